@@ -2,8 +2,8 @@
 
 import { redirect } from "next/navigation";
 import type { ActionResult } from "./_components/action-result";
-import { renameViewer, requireViewer, signOut } from "./_server/auth";
-import { attempt } from "./_server/review/attempt";
+import { renameViewer, signOut } from "./_server/auth";
+import { onBoard } from "./_server/auth/actions";
 import { loadSamples } from "./_server/ingest/samples";
 
 export async function signOutAction(): Promise<void> {
@@ -12,12 +12,9 @@ export async function signOutAction(): Promise<void> {
 }
 
 export async function renameAction(name: string): Promise<ActionResult> {
-  await requireViewer();
-  return attempt(() => renameViewer(name));
+  return onBoard("member", () => renameViewer(name));
 }
 
 export async function loadSamplesAction(): Promise<void> {
-  await requireViewer();
-  const slug = await loadSamples();
-  redirect(`/p/${slug}/findings`);
+  await onBoard("owner", async () => redirect(`/p/${await loadSamples()}/findings`));
 }

@@ -66,7 +66,7 @@ function Welcome({ samples }: { samples: ProjectOverview[] }): ReactNode {
 }
 
 export default async function FrontPage(): Promise<ReactNode> {
-  await requireViewer();
+  await requireViewer("member");
   const projects = await listProjectOverviews();
   const [own] = projects.filter((project) => !isSample(project));
   if (own && projects.length === 1) redirect(`/p/${own.slug}/findings`);

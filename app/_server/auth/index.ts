@@ -1,12 +1,13 @@
 // Access for pages and server actions. Routes use ./request.
 import { cookies, headers } from "next/headers";
-import { redirect } from "next/navigation";
+import { notFound, redirect } from "next/navigation";
 import { cache } from "react";
 import { validate } from "../http/refusal";
 import { onSitePath, REQUESTED_PATH_HEADER } from "../http/urls";
 import { nameSession, revokeCredential } from "./credentials";
 import { nameSchema } from "./name";
 import { type Principal, principalOfSession, sessionCookieName } from "./principal";
+import type { BoardNeed } from "./roles";
 
 export type { Principal } from "./principal";
 
@@ -17,8 +18,14 @@ export const getViewer: () => Promise<Principal | null> = cache(async () => {
   return principalOfSession(jar.get(sessionCookieName())?.value);
 });
 
-/** Call this first in every page and action: a layout's check does not guard what lies below it. */
-export async function requireViewer(): Promise<Principal> {
+/** The first call of every page outside a project: a layout's check does not guard what lies below it. */
+export async function requireViewer(need: BoardNeed): Promise<Principal> {
+  const viewer = await signedInViewer();
+  return need === "owner" && !viewer.owner ? notFound() : viewer;
+}
+
+/** Sends anyone else to sign in. It grants nothing: pages and actions go through a call that names a need. */
+export async function signedInViewer(): Promise<Principal> {
   const viewer = await getViewer();
   if (viewer) return viewer;
   const next = onSitePath((await headers()).get(REQUESTED_PATH_HEADER));

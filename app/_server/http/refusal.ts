@@ -4,6 +4,7 @@ const STATUS_OF = {
   invalid: 400,
   unauthorized: 401,
   "cross-site": 403,
+  forbidden: 403,
   "not-found": 404,
   conflict: 409,
   "too-large": 413,

@@ -1,15 +1,22 @@
 import type { NextRequest } from "next/server";
+import { permit } from "../auth/permit";
 import type { Principal } from "../auth/principal";
 import { requirePrincipal } from "../auth/request";
+import type { BoardNeed, ProjectNeed } from "../auth/roles";
 import { Refusal } from "./refusal";
 
 export type Route<Params = object> = (request: NextRequest, context: { params: Promise<Params> }) => Promise<Response>;
 
-/** A route for principals only. */
-export function route<Params = object>(
+/** A route for those who meet `need`. A project's need is checked in the project that `[slug]` names. */
+export function route<Params extends object = object>(
+  need: NoInfer<Params> extends { slug: string } ? ProjectNeed | "owner" : BoardNeed,
   handle: (request: NextRequest, params: Params, principal: Principal) => Promise<Response>,
 ): Route<Params> {
-  return openRoute(async (request, params) => handle(request, params, await requirePrincipal(request)));
+  return openRoute(async (request, params) => {
+    const principal = await requirePrincipal(request);
+    await permit(principal, need, (params as { slug?: string } | undefined)?.slug);
+    return handle(request, params, principal);
+  });
 }
 
 /** A route that anyone may call. Whatever it throws is answered as `apiErrorSchema` says. */

@@ -2,7 +2,7 @@ import { Refusal } from "@/app/_server/http/refusal";
 import { route, type Route } from "@/app/_server/http/route";
 
 /** Without this a script that mistypes a path would get a page of HTML. */
-const notFound: Route = route((request) => {
+const notFound: Route = route("member", (request) => {
   throw new Refusal("not-found", `the API has no ${request.nextUrl.pathname}`);
 });
 

@@ -10,7 +10,7 @@ import { openProject, type ProjectPageProps } from "./open-project";
 type Props = Pick<ProjectPageProps, "params"> & { children: ReactNode };
 
 export default async function ProjectLayout({ params, children }: Props): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const { slug } = project;
   const slugs = (await listProjects()).map((each) => each.slug);
   return (

@@ -1,7 +1,9 @@
 import { notFound } from "next/navigation";
 import { cache } from "react";
 import type { SearchParams } from "@/app/_components/list/params";
-import { requireViewer } from "@/app/_server/auth";
+import { signedInViewer } from "@/app/_server/auth";
+import { permit } from "@/app/_server/auth/permit";
+import type { ProjectNeed } from "@/app/_server/auth/roles";
 import type { Project } from "@/app/_server/db";
 import { findProject } from "@/app/_server/projects";
 
@@ -11,7 +13,7 @@ export interface ProjectPageProps<Params = unknown> {
 }
 
 /** The first call of every page of a project: signs the viewer in, then finds the project. */
-export const openProject: (slug: string) => Promise<Project> = cache(async (slug) => {
-  await requireViewer();
+export const openProject: (slug: string, need: ProjectNeed) => Promise<Project> = cache(async (slug, need) => {
+  await permit(await signedInViewer(), need, slug);
   return (await findProject(slug)) ?? notFound();
 });

@@ -3,9 +3,11 @@ import { validate } from "@/app/_server/http/refusal";
 import { route, type Route } from "@/app/_server/http/route";
 import { createProject, describeProject, listProjects, newProjectSchema } from "@/app/_server/projects";
 
-export const GET: Route = route(async () => Response.json({ items: (await listProjects()).map(describeProject) }));
+export const GET: Route = route("member", async () =>
+  Response.json({ items: (await listProjects()).map(describeProject) }),
+);
 
-export const POST: Route = route(async (request) => {
+export const POST: Route = route("owner", async (request) => {
   const project = await createProject(validate(newProjectSchema, await readJson(request)));
   return Response.json(describeProject(project), { status: 201 });
 });

@@ -62,7 +62,7 @@ async function Result({ project, names, page }: { project: Project; names: Names
 }
 
 export default async function ComparePage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const commits = (await recentCommits(project)).map(shortCommit);
   const named = (side: keyof Names, fallback = ""): string => [given[side] ?? fallback].flat()[0] ?? "";

@@ -1,10 +1,7 @@
 "use server";
 
 import type { ActionResult } from "@/app/_components/action-result";
-import { type Principal, requireViewer } from "@/app/_server/auth";
-import type { Project } from "@/app/_server/db";
-import { requireProject } from "@/app/_server/projects";
-import { attempt } from "@/app/_server/review/attempt";
+import { inProject } from "@/app/_server/auth/actions";
 import type { Outcome } from "@/app/_server/review/changes";
 import { addComment } from "@/app/_server/review/comments";
 import { type Edit, editFindings, type FindingRef } from "@/app/_server/review/edit";
@@ -16,42 +13,34 @@ import type { Part } from "@/core/identity/parts";
 
 type Done<Value = Outcome> = Promise<ActionResult<Value>>;
 
-async function inProject<Value>(
-  slug: string,
-  change: (project: Project, by: Principal) => Promise<Value>,
-): Done<Value> {
-  const viewer = await requireViewer();
-  return attempt(async () => change(await requireProject(slug), viewer));
-}
-
 export async function editAction(slug: string, findings: FindingRef[], edit: Edit): Done {
-  return inProject(slug, (project, by) => editFindings(project, { ...edit, findings }, by));
+  return inProject(slug, "triage", (project, by) => editFindings(project, { ...edit, findings }, by));
 }
 
 export async function mergeAction(slug: string, into: FindingRef, findings: FindingRef[]): Done {
-  return inProject(slug, (project, by) => mergeFindings(project, into, findings, by));
+  return inProject(slug, "triage", (project, by) => mergeFindings(project, into, findings, by));
 }
 
 export async function unmergeAction(slug: string, id: string): Done {
-  return inProject(slug, (project, by) => unmergeFinding(project, id, by));
+  return inProject(slug, "triage", (project, by) => unmergeFinding(project, id, by));
 }
 
 export async function splitAction(slug: string, id: string, part: Part): Done<number> {
-  return inProject(slug, (project, by) => splitFinding(project, id, part, by));
+  return inProject(slug, "triage", (project, by) => splitFinding(project, id, part, by));
 }
 
 export async function takeBackAction(slug: string, actionId: string): Done {
-  return inProject(slug, (project, by) => undoAction(project, actionId, by));
+  return inProject(slug, "triage", (project, by) => undoAction(project, actionId, by));
 }
 
 export async function commentAction(slug: string, id: string, text: string): Done<unknown> {
-  return inProject(slug, (project, by) => addComment(project, id, text, by));
+  return inProject(slug, "triage", (project, by) => addComment(project, id, text, by));
 }
 
 export async function saveFilterAction(slug: string, filter: SavedFilter): Done<void> {
-  return inProject(slug, (project) => saveFilter(project, filter));
+  return inProject(slug, "triage", (project) => saveFilter(project, filter));
 }
 
 export async function deleteFilterAction(slug: string, name: string): Done<void> {
-  return inProject(slug, (project) => deleteFilter(project, name));
+  return inProject(slug, "triage", (project) => deleteFilter(project, name));
 }

@@ -59,7 +59,7 @@ async function NoFindings({ project, filtered }: { project: Project; filtered: b
 }
 
 export default async function FindingsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const assignee = {
     name: "assignee",
@@ -87,7 +87,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           </Row>
         }
       />
-      <TriageArea slug={project.slug} viewer={(await requireViewer()).name}>
+      <TriageArea slug={project.slug} viewer={(await requireViewer("member")).name}>
         <UrlList query={query.toString()}>
           <Row>
             <SearchBox label="Search findings" placeholder="Search titles, functions and files" />

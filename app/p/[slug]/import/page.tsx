@@ -32,7 +32,7 @@ async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Pr
 }
 
 export default async function ImportPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "upload");
   const runs = await findRuns(project, (await searchParams).runs?.toString().split(",") ?? []);
   // People's own runs do not belong among the samples.
   const slug = (await hasRuns(project, { source: "sample" })) ? undefined : project.slug;

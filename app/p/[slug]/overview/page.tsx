@@ -18,7 +18,7 @@ export const metadata: Metadata = { title: "Overview" };
 const PERIODS = [30, 90, 365] as const;
 
 export default async function OverviewPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const period = PERIODS.find((days) => `${days}` === given.days) ?? PERIODS[0];
   const page = pageOf(given);

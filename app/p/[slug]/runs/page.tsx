@@ -25,7 +25,7 @@ const OUTCOME: Filter = {
 };
 
 export default async function RunsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const filters = [OUTCOME, ...(await runFilters(project))];
   const query = cleanParams({ ...given, q: undefined }, filters);

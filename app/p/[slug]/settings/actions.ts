@@ -1,26 +1,15 @@
 "use server";
 
 import type { ActionResult } from "@/app/_components/action-result";
-import { requireViewer } from "@/app/_server/auth";
-import type { Project } from "@/app/_server/db";
+import { inProject } from "@/app/_server/auth/actions";
 import { retryDelivery } from "@/app/_server/deliveries/list";
 import { validate } from "@/app/_server/http/refusal";
-import { requireProject } from "@/app/_server/projects";
 import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/projects/settings";
-import { attempt } from "@/app/_server/review/attempt";
 import { requestWebhookTest } from "@/app/_server/webhooks/requests";
-
-async function onProject<Value>(
-  slug: string,
-  change: (project: Project) => Promise<Value>,
-): Promise<ActionResult<Value>> {
-  await requireViewer();
-  return attempt(async () => change(await requireProject(slug)));
-}
 
 /** An emptied repository is removed. The webhook's fields always start empty, so empty there means no change. */
 export async function saveAction(slug: string, edits: Record<string, string>): Promise<ActionResult<ProjectSettings>> {
-  return onProject(slug, (project) => {
+  return inProject(slug, "admin", (project) => {
     const change = Object.entries(edits).map(([name, text]) => {
       const empty = name === "repository" ? null : undefined;
       return [name, text.trim() || empty];
@@ -30,13 +19,13 @@ export async function saveAction(slug: string, edits: Record<string, string>): P
 }
 
 export async function removeWebhookAction(slug: string): Promise<ActionResult> {
-  return onProject(slug, (project) => changeSettings(project, { webhookUrl: null }));
+  return inProject(slug, "admin", (project) => changeSettings(project, { webhookUrl: null }));
 }
 
 export async function testWebhookAction(slug: string): Promise<ActionResult> {
-  return onProject(slug, requestWebhookTest);
+  return inProject(slug, "admin", requestWebhookTest);
 }
 
 export async function retryAction(slug: string, id: string): Promise<ActionResult> {
-  return onProject(slug, (project) => retryDelivery(project, id));
+  return inProject(slug, "admin", (project) => retryDelivery(project, id));
 }

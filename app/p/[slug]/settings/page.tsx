@@ -72,7 +72,7 @@ function WebhookPanel({ slug, webhookHost: host }: ProjectSettings): ReactNode {
 }
 
 export default async function SettingsPage({ params }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "admin");
   const settings = describeSettings(project);
   const deliveries = await listDeliveries(project);
   return (

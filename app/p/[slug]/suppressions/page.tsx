@@ -26,7 +26,7 @@ function tally(rules: RuleItem[]): string {
 }
 
 export default async function SuppressionsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
-  const project = await openProject((await params).slug);
+  const project = await openProject((await params).slug, "view");
   const { slug } = project;
   const finding = (await searchParams).finding?.toString() ?? "";
   const report = (await findFindingDetail(project, finding))?.shown.sites[0]?.report;

@@ -6,11 +6,11 @@ import { changeSettings, describeSettings, settingsChangeSchema } from "@/app/_s
 
 type ProjectRoute = Route<{ slug: string }>;
 
-export const GET: ProjectRoute = route(async (_, { slug }) =>
+export const GET: ProjectRoute = route("view", async (_, { slug }) =>
   Response.json(describeSettings(await requireProject(slug))),
 );
 
-export const PATCH: ProjectRoute = route(async (request, { slug }) => {
+export const PATCH: ProjectRoute = route("admin", async (request, { slug }) => {
   const change = validate(settingsChangeSchema, await readJson(request));
   return Response.json(await changeSettings(await requireProject(slug), change));
 });

@@ -40,7 +40,7 @@ type Props = ProjectPageProps<{ id: string }>;
 
 const readDetail = cache(
   async (slug: string, id: string, run?: string) =>
-    (await findFindingDetail(await openProject(slug), id, run)) ?? notFound(),
+    (await findFindingDetail(await openProject(slug, "view"), id, run)) ?? notFound(),
 );
 
 async function detailOf({ params, searchParams }: Props): Promise<FindingDetail> {
@@ -60,7 +60,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
   const detail = await detailOf(props);
   const { slug } = await props.params;
   const { finding, reviewed, shown, comments } = detail;
-  const project = await openProject(slug);
+  const project = await openProject(slug, "view");
   const [evidence, events, parts] = await Promise.all([
     readEvidence(project, finding),
     listHistory(finding.id),
@@ -79,7 +79,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
     </Row>
   );
   const aside = (
-    <TriageArea slug={slug} viewer={(await requireViewer()).name}>
+    <TriageArea slug={slug} viewer={(await requireViewer("member")).name}>
       <Panel title="Review" actions={<FindingKeys finding={finding} />}>
         <ReviewPicker finding={finding}>
           {reviewed && (

@@ -26,7 +26,7 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function RunPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { slug, id } = await params;
-  const [run] = await findRuns(await openProject(slug), [id]);
+  const [run] = await findRuns(await openProject(slug, "view"), [id]);
   if (!run) notFound();
   const page = pageOf(await searchParams);
   const findings = await listRunFindings(run.id, sliceOf(page));

@@ -2,6 +2,6 @@ import { listDeliveries } from "@/app/_server/deliveries/list";
 import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 
-export const GET: Route<{ slug: string }> = route(async (_, { slug }) =>
+export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
   Response.json({ items: await listDeliveries(await requireProject(slug)) }),
 );

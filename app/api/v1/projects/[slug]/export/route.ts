@@ -5,7 +5,7 @@ import { originOf } from "@/app/_server/http/urls";
 import { requireProject } from "@/app/_server/projects";
 import { EXPORTS } from "@/core/exports/formats";
 
-export const GET: Route<{ slug: string }> = route(async (request, { slug }) => {
+export const GET: Route<{ slug: string }> = route("view", async (request, { slug }) => {
   const query = readExportQuery(request.nextUrl.searchParams);
   const source = await exportSource(await requireProject(slug), query, originOf(request.headers));
   const { write, extension, mediaType } = EXPORTS[query.format];

@@ -4,10 +4,10 @@ import { requireProject } from "@/app/_server/projects";
 import { addRule } from "@/app/_server/suppressions/edit";
 import { listRules } from "@/app/_server/suppressions/list";
 
-export const GET: Route<{ slug: string }> = route(async (_, { slug }) => {
+export const GET: Route<{ slug: string }> = route("view", async (_, { slug }) => {
   return Response.json({ items: await listRules(await requireProject(slug)) });
 });
 
-export const POST: Route<{ slug: string }> = route(async (request, { slug }, principal) => {
+export const POST: Route<{ slug: string }> = route("triage", async (request, { slug }, principal) => {
   return Response.json(await addRule(await requireProject(slug), await readJson(request), principal), { status: 201 });
 });

@@ -8,12 +8,12 @@ import { editFindings, reviewChangeSchema } from "@/app/_server/review/edit";
 
 type FindingRoute = Route<{ slug: string; id: string }>;
 
-export const GET: FindingRoute = route(async (request, { slug, id }) => {
+export const GET: FindingRoute = route("view", async (request, { slug, id }) => {
   const finding = await requireFindingItem(await requireProject(slug), id);
   return Response.json(withOrigin(request.headers, finding));
 });
 
-export const PATCH: FindingRoute = route(async (request, { slug, id }, principal) => {
+export const PATCH: FindingRoute = route("triage", async (request, { slug, id }, principal) => {
   const { version, ...edit } = validate(reviewChangeSchema, await readJson(request));
   const project = await requireProject(slug);
   const { actionId } = await editFindings(project, { ...edit, findings: [{ id, version }] }, principal);

@@ -5,7 +5,7 @@ import { requireProject } from "@/app/_server/projects";
 import { exportRuleFile, ruleExportSchema } from "@/app/_server/suppressions/files";
 import { RULE_FILE_NAMES } from "@/core/suppressions/formats";
 
-export const GET: Route<{ slug: string }> = route(async (request, { slug }) => {
+export const GET: Route<{ slug: string }> = route("view", async (request, { slug }) => {
   const { format, as } = validate(ruleExportSchema, Object.fromEntries(request.nextUrl.searchParams));
   const exported = await exportRuleFile(await requireProject(slug), format);
   return as === "json" ? Response.json(exported) : download(exported.text, RULE_FILE_NAMES[format], "text/plain");

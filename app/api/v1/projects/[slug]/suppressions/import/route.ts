@@ -3,6 +3,6 @@ import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 import { importRuleFile } from "@/app/_server/suppressions/files";
 
-export const POST: Route<{ slug: string }> = route(async (request, { slug }, principal) => {
+export const POST: Route<{ slug: string }> = route("triage", async (request, { slug }, principal) => {
   return Response.json(await importRuleFile(await requireProject(slug), await readJson(request), principal));
 });

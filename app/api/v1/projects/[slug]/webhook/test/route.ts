@@ -2,7 +2,7 @@ import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 import { requestWebhookTest } from "@/app/_server/webhooks/requests";
 
-export const POST: Route<{ slug: string }> = route(async (_, { slug }) => {
+export const POST: Route<{ slug: string }> = route("admin", async (_, { slug }) => {
   await requestWebhookTest(await requireProject(slug));
   return Response.json({}, { status: 202 });
 });

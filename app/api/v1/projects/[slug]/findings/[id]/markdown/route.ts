@@ -4,7 +4,7 @@ import { download } from "@/app/_server/http/download";
 import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 
-export const GET: Route<{ slug: string; id: string }> = route(async (_, { slug, id }) => {
+export const GET: Route<{ slug: string; id: string }> = route("view", async (_, { slug, id }) => {
   const detail = await requireFindingDetail(await requireProject(slug), id);
   return download(await findingMarkdown(detail), `${slug}-finding-${detail.finding.id}.md`, "text/markdown");
 });

@@ -4,7 +4,7 @@ import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 import { mergeFindings, mergeSchema } from "@/app/_server/review/merge";
 
-export const POST: Route<{ slug: string; id: string }> = route(async (request, { slug, id }, principal) => {
+export const POST: Route<{ slug: string; id: string }> = route("triage", async (request, { slug, id }, principal) => {
   const { findings } = validate(mergeSchema, await readJson(request));
   return Response.json(await mergeFindings(await requireProject(slug), { id }, findings, principal));
 });

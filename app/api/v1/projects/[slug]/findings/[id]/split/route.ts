@@ -7,7 +7,7 @@ import { requireProject } from "@/app/_server/projects";
 import { splitFinding } from "@/app/_server/review/split";
 import { partSchema } from "@/core/identity/parts";
 
-export const POST: Route<{ slug: string; id: string }> = route(async (request, { slug, id }, principal) => {
+export const POST: Route<{ slug: string; id: string }> = route("triage", async (request, { slug, id }, principal) => {
   const part = validate(partSchema, await readJson(request));
   const project = await requireProject(slug);
   const finding = await requireFindingItem(project, await splitFinding(project, id, part, principal));

@@ -7,12 +7,12 @@ import { requireProject } from "@/app/_server/projects";
 
 type FindingRoute = Route<{ slug: string; id: string }>;
 
-export const GET: FindingRoute = route(async (_, { slug, id }) => {
+export const GET: FindingRoute = route("view", async (_, { slug, id }) => {
   const finding = await requireFindingItem(await requireProject(slug), id);
   return Response.json({ items: await listTranscripts({ findingId: Number(finding.id) }) });
 });
 
-export const POST: FindingRoute = route(async (request, { slug, id }, principal) => {
+export const POST: FindingRoute = route("triage", async (request, { slug, id }, principal) => {
   const finding = await requireFindingItem(await requireProject(slug), id);
   const stored = await attachTranscript({ findingId: Number(finding.id) }, await readJson(request), principal);
   return Response.json(withOrigin(request.headers, { id: stored, url: finding.url }), { status: 201 });

@@ -2,6 +2,6 @@ import { route, type Route } from "@/app/_server/http/route";
 import { requireProject } from "@/app/_server/projects";
 import { unmergeFinding } from "@/app/_server/review/merge";
 
-export const POST: Route<{ slug: string; id: string }> = route(async (_request, { slug, id }, principal) =>
+export const POST: Route<{ slug: string; id: string }> = route("triage", async (_request, { slug, id }, principal) =>
   Response.json(await unmergeFinding(await requireProject(slug), id, principal)),
 );

@@ -1,0 +1,31 @@
+// The first call of every server action, which anyone can post to, whatever page it was written for.
+import type { ActionResult } from "@/app/_components/action-result";
+import type { Project } from "../db";
+import { requireProject } from "../projects";
+import { attempt } from "../review/attempt";
+import { type Principal, signedInViewer } from ".";
+import { permit } from "./permit";
+import type { BoardNeed, ProjectNeed } from "./roles";
+
+export async function inProject<Value>(
+  slug: string,
+  need: ProjectNeed,
+  change: (project: Project, by: Principal) => Promise<Value>,
+): Promise<ActionResult<Value>> {
+  const viewer = await signedInViewer();
+  return attempt(async () => {
+    await permit(viewer, need, slug);
+    return change(await requireProject(slug), viewer);
+  });
+}
+
+export async function onBoard<Value>(
+  need: BoardNeed,
+  change: (by: Principal) => Promise<Value>,
+): Promise<ActionResult<Value>> {
+  const viewer = await signedInViewer();
+  return attempt(async () => {
+    await permit(viewer, need);
+    return change(viewer);
+  });
+}
