@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { RUN_TOOLS, TOOLS } from "@/core/vocabulary";
+import { version } from "@/package.json";
 import type { ImportOptions } from "./commands/import";
 import type { RunOptions } from "./commands/run";
 import { KERNEL_MODES } from "./cusan/kernels";
@@ -22,6 +23,9 @@ const programCommand = runsProgram && argv.includes("--") ? argv.splice(argv.ind
 
 const program = new Command("raceboard")
   .description("Find, understand and close the races and memory bugs of CUDA programs.")
+  .version(version)
+  // Or `run --version`, which is the tool's flag, would be taken for this one.
+  .enablePositionalOptions()
   .exitOverride();
 
 // Each action imports its subcommand, so a start loads only what it uses.
@@ -125,8 +129,6 @@ process.on("uncaughtException", (error) => process.exit(exitCodeOf(error)));
 // A reader that leaves early, as `head` does, or a closed terminal must not cost a run its result.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-try {
-  await program.parseAsync(argv, { from: "user" });
-} catch (error) {
+program.parseAsync(argv, { from: "user" }).catch((error: unknown) => {
   process.exitCode = exitCodeOf(error);
-}
+});

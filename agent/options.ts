@@ -1,6 +1,7 @@
+// Every start loads this file, so it imports nothing heavy, such as a schema.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { MAX_SHARDS, type Shard, shardSchema } from "@/core/schema/upload";
-import { EXPORT_FORMATS, RUN_TOOLS, type RunTool } from "@/core/vocabulary";
+import type { Shard } from "@/core/schema/upload";
+import { EXPORT_FORMATS, MAX_SHARDS, RUN_TOOLS, type RunTool } from "@/core/vocabulary";
 import type { ExportRequest } from "./export-result";
 
 /** Which project, test and revision a result belongs to. */
@@ -62,10 +63,9 @@ function parsePullRequest(text: string): number | undefined {
 
 function parseShard(text: string): Shard | undefined {
   if (text === "") return undefined;
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
-  const shard = shardSchema.safeParse({ index: Number(index), count: Number(count) }).data;
-  if (!shard) throw new InvalidArgumentError(`Use i/n, such as 2/4, with i from 1 to n and n at most ${MAX_SHARDS}.`);
-  return shard;
+  const [, index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= MAX_SHARDS) return { index, count };
+  throw new InvalidArgumentError(`Use i/n, such as 2/4, with i from 1 to n and n at most ${MAX_SHARDS}.`);
 }
 
 function parseExport(text: string, earlier: ExportRequest[] = []): ExportRequest[] {

@@ -1,10 +1,19 @@
 #!/usr/bin/env node
-import { existsSync } from "node:fs";
+// Runs the bundle of scripts/build-agent.js, from its bytecode if that was made by this version of Node.
+// An `import` of node:fs would load Node's streams and promises too, which costs milliseconds.
+const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
+const { createRequire } = process.getBuiltinModule("node:module");
+const { Script } = process.getBuiltinModule("node:vm");
 
-const main = new URL("../dist/agent/main.js", import.meta.url);
-if (existsSync(main)) {
-  await import(main.href);
-} else {
+const folder = `${import.meta.dirname}/../dist/agent`;
+if (!existsSync(`${folder}/main.js`)) {
   console.error("raceboard is not built yet. Run: npm ci && npm run build");
-  process.exitCode = 2;
+  process.exit(2);
 }
+
+export const cache = `${folder}/main.${process.version}-${process.arch}.cache`;
+export const script = new Script(readFileSync(`${folder}/main.js`, "latin1"), {
+  filename: "raceboard/dist/agent/main.js",
+  cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
+});
+script.runInThisContext()(createRequire(import.meta.url), import.meta, (/** @type {string} */ url) => import(url));

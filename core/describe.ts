@@ -3,11 +3,12 @@ import { framesOf, isLibraryFrame, libraryOf, locationFrame } from "./identity/f
 import { KINDS, type Kind } from "./kinds";
 import type { Access, Frame, Report } from "./schema/report";
 import { baseName, fileName } from "./symbols";
+import { formatNumber } from "./text/words";
 
 const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
-const bytes = (size: number): string => `${size.toLocaleString("en-US")} ${size === 1 ? "byte" : "bytes"}`;
+const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;
 
 function functionName(frame: Frame | null | undefined): string | undefined {
   return frame?.function ? clip(baseName(frame.function).replace(/^__device_stub__/, ""), 80) : undefined;

@@ -32,6 +32,9 @@ export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 export const RULE_FORMATS = ["raceboard", "compute-sanitizer", "tsan"] as const;
 export type RuleFormat = (typeof RULE_FORMATS)[number];
 
+/** The most jobs that can share one commit's tests. */
+export const MAX_SHARDS = 10_000;
+
 /** Why a run is not complete. */
 export const REASON_CODES = [
   "no-output",

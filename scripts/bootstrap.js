@@ -38,7 +38,7 @@ export function bootstrap({ board = true } = {}) {
     // would download an engine from outside npm.
     run(["npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
   }
-  buildIfStale("agent", "agent", ["agent", "core"]);
+  buildIfStale("agent", "agent", ["agent", "core", "package.json"]);
   buildIfStale("addon", "addon", ["native"]);
   const serverIsBuilt = ["dist/board", "app/_server/db/generated"].every((path) => existsSync(join(ROOT, path)));
   if (board && (!serverIsBuilt || !pagesFreshness().isFresh)) {

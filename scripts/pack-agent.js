@@ -7,7 +7,9 @@ import { bootstrap } from "./bootstrap.js";
 import { ROOT, run } from "./steps.js";
 
 const LAUNCHER = `#!/bin/sh
-here=$(dirname "$(readlink -f "$0")")
+self=$0
+[ -L "$self" ] && self=$(readlink -f "$self")
+case $self in */*) here=\${self%/*} ;; *) here=. ;; esac
 node=$here/node
 [ -x "$node" ] || node=node
 exec "$node" "$here/raceboard.js" "$@"

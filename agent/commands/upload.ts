@@ -1,7 +1,6 @@
-import { type Board, findBoard } from "../delivery/board";
-import { NO_BOARD, release } from "../delivery/deliver";
+import { type Board, findBoard, NO_BOARD } from "../delivery/board";
 import { send } from "../delivery/send";
-import { load, oldestFirst, type Parcel, spoolDirectory, spoolFilesAt } from "../delivery/spool";
+import { load, oldestFirst, type Parcel, release, spoolDirectory, spoolFilesAt } from "../delivery/spool";
 import { causeOf, EXIT, hasCode, UsageError } from "../exit";
 import type { DeliveryOptions } from "../options";
 import { plural, printable, tell } from "../terminal";

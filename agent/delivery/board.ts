@@ -7,6 +7,8 @@ export interface Board {
   token: string | undefined;
 }
 
+export const NO_BOARD = "no board: start one with `raceboard serve`, or set RACEBOARD_URL and RACEBOARD_TOKEN";
+
 /** The board that the environment names, or else this user's local one. That one's token goes nowhere else. */
 export async function findBoard(): Promise<Board | null> {
   const named = process.env.RACEBOARD_URL?.trim();

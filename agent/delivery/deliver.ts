@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
 import type { Rule } from "@/core/suppressions/rule";
 import type { Where } from "../context/where";
@@ -10,9 +9,9 @@ import { writeJobSummary } from "../job-summary";
 import type { DeliveryOptions } from "../options";
 import { summarize } from "../summary";
 import { tell } from "../terminal";
-import { findBoard } from "./board";
+import { findBoard, NO_BOARD } from "./board";
 import { send, type Sending } from "./send";
-import { pack, spoolDirectory, store } from "./spool";
+import { pack, release, spoolDirectory, store } from "./spool";
 
 interface Delivery extends DeliveryOptions {
   /** Where the summary goes. */
@@ -25,8 +24,6 @@ interface Delivery extends DeliveryOptions {
   /** Gives up on the upload, which leaves it in the spool. */
   cancel?: AbortSignal;
 }
-
-export const NO_BOARD = "no board: start one with `raceboard serve`, or set RACEBOARD_URL and RACEBOARD_TOKEN";
 
 /** Spools a result, uploads it if there is a board, prints the summary, and gives the command's exit code. */
 export async function deliver(runs: Run[], { revision }: Where, delivery: Delivery): Promise<number> {
@@ -53,11 +50,6 @@ export async function deliver(runs: Run[], { revision }: Where, delivery: Delive
   }
   const code = exitCodeFor(runs, receipt, rules);
   return code === EXIT.ok && isLost ? EXIT.incomplete : code;
-}
-
-/** Removes a file that the board has acknowledged. One that stays, as on a read-only disk, only counts once anyway. */
-export async function release(file: string): Promise<void> {
-  await rm(file, { force: true }).catch((error: unknown) => tell(`uploaded, but not removed: ${causeOf(error)}`));
 }
 
 function explainUnsent(sending: Sending | null, file: string | null): void {

@@ -1,7 +1,6 @@
 import { apiErrorSchema } from "@/core/schema/upload";
 import { causeOf, UnfinishedError, UsageError } from "../exit";
-import { findBoard } from "./board";
-import { NO_BOARD } from "./deliver";
+import { findBoard, NO_BOARD } from "./board";
 
 /** For the answer to begin. A long one may then take its time. */
 const PATIENCE_MS = 120_000;

@@ -4,8 +4,10 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { z } from "zod";
 import { slugSchema, type Upload } from "@/core/schema/upload";
+import { causeOf } from "../exit";
 import type { DeliveryOptions } from "../options";
 import { stateDirectory } from "../paths";
+import { tell } from "../terminal";
 
 /** An upload as it lies in the spool and travels to the board: gzipped JSON. */
 export interface Parcel {
@@ -50,6 +52,11 @@ async function syncDirectory(directory: string): Promise<void> {
   // Some network file systems cannot sync a directory; the file is in place all the same.
   await handle.sync().catch(() => undefined);
   await handle.close();
+}
+
+/** Removes a file that the board has acknowledged. One that stays, as on a read-only disk, only counts once anyway. */
+export async function release(file: string): Promise<void> {
+  await rm(file, { force: true }).catch((error: unknown) => tell(`uploaded, but not removed: ${causeOf(error)}`));
 }
 
 export async function load(path: string): Promise<Parcel> {

@@ -1,12 +1,10 @@
 import { z } from "zod";
 import { MAX_RULES, ruleSchema } from "../suppressions/rule";
-import { REASON_CODES, REVIEWS, STATUSES, TOOLS } from "../vocabulary";
+import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "../vocabulary";
 import { siteSchema, snippetSchema } from "./report";
 
 /** The version of an upload, on the wire and in the spool. Fields may be added within a version if they are optional. */
 export const UPLOAD_VERSION = 1;
-
-export const MAX_SHARDS = 10_000;
 
 /** The most of each stream that a run keeps, in characters. */
 export const MAX_OUTPUT = 16 * 1024;

@@ -2,7 +2,8 @@ import { libraryOf } from "../identity/frames";
 import type { Frame, Report, Snippet, Stack } from "../schema/report";
 import { fileName, nameParts } from "../symbols";
 import { matchesEnd, matchesGlob } from "./glob";
-import { frameFieldsOf, isExpired, type Rule, type Selector } from "./rule";
+import type { Rule, Selector } from "./rule";
+import { frameFieldsOf, isExpired } from "./scope";
 
 /** What one run saw of one finding. */
 export interface Subject {

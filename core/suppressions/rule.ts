@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { KIND_NAMES } from "../kinds";
+import { frameFieldsOf } from "./scope";
+
+export { frameFieldsOf, isExpired, today } from "./scope";
 
 export const MAX_RULES = 1000;
 
@@ -26,13 +29,6 @@ const fieldsSchema = z.strictObject({
 /** What a rule matches. */
 export type Selector = Omit<z.infer<typeof fieldsSchema>, "reason" | "expires">;
 
-const FRAME_FIELDS = ["function", "file", "library"] as const;
-
-/** The fields by which a rule picks a frame. */
-export function frameFieldsOf(selector: Selector): (typeof FRAME_FIELDS)[number][] {
-  return FRAME_FIELDS.filter((field) => selector[field] !== undefined);
-}
-
 function isSelective(selector: Selector): boolean {
   const narrows = frameFieldsOf(selector).some((field) => /[^*]/.test(selector[field] ?? ""));
   return narrows || selector.kind !== undefined || selector.code !== undefined;
@@ -44,15 +40,6 @@ export const ruleSchema = fieldsSchema.refine(isSelective, TOO_WIDE);
 export const selectorSchema = fieldsSchema.partial({ reason: true }).refine(isSelective, TOO_WIDE);
 
 export type Rule = z.infer<typeof ruleSchema>;
-
-/** The day in UTC, as `expires` is written. */
-export function today(): string {
-  return new Date().toISOString().slice(0, 10);
-}
-
-export function isExpired({ expires }: Pick<Rule, "expires">): boolean {
-  return expires !== undefined && expires < today();
-}
 
 /** A rule's conditions on one line: "kind leak, function pool::*". Two rules that read the same match the same. */
 export function describeRule(selector: Selector): string {

@@ -1,7 +1,10 @@
 // One locale, so that the agent, the server and the browser write the same text.
-const numbers = new Intl.NumberFormat("en-US");
+let numbers: Intl.NumberFormat | undefined;
 
 export function formatNumber(value: number): string {
+  // Loading a locale takes half as long as starting Node, so whole numbers do without.
+  if (Number.isSafeInteger(value)) return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+  numbers ??= new Intl.NumberFormat("en-US");
   return numbers.format(value);
 }
 

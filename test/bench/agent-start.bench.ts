@@ -1,23 +1,39 @@
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { afterAll, expect, test } from "vitest";
 import { packageRoot } from "@/agent/paths";
 
-const ROUNDS = 21;
-const raceboard = join(packageRoot(), "bin/raceboard.js");
+const ROUNDS = 31;
+const LOG = join(packageRoot(), "test/fixtures/recordings/memcheck-overrun.log");
+const home = mkdtempSync(join(tmpdir(), "raceboard-start-"));
+const raceboard = join(home, "raceboard-agent/bin/raceboard");
+afterAll(() => rmSync(home, { recursive: true }));
+
+/** The first is the baseline. */
 const COMMANDS = {
-  "node -e 0": ["-e", "0"],
+  "node -e 0": [process.execPath, "-e", "0"],
+  "raceboard --version": [raceboard, "--version"],
   "raceboard --help": [raceboard, "--help"],
-  "raceboard parse": [raceboard, "parse", join(packageRoot(), "test/fixtures/recordings/memcheck-clean.log")],
+  "raceboard parse LOG": [raceboard, "parse", LOG],
+  "raceboard upload": [raceboard, "upload"],
 };
 
-function millisecondsOf(args: string[]) {
+function millisecondsOf([program, ...args]: string[]) {
+  // A bare environment: NODE_EXTRA_CA_CERTS, for one, would double the baseline.
+  const env = { HOME: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, NODE_ENV: "production" as const };
   const start = performance.now();
-  expect(spawnSync(process.execPath, args).status).toBe(0);
-  return performance.now() - start;
+  const { status } = spawnSync(program, args, { env });
+  const elapsed = performance.now() - start;
+  expect(status).toBe(0);
+  return elapsed;
 }
 
-test("the agent starts in under 3× the time of Node alone", () => {
+test("the agent of the archive starts in under 3× the time of Node alone", async () => {
+  await execa(process.execPath, [join(packageRoot(), "scripts/pack-agent.js"), join(home, "agent.tar.gz")]);
+  await execa("tar", ["xf", "agent.tar.gz"], { cwd: home });
   const rounds = Array.from({ length: ROUNDS }, () => Object.values(COMMANDS).map(millisecondsOf));
   const medians = Object.keys(COMMANDS).map(
     (_, i) => rounds.map((round) => round[i]).sort((a, b) => a - b)[ROUNDS >> 1],
