@@ -19,11 +19,27 @@ export const reasonSchema = z.object({ code: z.enum(REASON_CODES), message: z.st
 export const machineSchema = z.object({
   host: z.string().optional(),
   gpu: z.string().optional(),
+  /** Of the GPU, or of the MIG instance. */
+  gpuUuid: z.string().optional(),
   computeCapability: z.string().optional(),
   driver: z.string().optional(),
   toolkit: z.string().optional(),
   toolVersion: z.string().optional(),
 });
+
+export const MAX_NODE_NAME = 255;
+
+/** The node that an upload's runs were made on, under a name that outlives a container's host name. */
+export const nodeSchema = z.object({
+  name: z.string().min(1).max(MAX_NODE_NAME),
+  /** The model of each GPU that it showed. */
+  gpus: z.array(z.string()),
+  /** The agent's version. */
+  agent: z.string(),
+});
+
+/** The target of a run that only says that a shard of a list had nothing for its tool. */
+export const EMPTY_SHARD = "(nothing in this shard)";
 
 /** One target under one tool. Its outcome follows from `sites` and `reasons`: see `verdictOf`. */
 export const runSchema = z.object({
@@ -77,6 +93,9 @@ export const uploadSchema = z.object({
   dirty: z.boolean().optional(),
   pr: z.int32().positive().nullable(),
   shard: shardSchema.optional(),
+  /** Set when the shards divide a list, so that each run is of a whole target. `shard` repeats it for older boards. */
+  listShard: shardSchema.optional(),
+  node: nodeSchema.optional(),
   /** The default branch as the sender knows it: a hint for a project that has none set. */
   defaultBranch: z.string().min(1).max(500).optional(),
   /** The rules of the checkout's suppression file, which hold for these runs. Absent if there was no checkout. */
@@ -116,6 +135,7 @@ export const apiErrorSchema = z.object({ error: z.object({ code: z.string(), mes
 
 export type Reason = z.infer<typeof reasonSchema>;
 export type Machine = z.infer<typeof machineSchema>;
+export type NodeFacts = z.infer<typeof nodeSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Shard = z.infer<typeof shardSchema>;
 export type Upload = z.infer<typeof uploadSchema>;

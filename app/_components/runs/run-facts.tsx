@@ -46,6 +46,7 @@ export function RunFacts({ run }: { run: StoredRun }): ReactNode {
         facts={[
           ["Host", run.host],
           ["GPU", run.gpu],
+          ["GPU id", code(run.gpuUuid)],
           ["Capability", run.computeCapability],
           ["Driver", run.driver],
           ["Toolkit", run.toolkit],

@@ -7,6 +7,7 @@ import {
   Check,
   ChevronsUpDown,
   GitCompareArrows,
+  Server,
   Settings,
   TrendingUp,
   Upload,
@@ -21,6 +22,7 @@ import styles from "./top-bar.module.css";
 const SECTIONS = [
   { segment: "findings", label: "Findings", icon: <Bug /> },
   { segment: "runs", label: "Runs", icon: <Activity /> },
+  { segment: "nodes", label: "Nodes", icon: <Server /> },
   { segment: "overview", label: "Overview", icon: <TrendingUp /> },
   { segment: "compare", label: "Compare", icon: <GitCompareArrows /> },
   { segment: "suppressions", label: "Suppressions", icon: <BellOff /> },

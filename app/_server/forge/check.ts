@@ -2,6 +2,7 @@ import { isAccountedFor } from "@/core/accounted";
 import { type Check, type Group, MAX_ROWS, standingOf } from "@/core/check/check";
 import { isSameCommit, lastTries, missingShards, newestCommit } from "@/core/check/combine";
 import { markdownCode, markdownLink } from "@/core/markdown";
+import { EMPTY_SHARD } from "@/core/schema/upload";
 import { plural, shortCommit } from "@/core/text/words";
 import { gates } from "@/core/verdict";
 import { getDb, type Project, type Transaction } from "../db";
@@ -31,8 +32,7 @@ export function checkPullRequest(subject: Subject): Promise<CommitCheck> {
 
 async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
   const { project, origin } = subject;
-  const { commit, runs } = await standingRuns(tx, subject);
-  const missing = missingShards(runs);
+  const { commit, runs, missing } = await standingRuns(tx, subject);
   const seen = await findingsSeenBy(tx, runs);
   const listed: (Listed & { group: Group })[] = seen.map((finding) => ({
     ...finding,
@@ -70,13 +70,23 @@ async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
 async function standingRuns(
   tx: Transaction,
   { project, number, pull }: Subject,
-): Promise<{ commit: string | null; runs: StoredRun[] }> {
+): Promise<{ commit: string | null; runs: StoredRun[]; missing: Check["missing"] }> {
   const where = { projectId: project.id, pr: number };
   const all = await tx.run.findMany({ where, select: { id: true, commit: true, committedAt: true, startedAt: true } });
   const commit = newestCommit(all, pull.head);
   const names = [...new Set(all.map((run) => run.commit))].filter((name) => isSameCommit(name, commit));
-  const runs = await tx.run.findMany({ where: { ...where, OR: names.map((name) => ({ commit: name })) } });
-  return { commit, runs: lastTries(runs.map(typedRun)) };
+  const stored = await tx.run.findMany({
+    where: { ...where, OR: names.map((name) => ({ commit: name })) },
+    include: { upload: { select: { shardIndex: true, shardCount: true } } },
+  });
+  const tries = lastTries(
+    stored.map(({ upload, ...row }) => {
+      const run = typedRun(row);
+      return { ...run, ...(upload.shardCount !== null && upload), run };
+    }),
+  );
+  const runs = tries.map(({ run }) => run).filter(({ target }) => target !== EMPTY_SHARD);
+  return { commit, runs, missing: missingShards(tries) };
 }
 
 /** The comparison with the default branch, if there is one to make. */

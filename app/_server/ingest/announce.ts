@@ -2,6 +2,7 @@
 import type { Receipt, Upload } from "@/core/schema/upload";
 import type { Project, Transaction } from "../db";
 import { requestComments } from "../forge/requests";
+import { recordSender } from "../nodes/record";
 import { recordNewFindings } from "../status/events";
 import { requestWebhook } from "../webhooks/requests";
 import type { StoredRun } from "./runs";
@@ -22,6 +23,7 @@ export interface Ingested {
 /** Called once for each upload, after its findings and their statuses are written. Use only `tx`, and no network. */
 export async function announce(tx: Transaction, ingested: Ingested): Promise<void> {
   await recordNewFindings(tx, ingested.project.id, ingested.created);
+  await recordSender(tx, ingested);
   await requestComments(tx, ingested);
   await requestWebhook(tx, ingested);
 }

@@ -16,7 +16,8 @@ export function readUpload(body: unknown, address: { slug: string; id: string })
   if (upload.project !== address.slug || upload.id !== address.id) {
     throw new Refusal("invalid", `this upload belongs at /api/v1/projects/${upload.project}/uploads/${upload.id}`);
   }
-  return upload;
+  // A target moves between the shards of a list as the list grows, and a clean run in any of them may fix its findings.
+  return upload.listShard ? { ...upload, shard: undefined } : upload;
 }
 
 export function receiptResponse({ headers }: Request, receipt: Receipt): Response {

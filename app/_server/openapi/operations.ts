@@ -10,6 +10,7 @@ import { deliveryItemSchema } from "../deliveries/list";
 import { exportQuerySchema } from "../exports/findings";
 import { findingsQuerySchema, SORT_COLUMNS } from "../findings/list-query";
 import { logOptionsSchema } from "../ingest/import-log";
+import { nodeItemSchema, nodesQuerySchema } from "../nodes/list";
 import { newProjectSchema } from "../projects";
 import { settingsChangeSchema, settingsSchema } from "../projects/settings";
 import { bulkChangeSchema, reviewChangeSchema } from "../review/edit";
@@ -75,6 +76,13 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       body: "application/octet-stream",
       answer: receiptSchema,
       statuses: [201],
+    },
+  },
+  Nodes: {
+    [`GET ${PROJECT}/nodes`]: {
+      summary: "List the nodes that have run the project's targets",
+      query: nodesQuerySchema,
+      answer: z.object({ items: z.array(nodeItemSchema), total: z.int() }),
     },
   },
   Findings: {

@@ -1,0 +1,36 @@
+import { Server } from "lucide-react";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { Pager } from "@/app/_components/list/pager";
+import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { NodesTable } from "@/app/_components/nodes/nodes-table";
+import { Command } from "@/app/_components/ui/code";
+import { EmptyState } from "@/app/_components/ui/empty-state";
+import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Panel } from "@/app/_components/ui/panel";
+import { listNodes } from "@/app/_server/nodes/list";
+import { openProject, type ProjectPageProps } from "../open-project";
+
+export const metadata: Metadata = { title: "Nodes" };
+
+export default async function NodesPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
+  const project = await openProject((await params).slug, "view");
+  const page = pageOf(await searchParams);
+  const { items, total } = await listNodes(project, sliceOf(page));
+  return (
+    <Page>
+      <PageHeader title="Nodes" />
+      <Panel flush>
+        {total > 0 ? (
+          <NodesTable nodes={items} />
+        ) : (
+          <EmptyState icon={Server} title="No node has reported">
+            <p>A node is listed once it has uploaded a run. To see whether one is ready, run this on it:</p>
+            <Command>{`raceboard doctor --project ${project.slug}`}</Command>
+          </EmptyState>
+        )}
+      </Panel>
+      <Pager path={`/p/${project.slug}/nodes`} page={page} total={total} noun="node" />
+    </Page>
+  );
+}
