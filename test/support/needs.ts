@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe } from "vitest";
@@ -11,6 +12,9 @@ export function findProgram(names: string[], folders: string[] = []) {
 const postgresFolders = existsSync("/usr/lib/postgresql")
   ? readdirSync("/usr/lib/postgresql").map((version) => `/usr/lib/postgresql/${version}/bin`)
   : [];
+
+/** The flags with which `unshare` lets any user mount, where the kernel allows it. */
+export const MOUNT_PRIVATELY = ["--map-root-user", "--mount"];
 
 /** What tests may need beyond Node: where it is, if anywhere, and the command that installs it. */
 export const NEEDS = {
@@ -37,6 +41,13 @@ export const NEEDS = {
     install: "apt-get install chromium",
   },
   PostgreSQL: { path: findProgram(["initdb"], postgresFolders), install: "apt-get install postgresql" },
+  tmpfs: {
+    get path() {
+      const { status } = spawnSync("unshare", [...MOUNT_PRIVATELY, "mount", "-t", "tmpfs", "none", "/tmp"]);
+      return status === 0 ? findProgram(["unshare"]) : undefined;
+    },
+    install: "apt-get install util-linux mount, on a Linux that allows user namespaces",
+  },
   MPI: { path: findProgram(["mpicc"]), install: "apt-get install libopenmpi-dev openmpi-bin" },
 };
 

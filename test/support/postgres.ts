@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, vi } from "vitest";
 import { describeWith, NEEDS } from "./needs";
 
 /** PostgreSQL refuses to run as root. */
-const NOBODY = 65534;
+export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
 export async function query(url: string, sql: string) {
   const client = new Client(url);
@@ -19,26 +19,27 @@ export async function query(url: string, sql: string) {
   }
 }
 
-/** A PostgreSQL server of the test's own, on a socket in a private folder. */
-export async function startPostgres() {
+/** A PostgreSQL server of the test's own, on a socket in a private folder. Its data is there too, or on `disk`. */
+export async function startPostgres(disk = ".") {
   const programs = dirname(realpathSync(NEEDS.PostgreSQL.path!));
   const folder = mkdtempSync(join(tmpdir(), "raceboard-pg-"));
-  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-  if (user) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder };
-  const initdbArgs = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"];
+  if (POSTGRES_USER) chownSync(folder, POSTGRES_USER.uid, POSTGRES_USER.gid);
+  const options = { ...POSTGRES_USER, cwd: folder };
+  const data = join(disk, "data");
+  const initdbArgs = ["-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"];
   await execa(join(programs, "initdb"), initdbArgs, options);
 
   const urlOf = (database: string) => `postgresql://postgres@${encodeURIComponent(folder)}:5432/${database}`;
   const launch = () => {
-    const args = ["-D", "data", "-k", folder, "-p", "5432", "-c", "listen_addresses="];
+    const args = ["-D", data, "-k", folder, "-p", "5432", "-c", "listen_addresses="];
     return execa(join(programs, "postgres"), args, { ...options, reject: false, stdio: "ignore" });
   };
   const ready = () => vi.waitFor(() => query(urlOf("postgres"), "SELECT 1"), { timeout: 120_000, interval: 100 });
   let server = launch();
   await ready();
-  const halt = async () => {
-    server.kill("SIGINT");
+  /** SIGINT is a fast shutdown, and SIGQUIT an immediate one, after which the server recovers as from a crash. */
+  const halt = async (signal: "SIGINT" | "SIGQUIT" = "SIGINT") => {
+    server.kill(signal);
     await server;
   };
 
