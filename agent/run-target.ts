@@ -12,6 +12,7 @@ import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary } from "./programs";
 import type { Detection, Exit } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
+import { whileThereIsRoom } from "./scratch-room";
 import { plural } from "./terminal";
 
 /** A named test. */
@@ -36,7 +37,9 @@ export async function runTarget(target: Target, choice: ToolChoice, conditions: 
   const buildId = binary && loadAddon()?.readElf(binary)?.buildId;
   const { toolVersion, ...attempt } = conditions.interrupt.aborted
     ? failed({ code: "interrupted", message: `Not started: interrupted by ${String(conditions.interrupt.reason)}.` })
-    : await inScratch((scratch) => attemptIn(scratch, target, choice, conditions)).catch((error: unknown) =>
+    : await inScratch((scratch) =>
+        whileThereIsRoom(scratch, () => attemptIn(scratch, target, choice, conditions)),
+      ).catch((error: unknown) =>
         failed({ code: "tool-failed", message: `The agent could not run ${choice.tool}: ${causeOf(error)}` }),
       );
   return {
