@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { RUN_TOOLS, TOOLS } from "@/core/vocabulary";
 import { version } from "@/package.json";
+import { addBackupAndRestore } from "./backup-commands";
 import type { ImportOptions } from "./commands/import";
 import type { RunOptions } from "./commands/run";
 import { KERNEL_MODES } from "./cusan/kernels";
@@ -98,6 +99,7 @@ program
 addDebug(program, programCommand);
 addExport(program);
 addSuppressions(program);
+addBackupAndRestore(program);
 
 program
   .command("toolchain")

@@ -1,4 +1,5 @@
-// What `raceboard serve` and the built board, dist/board/main.js, agree on. Neither imports the other's source.
+// What the `raceboard` command and the built board, dist/board/main.js, agree on. Neither imports the other's source.
+import type { Readable } from "node:stream";
 
 export interface BoardOptions {
   /** The folder that Raceboard is installed in. */
@@ -26,3 +27,21 @@ export interface ReadyBoard {
 
 /** Serves until SIGINT or SIGTERM. Rejects with a message for the user if it cannot start or go on. */
 export type RunBoard = (options: BoardOptions) => Promise<void>;
+
+/** Where the database is, unless DATABASE_URL names one. */
+export type DatabasePlace = Pick<BoardOptions, "root" | "data">;
+
+/** What the built board exports. Each rejects with a message for the user. */
+export interface BoardModule {
+  runBoard: RunBoard;
+  /** Hands the file's bytes to `save`. Resolves with where the database is. */
+  backUp: (place: DatabasePlace, save: (bytes: Readable) => Promise<void>) => Promise<string>;
+  restore: (place: DatabasePlace, bytes: Readable) => Promise<Restored>;
+}
+
+export interface Restored {
+  database: string;
+  rows: number;
+  /** When the backup was made. */
+  createdAt: string;
+}

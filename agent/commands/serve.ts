@@ -1,32 +1,25 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { ReadyBoard, RunBoard } from "@/core/board-server";
+import type { ReadyBoard } from "@/core/board-server";
+import { withBoard } from "../built-board";
 import { causeOf, EXIT } from "../exit";
 import { announceLocalBoard, withdrawLocalBoard } from "../local-board";
-import { packageRoot, stateDirectory } from "../paths";
 import { tell } from "../terminal";
 
+/** For the last lines of the log to be read. */
+const EXIT_LIMIT_MS = 1000;
+
 /** Runs the board in this very process, so that killing it, however rudely, frees the port and the data. */
-export async function serve(options: { data?: string; host: string; port: number }): Promise<number> {
-  const root = packageRoot();
-  const entry = join(root, "dist", "board", "main.js");
-  if (!existsSync(entry)) {
-    tell(`the board is not built yet. Run \`npm run build\` in ${root}`);
-    return EXIT.usage;
-  }
-  const { runBoard } = (await import(pathToFileURL(entry).href)) as { runBoard: RunBoard };
-  // A command ends at an uncaught error. A server logs it, as Next does, and answers the next request.
-  process.removeAllListeners("uncaughtException");
+export async function serve({ data, host, port }: { data?: string; host: string; port: number }): Promise<number> {
   try {
-    const data = resolve(options.data ?? join(stateDirectory(), "data"));
-    await runBoard({ root, data, host: options.host, port: options.port, onReady });
+    await withBoard(data, ({ runBoard }, place) => {
+      // A command ends at an uncaught error. A server logs it, as Next does, and answers the next request.
+      process.removeAllListeners("uncaughtException");
+      return runBoard({ ...place, host, port, onReady });
+    });
     return EXIT.ok;
-  } catch (error) {
-    tell(error instanceof Error ? error.message : String(error));
-    return EXIT.usage;
   } finally {
     await withdrawLocalBoard();
+    // A query that hangs, or a log that nobody reads, would keep the process alive.
+    setTimeout(() => process.exit(), EXIT_LIMIT_MS).unref();
   }
 }
 

@@ -14,6 +14,10 @@ export interface Runtime {
   forges: Record<ForgeName, ForgeAccess>;
   /** Hashes of the bearer tokens that this process accepts. */
   tokenHashes: { local: string; admin: string | null };
+  /** The metrics as text, and the hash of the token that may read them. */
+  metrics: { read(): Promise<string>; tokenHash: string | null };
+  /** Set once the board has been told to stop. */
+  isStopping?: boolean;
   db?: PrismaClient;
 }
 

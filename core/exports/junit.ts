@@ -1,5 +1,6 @@
 import { isAccountedFor } from "../accounted";
 import { sentenceOf } from "../describe";
+import { rawTextOf } from "../raw-text";
 import { escapeXml, XML_DECLARATION } from "../text/xml";
 import { DISMISSALS } from "../vocabulary";
 import { type ExportedFinding, type ExportedRun, type ExportSource, nameOfRun, whyIncomplete } from "./source";
@@ -44,7 +45,7 @@ const NO_RUNS: Case = {
 function resultOf({ status, gates, suppression, review, report, url }: ExportedFinding): Case["result"] {
   if (status === "fixed" && !gates) return undefined;
   if (gates)
-    return { tag: "failure", message: sentenceOf(report), text: [report.raw, url].filter(Boolean).join("\n\n") };
+    return { tag: "failure", message: sentenceOf(report), text: [rawTextOf(report), url].filter(Boolean).join("\n\n") };
   if (suppression !== null) return { tag: "skipped", message: `Suppressed: ${suppression}` };
   return {
     tag: "skipped",

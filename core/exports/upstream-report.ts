@@ -2,6 +2,7 @@
 import { sentenceOf } from "../describe";
 import { locationFrame } from "../identity/frames";
 import { markdownBlock, markdownCode, markdownTable, markdownText } from "../markdown";
+import { rawTextOf } from "../raw-text";
 import type { Report, Snippet } from "../schema/report";
 import type { Machine } from "../schema/upload";
 import { shellQuote } from "../shell";
@@ -65,7 +66,7 @@ export function upstreamReport(finding: UpstreamFinding): string {
     ...environmentBlocks(finding),
     `## What ${report.tool} printed`,
     ...(count > 1 ? [`One of ${plural(count, "report")}:`] : []),
-    markdownBlock(clip(report.raw, MAX_RAW)),
+    markdownBlock(clip(rawTextOf(report), MAX_RAW)),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import manifest from "@/package.json";
 
-const ROOT = join(import.meta.dirname, "..", "..");
-const RACEBOARD = join(ROOT, "bin", "raceboard.js");
+export const ROOT = join(import.meta.dirname, "..", "..");
+export const RACEBOARD = join(ROOT, "bin", "raceboard.js");
 
 export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
 
@@ -54,17 +54,27 @@ async function emptyDatabase() {
   return template;
 }
 
+/** Gives a board with no DATABASE_URL of its own a database, by its home. test/app/on-postgres.test.ts sets it. */
+export const defaultDatabase: { urlFor?: (home: string) => Promise<string> } = {};
+
+/** Spares a home's first embedded board the making of its database. */
+export async function prepareEmbedded(home: string) {
+  if (existsSync(join(home, "data"))) return;
+  cpSync(await emptyDatabase(), join(home, "data", "postgres"), { recursive: true });
+}
+
 /** Starts the built board (`npm test` builds it), and resolves once it has printed its sign-in link. */
 export async function startBoard(options: BoardOptions = {}) {
   const home = options.home ?? mkdtempSync(join(tmpdir(), "raceboard-"));
-  const isFirstStart = !options.env?.DATABASE_URL && !existsSync(join(home, "data"));
-  if (isFirstStart) cpSync(await emptyDatabase(), join(home, "data", "postgres"), { recursive: true });
-  const child = spawnBoard(home, options);
+  const DATABASE_URL = options.env?.DATABASE_URL ?? (await defaultDatabase.urlFor?.(home)) ?? "";
+  if (!DATABASE_URL) await prepareEmbedded(home);
+  const child = spawnBoard(home, { ...options, env: { ...options.env, DATABASE_URL } });
   let output = "";
   const signInUrl = await new Promise<string>((resolve, reject) => {
+    let link: string | undefined;
     const hear = (chunk: Buffer) => {
       output += chunk.toString();
-      const link = /Sign in: (\S+)\n/.exec(output)?.[1];
+      link ??= /Sign in: (\S+)\n/.exec(output)?.[1];
       if (link) resolve(link);
     };
     child.stdout.on("data", hear);
@@ -87,6 +97,8 @@ export async function startBoard(options: BoardOptions = {}) {
     env: userEnv(home),
     localToken: announced.token as string,
     output: () => output,
+    /** The whole lines of its log so far. */
+    log: () => (output.match(/^\{.*\n/gm) ?? []).map((line) => JSON.parse(line)),
     /** Calls the API, as the admin unless `headers` are given. A body that is not bytes or text is sent as JSON. */
     async api(method: string, path: string, body?: unknown, headers?: Record<string, string>) {
       const response = await fetch(`${url}/api/v1${path}`, {

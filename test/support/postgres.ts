@@ -9,6 +9,9 @@ import { describeWith, NEEDS } from "./needs";
 /** PostgreSQL refuses to run as root. */
 export const POSTGRES_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
+/** Hours and minutes away from UTC, so that code which takes the server's zone for granted fails its tests. */
+const ZONE = "Asia/Kathmandu";
+
 export async function query(url: string, sql: string) {
   const client = new Client(url);
   await client.connect();
@@ -31,7 +34,7 @@ export async function startPostgres(disk = ".") {
 
   const urlOf = (database: string) => `postgresql://postgres@${encodeURIComponent(folder)}:5432/${database}`;
   const launch = () => {
-    const args = ["-D", data, "-k", folder, "-p", "5432", "-c", "listen_addresses="];
+    const args = ["-D", data, "-k", folder, "-p", "5432", "-c", "listen_addresses=", "-c", `timezone=${ZONE}`];
     return execa(join(programs, "postgres"), args, { ...options, reject: false, stdio: "ignore" });
   };
   const ready = () => vi.waitFor(() => query(urlOf("postgres"), "SELECT 1"), { timeout: 120_000, interval: 100 });

@@ -25,6 +25,11 @@ export async function DebugRun({ slug, run }: { slug: string; run: StoredRun }):
             </Panel>
           ),
       )}
+      {output?.droppedAt && (
+        <Panel title="Output">
+          <p className="muted">What the program printed was dropped when it passed the board’s retention period.</p>
+        </Panel>
+      )}
       {failedWithNoFindings(run.reasons, run.findingCount) && (
         <Panel title="Debug">
           <p>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { titleOf } from "@/core/describe";
 import { locationFrame } from "@/core/identity/frames";
 import { siteIdOf } from "@/core/identity/site";
+import { rawTextOf } from "@/core/raw-text";
 import type { Report, Site } from "@/core/schema/report";
 import { fileName } from "@/core/symbols";
 import { plural } from "../format";
@@ -22,7 +23,7 @@ function renderReports(items: { report: Report; count: number }[], nameOf: (repo
         </span>
       }
     >
-      <Output>{report.raw}</Output>
+      <Output>{rawTextOf(report)}</Output>
     </Disclosure>
   ));
 }
@@ -57,10 +58,10 @@ export function RawReports({ sites: [first, ...others] }: { sites: Site[] }): Re
     <Panel
       title="Raw report"
       note={others.length > 0 && `With the other sites of this run${cutNote(others.length)}`}
-      actions={<CopyButton text={first.report.raw} what="the raw report" />}
+      actions={first.report.raw && <CopyButton text={first.report.raw} what="the raw report" />}
       flush
     >
-      <Output>{first.report.raw}</Output>
+      <Output>{rawTextOf(first.report)}</Output>
       {renderReports(others, siteName)}
     </Panel>
   );

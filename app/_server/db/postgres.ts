@@ -1,14 +1,16 @@
 import { Client, Pool } from "pg";
+import { log } from "../telemetry/log";
 import type { Database } from "./database";
+import { SESSION } from "./session";
 
 const CONNECT_LIMIT_MS = 15_000;
 
 /** Opens the PostgreSQL server that DATABASE_URL names. */
 export async function openPostgres(connectionString: string): Promise<Database> {
   const description = await probe(connectionString);
-  const pool = new Pool({ connectionString, keepAlive: true, application_name: "raceboard" });
+  const pool = new Pool({ connectionString, keepAlive: true, application_name: "raceboard", ...SESSION });
   // The pool replaces a dropped connection, so a server that restarts is no reason for the board to end.
-  pool.on("error", (error) => console.error(`Lost a connection to ${description}: ${error.message}`));
+  pool.on("error", (err) => log.warn({ err }, `lost a connection to ${description}`));
   return { pool, description, failure: new Promise(() => {}), close: () => pool.end() };
 }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "@/core/cause";
+import { log } from "../telemetry/log";
 import { DeliveryFailure, retryOf } from "./failure";
 import { LEASE_MS, takeLane } from "./lane";
 import { Line } from "./line";
@@ -34,7 +35,7 @@ async function poll(work: Work): Promise<void> {
   let lastComplaint = "";
   // A database that is down would otherwise fill the log.
   const complain = (error: unknown): [] => {
-    if (causeOf(error) !== lastComplaint) console.error(`Cannot work on deliveries: ${causeOf(error)}`);
+    if (causeOf(error) !== lastComplaint) log.warn({ err: error }, "cannot work on deliveries");
     lastComplaint = causeOf(error);
     return [];
   };
@@ -85,6 +86,6 @@ async function attempt(given: Attempt, { senders, stop }: Work): Promise<number>
 }
 
 function ownFault(error: unknown): DeliveryFailure {
-  console.error("A delivery failed:", error);
+  log.error({ err: error }, "a delivery failed");
   return new DeliveryFailure("transient", "the board failed; its log has the cause");
 }

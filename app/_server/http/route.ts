@@ -3,6 +3,7 @@ import { permit } from "../auth/permit";
 import type { Principal } from "../auth/principal";
 import { requirePrincipal } from "../auth/request";
 import type { BoardNeed, ProjectNeed } from "../auth/roles";
+import { log } from "../telemetry/log";
 import { Refusal } from "./refusal";
 
 export type Route<Params = object> = (request: NextRequest, context: { params: Promise<Params> }) => Promise<Response>;
@@ -28,7 +29,7 @@ export function openRoute<Params = object>(
       return await handle(request, await params);
     } catch (error) {
       if (error instanceof Refusal) return errorResponse(error);
-      if (!request.signal.aborted) console.error(`${request.method} ${request.nextUrl.pathname} failed:`, error);
+      if (!request.signal.aborted) log.error({ err: error }, "a request failed");
       return errorResponse({ status: 500, code: "internal", message: "the board failed; its log has the cause" });
     }
   };

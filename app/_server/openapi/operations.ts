@@ -45,6 +45,7 @@ const RULES = `${PROJECT}/suppressions`;
 export const OPERATIONS: Record<string, Record<string, Operation>> = {
   Board: {
     "GET /health": { summary: "Whether the database answers", open: true },
+    "GET /metrics": { summary: "This process's metrics, for Prometheus", answer: ["text/plain"] },
     "GET /openapi.json": { summary: "This document" },
   },
   Projects: {

@@ -8,6 +8,6 @@ export async function storeOutputs(tx: Transaction, runs: { id: number; run: Run
   if (data.length > 0) await tx.runOutput.createMany({ data });
 }
 
-export function findOutput(runId: number): Promise<ProgramOutput | null> {
+export function findOutput(runId: number): Promise<(ProgramOutput & { droppedAt: Date | null }) | null> {
   return getDb().runOutput.findUnique({ where: { runId } });
 }

@@ -5,8 +5,6 @@ import { REQUESTED_PATH_HEADER } from "../http/urls";
 
 /** Node's five minutes would cut off a log of gigabytes on a slow link. */
 const REQUEST_LIMIT_MS = 60 * 60_000;
-/** How long requests in progress may take to finish when the board is told to stop. */
-const GRACE_MS = 10_000;
 const IDLE_CHECK_MS = 100;
 
 const LISTEN_FAILURES: Record<string, string> = {
@@ -23,15 +21,16 @@ export interface Listener {
   server: Server;
   /** Requests wait until this is called. */
   answerWith(handler: RequestListener): void;
-  close(): Promise<void>;
+  /** Takes no more connections, and gives requests in progress this long to finish. */
+  close(graceMs: number): Promise<void>;
 }
 
 /** Takes the port before the slow parts of start-up, so that a port in use is told at once. */
 export async function listen(host: string, port: number): Promise<Listener> {
   let answerWith!: Listener["answerWith"];
-  let graceMs = 0;
+  let isAnswering = false;
   const handler = new Promise<RequestListener>((resolve) => (answerWith = resolve));
-  void handler.then(() => (graceMs = GRACE_MS));
+  void handler.then(() => (isAnswering = true));
   const server = createServer({ requestTimeout: REQUEST_LIMIT_MS }, (request, response) => {
     request.headers[REQUESTED_PATH_HEADER] = request.url?.replace(/[?&]_rsc(=[^&]*)?$/, "");
     void handler.then((handle) => handle(request, response));
@@ -40,7 +39,8 @@ export async function listen(host: string, port: number): Promise<Listener> {
     throw new Error(`cannot listen on ${host}:${port}: ${LISTEN_FAILURES[error.code ?? ""] ?? error.message}`);
   });
   const address = server.address() as AddressInfo;
-  return { url: urlOf(address), port: address.port, server, answerWith, close: () => close(server, graceMs) };
+  const close = (graceMs: number): Promise<void> => closeServer(server, isAnswering ? graceMs : 0);
+  return { url: urlOf(address), port: address.port, server, answerWith, close };
 }
 
 function urlOf({ address, port }: AddressInfo): string {
@@ -48,7 +48,9 @@ function urlOf({ address, port }: AddressInfo): string {
   return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
 }
 
-async function close(server: Server, graceMs: number): Promise<void> {
+async function closeServer(server: Server, graceMs: number): Promise<void> {
+  // A client that is never idle would otherwise keep sending on its connection until it is cut.
+  server.prependListener("request", (_, response) => response.setHeader("connection", "close"));
   const closeIdle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
   await once(server.close(), "close", { signal: AbortSignal.timeout(graceMs) }).catch(() => {
     server.closeAllConnections();

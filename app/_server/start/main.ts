@@ -7,41 +7,52 @@ import type { Pool } from "pg";
 import type { BoardOptions, RunBoard } from "@/core/board-server";
 import { issueCredential } from "../auth/credentials";
 import { hashSecret, newSecret } from "../auth/secrets";
+import type { Database } from "../db/database";
 import { openEmbedded } from "../db/embedded";
 import { lockDirectory } from "../db/embedded/lock";
-import { migrate } from "../db/migrate";
+import { migrate, migrationsFolder } from "../db/migrate";
 import { openPostgres } from "../db/postgres";
-import { startDeliveries } from "../deliveries/worker";
-import { sendPullRequest } from "../forge/send";
 import { setRuntime } from "../runtime";
-import { sendWebhook } from "../webhooks/send";
+import { captureConsole, configureLog, log } from "../telemetry/log";
+import { createMetrics, type Metrics } from "../telemetry/metrics";
+import { observeRequests, readRoutes } from "../telemetry/requests";
+import { startBackground, type Stop } from "./background";
 import { listen, type Listener } from "./listen";
 import { readSettings, type Settings } from "./settings";
+import { drain, stopSignal, withinLimit } from "./stop";
+
+export { backUp, restore } from "../backup";
 
 export const runBoard: RunBoard = async (options) => {
   const { root, data, host, port } = options;
   const settings = readSettings();
+  configureLog(settings.log);
   const unlock = settings.databaseUrl ? null : lockDirectory(data);
-  const cleanUps: (() => Promise<void>)[] = [];
+  const workers: Stop[] = [];
+  let database: Database | undefined;
   try {
     const listener = await listen(host, port);
-    cleanUps.push(() => listener.close());
-    const database = await (settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(root, data));
-    cleanUps.push(() => database.close());
-    await migrate(database.pool, join(root, "prisma", "migrations"));
-    const access = await openAccess(root, database.pool, settings, listener.url);
-    const handler = await prepareNext(options, listener);
-    const senders = { "pull-request": sendPullRequest, webhook: sendWebhook };
-    cleanUps.unshift(startDeliveries(senders, settings.publicUrl ?? listener.url));
+    workers.push(() => listener.close(settings.graceMs));
+    database = await (settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(root, data));
+    await migrate(database.pool, migrationsFolder(root));
+    const metrics = createMetrics(database.pool);
+    const access = await openAccess(root, database.pool, settings, listener.url, metrics);
+    const handler = await prepareNext(options, listener, metrics);
+    workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url, metrics }));
     const stopped = stopSignal();
     await options.onReady({ url: listener.url, database: database.description, ...access });
     listener.answerWith(handler);
-    const failure = await Promise.race([stopped, database.failure]);
-    if (failure) throw failure;
+    log.info({ url: listener.url, database: database.description }, "started");
+    const ending = await Promise.race([stopped, database.failure]);
+    if (ending instanceof Error) throw ending;
+    await drain(ending, settings.drainMs);
   } finally {
-    // Deliveries stop and requests finish first, then the database closes, and only then may another board have it.
-    for (const cleanUp of cleanUps) await cleanUp();
-    unlock?.();
+    await withinLimit(settings.graceMs, async () => {
+      // Requests and background work end first, then the database closes, and only then may another board have it.
+      await Promise.all(workers.map((stop) => stop()));
+      await database?.close();
+      unlock?.();
+    });
   }
 };
 
@@ -49,12 +60,14 @@ export const runBoard: RunBoard = async (options) => {
 async function openAccess(
   root: string,
   pool: Pool,
-  { adminToken, publicUrl, forges }: Settings,
+  { adminToken, metricsToken, publicUrl, forges }: Settings,
   url: string,
+  { read }: Metrics,
 ): Promise<{ localToken: string; signInUrl: string }> {
   const localToken = newSecret();
   const tokenHashes = { local: hashSecret(localToken), admin: adminToken && hashSecret(adminToken) };
-  setRuntime({ pool, root, publicUrl, forges, tokenHashes, boardId: await boardIdOf(pool) });
+  const metrics = { read, tokenHash: metricsToken && hashSecret(metricsToken) };
+  setRuntime({ pool, root, publicUrl, forges, tokenHashes, metrics, boardId: await boardIdOf(pool) });
   return { localToken, signInUrl: `${publicUrl ?? url}/sign-in/link?token=${await issueCredential("sign-in")}` };
 }
 
@@ -68,22 +81,21 @@ async function boardIdOf(pool: Pool): Promise<string> {
   return rows[0]?.value ?? proposed;
 }
 
-async function prepareNext({ root, host, dev = false }: BoardOptions, listener: Listener): Promise<RequestListener> {
-  if (!dev && !existsSync(join(root, process.env.NEXT_DIST_DIR || ".next", "BUILD_ID"))) {
+async function prepareNext(
+  { root, host, dev = false }: BoardOptions,
+  listener: Listener,
+  metrics: Metrics,
+): Promise<RequestListener> {
+  const pages = dev ? null : join(root, process.env.NEXT_DIST_DIR || ".next");
+  if (pages && !existsSync(join(pages, "BUILD_ID"))) {
     throw new Error(`the board's pages are not built yet. Run \`npm run build\` in ${root}`);
   }
   // Next and React choose their builds by NODE_ENV as they load, whatever the user's shell had in it.
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
+  if (!dev) captureConsole();
   const { default: next } = await import("next");
   const app = next({ dir: root, dev, hostname: host, port: listener.port, httpServer: listener.server });
   await app.prepare();
   const handle = app.getRequestHandler();
-  return (request, response) => void handle(request, response);
-}
-
-/** The handlers stay, because Ctrl-C under npm arrives twice and the second must not cut the shutdown short. */
-function stopSignal(): Promise<null> {
-  return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => resolve(null));
-  });
+  return observeRequests((request, response) => void handle(request, response), readRoutes(pages), metrics);
 }

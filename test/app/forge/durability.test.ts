@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startBoard } from "@/test/support/board";
 import { startForges } from "@/test/support/forges";
 import { describeWith } from "@/test/support/needs";
-import { startPostgres } from "@/test/support/postgres";
+import { describeOnEachDatabase, startPostgres } from "@/test/support/postgres";
 import { fault, runOf, send } from "../uploads";
 import { openPull, until } from "./support";
 
@@ -13,26 +13,29 @@ let forges: Awaited<ReturnType<typeof startForges>>;
 beforeAll(async () => void (forges = await startForges()));
 afterAll(() => forges.stop());
 
-test("a board that is killed while the forges write its comments finishes them after a restart, once", async () => {
-  const home = mkdtempSync(join(tmpdir(), "raceboard-"));
-  let board = await startBoard({ home, env: forges.env });
-  onTestFinished(async () => {
-    await board.stop();
-    rmSync(home, { recursive: true, force: true });
-  });
-  const both = [forges.github, forges.gitlab];
-  const requests = await Promise.all(both.map((forge) => openPull(() => board, forge)));
-  for (const forge of both) forge.troubles.push({ on: /^POST /, takesEffect: true });
-  for (const pr of requests) await pr.push([runOf([fault("added")])]);
-  await until(() => requests.every(({ pull }) => pull.comments.length > 0));
-  await board.end("SIGKILL");
-  expect(requests.map((pr) => pr.status())).toEqual([undefined, undefined]);
+describeOnEachDatabase("a board that is killed while the forges write its comments", (newDatabase) => {
+  test("finishes them after a restart, once", async () => {
+    const env = { ...forges.env, ...(await newDatabase()) };
+    const home = mkdtempSync(join(tmpdir(), "raceboard-"));
+    let board = await startBoard({ home, env });
+    onTestFinished(async () => {
+      await board.stop();
+      rmSync(home, { recursive: true, force: true });
+    });
+    const both = [forges.github, forges.gitlab];
+    const requests = await Promise.all(both.map((forge) => openPull(() => board, forge)));
+    for (const forge of both) forge.troubles.push({ on: /^POST /, takesEffect: true });
+    for (const pr of requests) await pr.push([runOf([fault("added")])]);
+    await until(() => requests.every(({ pull }) => pull.comments.length > 0));
+    await board.end("SIGKILL");
+    expect(requests.map((pr) => pr.status())).toEqual([undefined, undefined]);
 
-  board = await startBoard({ home, env: forges.env });
-  for (const pr of requests) {
-    expect((await pr.comment()).body).toContain("1 new finding");
-    expect(pr.status().description).toBe("1 new finding");
-  }
+    board = await startBoard({ home, env });
+    for (const pr of requests) {
+      expect((await pr.comment()).body).toContain("1 new finding");
+      expect(pr.status().description).toBe("1 new finding");
+    }
+  });
 });
 
 describeWith(["PostgreSQL"], "two boards on one database", () => {

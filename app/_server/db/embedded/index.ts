@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { Pool } from "pg";
 import type { Database } from "../database";
+import { SESSION } from "../session";
 import { scheduleUpkeep } from "./upkeep";
 import type { WorkerNews, WorkerRequest } from "./worker";
 import { WorkerSocket } from "./worker-socket";
@@ -24,6 +25,7 @@ export async function openEmbedded(root: string, data: string): Promise<Database
     user: "postgres",
     database: "postgres",
     ssl: false,
+    ...SESSION,
   });
   const stopUpkeep = scheduleUpkeep(pool);
   return {

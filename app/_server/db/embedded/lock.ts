@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, constants, existsSync, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 
@@ -16,7 +16,7 @@ const O_EXLOCK = 0x20;
 export function lockDirectory(directory: string): () => void {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   const path = join(directory, "lock");
-  const fd = process.platform === "darwin" ? openLocked(path) : openAndLock(path);
+  const fd = takeLock(path);
   if (fd === null) {
     const holder = readFileSync(path, "utf8").trim() || "starting up";
     throw new Error(`${directory} is in use by another board (${holder}). Stop it, or give this one its own --data`);
@@ -24,6 +24,18 @@ export function lockDirectory(directory: string): () => void {
   ftruncateSync(fd);
   writeSync(fd, `process ${process.pid} on ${hostname()}\n`);
   return () => closeSync(fd);
+}
+
+export function isLocked(directory: string): boolean {
+  const path = join(directory, "lock");
+  if (!existsSync(path)) return false;
+  const fd = takeLock(path);
+  if (fd !== null) closeSync(fd);
+  return fd === null;
+}
+
+function takeLock(path: string): number | null {
+  return process.platform === "darwin" ? openLocked(path) : openAndLock(path);
 }
 
 function openLocked(path: string): number | null {

@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import { log } from "../../telemetry/log";
 
 const CHECK_EVERY_MS = 10_000;
 /** Two segments of the write-ahead log: little to replay after a crash, and rarely reached by small uploads. */
@@ -18,7 +19,7 @@ export function scheduleUpkeep(pool: Pool): () => void {
   };
   const timer = setTimeout(() => {
     void check()
-      .catch((error: unknown) => stopped || console.error("Could not vacuum the embedded database:", error))
+      .catch((err: unknown) => stopped || log.error({ err }, "could not vacuum the embedded database"))
       .then(() => stopped || timer.refresh());
   }, CHECK_EVERY_MS);
   return () => {

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "run_outputs" ADD COLUMN     "dropped_at" TIMESTAMPTZ(3);

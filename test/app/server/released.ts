@@ -1,0 +1,15 @@
+import { expect } from "vitest";
+import type { Board } from "@/test/support/board";
+import { released } from "@/test/support/stored";
+import { send } from "../uploads";
+
+/** The address in the released answers' links. */
+export const RELEASED_ENV = { RACEBOARD_PUBLIC_URL: "http://board.example" };
+
+/** Answers may have gained fields, and nothing else may differ. */
+export async function expectReleasedAnswers(board: Board) {
+  for (const [path, answer] of Object.entries<object>(released.answers)) {
+    expect((await board.api("GET", path)).body, path).toMatchObject(answer);
+  }
+  expect((await send(board, released.upload)).duplicate).toBe(true);
+}
