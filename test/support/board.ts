@@ -41,7 +41,7 @@ export function spawnBoard(home: string, { port = 0, env = {}, args = [], racebo
 }
 
 /** An embedded database with no tables, made once and copied: making one is most of a first start's time. */
-async function emptyDatabase() {
+export async function emptyDatabase() {
   const template = join(ROOT, "build", `empty-pglite-${manifest.dependencies["@electric-sql/pglite"]}`);
   if (existsSync(template)) return template;
   mkdirSync(join(ROOT, "build"), { recursive: true });

@@ -2,16 +2,26 @@ import { Client, Pool } from "pg";
 import { log } from "../telemetry/log";
 import type { Database } from "./database";
 import { SESSION } from "./session";
+import { limitSession, Watchdog } from "./watchdog";
 
 const CONNECT_LIMIT_MS = 15_000;
 
 /** Opens the PostgreSQL server that DATABASE_URL names. */
 export async function openPostgres(connectionString: string): Promise<Database> {
   const description = await probe(connectionString);
-  const pool = new Pool({ connectionString, keepAlive: true, application_name: "raceboard", ...SESSION });
+  const config = { connectionString, keepAlive: true, application_name: "raceboard" };
+  const watchdog = new Watchdog(config);
+  const pool = new Pool({
+    ...config,
+    Client: watchdog.Client,
+    async onConnect(client) {
+      await SESSION.onConnect(client);
+      await limitSession(client);
+    },
+  });
   // The pool replaces a dropped connection, so a server that restarts is no reason for the board to end.
   pool.on("error", (err) => log.warn({ err }, `lost a connection to ${description}`));
-  return { pool, description, failure: new Promise(() => {}), close: () => pool.end() };
+  return { pool, description, failure: new Promise(() => {}), close: () => pool.end().finally(() => watchdog.stop()) };
 }
 
 /** Connects once, to fail at start with the cause. Returns the server's description. */

@@ -3,10 +3,17 @@ import { permit } from "../auth/permit";
 import type { Principal } from "../auth/principal";
 import { requirePrincipal } from "../auth/request";
 import type { BoardNeed, ProjectNeed } from "../auth/roles";
+import { type Outage, outageOf } from "../db/outage";
 import { log } from "../telemetry/log";
 import { Refusal } from "./refusal";
 
 export type Route<Params = object> = (request: NextRequest, context: { params: Promise<Params> }) => Promise<Response>;
+
+const FAILURES: Record<Outage | "internal", Failure> = {
+  internal: { status: 500, code: "internal", message: "the board failed; its log has the cause" },
+  unreachable: { status: 503, code: "unavailable", message: "the database does not answer", retryAfterSeconds: 1 },
+  "disk-full": { status: 507, code: "disk-full", message: "the board's disk is full, and nothing more can be stored" },
+};
 
 /** A route for those who meet `need`. A project's need is checked in the project that `[slug]` names. */
 export function route<Params extends object = object>(
@@ -29,13 +36,17 @@ export function openRoute<Params = object>(
       return await handle(request, await params);
     } catch (error) {
       if (error instanceof Refusal) return errorResponse(error);
-      if (!request.signal.aborted) log.error({ err: error }, "a request failed");
-      return errorResponse({ status: 500, code: "internal", message: "the board failed; its log has the cause" });
+      const failure = FAILURES[outageOf(error) ?? "internal"];
+      if (!request.signal.aborted) log[failure.status === 503 ? "warn" : "error"]({ err: error }, "a request failed");
+      return errorResponse(failure);
     }
   };
 }
 
-function errorResponse({ status, code, message }: { status: number; code: string; message: string }): Response {
-  const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
+type Failure = { status: number; message: string; retryAfterSeconds?: number; code: string };
+
+function errorResponse({ status, code, message, retryAfterSeconds }: Failure): Response {
+  const headers = new Headers(status === 401 ? { "www-authenticate": "Bearer" } : {});
+  if (retryAfterSeconds) headers.set("retry-after", String(retryAfterSeconds));
   return Response.json({ error: { code, message } }, { status, headers });
 }

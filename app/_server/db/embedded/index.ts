@@ -1,23 +1,18 @@
-import { once } from "node:events";
-import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import { Pool } from "pg";
 import type { Database } from "../database";
 import { SESSION } from "../session";
+import { DatabaseThread } from "./thread";
 import { scheduleUpkeep } from "./upkeep";
-import type { WorkerNews, WorkerRequest } from "./worker";
-import { WorkerSocket } from "./worker-socket";
 
 /** Opens the embedded database in `data`, which the caller has locked. */
 export async function openEmbedded(root: string, data: string): Promise<Database> {
-  const worker = new Worker(join(root, "dist", "board", "worker.js"), { workerData: join(data, "postgres") });
-  const failure = failureOf(worker).then((cause) => new Error(`the embedded database in ${data} failed: ${cause}`));
-  const ready = new Promise<null>((resolve) => worker.on("message", (news) => news === "ready" && resolve(null)));
-  const startFailure = await Promise.race([ready, failure]);
+  const thread = new DatabaseThread(root, data);
+  const startFailure = await thread.start();
   if (startFailure) throw startFailure;
+  const failure = thread.keepRunning();
 
   const pool = new Pool({
-    stream: () => new WorkerSocket(worker),
+    stream: () => thread.connect(),
     // PGlite is one session. The pool's queue keeps transactions out of each other's way.
     max: 1,
     idleTimeoutMillis: 0,
@@ -27,6 +22,8 @@ export async function openEmbedded(root: string, data: string): Promise<Database
     ssl: false,
     ...SESSION,
   });
+  // The thread tells of its own end, and each query that it cuts off fails with the cause.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const stopUpkeep = scheduleUpkeep(pool);
   return {
     pool,
@@ -35,16 +32,7 @@ export async function openEmbedded(root: string, data: string): Promise<Database
     async close() {
       stopUpkeep();
       await Promise.race([pool.end(), failure]);
-      worker.postMessage("close" satisfies WorkerRequest);
-      await failure;
+      await thread.close();
     },
   };
-}
-
-/** Settles, with the cause, once the thread has ended. */
-async function failureOf(worker: Worker): Promise<string> {
-  let cause = "its thread ended";
-  worker.on("message", (news: WorkerNews) => news !== "ready" && (cause = news.failure));
-  await once(worker, "exit").catch((error: Error) => (cause = error.message));
-  return cause;
 }

@@ -5,14 +5,17 @@ import { MessageChannel, type Worker } from "node:worker_threads";
 export class WorkerSocket extends Duplex {
   readonly #channel = new MessageChannel();
 
-  constructor(private readonly worker: Worker) {
+  /** @param worker The database's thread, or why there is none. */
+  constructor(private readonly worker: Worker | Error) {
     super();
   }
 
   connect(): void {
+    if (this.worker instanceof Error) return void this.destroy(this.worker);
     const { port1, port2 } = this.#channel;
     port1.on("message", (bytes: Uint8Array) => this.push(bytes));
-    port1.on("close", () => this.destroy());
+    // If the thread has ended instead, its owner destroys this with the cause.
+    port1.on("close", () => this.writableEnded && this.destroy());
     this.worker.postMessage(port2, [port2]);
     process.nextTick(() => this.emit("connect"));
   }
