@@ -25,13 +25,15 @@ export function inEachMode(program: Program) {
   return hasProbes(program) ? MODES.map((mode) => inMode(program, mode)) : [program];
 }
 
-/** Whether it reported a race. One at a line that is not marked fails the test. */
-function judge(program: Program, variant: Variant, { sites, reasons, output }: Outcome) {
+/** Whether it reported a race, with both ends if it is exact. One at a line that is not marked fails the test. */
+function judge(program: Program, variant: Variant, { sites, reasons, notes, output }: Outcome) {
+  const isExact = program.mode === "exact";
   expect(reasons, output).toEqual([]);
+  if (isExact) expect(notes.join("\n")).toContain(program.note);
   if (variant === "fixed") expect(sites, output).toEqual([]);
   for (const { report } of sites) {
     const lines = linesOf(report, program);
-    expect(program.kinds, output).toContain(report.kind);
+    expect(report.accesses.length === 2 ? program.kinds : ["unknown-origin-race"], output).toContain(report.kind);
     expect(lines.length, output).toBeGreaterThan(0);
     expect(program.racyLines, output).toEqual(expect.arrayContaining(lines));
   }
@@ -42,7 +44,7 @@ function judge(program: Program, variant: Variant, { sites, reasons, output }: O
       output,
     ).toEqual([true]);
   }
-  return sites.length > 0;
+  return sites.some(({ report }) => !isExact || report.accesses.length === 2);
 }
 
 function judgeRacecheck({ output }: Outcome) {

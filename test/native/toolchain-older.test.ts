@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -26,6 +27,9 @@ describeWith(["clang", "CUDA", "LLVM 19", "CUDA 12"], "CuSan with LLVM 19 and CU
     await run`cusan-clang++ -O2 main.cpp solver.cu -o whole`;
     await run`cusan-clang++ -O2 -fgpu-rdc -c solver.cu value.cu`;
     await run`cusan-clang++ main.cpp solver.o value.o -o relocatable`;
+    // The kernels' probes need a GPU to run, but not to compile.
+    await run`cusan-clang++ -O2 --cusan-kernels -fgpu-rdc main.cpp solver.cu value.cu -o probed`;
+    expect(readFileSync(join(folder, "probed"), "latin1")).toContain("__cusan_access");
     const env = await standInFor("libcudart.so.12");
     await expectRaceFound(join(folder, "whole"), env);
     await expectRaceFound(join(folder, "relocatable"), env);

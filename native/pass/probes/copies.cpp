@@ -2,10 +2,12 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -18,12 +20,8 @@ namespace {
 
 /// Past this many instructions, a copy calls other copies.
 constexpr size_t kInliningBudget = 60'000;
+/// A call through a pointer that has more finds its target's copy at run time.
 constexpr size_t kMostTargets = 16;
-
-/// The driver supplies these, so no module has a copy of them.
-bool isSystemCall(StringRef name) {
-  return onlyPrints(name) || name == "malloc" || name == "free" || name.starts_with("cuda") || name.starts_with("__");
-}
 
 SmallVector<CallInst*> callsIn(Function& function) {
   SmallVector<CallInst*> calls;
@@ -40,9 +38,51 @@ void promoteLocals(Function& function) {
   SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
 }
 
+/// Several modules may instantiate a template, so its copy cannot be a strong symbol that outranks a forwarder.
+bool mayBeInstantiatedElsewhere(const Function& function) {
+  return function.isDeclaration() && StringRef(demangle(function.getName())).contains('<');
+}
+
+FunctionType* withState(FunctionType* type) {
+  SmallVector<Type*> parameters(type->params());
+  parameters.push_back(PointerType::getUnqual(type->getContext()));
+  return FunctionType::get(type->getReturnType(), parameters, false);
+}
+
+/// Makes the call that `call`, in a copy, would make to the copy `target`.
+CallInst* callCopy(CallInst& call, Value* target, Instruction* before) {
+  SmallVector<Value*> arguments(call.args());
+  arguments.push_back(call.getFunction()->getArg(call.getFunction()->arg_size() - 1));
+  CallInst* probed = IRBuilder<>(before).CreateCall(withState(call.getFunctionType()), target, arguments);
+  probed->setDebugLoc(call.getDebugLoc());
+  probed->setCallingConv(call.getCallingConv());
+  probed->setAttributes(call.getAttributes().removeFnAttributes(call.getContext()));
+  return probed;
+}
+
+/// Turns a call into: copy = find(callee); copy ? copy(arguments, thread) : callee(arguments)
+void callOfferedCopy(CallInst& call) {
+  IRBuilder<> builder(&call);
+  const FunctionCallee find = call.getModule()->getOrInsertFunction(kFindCopy, builder.getPtrTy(), builder.getPtrTy());
+  Value* copy = builder.CreateCall(find, {call.getCalledOperand()});
+  Instruction* found = nullptr;
+  Instruction* missing = nullptr;
+  SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(copy), &call, &found, &missing);
+  CallInst* probed = callCopy(call, copy, found);
+  probed->addFnAttr(Attribute::get(call.getContext(), kCallsCopy));
+  probed->setConvergent();
+  if (!call.getType()->isVoidTy()) {
+    PHINode* result = IRBuilder<>(&call).CreatePHI(call.getType(), 2);
+    call.replaceAllUsesWith(result);
+    result->addIncoming(probed, found->getParent());
+    result->addIncoming(&call, missing->getParent());
+  }
+  call.moveBefore(*missing->getParent(), missing->getIterator());
+}
+
 class Copier {
  public:
-  explicit Copier(Module& module) : module_(module) {
+  Copier(Module& module, bool relocatable) : module_(module), relocatable_(relocatable) {
     CallGraph graph(module);
     for (auto group = scc_begin(&graph); !group.isAtEnd(); ++group) {
       for (const CallGraphNode* node : *group) {
@@ -57,10 +97,8 @@ class Copier {
 
   Function* copyOf(Function& original) {
     if (Function* known = copies_.lookup(&original)) return known;
-    SmallVector<Type*> parameters(original.getFunctionType()->params());
-    parameters.push_back(PointerType::getUnqual(module_.getContext()));
-    Function* copy = Function::Create(FunctionType::get(original.getReturnType(), parameters, false),
-                                      GlobalValue::ExternalLinkage, kCopyPrefix + original.getName(), module_);
+    Function* copy = Function::Create(withState(original.getFunctionType()), GlobalValue::ExternalLinkage,
+                                      kCopyPrefix + original.getName(), module_);
     copies_[&original] = copy;
     if (original.isDeclaration()) {
       forwardTo(original, *copy);
@@ -73,9 +111,22 @@ class Copier {
     return copy;
   }
 
+  /// Whether a call that cannot name its copy may reach the function.
+  [[nodiscard]] bool shouldOffer(const Function& function) const {
+    if (isKernel(function) || function.isVarArg() || function.isIntrinsic() || function.isInterposable()) return false;
+    if (function.isDeclaration() && isSystemCall(function.getName())) return false;
+    if (relocatable_ && function.hasWeakODRLinkage()) return true;
+    return function.hasAddressTaken() && looksUp(function.getFunctionType()) && !mayBeInstantiatedElsewhere(function);
+  }
+
   MapVector<Function*, Function*> take() { return std::move(copies_); }
 
  private:
+  /// Whether calls through pointers of this type have targets that `promote` does not name.
+  [[nodiscard]] bool looksUp(FunctionType* type) const {
+    return !type->isVarArg() && (relocatable_ || targets_.lookup(type).size() > kMostTargets);
+  }
+
   /// The linker prefers a real copy. This one serves if the function's module was built without probes.
   static void forwardTo(Function& original, Function& copy) {
     copy.setLinkage(GlobalValue::WeakAnyLinkage);
@@ -86,6 +137,7 @@ class Copier {
     CallInst* call = builder.CreateCall(&original, arguments);
     call->setAttributes(original.getAttributes());
     builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+    if (mayBeInstantiatedElsewhere(original)) callOfferedCopy(*call);
   }
 
   static void clone(Function& original, Function& copy) {
@@ -135,19 +187,16 @@ class Copier {
   void redirectCalls(Function& copy) {
     for (CallInst* call : callsIn(copy)) {
       Function* callee = call->getCalledFunction();
+      if (call->isIndirectCall() && looksUp(call->getFunctionType())) callOfferedCopy(*call);
       if (callee == nullptr || callee->isIntrinsic() || callee->isVarArg()) continue;
       if (callee->isDeclaration() && isSystemCall(callee->getName())) continue;
-      SmallVector<Value*> arguments(call->args());
-      arguments.push_back(copy.getArg(copy.arg_size() - 1));
-      CallInst* probed = IRBuilder<>(call).CreateCall(copyOf(*callee), arguments);
-      probed->setCallingConv(call->getCallingConv());
-      probed->setAttributes(call->getAttributes().removeFnAttributes(module_.getContext()));
-      call->replaceAllUsesWith(probed);
+      call->replaceAllUsesWith(callCopy(*call, copyOf(*callee), call));
       call->eraseFromParent();
     }
   }
 
   Module& module_;
+  bool relocatable_;
   MapVector<Function*, Function*> copies_;
   SmallPtrSet<const Function*, 4> recursive_;
   DenseMap<FunctionType*, SmallVector<Function*>> targets_;
@@ -155,15 +204,17 @@ class Copier {
 
 }  // namespace
 
-MapVector<Function*, Function*> makeCopies(Module& module) {
+Copies makeCopies(Module& module, bool relocatable) {
+  Copier copier(module, relocatable);
   SmallVector<Function*> roots;
+  SmallVector<Function*> offered;
   for (Function& function : module) {
     const bool isExported = !function.isDeclaration() && function.hasExternalLinkage() && !function.isVarArg();
     if (isKernel(function) || isExported) roots.push_back(&function);
+    if (copier.shouldOffer(function)) offered.push_back(&function);
   }
-  Copier copier(module);
-  for (Function* root : roots) copier.copyOf(*root);
-  return copier.take();
+  for (Function* root : concat<Function*>(roots, offered)) copier.copyOf(*root);
+  return {copier.take(), offered};
 }
 
 }  // namespace cusan::probes

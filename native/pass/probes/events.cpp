@@ -34,17 +34,15 @@ Sync fenceOf(const Instruction& at) { return isBlockScoped(at) ? Sync::BlockFenc
 bool steers(const Value& value, unsigned depth = 5) {
   return depth > 0 && any_of(value.users(), [&](const User* user) {
            if (isa<BranchInst, SwitchInst>(user)) return true;
-           const bool carries = isa<CmpInst, CastInst, PHINode, SelectInst, FreezeInst, BinaryOperator>(user);
+           const bool carries =
+               isa<CmpInst, CastInst, PHINode, SelectInst, FreezeInst, BinaryOperator, ExtractValueInst>(user);
            return carries && steers(*user, depth - 1);
          });
 }
 
 void readLoad(LoadInst& load, Event& event) {
-  Strength strength = load.isVolatile() ? Strength::Volatile : Strength::Plain;
-  // PTX makes volatile accesses relaxed atomics, and programs rely on it for flags.
-  if (load.isAtomic() || (load.isVolatile() && (steers(load) || isInToolkit(load.getDebugLoc())))) {
-    strength = atomicStrength(load);
-  }
+  Strength strength = load.isVolatile() ? strengthOfVolatileRead(load) : Strength::Plain;
+  if (load.isAtomic() || (load.isVolatile() && isInToolkit(load.getDebugLoc()))) strength = atomicStrength(load);
   event.accesses = {
       typedAccess(load, load.getPointerOperand(), load.getType(), load.getAlign(), kindOf(strength, false))};
   event.accesses[0].observes = strength != Strength::Plain;
@@ -119,10 +117,11 @@ void readCall(CallInst& call, Event& event) {
   if (auto* intrinsic = dyn_cast<MemIntrinsic>(&call)) return readCopyOrSet(*intrinsic, event);
   StringRef name = call.getCalledFunction() != nullptr ? call.getCalledFunction()->getName() : "";
   if (name.consume_front("llvm.nvvm.")) return readNvvmIntrinsic(call, name, event);
-  if (name.starts_with(kCopyPrefix)) {
+  if (name.starts_with(kCopyPrefix) || call.hasFnAttr(kCallsCopy)) {
     event.callsCopy = true;
-  } else if (!name.starts_with("llvm.") && !onlyPrints(name)) {
+  } else if (!name.starts_with("llvm.") && !onlyPrints(name) && name != kFindCopy) {
     event.sync = Sync::Unknown;
+    event.callsUnprobed = !isSystemCall(name);
   }
 }
 
@@ -133,6 +132,11 @@ void readInstruction(Instruction& at, Event& event) {
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&at)) readAtomic(at, swap->getMergedOrdering(), event);
   if (auto* call = dyn_cast<CallInst>(&at)) readCall(*call, event);
   if (isa<FenceInst>(at)) event.sync = fenceOf(at);
+}
+
+bool isIn(const DILocation* location, std::initializer_list<StringRef> partsOfPaths) {
+  return location != nullptr &&
+         any_of(partsOfPaths, [&](StringRef part) { return location->getFilename().contains(part); });
 }
 
 bool isInlinedFrom(const Instruction& at, StringRef function) {
@@ -174,13 +178,22 @@ Access fixedAccess(Value* pointer, uint64_t size, Align align, uint32_t kind) {
   return {pointer, ConstantInt::get(Type::getInt64Ty(pointer->getContext()), size), shift, kind};
 }
 
+Strength strengthOfVolatileRead(const Instruction& read) {
+  return steers(read) ? Strength::Atomic : Strength::Volatile;
+}
+
+const DILocation* outsideBuiltins(const DILocation* location) {
+  while (isIn(location, {"__clang_cuda"}) && location->getInlinedAt() != nullptr) location = location->getInlinedAt();
+  return location;
+}
+
+bool isInCccl(const DILocation* location) {
+  return isIn(location, {"/cccl/", "/include/cub/", "/include/thrust/", "/include/cuda/"});
+}
+
 bool isInToolkit(const DILocation* location) {
-  if (location == nullptr) return false;
-  const StringRef file = location->getFilename();
-  const auto parts = {"__clang_cuda",        "/cccl/",         "/include/cub/",
-                      "/include/thrust/",    "/include/cuda/", "/cooperative_groups",
-                      "_atomic_functions.h", "/include/crt/"};
-  return any_of(parts, [&](const char* part) { return file.contains(part); });
+  return isInCccl(location) ||
+         isIn(location, {"__clang_cuda", "/cooperative_groups", "_atomic_functions.h", "/include/crt/"});
 }
 
 std::vector<Event> eventsOf(Function& function) {

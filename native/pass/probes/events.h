@@ -38,6 +38,8 @@ struct Event {
   bool endsGridBarrier = false;
   /// A call to a probed copy, which may do anything.
   bool callsCopy = false;
+  /// A call to the program's own code that has no probed copy here.
+  bool callsUnprobed = false;
   llvm::SmallVector<Access, 2> accesses;
 };
 
@@ -51,6 +53,15 @@ void readInlinePtx(llvm::CallInst& call, Event& event);
 void dropNeedlessAccesses(llvm::Function& function, std::vector<Event>& events);
 
 Access fixedAccess(llvm::Value* pointer, uint64_t size, llvm::Align align, uint32_t kind);
+
+/// PTX makes volatile accesses relaxed atomics. Programs rely on that for flags, whose values soon decide a branch.
+device::Strength strengthOfVolatileRead(const llvm::Instruction& read);
+
+/// Where the program calls a function such as `memcpy` or `__ldcg`, if the location is inside one.
+const llvm::DILocation* outsideBuiltins(const llvm::DILocation* location);
+
+/// Whether code comes from CUB, Thrust or libcu++.
+bool isInCccl(const llvm::DILocation* location);
 
 /// Whether code comes from the headers of the CUDA toolkit or of clang.
 bool isInToolkit(const llvm::DILocation* location);

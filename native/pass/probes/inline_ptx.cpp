@@ -104,12 +104,14 @@ void addSync(Event& event, Sync sync) {
   }
 }
 
-Strength strengthOf(const Statement& statement) {
-  // Loads and stores that go round the L1 cache are how flags were written before PTX had a memory model.
-  const bool strong = statement.is({"atom", "red"}) ||
-                      statement.has({"relaxed", "acquire", "release", "volatile", "mmio", "cg", "cv", "wt"});
-  if (!strong) return Strength::Plain;
-  return statement.has({"cta"}) ? Strength::BlockAtomic : Strength::Atomic;
+Strength strengthOf(const Statement& statement, const Instruction& at) {
+  if (statement.is({"atom", "red"}) || statement.has({"relaxed", "acquire", "release", "volatile", "mmio"})) {
+    return statement.has({"cta"}) ? Strength::BlockAtomic : Strength::Atomic;
+  }
+  if (!statement.has({"cg", "cv", "wt"})) return Strength::Plain;
+  // Going round the L1 cache is how flags were written before PTX had a memory model, as volatile is in C++.
+  if (isInCccl(outsideBuiltins(at.getDebugLoc()))) return Strength::Atomic;
+  return statement.is({"st"}) ? Strength::Volatile : strengthOfVolatileRead(at);
 }
 
 void readAccess(const Statement& statement, Event& event) {
@@ -117,7 +119,7 @@ void readAccess(const Statement& statement, Event& event) {
   if (statement.has({"release", "acq_rel"}))
     addSync(event, statement.has({"cta"}) ? Sync::BlockFence : Sync::DeviceFence);
   const bool writes = !statement.is({"ld", "ldu"});
-  const Strength strength = strengthOf(statement);
+  const Strength strength = strengthOf(statement, *event.at);
   const uint64_t size = statement.size();
   const bool isOpaque = statement.isConditional() || statement.has({"shared::cluster"}) ||
                         statement.has({"async", "bulk"}) || !isPowerOf2_64(size);

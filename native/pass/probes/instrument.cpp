@@ -99,6 +99,7 @@ std::string probeFor(const Access& access, Traits traits) {
 void insertProbes(const Event& event, Traits traits, SiteTable& sites) {
   IRBuilder<> builder(event.at);
   if (event.callsCopy) sites.addCall();
+  if (event.callsUnprobed) callProbe(builder, "__cusan_unprobed_call", {});
   if (event.sync) {
     Value* lanes = event.lanes != nullptr ? event.lanes : builder.getInt32(0);
     callProbe(builder, "__cusan_sync", {builder.getInt32(static_cast<uint32_t>(*event.sync)), lanes});
@@ -185,6 +186,8 @@ void addChoice(const ProbedKernel& probed, Constant* enabled) {
   builder.SetInsertPoint(checked);
   SmallVector<Value*> arguments(make_pointer_range(kernel.args()));
   arguments.push_back(thread);
+  // Inlining would copy these to local memory, where a __grid_constant__ tensor map is invalid.
+  for (Argument& parameter : probed.copy->args()) parameter.removeAttr(Attribute::ByVal);
   CallInst* body = builder.CreateCall(probed.copy, arguments);
   builder.CreateRetVoid();
   for (CallInst* call : {enter, body}) {
@@ -203,6 +206,16 @@ void removeUnusedProbes(Module& module) {
       function.eraseFromParent();
     }
   }
+}
+
+GlobalVariable& listOffers(Module& module, const Copies& copies) {
+  PointerType* pointer = PointerType::getUnqual(module.getContext());
+  SmallVector<Constant*> entries;
+  for (Function* original : copies.offered) entries.append({original, copies.all.lookup(original)});
+  entries.append(2, Constant::getNullValue(pointer));
+  ArrayType* type = ArrayType::get(pointer, entries.size());
+  return *new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, ConstantArray::get(type, entries), "",
+                             nullptr, GlobalValue::NotThreadLocal, kGlobalSpace);
 }
 
 /// Named by content, as notes are, so that they do not clash when device modules are linked.
@@ -225,11 +238,11 @@ void forbidSpeculation(Module& module) {
 
 void instrumentKernels(Module& module) {
   if (probesPath() == nullptr) return;
-  const auto copies = makeCopies(module);
-  if (copies.empty() || !linkProbes(module, *copies.front().first)) return;
+  const Copies copies = makeCopies(module, isRelocatable());
+  if (copies.all.empty() || !linkProbes(module, *copies.all.front().first)) return;
   SiteTable sites;
   std::vector<ProbedKernel> kernels;
-  for (const auto& [original, copy] : copies) {
+  for (const auto& [original, copy] : copies.all) {
     std::vector<Event> events = eventsOf(*copy);
     dropNeedlessAccesses(*copy, events);
     Traits traits = isKernel(*original) ? traitsOf(events) : kAnyTraits;
@@ -247,8 +260,11 @@ void instrumentKernels(Module& module) {
   for (const auto& [index, kernel] : enumerate(kernels)) {
     addChoice(kernel, cast<Constant>(folder.CreateConstGEP1_64(byte, enabled, index)));
   }
+  std::string content = sites.text();
+  for (const Function* offered : copies.offered) content += offered->getName();
+  const std::string suffix = utohexstr(MD5Hash(content));
+  if (!copies.offered.empty()) share(listOffers(module, copies), device::kOffersPrefix, suffix);
   removeUnusedProbes(module);
-  const std::string suffix = utohexstr(MD5Hash(sites.text()));
   share(*module.getNamedGlobal("__cusan_context"), device::kContextPrefix, suffix);
   share(*enabled, device::kEnabledPrefix, suffix);
   addNote(module, device::kSitesTopic, suffix + "\n" + sites.text());

@@ -35,6 +35,9 @@ std::string variableOf(const Access& access) {
 /// An access that the optimizer made from two has no line. The nearest instruction with one stands in for it.
 const DILocation* locationOf(const Instruction& at, const Access& access) {
   const auto hasLine = [](const Instruction* it) { return it->getDebugLoc() && it->getDebugLoc().getLine() != 0; };
+  // `__stwt(p, __ldcg(p) + 1)` is one place, as `*p += 1` is.
+  const auto* call = dyn_cast<CallInst>(&at);
+  if (hasLine(&at) && call != nullptr && call->isInlineAsm()) return outsideBuiltins(at.getDebugLoc());
   if (hasLine(&at)) return at.getDebugLoc();
   for (const Value* operand : {access.written, access.pointer}) {
     const auto* choice = dyn_cast_or_null<PHINode>(operand);
@@ -94,8 +97,8 @@ uint32_t SiteTable::addSite(const Instruction& at, const Access& access) {
   const uint32_t frame = frameNumber(location);
   const uint32_t variable = textNumber(variableOf(access));
   const auto* size = dyn_cast<ConstantInt>(access.size);
-  const unsigned marks =
-      (isIntended(location) ? device::kIntended : 0) | (isInToolkit(location) ? device::kInToolkit : 0);
+  const unsigned marks = (isIntended(location) ? device::kIntended : 0) |
+                         (isInToolkit(outsideBuiltins(location)) ? device::kInToolkit : 0);
   return intern(sites_, "S\t" + Twine(frame) + "\t" + Twine(size != nullptr ? size->getZExtValue() : 0) + "\t" +
                             Twine(variable) + "\t" + Twine(marks));
 }

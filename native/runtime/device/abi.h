@@ -7,7 +7,7 @@
 
 namespace cusan::device {
 
-/// The note that numbers a module's sites. The first line ends the names of the module's two variables. Each further
+/// The note that numbers a module's sites. The first line ends the names of the module's variables. Each further
 /// line is a letter and its fields, all parted by tabs. Texts, frames and sites each count from 1; 0 stands for none.
 ///
 ///     T  text
@@ -15,11 +15,22 @@ namespace cusan::device {
 ///     S  frame  size  variable  marks               a site
 ///     K  frame  mangled-name                        a kernel, which also takes a site's number
 ///     C                                             some probed code makes calls, and so needs more stack
-inline constexpr std::string_view kSitesTopic = "sites.1";
+inline constexpr std::string_view kSitesTopic = "sites.2";
+/// The note of probes that lay out this file's structures another way.
+inline constexpr std::string_view kOlderSitesTopic = "sites.1";
 /// A module's `Context`.
 inline constexpr std::string_view kContextPrefix = "__cusan_context_";
 /// A byte for each of a module's kernels: whether it is checked. Zero until the host has written the context.
 inline constexpr std::string_view kEnabledPrefix = "__cusan_enabled_";
+/// A module's `Offer`s, if it has any.
+inline constexpr std::string_view kOffersPrefix = "__cusan_offers_";
+
+/// The probed copy of a function, for callers that know only its address.
+struct Offer {
+  /// Null in a module's last entry, where the host points `copy` at the next module's first.
+  const void* original;
+  const void* copy;
+};
 
 /// What is known of a site from its source, as bits.
 enum Marks : uint8_t { kIntended = 1, kInToolkit = 2 };
@@ -70,7 +81,7 @@ struct Traits {
 };
 
 /// The room that the pass leaves in a kernel's frame for a thread's state.
-inline constexpr uint32_t kThreadBytes = 256;
+inline constexpr uint32_t kThreadBytes = 384;
 inline constexpr uint32_t kThreadAlignment = 16;
 
 inline constexpr unsigned kLaunchBits = 20;
@@ -103,7 +114,16 @@ static_assert(sizeof(Record) == 16);
 constexpr bool writeSameValue(Record a, Record b) { return a.value != 0 && a.value == b.value; }
 
 /// The first three are the kinds of core/kinds.ts.
-enum class Topic : uint8_t { Race, UnknownOrigin, IntraWarp, Unfollowed, Evicted, ClockFull, GridTooLarge };
+enum class Topic : uint8_t {
+  Race,
+  UnknownOrigin,
+  IntraWarp,
+  Unfollowed,
+  Evicted,
+  ClockFull,
+  GridTooLarge,
+  UnprobedCall
+};
 
 struct Message {
   Record mine;
@@ -137,12 +157,19 @@ struct Fences {
   uint64_t acquired;
 };
 
+/// Launches whose blocks are still starting, and whose grid ids end alike.
+struct OpenLaunches {
+  /// Held while one is added.
+  uint64_t lock;
+  std::array<uint64_t, 7> entries;
+};
+
 /// Device memory that starts as zeros.
 struct State {
   uint32_t messages;
   uint32_t launches;
   std::array<uint64_t, size_t{4} * kMailboxSize> reported;
-  std::array<uint64_t, 1024> openLaunches;
+  std::array<OpenLaunches, 1024> openLaunches;
   std::array<uint32_t, 4096> launchesOfKernel;
   /// Stand in for 16-byte atomics before sm_90.
   std::array<uint32_t, 1 << 16> locks;
@@ -162,6 +189,7 @@ constexpr uint64_t recordsIn(uint32_t bits, uint32_t perCell) { return uint64_t{
 struct Context {
   State* state;
   Mailbox* mailbox;
+  const Offer* offers;
   Table watches;
   /// Has no records in `sample` mode.
   Table shadow;

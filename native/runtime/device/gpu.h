@@ -47,7 +47,7 @@ CUSAN_INLINE void raise(uint64_t* word, uint64_t least) {
   asm volatile("red.global.max.u64 [%0], %1;" ::"l"(word), "l"(least));
 }
 
-CUSAN_INLINE void fenceForHost() { asm volatile("membar.sys;" ::: "memory"); }
+CUSAN_INLINE void fence() { asm volatile("membar.sys;" ::: "memory"); }
 
 CUSAN_INLINE uint64_t now() {
   uint64_t nanoseconds;

@@ -10,10 +10,9 @@ inline constexpr unsigned kNumberBits = 26;
 
 /// A launch whose blocks are still starting.
 struct OpenLaunch {
-  /// 0 while the first block is drawing it.
   uint64_t number : kNumberBits;
   uint64_t owner : 12;
-  /// The highest bits, so that counting below zero spoils nothing else.
+  /// The blocks that have yet to join. At zero the entry is free.
   int64_t awaited : kBlockBits + 2;
 };
 
@@ -36,29 +35,51 @@ CUSAN_INLINE uint32_t drawNumber() {
   return number;
 }
 
+CUSAN_INLINE OpenLaunch launchIn(uint64_t entry) { return __builtin_bit_cast(OpenLaunch, entry); }
+
+/// The number of the owner's open launch, which then awaits one block less. 0 if it has none.
+CUSAN_INLINE uint32_t tryToJoin(OpenLaunches& open, uint32_t owner) {
+  constexpr uint64_t kOneBlock = uint64_t{1} << (64 - kBlockBits - 2);
+#pragma nounroll
+  for (uint64_t& entry : open.entries) {
+    const OpenLaunch launch = launchIn(load(&entry));
+    if (launch.owner != owner || launch.awaited <= 0) continue;
+    // It cannot have closed meanwhile, as it awaits this block.
+    add(&entry, -kOneBlock);
+    return launch.number;
+  }
+  return 0;
+}
+
+/// A device runs at most 128 kernels at once, so one of the entries is free.
+CUSAN_INLINE uint32_t openLaunch(OpenLaunches& open, uint32_t owner, uint32_t blocks) {
+  const OpenLaunch opened{drawNumber(), owner, blocks - 1};
+#pragma nounroll
+  for (uint64_t& entry : open.entries) {
+    const uint64_t seen = load(&entry);
+    if (launchIn(seen).awaited > 0) continue;
+    compareAndSwap(&entry, seen, __builtin_bit_cast(uint64_t, opened));
+    break;
+  }
+  return opened.number;
+}
+
 /// Called once by each of the `blocks` that share `grid`, and gives them all one number.
 CUSAN_INLINE uint32_t joinLaunch(uint32_t grid, uint32_t blocks) {
-  constexpr uint64_t kOneBlock = uint64_t{1} << (64 - kBlockBits - 2);
-  auto& open = context().state->openLaunches;
-  uint64_t* word = &open[grid % open.size()];
-  const uint64_t owner = grid / open.size() & largest(12);
-  const auto read = [](uint64_t bits) { return __builtin_bit_cast(OpenLaunch, bits); };
-  const auto write = [](OpenLaunch launch) { return __builtin_bit_cast(uint64_t, launch); };
-  const auto isMine = [&](OpenLaunch launch) { return launch.owner == owner && launch.awaited > 0; };
-  const uint64_t drawing = write({0, 0, 1 << kBlockBits});
-  for (uint64_t seen = load(word);; seen = load(word)) {
-    // The block that is drawing is running, and waits for nothing.
-    if (read(seen).number == 0 && read(seen).awaited > 0) continue;
-    if (isMine(read(seen))) {
-      const OpenLaunch joined = read(add(word, -kOneBlock));
-      if (joined.number != 0 && isMine(joined)) return joined.number;
-    } else if (compareAndSwap(word, seen, drawing) == seen) {
-      const uint32_t number = drawNumber();
-      const uint64_t opened = write({number, owner, blocks - 1});
-      for (seen = drawing; compareAndSwap(word, seen, opened) != seen;) seen = load(word);
-      return number;
-    }
-  }
+  if (blocks == 1) return drawNumber();
+  auto& table = context().state->openLaunches;
+  OpenLaunches& open = table[grid % table.size()];
+  const uint32_t owner = grid / table.size() & largest(12);
+  // Whoever holds the lock is running and waits for nothing, so this ends.
+  do {
+    if (const uint32_t number = tryToJoin(open, owner)) return number;
+  } while (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0);
+  fence();
+  uint32_t number = tryToJoin(open, owner);
+  if (number == 0) number = openLaunch(open, owner, blocks);
+  fence();
+  compareAndSwap(&open.lock, 1, 0);
+  return number;
 }
 
 }  // namespace cusan::device

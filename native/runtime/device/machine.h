@@ -26,8 +26,8 @@ CUSAN_INLINE uint64_t add(uint64_t* word, uint64_t amount);
 CUSAN_INLINE uint32_t add(uint32_t* word, uint32_t amount);
 CUSAN_INLINE void raise(uint64_t* word, uint64_t least);
 
-/// Makes the thread's writes so far visible to the host before its later ones.
-CUSAN_INLINE void fenceForHost();
+/// Orders the thread's accesses so far before its later ones, for the host too.
+CUSAN_INLINE void fence();
 CUSAN_INLINE void pause(uint32_t nanoseconds);
 
 /// How reports and keys name a pointer: in shared memory, by its offset.

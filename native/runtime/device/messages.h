@@ -35,7 +35,7 @@ CUSAN_INLINE void send(const Message& message) {
     return;
   }
   mailbox.messages[ticket] = message;
-  fenceForHost();
+  fence();
   *static_cast<volatile uint32_t*>(&mailbox.messages[ticket].ready) = 1;
 }
 

@@ -21,7 +21,7 @@ CUSAN_OUT_OF_LINE void beginLaunch(Thread& thread) {
   thread.id.epoch = 0;
   thread.id.acquired = false;
   thread.observed = kNothingObserved;
-  thread.clocks = {};
+  for (WarpClock& clock : thread.clocks) restart(clock);
 }
 
 /// For the whole block. A kernel's first launches are all watched, and after them a few.
@@ -53,13 +53,18 @@ CUSAN_OUT_OF_LINE bool begin(Thread& thread, Traits traits, bool watching) {
   return id.shadowed || id.watching;
 }
 
+CUSAN_INLINE Access advanced(Access access, uint64_t bytes) {
+  access.pointer = static_cast<const char*>(access.pointer) + bytes;
+  access.address += bytes;
+  return access;
+}
+
 template <typename Visit>
 CUSAN_INLINE void forEachGranule(Identity id, Access access, uint64_t size, Visit visit) {
   const uint32_t step = 1U << shiftOf(id, access.shared);
 #pragma nounroll
-  for (const uint64_t end = access.address + size; access.address < end; access.address += step) {
+  for (const uint64_t end = access.address + size; access.address < end; access = advanced(access, step)) {
     visit(access);
-    access.pointer = static_cast<const char*>(access.pointer) + step;
   }
 }
 
@@ -69,17 +74,27 @@ CUSAN_INLINE Access accessOf(const void* pointer, bool shared, uint32_t site, ui
 }
 
 CUSAN_OUT_OF_LINE void sample(Thread& thread, Access whole, uint64_t size) {
-  // Of a long copy, the start stands for the whole.
   constexpr uint64_t kMostBytes = 64;
   if (isWrite(whole.kind)) expectChange(thread.watcher, whole.pointer, size);
   if (!watchesAccess(thread, whole.site)) return;
-  forEachGranule(thread.id, whole, size < kMostBytes ? size : kMostBytes,
-                 [&](const Access& access) { watch(thread, access); });
+  // Of a long copy, the ends stand for the whole: there it overlaps its neighbours.
+  const uint64_t part = size <= kMostBytes ? size : uint64_t{kMostHeld / 2} << shiftOf(thread.id, whole.shared);
+#pragma nounroll
+  for (uint64_t offset = 0;; offset = size - part) {
+    forEachGranule(thread.id, advanced(whole, offset), part, [&](const Access& access) { watch(thread, access); });
+    if (offset + part == size) return;
+  }
 }
 
-CUSAN_INLINE void meetLanes(WarpClock& clock, uint32_t lanes) {
-  clock = afterMeeting({maxInWarp(lanes, clock.tick), orInWarp(lanes, clock.met)}, lanes);
-}
+struct Lanes {
+  const WarpClock& mine;
+  uint32_t mask;
+
+  CUSAN_INLINE uint32_t greatest(auto of) const { return maxInWarp(mask, of(mine)); }
+  CUSAN_INLINE uint32_t any(auto of) const { return orInWarp(mask, of(mine)); }
+};
+
+CUSAN_INLINE void meetLanes(WarpClock& clock, uint32_t lanes) { meet(clock, lanes, Lanes{clock, lanes}); }
 
 }  // namespace
 
@@ -90,7 +105,7 @@ __attribute__((device, always_inline)) bool __cusan_enter(Thread* thread, uint32
   auto traits = __builtin_bit_cast(Traits, traitBits);
   traits.site += context().siteBase;
   const uint64_t blocks = blocksInGrid();
-  const bool needsWatching = !isExact() || traits.hasFences || blocks > largest(kBlockBits);
+  const bool needsWatching = !isExact() || mayFallBack(traits) || blocks > largest(kBlockBits);
   const bool watching = needsWatching && watchesBlock(gridId(), blockInGrid(), blocks);
   return (watching || isExact()) && begin(*thread, traits, watching);
 }
@@ -132,10 +147,26 @@ __attribute__((device, noinline)) void __cusan_sync(Thread* state, uint32_t what
   if (sync == Sync::BlockBarrier) return passBlockBarrier(thread);
   if (sync == Sync::WarpExchange || sync == Sync::WarpBarrier) meetLanes(thread.clocks[0], lanes);
   if (sync == Sync::WarpBarrier) meetLanes(thread.clocks[1], lanes);
-  if (sync < Sync::BlockFence || sync == Sync::Exit) return;
-  release(thread.id, sync == Sync::DeviceFence || sync == Sync::Unknown);
-  // A fence also stands for the flag before it, which may have been read in a way that has no probe.
-  acquire(thread.id);
+  if (sync >= Sync::BlockFence && sync != Sync::Exit) passUnfollowed(thread.id, sync);
+}
+
+/// The probed copy of a function, or null.
+__attribute__((device, noinline)) const void* __cusan_find_copy(const void* function) {
+  for (const Offer* offer = context().offers; offer != nullptr;) {
+    if (offer->original == nullptr) {
+      offer = static_cast<const Offer*>(offer->copy);
+    } else if (offer->original == function) {
+      return offer->copy;
+    } else {
+      ++offer;
+    }
+  }
+  return nullptr;
+}
+
+/// Before a call to code that has no probes.
+__attribute__((device, noinline)) void __cusan_unprobed_call(Thread* thread) {
+  reportLimit(thread->id.traits, Topic::UnprobedCall);
 }
 
 /// After the whole grid has passed a barrier.

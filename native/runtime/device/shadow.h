@@ -33,13 +33,17 @@ CUSAN_INLINE void release(Identity id, bool deviceWide) {
 
 CUSAN_INLINE void passBlockBarrier(Thread& thread) {
   if (thread.id.epoch < largest(kEpochBits)) ++thread.id.epoch;
-  thread.clocks = {};
+  for (WarpClock& clock : thread.clocks) restart(clock);
 }
 
-/// `latest` has the greatest tick of `lanes`, and all that they have met.
-CUSAN_INLINE WarpClock afterMeeting(WarpClock latest, uint32_t lanes) {
-  return {latest.tick < largest(kTickBits) ? latest.tick + 1 : latest.tick, latest.met | lanes};
+/// A fence only releases: what it acquires comes through a flag, and reading that has a probe of its own.
+CUSAN_INLINE void passUnfollowed(Identity& id, Sync sync) {
+  release(id, sync == Sync::DeviceFence || sync == Sync::Unknown);
+  if (sync == Sync::UnknownInBlock || sync == Sync::Unknown) acquire(id);
 }
+
+/// Whether `mayBeOrdered` can leave a pair of the kernel's accesses to watchpoints.
+constexpr bool mayFallBack(Traits traits) { return traits.hasFences || (traits.hasFlags && traits.hasAtomics); }
 
 /// Whether the peer's block has fenced since its access, and this block has looked at a flag.
 CUSAN_INLINE bool mayBeOrdered(const Thread& thread, Record mine, Record peer, uint64_t address) {
@@ -131,14 +135,15 @@ class ShadowCell {
     if (apart == Distance::Grid) return true;
     if (apart == Distance::Thread || other.epoch != mine_.epoch) return false;
     if (apart == Distance::Block) return true;
-    const WarpClock clock = thread_.clocks[isWrite(other.kind)];
-    return other.tick >= clock.tick || (clock.met >> other.thread % kWarpSize & 1) == 0;
+    return other.tick >= horizonOf(thread_.clocks[isWrite(other.kind)], other.thread % kWarpSize);
   }
 
-  /// A kernel that outgrows the shadow evicts at every access. A few of them are enough to say so.
   [[nodiscard]] CUSAN_INLINE bool tellsOfEviction(Record old) const {
-    return key_.cell % 4096 == 0 && !access_.shared && old.site != 0 && old.launch == mine_.launch &&
-           old.tag != mine_.tag;
+    if (old.site == 0 || old.launch != mine_.launch) return false;
+    // Blocks start in order, and take over the cells of those that have ended. A later one came too soon.
+    if (access_.shared) return old.block > mine_.block;
+    // A kernel that outgrows the shadow evicts at every access. A few of them are enough to say so.
+    return key_.cell % 4096 == 0 && old.tag != mine_.tag;
   }
 
   /// Keeps the two concurrent accesses that are farthest apart: what comes after both comes after all the others.

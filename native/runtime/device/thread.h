@@ -1,18 +1,9 @@
 // A checked thread's own state, which lives in its kernel's frame, and the keys of what it accesses.
 #pragma once
 
-#include "runtime/device/machine.h"
+#include "runtime/device/warp_clock.h"
 
 namespace cusan::device {
-
-inline constexpr uint32_t kWarpSize = 32;
-
-/// A Lamport clock over the meetings of a warp's lanes since the last block barrier.
-struct WarpClock {
-  uint32_t tick;
-  /// The lanes that this one has met, directly or through others.
-  uint32_t met;
-};
 
 /// All that a probe reads every time, so that it takes few loads.
 struct alignas(16) Identity {

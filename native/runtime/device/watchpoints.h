@@ -11,6 +11,9 @@ namespace cusan::device {
 inline constexpr uint32_t kSmallGrid = 256;
 /// A thread's later waits are short.
 inline constexpr uint32_t kLongWaits = 16;
+/// A larger grid's first blocks can wait a few times at no cost, while the rest of it runs.
+inline constexpr uint32_t kFirstBlocks = 16;
+inline constexpr uint32_t kWaitsOfFirstBlocks = 4;
 
 CUSAN_INLINE bool isSampled(uint32_t launch, uint32_t what) {
   return (hash(uint64_t{launch + context().seed * 0x10001} << 32 | what) & context().rateMask) == 0;
@@ -19,7 +22,7 @@ CUSAN_INLINE bool isSampled(uint32_t launch, uint32_t what) {
 /// A large grid is watched at its ends, where guards go wrong, and in runs of neighbours, which share their borders.
 CUSAN_INLINE bool watchesBlock(uint32_t launch, uint32_t block, uint64_t blocks) {
   constexpr uint32_t kRun = 4;
-  return blocks <= kSmallGrid || block < 4 * kRun || block + 2 >= blocks || isSampled(launch, block / kRun);
+  return blocks <= kSmallGrid || block < kFirstBlocks || block + 2 >= blocks || isSampled(launch, block / kRun);
 }
 
 /// A thread watches its first accesses, each site's first execution, and after that a few runs of accesses.
@@ -43,12 +46,15 @@ CUSAN_INLINE uint32_t valueAt(const void* pointer, uint32_t shift) {
 CUSAN_INLINE uint32_t delayOf(const Thread& thread, bool exiting) {
   const Watcher& watcher = thread.watcher;
   const uint32_t delay = context().delayNs;
-  if (!watcher.thorough) return exiting ? delay / 16 : 0;
+  // Warps that wait alike would pass a warp barrier together, and never meet what the others held before it.
+  const uint32_t turns = 1 + (thread.id.thread / kWarpSize + context().seed) % 2;
+  if (!watcher.thorough) {
+    if (thread.id.block >= kFirstBlocks) return exiting ? delay / 16 : 0;
+    return exiting ? delay / 2 : watcher.waits < kWaitsOfFirstBlocks ? turns * delay / 4 : 0;
+  }
   if (exiting) return 2 * delay;
   if (watcher.waits >= kLongWaits) return delay / 32;
-  const uint32_t wait = (thread.id.block + context().seed) % 2 == 0 ? delay / 8 : delay;
-  // Warps that wait alike would pass a warp barrier together, and never meet what the others held before it.
-  return (thread.id.thread / kWarpSize + context().seed) % 2 == 0 ? wait : 2 * wait;
+  return turns * ((thread.id.block + context().seed) % 2 == 0 ? delay / 8 : delay);
 }
 
 CUSAN_OUT_OF_LINE void disarmAll(Thread& thread, bool exiting) {

@@ -32,6 +32,7 @@ export function readProgram(name: string) {
     racyLines,
     variants: (clean ? ["fixed"] : ["racy", "fixed"]) as Variant[],
     certainty: label("CERTAINTY")[0],
+    note: label("NOTE").join(" "),
     flags: label("FLAGS"),
     units: label("WITH").map((file) => join(dirname(source), file)),
     wrapper: label("WRAPPER")[0] ?? (ranks > 0 ? "cusan-mpicc" : "cusan-clang++"),

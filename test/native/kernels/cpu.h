@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/device/machine.h"
+#include "runtime/device/warp_clock.h"
 
 namespace cusan::device {
 
@@ -16,7 +16,17 @@ struct Machine {
   static inline Machine* current = nullptr;
 
   explicit Machine(uint32_t mailboxSize = kMailboxSize) {
-    context = {state.get(), mailbox.get(), {watches.data(), kBits}, {shadow.data(), kBits}, mailboxSize, 0, 0, 0, 0, 0};
+    context = {state.get(),
+               mailbox.get(),
+               nullptr,
+               {watches.data(), kBits},
+               {shadow.data(), kBits},
+               mailboxSize,
+               0,
+               0,
+               0,
+               0,
+               0};
     current = this;
   }
 
@@ -32,6 +42,23 @@ struct Machine {
   std::vector<Record> watches = std::vector<Record>(recordsIn(kBits, kWatchesPerCell));
   std::vector<Record> shadow = std::vector<Record>(recordsIn(kBits, kShadowPerCell));
   Context context{};
+};
+
+/// The clocks with which some lanes come to a meeting.
+struct Lanes {
+  std::vector<WarpClock> clocks;
+
+  [[nodiscard]] uint32_t greatest(auto of) const {
+    uint32_t result = 0;
+    for (const WarpClock& clock : clocks) result = std::max<uint32_t>(result, of(clock));
+    return result;
+  }
+
+  [[nodiscard]] uint32_t any(auto of) const {
+    uint32_t result = 0;
+    for (const WarpClock& clock : clocks) result |= of(clock);
+    return result;
+  }
 };
 
 inline const Context& context() { return Machine::current->context; }
@@ -50,7 +77,7 @@ inline uint64_t add(uint64_t* word, uint64_t amount) { return std::exchange(*wor
 inline uint32_t add(uint32_t* word, uint32_t amount) { return std::exchange(*word, *word + amount); }
 inline void raise(uint64_t* word, uint64_t least) { *word = std::max(*word, least); }
 
-inline void fenceForHost() {}
+inline void fence() {}
 inline void pause(uint32_t) {}
 inline uint64_t addressOf(const void* pointer, bool) { return reinterpret_cast<uintptr_t>(pointer); }
 inline Shape shape() { return {{3, 1}, {64, 1}, 64}; }

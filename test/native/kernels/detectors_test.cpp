@@ -67,9 +67,11 @@ class Launch {
     const auto met = meet([&](Identity id) {
       return id.block == block && id.thread / kWarpSize == warp && (lanes >> id.thread % kWarpSize & 1) != 0;
     });
-    WarpClock latest{};
-    for (Thread* it : met) latest = {std::max(latest.tick, it->clocks[1].tick), latest.met | it->clocks[1].met};
-    for (Thread* it : met) it->clocks.fill(afterMeeting(latest, lanes));
+    Lanes before;
+    for (const Thread* it : met) before.clocks.push_back(it->clocks[1]);
+    for (Thread* it : met) {
+      for (WarpClock& clock : it->clocks) cusan::device::meet(clock, lanes, before);
+    }
   }
 
   void playRandomly(std::span<const uint32_t> kinds, bool partialWarps) {
@@ -79,10 +81,12 @@ class Launch {
     for (size_t steps = random() % 24; steps > 0; --steps) {
       const size_t who = random() % crowd;
       const Identity id = threads[who].id;
-      const size_t choice = random() % 8;
+      const size_t choice = random() % (partialWarps ? 12 : 8);
       if (choice == 0) blockBarrier(id.block);
-      if (choice == 1) warpBarrier(id.block, id.thread / kWarpSize, partialWarps ? random() % 8 : ~0U);
-      if (choice > 1) access(who, random() % memory.size(), random() % 4 == 0, kinds[random() % kinds.size()]);
+      if (choice == 1) warpBarrier(id.block, id.thread / kWarpSize, ~0U);
+      if (choice >= 8) warpBarrier(id.block, id.thread / kWarpSize, random() % 8);
+      if (choice > 1 && choice < 8)
+        access(who, random() % memory.size(), random() % 4 == 0, kinds[random() % kinds.size()]);
     }
   }
 
@@ -162,6 +166,7 @@ double shareFound(bool exact, Traits traits, std::span<const uint32_t> kinds, bo
 void exactAgrees() {
   require(shareFound(true, kPlain, kPlainKinds, false) == 1, "missed a race of plain accesses");
   require(shareFound(true, kWithAtomics, kDeviceKinds, false) == 1, "missed a race with atomics");
+  require(shareFound(true, kPlain, std::array{kWrite}, true) == 1, "missed a race of writes in partial warps");
   require(shareFound(true, kWithAtomics, kAllKinds, true) > 0.95, "missed too many races of partial warps and scopes");
 }
 
@@ -174,13 +179,39 @@ void fencesAreNotGuessedAt() {
     const bool looks = (seed & 4) != 0;
     Launch launch(true, {2, 2, 0, 1, 1, 1});
     launch.access(0, 0, false, kWrite);
-    if (fences) release(launch.threads[0].id, deviceWide);
+    if (fences) passUnfollowed(launch.threads[0].id, deviceWide ? Sync::DeviceFence : Sync::BlockFence);
+    passUnfollowed(launch.threads[kThreads - 1].id, Sync::DeviceFence);
     if (looks) acquire(launch.threads[kThreads - 1].id);
     launch.access(kThreads - 1, 0, false, kRead);
     const auto messages = Machine::current->take();
     const Topic expected = fences && deviceWide && looks ? Topic::Unfollowed : Topic::Race;
     require(messages.size() == 1 && messages[0].topic == expected, "misjudged a hand-over");
   }
+}
+
+void fallbacksAreWatched() {
+  for (seed = 0; seed < 2; ++seed) {
+    const Traits traits{2, 2, 1, 0, seed, 1};
+    Launch launch(true, traits);
+    launch.access(0, 0, false, kindOf(Strength::Atomic, true));
+    if (traits.hasFlags) launch.threads[kThreads - 1].observed = addressOf(memory.data(), false);
+    launch.access(kThreads - 1, 0, false, kWrite);
+    const auto messages = Machine::current->take();
+    require(messages.size() == 1 && messages[0].topic == (mayFallBack(traits) ? Topic::Unfollowed : Topic::Race),
+            "left a pair to watchpoints that do not run");
+  }
+}
+
+void sharedEvictionsAreTold() {
+  Launch launch(true, kPlain);
+  // It has the cells of block 0.
+  launch.threads[kThreads - 1].id.block = 4096;
+  launch.access(0, 0, true, kWrite);
+  launch.access(kThreads - 1, 0, true, kWrite);
+  require(Machine::current->take().empty(), "a block that may have ended was missed");
+  launch.access(1, 0, true, kWrite);
+  const auto messages = Machine::current->take();
+  require(messages.size() == 1 && messages[0].topic == Topic::Evicted, "a running block lost its cell in silence");
 }
 
 void strangersAreNoticed() {
@@ -214,13 +245,13 @@ void launchesDiffer() {
   struct Running {
     uint32_t blocks, started, number;
   };
-  // Four graphs run again and again, each under one grid id, and their blocks start in any order.
+  // Four graphs run again and again, each under one grid id, and their blocks start in any order. The ids end alike.
   std::array<Running, 4> graphs{};
   for (int step = 0; step < 20'000; ++step) {
     const uint32_t grid = random() % graphs.size();
     Running& it = graphs[grid];
     if (it.started == it.blocks) it = {static_cast<uint32_t>(1 + random() % 9), 0, 0};
-    const uint32_t number = joinLaunch(grid, it.blocks);
+    const uint32_t number = joinLaunch(grid << 10, it.blocks);
     require(it.started++ == 0 ? numbers.insert(number).second : number == it.number, "a wrong launch number");
     it.number = number;
   }
@@ -250,6 +281,8 @@ int main(int, char** arguments) {
   const std::map<std::string_view, void (*)()> properties = {{"exact", exactAgrees},
                                                              {"sample", sampleAgrees},
                                                              {"fences", fencesAreNotGuessedAt},
+                                                             {"fallback", fallbacksAreWatched},
+                                                             {"eviction", sharedEvictionsAreTold},
                                                              {"origin", strangersAreNoticed},
                                                              {"keys", keysDiffer},
                                                              {"launches", launchesDiffer},

@@ -15,11 +15,13 @@ async function compile(...flags: string[]) {
   return (await execa(join(PREFIX, "bin", "cusan-clang++"), [...device, ...flags, SOURCE, "-o", "-"])).stdout;
 }
 
+const bodyOf = (module: string, name: string) => new RegExp(`^define .*@${name}\\([^]*?^}`, "m").exec(module)![0];
+
 /** A kernel's calls to probes, in words, with the number of each one's site. */
 function probesOf(module: string, kernel: string) {
-  const body = new RegExp(`^define .*@${kernel}\\([^]*?^}`, "m").exec(module)![0];
-  return [...body.matchAll(/call void @__cusan_(\w+)\((.*)\)/g)].map(([, name, list]) => {
+  return [...bodyOf(module, kernel).matchAll(/call void @__cusan_(\w+)\((.*)\)/g)].map(([, name, list]) => {
     const numbers = list.split(", ").map((argument) => Number(argument.split(" ").at(-1)));
+    if (name === "unprobed_call") return { words: "unprobed call", site: 0 };
     if (name === "sync") return { words: SYNCS[numbers[1]], site: 0 };
     const space = name.split("_")[1] ?? "any";
     return { words: `${KINDS[numbers[4] & 7]} ${numbers[2] || "n"} ${space}`, site: numbers[3] };
@@ -28,7 +30,7 @@ function probesOf(module: string, kernel: string) {
 
 /** What the module's note says of a site. */
 function siteOf(module: string, site: number) {
-  const lines = /CUSAN\.NOTE sites\.1(.*)\\00"/.exec(module)![1].split("\\0A");
+  const lines = /CUSAN\.NOTE sites\.2(.*)\\00"/.exec(module)![1].split("\\0A");
   const rows = (letters: string) =>
     lines.filter((it) => new RegExp(`^[${letters}]\\\\09`).test(it)).map((it) => it.split("\\09").slice(1));
   const text = (number: string) => rows("T")[Number(number) - 1]?.[0];
@@ -47,6 +49,15 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
     expect(await compile("-O2")).not.toMatch(/__cusan_(enter|access|context)/);
   });
 
+  test("in relocatable code, offers the copies that a call cannot name, and looks for them", async () => {
+    const module = await compile("-O2", "--cusan-kernels", "-fgpu-rdc");
+    const offers = /^@__cusan_offers_.*/m.exec(module)![0];
+    expect(offers).toContain("ptr @_Z4hereIiEvPT_, ptr @__cusan_probed__Z4hereIiEvPT_");
+    expect(offers).not.toContain("elsewhere");
+    expect(bodyOf(module, "__cusan_probed__Z9elsewhereIiEvPT_")).toContain("@__cusan_find_copy");
+    expect(bodyOf(module, "unknownTarget")).toContain("@__cusan_find_copy");
+  });
+
   for (const level of ["-O0", "-O3"]) {
     let module: string;
     beforeAll(async () => void (module = await compile(level, "--cusan-kernels")));
@@ -59,8 +70,16 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
       ["probes both sides of a copy", "copy", ["read n any", "write n any"]],
       ["tells atomics by their scope", "scopes", ["block atomic write 4 any", "atomic write 4 any"]],
       ["reads inline PTX", "assembly", ["fence", "atomic write 8 any", "block atomic read 4 any", "some of block"]],
+      ["takes cache hints as volatile", "hints", ["volatile read 4 any", "volatile write 4 any"]],
+      ["tells of a call that it cannot follow", "unknownTarget", ["unprobed call", "unknown"]],
     ])(`at ${level} %s`, (_, kernel, expected) => {
       expect(probesOf(module, kernel).map(({ words }) => words)).toEqual([...expected, "exit"]);
+    });
+
+    test(`at ${level} leaves a __grid_constant__ parameter where it is`, () => {
+      const kernel = bodyOf(module, "gridConstant");
+      expect(kernel).toContain("@__cusan_sync");
+      expect(kernel).not.toMatch(/alloca %struct.Map/);
     });
 
     test(`at ${level} notes each site's stack, variable and mark`, () => {

@@ -42,3 +42,32 @@ KERNEL assembly(int* flag) {
 }
 
 KERNEL marked(int* out) { *out = 1; }  // cusan:intended-race
+
+KERNEL hints(int* cell) {
+  int seen = 0;
+  asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"(seen) : "l"(cell));
+  asm volatile("st.global.wt.u32 [%0], %1;" ::"l"(cell), "r"(seen));
+}
+
+struct Map {
+  long words[16];
+};
+
+KERNEL gridConstant(const __attribute__((grid_constant)) Map map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
+KERNEL unknownTarget(void (*target)(float)) { target(1); }
+
+template <typename T>
+__attribute__((device)) void here(T* cell) {
+  *cell = 1;
+}
+template __attribute__((device)) void here(int*);
+
+#ifdef __CLANG_RDC__
+template <typename T>
+__attribute__((device)) void elsewhere(T* cell);
+
+KERNEL instantiated(int* cell) { elsewhere(cell); }
+#endif

@@ -1,5 +1,5 @@
 // Of three racy kernels, one is not included and one is excluded.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // LAUNCHER: env CUSAN_KERNELS_INCLUDE=step* CUSAN_KERNELS_EXCLUDE=other,stepBack
 // ONLY: gpu

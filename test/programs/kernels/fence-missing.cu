@@ -1,5 +1,5 @@
 // The last block to finish sums the others' results and resets the counter, but nothing fences the results.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Every thread writes its block's result, for want of a guard.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

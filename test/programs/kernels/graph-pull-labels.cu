@@ -1,5 +1,5 @@
 // Vertices pull their neighbours' labels from the array that they write.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A thread for each edge adds to its vertex's rank without an atomic.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Vertices push shorter distances to their neighbours without atomicMin.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Pointer jumping rewrites the parents that other threads follow.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

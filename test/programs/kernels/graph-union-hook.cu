@@ -1,5 +1,5 @@
 // Union-find hooks one root under another without compare-and-swap.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

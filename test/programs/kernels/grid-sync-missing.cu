@@ -1,5 +1,5 @@
 // Of three grid-wide barriers, the second is missing.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include <cooperative_groups.h>

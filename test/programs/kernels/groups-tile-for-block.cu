@@ -1,5 +1,5 @@
 // A tile of 32 is synchronized where the whole block should be.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include <cooperative_groups.h>

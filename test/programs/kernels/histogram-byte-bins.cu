@@ -1,5 +1,5 @@
 // Bins of one byte. Neighbours in one word do not race; two threads on one byte do.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

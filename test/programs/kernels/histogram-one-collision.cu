@@ -1,5 +1,5 @@
 // Of 4,096 keys only two share a bin, and they are in different blocks.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

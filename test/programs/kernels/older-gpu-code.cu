@@ -1,5 +1,5 @@
 // Code for sm_75, which has no 16-byte atomics. A newer GPU compiles it from its PTX.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2 --no-offload-arch=all --offload-arch=sm_75 --cuda-include-ptx=all
 // ONLY: gpu
 #include "data.h"

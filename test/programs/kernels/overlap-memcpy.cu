@@ -1,5 +1,5 @@
 // Rows are copied with memcpy, each a little too long.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A whole struct is stored while another warp reads one of its fields.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O0
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A store of 16 bytes overlaps another block's store of one.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Blocks share a total through atomics whose scope is the block.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Each block reduces correctly, then adds its total without an atomic.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A dot product of doubles, accumulated in a __device__ variable.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

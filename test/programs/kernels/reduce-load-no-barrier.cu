@@ -1,5 +1,5 @@
 // Thread 0 sums a tile that other warps may not have loaded yet.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

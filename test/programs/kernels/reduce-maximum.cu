@@ -1,5 +1,5 @@
 // A maximum is kept by a test and a store, unoptimized.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O0
 // ONLY: gpu
 #include "data.h"

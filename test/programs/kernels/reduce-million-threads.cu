@@ -1,5 +1,5 @@
 // A million threads race on one counter.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

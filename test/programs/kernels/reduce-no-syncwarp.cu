@@ -1,5 +1,5 @@
 // Lanes pass values through shared memory as if a warp ran in lockstep.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A tree reduction lacks the barrier between its levels.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // The smallest race: two blocks of one thread each update a total once.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

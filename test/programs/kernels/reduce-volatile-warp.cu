@@ -1,5 +1,5 @@
 // The last warp of a reduction relies on volatile in place of __syncwarp.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

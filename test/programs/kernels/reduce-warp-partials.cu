@@ -1,5 +1,5 @@
 // Warps reduce by shuffles, and the first reads their partial sums with no barrier.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

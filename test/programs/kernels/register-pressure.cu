@@ -1,5 +1,5 @@
 // A kernel that needs nearly all the registers that a block of 1,024 threads can have, and all its shared memory.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

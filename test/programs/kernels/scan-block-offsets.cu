@@ -1,5 +1,5 @@
 // Each block reads the total of the block before it, in the launch that writes it.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A double-buffered scan in dynamic shared memory swaps buffers with no barrier.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A Blelloch scan lacks the barrier between the levels of its down-sweep.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A Hillis-Steele scan reads and writes one buffer with no barrier between.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

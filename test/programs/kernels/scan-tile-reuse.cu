@@ -1,5 +1,5 @@
 // A loop over tiles refills shared memory while other warps still read it.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

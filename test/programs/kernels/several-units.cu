@@ -1,5 +1,5 @@
 // One end of the race, and the barrier that mends it, are in another translation unit.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -fgpu-rdc
 // ONLY: gpu
 // WITH: several-units-cells.cuh

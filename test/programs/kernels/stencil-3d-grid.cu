@@ -1,5 +1,5 @@
 // In a 3D grid, the output index leaves out the block's z. Each block has its own shared memory.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Spare threads are clamped to the last cell, where a guard should stop them.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O0
 // ONLY: gpu
 #include "data.h"

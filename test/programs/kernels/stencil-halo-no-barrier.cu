@@ -1,5 +1,5 @@
 // A tile's cells and halo are read before all are loaded.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

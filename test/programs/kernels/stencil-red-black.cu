@@ -1,5 +1,5 @@
 // A 2D Gauss-Seidel sweep forgets to keep to one colour.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // Time steps in global memory, within one block, with no barrier between them.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // A tiled matrix product loads the next tile while the last is in use.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,5 +1,5 @@
 // The store of a rectangular transpose uses the wrong pitch, so that rows overlap.
-// EXPECT: kernel-race intra-warp-race unknown-origin-race
+// EXPECT: kernel-race intra-warp-race
 // FLAGS: --cusan-kernels -O3
 // ONLY: gpu
 #include "data.h"

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <memory>
 #include <thread>
-#include <utility>
 
 #include "runtime/host/call.h"
 #include "runtime/host/report/counters.h"
@@ -46,6 +45,19 @@ bool waitFor(void* context) {
   while (!*done && std::chrono::steady_clock::now() < deadline)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   return *done;
+}
+
+struct Variable {
+  void* address = nullptr;
+  size_t size = 0;
+};
+
+/// One of the variables that go with a note. It has no address if the device's code lacks it.
+Variable findVariable(void* driverModule, std::string_view prefix, std::string_view note) {
+  Variable found;
+  const std::string name = std::string(prefix).append(SiteTable::suffixOf(note));
+  const Result result = callDriver("cuModuleGetGlobal_v2", &found.address, &found.size, driverModule, name.c_str());
+  return result == 0 ? found : Variable{};
 }
 
 }  // namespace
@@ -99,12 +111,13 @@ bool Device::allocateAll() {
 }
 
 /// Probed frames are larger, and the driver cannot size the stack of a recursion.
-void Device::growStack() {
+bool Device::growStack() {
   constexpr int kStackSize = 0;
   constexpr size_t kMostAdded = 16 << 10;
   size_t bytes = 0;
-  if (std::exchange(grewStack_, true) || callDriver("cuCtxGetLimit", &bytes, kStackSize) != 0) return;
-  callDriver("cuCtxSetLimit", kStackSize, bytes + std::min(3 * bytes, kMostAdded));
+  grewStack_ = grewStack_ || (call("cuCtxGetLimit", &bytes, kStackSize) &&
+                              call("cuCtxSetLimit", kStackSize, bytes + std::min(3 * bytes, kMostAdded)));
+  return grewStack_;
 }
 
 void Device::load(const std::deque<Module>& modules) {
@@ -119,26 +132,33 @@ void Device::load(const Module& module, LoadedModule& loaded) {
   void* function = module.hostStub != nullptr ? module.cudart.functionOf(module.hostStub) : nullptr;
   void* driverModule = nullptr;
   if (function == nullptr || !call("cuFuncGetModule", &driverModule, function)) return;
+  shared_.offers = nullptr;
+  for (const std::string& note : module.notes) chainOffers(driverModule, note);
   for (const std::string& note : module.notes) loadTable(driverModule, note, loaded);
   if (loaded.siteCount() == 0)
     reportFailure("Some kernels were not checked for races: their probes' variables are missing.");
 }
 
+void Device::chainOffers(void* driverModule, std::string_view note) {
+  const Variable table = findVariable(driverModule, device::kOffersPrefix, note);
+  if (table.address == nullptr) return;
+  auto* first = static_cast<device::Offer*>(table.address);
+  const device::Offer last{nullptr, shared_.offers};
+  if (call("cuMemcpyHtoDAsync_v2", first + table.size / sizeof(last) - 1, &last, sizeof(last), stream_) &&
+      call("cuStreamSynchronize", stream_)) {
+    shared_.offers = first;
+  }
+}
+
 void Device::loadTable(void* driverModule, std::string_view note, LoadedModule& loaded) {
-  const auto find = [&](std::string_view prefix) {
-    void* address = nullptr;
-    size_t size = 0;
-    const std::string name = std::string(prefix).append(SiteTable::suffixOf(note));
-    return callDriver("cuModuleGetGlobal_v2", &address, &size, driverModule, name.c_str()) == 0 ? address : nullptr;
-  };
-  void* context = find(device::kContextPrefix);
-  void* enabled = find(device::kEnabledPrefix);
+  void* context = findVariable(driverModule, device::kContextPrefix, note).address;
+  void* enabled = findVariable(driverModule, device::kEnabledPrefix, note).address;
   // The note is that of another architecture.
   if (context == nullptr || enabled == nullptr) return;
   shared_.siteBase = loaded.siteCount();
   std::vector<uint8_t> checks;
   const SiteTable& table = loaded.add(note);
-  if (table.makesCalls()) growStack();
+  if (table.makesCalls() && !growStack()) return;
   for (const Site& site : table.sites()) {
     if (!site.kernel.empty()) checks.push_back(options_.checks(site.kernel) ? 1 : 0);
   }

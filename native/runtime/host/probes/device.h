@@ -31,8 +31,9 @@ class Device {
   template <typename T>
   bool allocate(T*& memory, size_t bytes);
   bool allocateAll();
-  void growStack();
+  bool growStack();
   void load(const Module& module, LoadedModule& loaded);
+  void chainOffers(void* driverModule, std::string_view note);
   void loadTable(void* driverModule, std::string_view note, LoadedModule& loaded);
 
   void* context_;

@@ -25,6 +25,9 @@ std::string_view explanationOf(Topic limit) {
              "Raise CUSAN_KERNELS_SHADOW_MIB.";
     case Topic::ClockFull:
       return " passed more barriers than exact mode counts. After that, it missed races within a block or a warp.";
+    case Topic::UnprobedCall:
+      return " calls a function that has no probes, so races in that function were missed. Build all device "
+             "code with --cusan-kernels.";
     default:
       return " was launched with more blocks than exact mode can number. It was checked by watchpoints instead.";
   }

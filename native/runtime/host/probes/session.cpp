@@ -99,6 +99,9 @@ void explainMisfit(Session& current) {
 }  // namespace
 
 void addModule(const void* module, const void* registration, Cudart cudart) {
+  if (!findNotes(fatBinaryOf(registration), device::kOlderSitesTopic).empty()) {
+    reportFailure("Some kernels were not checked for races: an earlier CuSan compiled them. Rebuild them.");
+  }
   std::vector<std::string> notes;
   for (const std::string_view note : findNotes(fatBinaryOf(registration), device::kSitesTopic)) {
     // Architectures often have the same sites.

@@ -1,0 +1,48 @@
+// A vector clock over the meetings of a warp's lanes since the last block barrier.
+#pragma once
+
+#include "runtime/device/machine.h"
+
+namespace cusan::device {
+
+inline constexpr uint32_t kWarpSize = 32;
+
+/// Most meetings are of the whole warp. They leave `known` alone, so that they cost no more than a counter.
+struct WarpClock {
+  /// Stamps this lane's accesses. After a meeting, it is above every earlier stamp of those who met.
+  uint16_t tick;
+  /// The tick after the last meeting of the whole warp.
+  uint16_t floor;
+  /// The lanes heard of since, directly or through others. Only their entries in `known` count.
+  uint32_t heard;
+  std::array<uint16_t, kWarpSize> known;
+};
+
+CUSAN_INLINE void restart(WarpClock& clock, uint32_t tick = 0) {
+  clock.tick = clock.floor = static_cast<uint16_t>(tick);
+  clock.heard = 0;
+}
+
+/// What `lane` stamped with less than this came before what this lane does now.
+CUSAN_INLINE uint32_t horizonOf(const WarpClock& clock, uint32_t lane) {
+  return (clock.heard >> lane & 1) != 0 ? clock.known[lane] : clock.floor;
+}
+
+/// For each of `lanes`. `group.greatest(of)` and `group.any(of)` give the maximum and the union of `of(clock)` over
+/// their clocks.
+template <typename Group>
+CUSAN_INLINE void meet(WarpClock& clock, uint32_t lanes, const Group& group) {
+  const uint32_t latest = group.greatest([](const WarpClock& it) { return it.tick; });
+  const uint32_t tick = latest < largest(kTickBits) ? latest + 1 : latest;
+  if (lanes == ~0U) return restart(clock, tick);
+  const uint32_t heard = group.any([](const WarpClock& it) { return it.heard; }) | lanes;
+  for (uint32_t rest = heard; rest != 0; rest &= rest - 1) {
+    const auto lane = static_cast<uint32_t>(__builtin_ctz(rest));
+    const bool isHere = (lanes >> lane & 1) != 0;
+    clock.known[lane] = isHere ? tick : group.greatest([lane](const WarpClock& it) { return horizonOf(it, lane); });
+  }
+  clock.tick = static_cast<uint16_t>(tick);
+  clock.heard = heard;
+}
+
+}  // namespace cusan::device

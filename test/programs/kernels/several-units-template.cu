@@ -1,0 +1,23 @@
+// One end of the race is in a template that another translation unit instantiates.
+// EXPECT: kernel-race
+// FLAGS: --cusan-kernels -fgpu-rdc
+// ONLY: gpu
+// WITH: several-units-cells.cuh
+#include "data.h"
+
+template <typename T>
+__device__ void putAs(T* cells, T value, bool wait);
+
+__global__ void mirror(int* out, bool wait) {
+  __shared__ int cells[64];
+  cells[localId()] = 0;
+  __syncthreads();
+  putAs(cells, localId(), wait);
+  out[localId()] = cells[63 - localId()];  // RACE
+}
+
+int main() {
+  int* out = filled(64, 0);
+  mirror<<<1, 64>>>(out, fixed());
+  return finishWith(element(out, 0), 63);
+}
