@@ -1,4 +1,4 @@
-// Generates the database client, and bundles the board's start-up and its database thread into dist/board.
+// Generates the database client, and bundles the board's start-up and its threads into dist/board.
 import { build } from "esbuild";
 import { ROOT, run } from "./steps.js";
 
@@ -8,7 +8,11 @@ run([process.execPath, "node_modules/prisma/build/index.js", "generate", "--no-h
 
 await build({
   absWorkingDir: ROOT,
-  entryPoints: { main: "app/_server/start/main.ts", worker: "app/_server/db/embedded/worker.ts" },
+  entryPoints: {
+    main: "app/_server/start/main.ts",
+    worker: "app/_server/db/embedded/worker.ts",
+    reader: "app/_server/ingest/thread/worker.ts",
+  },
   outdir: "dist/board",
   bundle: true,
   // Pages load pg and Prisma from node_modules, and objects pass between the two.

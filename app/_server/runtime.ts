@@ -18,7 +18,10 @@ export interface Runtime {
   metrics: { read(): Promise<string>; tokenHash: string | null };
   /** Set once the board has been told to stop. */
   isStopping?: boolean;
+  /** How many writes a minute one token or person may send. */
+  writesAMinute?: number | null;
   db?: PrismaClient;
+  singletons?: Map<string, unknown>;
 }
 
 // Next loads a module once for each bundle, so a module's own variable would not be shared.
@@ -31,4 +34,11 @@ export function setRuntime(runtime: Runtime): void {
 export function getRuntime(): Runtime {
   if (!shared.raceboard) throw new Error("the board has no database: start it with `raceboard serve` or `npm run dev`");
   return shared.raceboard;
+}
+
+/** The one value of this name in the process, whichever bundle asks. Other boards know nothing of it. */
+export function singleton<T>(name: string, create: () => T): T {
+  const singletons = (getRuntime().singletons ??= new Map<string, unknown>());
+  if (!singletons.has(name)) singletons.set(name, create());
+  return singletons.get(name) as T;
 }

@@ -3,7 +3,8 @@ import type { Location } from "@/core/schema/upload";
 import { type Comment, getDb, type Project, type Site as IndexedSite } from "../db";
 import { parseId } from "../db/storable";
 import { type StoredRun, typedRun } from "../runs";
-import { type FindingItem, locationOf, noSuchFinding, requireFindingItem } from "./list";
+import { type FindingItem, noSuchFinding, requireFindingItem } from "./list";
+import { locationOf } from "./location";
 
 const RUNS_SHOWN = 10;
 const SITES_SHOWN = 20;

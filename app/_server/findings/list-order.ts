@@ -1,76 +1,47 @@
 import { z } from "zod";
-import { type Finding, Prisma } from "../db";
-import { storableText } from "../db/storable";
 import { Refusal } from "../http/refusal";
 import type { Sort, SortColumn } from "./list-query";
 
-/** One term of an ORDER BY. Its value is never null, so that rows can be compared with a cursor. */
-interface Term {
-  sql: string;
-  type: keyof typeof VALUE_SCHEMAS;
-  of(finding: Listed): string | number | Date;
-}
-type Order = (Term & { desc: boolean })[];
-type Listed = Pick<Finding, Exclude<SortColumn, "location"> | "file" | "line">;
+/** What findings are sorted by. Times are in milliseconds, and a missing location is "" and 0. */
+const sortKeysSchema = z.object({
+  ...{ id: z.number(), title: z.string(), file: z.string(), line: z.number() },
+  ...{ kind: z.string(), status: z.string(), review: z.string() },
+  ...{ count: z.number(), runCount: z.number(), firstSeenAt: z.number(), lastSeenAt: z.number() },
+});
 
-const VALUE_SCHEMAS = {
-  text: z.string().transform(storableText),
-  int: z.int32(),
-  float8: z.number(),
-  timestamptz: z.iso.datetime(),
-};
+export type SortKeys = z.output<typeof sortKeysSchema>;
+export type Order = { key: keyof SortKeys; desc: boolean }[];
 
-const TERMS: Record<SortColumn, Term[]> = {
-  id: [{ sql: "f.id", type: "int", of: (f) => f.id }],
-  title: [{ sql: "f.title", type: "text", of: (f) => f.title }],
-  location: [
-    { sql: "coalesce(f.file, '')", type: "text", of: (f) => f.file ?? "" },
-    { sql: "coalesce(f.line, 0)", type: "int", of: (f) => f.line ?? 0 },
-  ],
-  kind: [{ sql: "f.kind", type: "text", of: (f) => f.kind }],
-  status: [{ sql: "f.status", type: "text", of: (f) => f.status }],
-  review: [{ sql: "f.review", type: "text", of: (f) => f.review }],
-  count: [{ sql: "f.count", type: "float8", of: (f) => f.count }],
-  runCount: [{ sql: "f.run_count", type: "int", of: (f) => f.runCount }],
-  firstSeenAt: [{ sql: "f.first_seen_at", type: "timestamptz", of: (f) => f.firstSeenAt }],
-  lastSeenAt: [{ sql: "f.last_seen_at", type: "timestamptz", of: (f) => f.lastSeenAt }],
-};
+const keysOf = (column: SortColumn): (keyof SortKeys)[] => (column === "location" ? ["file", "line"] : [column]);
 
 /** The id comes last, so that no two rows tie. */
 export function orderOf(sort: Sort): Order {
   const columns: Sort = sort.length > 0 ? sort : [{ id: "lastSeenAt", desc: true }];
   const tieBreak = { id: "id", desc: columns[0]?.desc ?? true } as const;
-  return [...columns, tieBreak].flatMap(({ id, desc }) => TERMS[id].map((term) => ({ ...term, desc })));
+  return [...columns, tieBreak].flatMap(({ id, desc }) => keysOf(id).map((key) => ({ key, desc })));
 }
 
-const orderText = (order: Order): string => order.map(({ sql, desc }) => (desc ? `${sql} DESC` : sql)).join(", ");
+export const nameOf = (order: Order): string => order.map(({ key, desc }) => (desc ? `-${key}` : key)).join();
 
-export function orderBy(order: Order): Prisma.Sql {
-  return Prisma.raw(orderText(order));
+export function compareIn(order: Order, a: SortKeys, b: SortKeys): number {
+  for (const { key, desc } of order) {
+    const left = a[key];
+    const right = b[key];
+    if (left !== right) return left < right === desc ? 1 : -1;
+  }
+  return 0;
 }
 
-export function cursorAfter(order: Order, finding: Listed): string {
-  const cursor = [orderText(order), ...order.map((term) => term.of(finding))];
-  return Buffer.from(JSON.stringify(cursor)).toString("base64url");
+export function cursorAfter(order: Order, finding: SortKeys): string {
+  return Buffer.from(JSON.stringify([nameOf(order), ...order.map(({ key }) => finding[key])])).toString("base64url");
 }
 
-/** The condition for the rows that come after a cursor. */
-export function afterCursor(order: Order, cursor: string): Prisma.Sql {
-  const values = readCursor(order, cursor);
-  return order.reduceRight(
-    (later, { sql, type, desc }, index) => {
-      const column = Prisma.raw(sql);
-      const value = Prisma.sql`${values[index]}::${Prisma.raw(type)}`;
-      return Prisma.sql`(${column} ${Prisma.raw(desc ? "<" : ">")} ${value} OR (${column} = ${value} AND ${later}))`;
-    },
-    Prisma.sql`false`,
-  );
-}
-
-function readCursor(order: Order, cursor: string): unknown[] {
-  const schema = z.tuple([z.literal(orderText(order)), ...order.map(({ type }) => VALUE_SCHEMAS[type])]);
+/** The last finding of the page before, in the keys that this order compares. */
+export function readCursor(order: Order, cursor: string): SortKeys {
+  const schema = z.tuple([z.literal(nameOf(order)), ...order.map(({ key }) => sortKeysSchema.shape[key])]);
   try {
-    return schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString())).slice(1);
+    const values: unknown[] = schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString())).slice(1);
+    return Object.fromEntries(order.map(({ key }, index) => [key, values[index]])) as SortKeys;
   } catch {
     throw new Refusal("invalid", "cursor: not a nextCursor of a list in this order");
   }

@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import type { Kind } from "@/core/kinds";
 import type { Location } from "@/core/schema/upload";
 import type { Review, Status, Tool } from "@/core/vocabulary";
@@ -6,9 +5,13 @@ import { getDb, Prisma, type Project } from "../db";
 import { parseId, storable } from "../db/storable";
 import { Refusal, validate } from "../http/refusal";
 import { findingPath } from "../http/urls";
-import { findingIsSuppressed, findingMatches } from "../suppressions/sql";
-import { afterCursor, cursorAfter, orderBy, orderOf } from "./list-order";
+import { findingIsSuppressed } from "../suppressions/sql";
+import { withCatalog } from "./catalog";
+import type { Group } from "./catalog/catalog";
+import { selectionOf } from "./list-filter";
+import { cursorAfter, orderOf, readCursor } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
+import { locationOf } from "./location";
 
 interface Row {
   id: number;
@@ -58,21 +61,21 @@ const columns = (): Prisma.Sql => Prisma.sql`
 export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
   const order = orderOf(query.sort);
-  const filter = filterOf(project, query);
-  const onward = query.cursor ? afterCursor(order, query.cursor) : Prisma.sql`true`;
-  const [rows, [counted]] = await Promise.all([
-    getDb().$queryRaw<Row[]>`
-      SELECT ${columns()} FROM findings f WHERE ${filter} AND ${onward}
-      ORDER BY ${orderBy(order)} LIMIT ${query.limit + 1} OFFSET ${query.offset}`,
-    getDb().$queryRaw<[{ total: number }]>`SELECT count(*)::int AS total FROM findings f WHERE ${filter}`,
-  ]);
-  const page = rows.slice(0, query.limit);
-  const last = page.at(-1);
-  return {
-    items: page.map((row) => itemOf(project, row)),
-    total: counted.total,
-    nextCursor: last && rows.length > page.length ? cursorAfter(order, last) : null,
-  };
+  const after = query.cursor ? readCursor(order, query.cursor) : undefined;
+  const select = await selectionOf(project, query);
+  const slice = { order, after, skip: query.offset, take: query.limit + 1 };
+  const { items, total } = await withCatalog(project.id, (catalog) => catalog.list(select(catalog), slice));
+  const ids = items.slice(0, query.limit).map(({ id }) => id);
+  const last = items.length > query.limit ? items[query.limit - 1] : undefined;
+  return { items: await readItems(project, ids), total, nextCursor: last ? cursorAfter(order, last) : null };
+}
+
+async function readItems(project: Project, ids: number[]): Promise<FindingItem[]> {
+  if (ids.length === 0) return [];
+  const rows = await getDb().$queryRaw<Row[]>`
+    SELECT ${columns()} FROM unnest(${ids}::int[]) WITH ORDINALITY page(id, place) JOIN findings f USING (id)
+    ORDER BY page.place`;
+  return rows.map((row) => itemOf(project, row));
 }
 
 export function noSuchFinding(project: Project, id: string | number): Refusal {
@@ -88,52 +91,23 @@ export async function requireFindingItem(project: Project, id: string | number):
   return itemOf(project, row);
 }
 
-export function locationOf({ file, line }: Pick<Row, "file" | "line">): Location | null {
-  return file !== null && line !== null ? { file, line } : null;
-}
-
 function itemOf(project: Project, { id, file, line, ...rest }: Row): FindingItem {
   return { id: String(id), ...rest, location: locationOf({ file, line }), url: findingPath(project.slug, id) };
-}
-
-function filterOf(project: Project, query: z.output<typeof findingsQuerySchema>): Prisma.Sql {
-  const { status, review, kind, tool, target, branch, assignee, suppressed, rule, q } = query;
-  const conditions = [Prisma.sql`f.project_id = ${project.id} AND f.merged_into_id IS NULL`];
-  if (status.length > 0) conditions.push(Prisma.sql`f.status = ANY(${status}::text[])`);
-  if (review.length > 0) conditions.push(Prisma.sql`f.review = ANY(${review}::text[])`);
-  if (kind.length > 0) conditions.push(Prisma.sql`f.kind = ANY(${kind}::text[])`);
-  if (tool.length > 0) conditions.push(Prisma.sql`f.tools && ${tool}::text[]`);
-  if (target.length > 0) conditions.push(Prisma.sql`f.targets && ${target}::text[]`);
-  if (assignee.length > 0) conditions.push(Prisma.sql`f.assignee = ANY(${assignee}::text[])`);
-  if (new Set(suppressed).size === 1)
-    conditions.push(Prisma.sql`${findingIsSuppressed()} = ${suppressed[0] === "yes"}`);
-  if (rule.length > 0) conditions.push(findingMatches(rule));
-  if (branch.length > 0) conditions.push(seenOn(project, branch));
-  for (const word of q.toLowerCase().split(/\s+/).filter(Boolean)) {
-    conditions.push(Prisma.sql`f.search LIKE ${`%${word.replace(/[\\%_]/g, "\\$&")}%`}`);
-  }
-  return Prisma.join(conditions, " AND ");
-}
-
-/** The default branch has most of the sightings, so a flag on the finding answers for it. */
-function seenOn(project: Project, branches: string[]): Prisma.Sql {
-  const others = branches.filter((branch) => branch !== project.defaultBranch);
-  const onOthers = Prisma.sql`f.id IN (
-    SELECT coalesce(m.merged_into_id, m.id)
-    FROM sightings s JOIN runs r ON r.id = s.run_id JOIN findings m ON m.id = s.finding_id
-    WHERE r.project_id = ${project.id} AND r.branch = ANY(${others}::text[]))`;
-  return others.length < branches.length ? Prisma.sql`(f.on_default_branch OR ${onOthers})` : onOthers;
 }
 
 const MAX_ASSIGNEES = 100;
 
 /** The people who have findings assigned to them, in alphabetical order. */
-export async function listAssignees({ id: projectId }: Project): Promise<string[]> {
-  const groups = await getDb().finding.groupBy({
-    by: ["assignee"],
-    where: { projectId, mergedIntoId: null, assignee: { not: null } },
-    orderBy: { assignee: "asc" },
-    take: MAX_ASSIGNEES,
-  });
-  return groups.flatMap(({ assignee }) => assignee ?? []);
+export async function listAssignees(project: Project): Promise<string[]> {
+  const groups = await listGroups(project);
+  return [...new Set(groups.flatMap(({ assignee }) => assignee ?? []))].sort().slice(0, MAX_ASSIGNEES);
 }
+
+/** How many findings of the default branch are not fixed. */
+export async function countOpen(project: Project): Promise<number> {
+  const open = (await listGroups(project)).filter((group) => group.onDefaultBranch && group.status !== "fixed");
+  return open.reduce((sum, { size }) => sum + size, 0);
+}
+
+const listGroups = (project: Project): Promise<Group[]> =>
+  withCatalog(project.id, ({ groups }) => groups.filter(({ mergedIntoId }) => mergedIntoId === null));

@@ -6,9 +6,11 @@ const STATUS_OF = {
   "cross-site": 403,
   forbidden: 403,
   "not-found": 404,
+  "too-slow": 408,
   conflict: 409,
   "too-large": 413,
   "unsupported-encoding": 415,
+  "too-many": 429,
 } as const;
 
 /** A request that the board turns down, with a message for the person who made it. */
@@ -18,6 +20,8 @@ export class Refusal extends Error {
   constructor(
     readonly code: keyof typeof STATUS_OF,
     message: string,
+    /** When the same request is worth sending again. */
+    readonly retryAfterSeconds?: number,
   ) {
     super(message);
     this.status = STATUS_OF[code];

@@ -5,6 +5,7 @@ import { requirePrincipal } from "../auth/request";
 import type { BoardNeed, ProjectNeed } from "../auth/roles";
 import { type Outage, outageOf } from "../db/outage";
 import { log } from "../telemetry/log";
+import { limitRate } from "./rate";
 import { Refusal } from "./refusal";
 
 export type Route<Params = object> = (request: NextRequest, context: { params: Promise<Params> }) => Promise<Response>;
@@ -23,6 +24,7 @@ export function route<Params extends object = object>(
   return openRoute(async (request, params) => {
     const principal = await requirePrincipal(request);
     await permit(principal, need, (params as { slug?: string } | undefined)?.slug);
+    limitRate(request, principal.name);
     return handle(request, params, principal);
   });
 }

@@ -1,15 +1,16 @@
 // Where other domains hear of an upload: inside its transaction, so that what they queue is stored with it or not at all.
-import type { Receipt, Upload } from "@/core/schema/upload";
+import type { Receipt } from "@/core/schema/upload";
 import type { Project, Transaction } from "../db";
 import { requestComments } from "../forge/requests";
 import { recordSender } from "../nodes/record";
 import { recordNewFindings } from "../status/events";
 import { requestWebhook } from "../webhooks/requests";
+import type { UploadFacts } from "./prepare";
 import type { StoredRun } from "./runs";
 
 export interface Ingested {
   project: Project;
-  upload: Upload;
+  upload: UploadFacts;
   uploadId: number;
   runs: StoredRun[];
   /** Every finding that the runs saw, as the receipt tells it. URLs are paths. */

@@ -1,16 +1,17 @@
-import type { Receipt, Upload } from "@/core/schema/upload";
+import type { Receipt } from "@/core/schema/upload";
 import { gates } from "@/core/verdict";
 import { getDb, type Transaction } from "../db";
-import { storable } from "../db/storable";
+import { locationOf } from "../findings/location";
 import { Refusal } from "../http/refusal";
 import { findingPath, runPath } from "../http/urls";
+import { forEachPaced } from "../pace";
 import { lockProject } from "../projects";
 import { storeOutputs } from "../runs/output";
 import { suppressSightings } from "../suppressions/ingest";
 import { announce } from "./announce";
 import { loadKnown, type Tracked } from "./known";
 import { matchRuns, type Sighted } from "./match";
-import { digestOf, type PreparedBug, type PreparedRun, prepareRun } from "./prepare";
+import type { PreparedBug, PreparedUpload } from "./prepare";
 import { storeRuns } from "./runs";
 import { settle } from "./settle";
 import { countOf, writeFindings } from "./write";
@@ -19,14 +20,11 @@ import { countOf, writeFindings } from "./write";
  * Stores an upload whole or not at all, and once however often it is sent. Creates its project if need be.
  * The receipt's URLs are paths.
  */
-export async function ingestUpload(input: Upload): Promise<Receipt> {
-  const upload = storable(input);
-  const runs = upload.runs.map((run) => prepareRun(upload, run));
-  const digest = digestOf(upload);
-  return getDb().$transaction((tx) => store(tx, upload, digest, runs));
+export function storeUpload(prepared: PreparedUpload): Promise<Receipt> {
+  return getDb().$transaction((tx) => store(tx, prepared));
 }
 
-async function store(tx: Transaction, upload: Upload, digest: string, prepared: PreparedRun[]): Promise<Receipt> {
+async function store(tx: Transaction, { upload, digest, runs: prepared }: PreparedUpload): Promise<Receipt> {
   await planForGrowth(tx);
   const project = await lockProject(tx, upload.project, upload.defaultBranch);
   const key = { projectId: project.id, key: upload.id };
@@ -36,7 +34,7 @@ async function store(tx: Transaction, upload: Upload, digest: string, prepared: 
 
   const { id: uploadId } = await tx.upload.create({ data: { ...key, digest, receipt: {} }, select: { id: true } });
   const { runs, revision } = await storeRuns(tx, { project, upload, uploadId }, prepared);
-  const matched = matchRuns(await loadKnown(tx, project.id, runs, upload.dirty ?? false), runs);
+  const matched = await matchRuns(await loadKnown(tx, project.id, runs, upload.dirty ?? false), runs);
   await writeFindings(tx, project.id, matched);
   await storeOutputs(tx, runs);
   const arrival = { projectId: project.id, upload, isNewest: revision !== null && !revision.late };
@@ -47,8 +45,9 @@ async function store(tx: Transaction, upload: Upload, digest: string, prepared: 
     id: upload.id,
     duplicate: false,
     runs: runs.map(({ id }) => ({ id: String(id), url: runPath(project.slug, id) })),
-    findings: [...seen].map(([finding, sightings]) => receiptLine(project.slug, finding, sightings, covered)),
+    findings: [],
   };
+  await forEachPaced(seen, (entry) => receipt.findings.push(receiptLine(project.slug, ...entry, covered)));
   const created = receipt.findings.filter(({ isNew }) => isNew);
   const regressed = receipt.findings.filter(({ id }) => returned.has(Number(id)));
   await announce(tx, { project, upload, uploadId, runs, findings: receipt.findings, created, regressed });
@@ -72,11 +71,11 @@ function receiptLine(
   covered: Set<PreparedBug>,
 ): Receipt["findings"][number] {
   const suppressed = sightings.every(({ bug }) => covered.has(bug));
-  const { title, file, line } = sightings[0]?.bug.face ?? finding.face;
+  const face = sightings[0]?.bug.face ?? finding.face;
   return {
     id: String(finding.id),
-    title,
-    location: file !== null && line !== null ? { file, line } : null,
+    title: face.title,
+    location: locationOf(face),
     count: countOf(sightings),
     status: finding.status,
     review: finding.review,

@@ -3,9 +3,12 @@ import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Part } from "@/core/identity/parts";
 import type { Review, Status } from "@/core/vocabulary";
 import { Prisma, type Transaction } from "../db";
+import { slicesOf } from "../pace";
 import { wasCommitted } from "../status/history";
 import type { Face, PreparedRun } from "./prepare";
 import type { RunPlace } from "./runs";
+
+const FINGERPRINTS_A_STEP = 250;
 
 /** Where one run saw a finding. */
 export interface Mark {
@@ -50,8 +53,17 @@ export async function loadKnown(
   dirty: boolean,
 ): Promise<Tracked[]> {
   const fingerprints = [...new Set(runs.flatMap(({ bugs }) => bugs.map((bug) => bug.fingerprint)))];
-  if (fingerprints.length === 0) return [];
-  const builds = [...new Set(runs.map(({ build }) => build))];
+  const scope = { projectId, dirty, builds: [...new Set(runs.map(({ build }) => build))] };
+  const known: Tracked[][] = [];
+  for (const slice of slicesOf(fingerprints, FINGERPRINTS_A_STEP)) known.push(await readKnown(tx, scope, slice));
+  return known.flat().sort((a, b) => a.id - b.id);
+}
+
+function readKnown(
+  tx: Transaction,
+  { projectId, dirty, builds }: { projectId: number; dirty: boolean; builds: string[] },
+  fingerprints: string[],
+): Promise<Tracked[]> {
   return tx.$queryRaw<Tracked[]>`
     SELECT f.id, f.fingerprint, f.merged_into_id AS "mergedIntoId", root.status, root.review,
       root.on_default_branch AND root.status <> 'fixed' AND (${dirty} OR ${wasCommitted("root")}) AS "openOnDefaultBranch",
@@ -64,6 +76,5 @@ export async function loadKnown(
       ARRAY(SELECT build || ' ' || key FROM sites WHERE finding_id = f.id AND build = ANY(${builds}::text[])) AS sites
     FROM findings f JOIN findings root ON root.id = coalesce(f.merged_into_id, f.id)
     WHERE f.project_id = ${projectId} AND f.fingerprint = ANY(${fingerprints}::text[])
-      AND f.fingerprint_version = ${FINGERPRINT_VERSION}
-    ORDER BY f.id`;
+      AND f.fingerprint_version = ${FINGERPRINT_VERSION}`;
 }

@@ -2,6 +2,7 @@
 import { append, groupBy } from "@/core/group";
 import { followBugs } from "@/core/identity/follow";
 import { divideSites } from "@/core/identity/parts";
+import { forEachPaced } from "../pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
 import { narrowBug, type PreparedBug } from "./prepare";
 import type { RunPlace, StoredRun } from "./runs";
@@ -16,12 +17,12 @@ export interface Sighted {
 type Splits = Map<number | undefined, Tracked[]>;
 
 /** The findings that the runs saw, in the order that they first did, each with its sightings. Updates `known`. */
-export function matchRuns(known: Tracked[], runs: StoredRun[]): Map<Tracked, Sighted[]> {
+export async function matchRuns(known: Tracked[], runs: StoredRun[]): Promise<Map<Tracked, Sighted[]>> {
   const splits: Splits = groupBy(known, ({ split }) => split?.from);
   const families = groupByFingerprint(splits.get(undefined) ?? []);
   const seen = new Map<Tracked, Sighted[]>();
   for (const run of runs) {
-    for (const [fingerprint, bugs] of groupByFingerprint(run.bugs)) {
+    await forEachPaced(groupByFingerprint(run.bugs), ([fingerprint, bugs]) => {
       const matches = matchFamily(families.get(fingerprint) ?? [], bugs, run, splits);
       for (const whole of bugs) {
         const match = matches.get(whole) ?? newFinding(whole, run);
@@ -32,7 +33,7 @@ export function matchRuns(known: Tracked[], runs: StoredRun[]): Map<Tracked, Sig
           append(seen, finding, { run, bug, isNew });
         }
       }
-    }
+    });
   }
   return seen;
 }

@@ -7,6 +7,7 @@ import type { Frame, Report, Site, Snippet } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
 import { indexSnippets } from "@/core/snippets";
 import { shortenSymbol } from "@/core/symbols";
+import { type Verdict, verdictOf } from "@/core/verdict";
 import { clip, storable } from "../db/storable";
 
 /** The lengths of what lists show and search. A sighting keeps its reports whole. */
@@ -36,8 +37,19 @@ export interface PreparedBug extends Pick<Bug, "fingerprint" | "anchor" | "count
   index: IndexedSite[];
 }
 
+/** A run less its reports and source lines, which its bugs hold. */
+export type RunFacts = Omit<Run, "sites" | "snippets">;
+export type UploadFacts = Omit<Upload, "runs"> & { runs: RunFacts[] };
+
+export interface PreparedUpload {
+  upload: UploadFacts;
+  digest: string;
+  runs: PreparedRun[];
+}
+
 export interface PreparedRun {
-  run: Run;
+  run: RunFacts;
+  verdict: Verdict;
   /** The scope of its sites' PCs. */
   build: string;
   /** Whether another run with this `build` ran the same code. */
@@ -45,14 +57,21 @@ export interface PreparedRun {
   bugs: PreparedBug[];
 }
 
-export function prepareRun(upload: Upload, run: Run): PreparedRun {
-  const snippetAt = indexSnippets(run.snippets);
+export function prepareUpload(input: Upload): PreparedUpload {
+  const upload = storable(input);
+  const runs = upload.runs.map((run) => prepareRun(upload, run));
+  return { upload: { ...upload, runs: runs.map(({ run }) => run) }, digest: digestOf(upload), runs };
+}
+
+function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedRun {
+  const snippetAt = indexSnippets(snippets);
   const snippetsAt = ({ file, line }: Frame): Snippet | [] => snippetAt(file, line) ?? [];
   return {
     run,
+    verdict: verdictOf({ sites, reasons: run.reasons }),
     build: buildOf({ ...run, commit: upload.commit }),
     buildIsCertain: Boolean(run.buildId) || (upload.commit !== null && !upload.dirty),
-    bugs: groupSites(run.sites, run.snippets).map((bug) => ({
+    bugs: groupSites(sites, snippets).map((bug) => ({
       fingerprint: bug.fingerprint,
       // Shortening a name or a source line may have cut a surrogate pair in two.
       anchor: storable(bug.anchor),
@@ -81,7 +100,7 @@ export function narrowBug(
 }
 
 /** Leaves out optional fields, which a board of another version may or may not know. */
-export function digestOf({ branch, commit, pr, runs }: Upload): string {
+function digestOf({ branch, commit, pr, runs }: Upload): string {
   const told = runs.map(({ target, tool, sites }) => [target, tool, sites.map((site) => site.report.raw)]);
   return digest([branch, commit, pr, told]);
 }

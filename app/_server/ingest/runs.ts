@@ -1,8 +1,10 @@
-import type { Upload } from "@/core/schema/upload";
-import { verdictOf } from "@/core/verdict";
 import type { Prisma, Project, Transaction } from "../db";
+import { slicesOf } from "../pace";
 import { type Placed, placeRevision } from "../status/revisions";
-import type { PreparedRun } from "./prepare";
+import type { PreparedRun, UploadFacts } from "./prepare";
+
+const RUNS_A_STEP = 100;
+const IDS_A_STEP = 10_000;
 
 /** What decides which of two sightings is the newer. Times are in milliseconds. */
 export interface RunPlace {
@@ -18,7 +20,7 @@ export type StoredRun = PreparedRun & RunPlace;
 /** Stores an upload's runs, and returns them in the same order with their ids. Only the default branch has revisions. */
 export async function storeRuns(
   tx: Transaction,
-  { project, upload, uploadId }: { project: Project; upload: Upload; uploadId: number },
+  { project, upload, uploadId }: { project: Project; upload: UploadFacts; uploadId: number },
   runs: PreparedRun[],
 ): Promise<{ runs: StoredRun[]; revision: Placed | null }> {
   // A fork's pull request often comes from a branch with the default's name.
@@ -34,26 +36,26 @@ export async function storeRuns(
   const place = { projectId: project.id, commit: upload.dirty ? null : upload.commit, committedAt, startedAt };
   const revision = onDefaultBranch ? await placeRevision(tx, place) : null;
   await assignIds(tx, "runs", stored);
-  await tx.run.createMany({
-    data: stored.map((run) => ({
-      ...where,
-      ...columnsOf(run),
-      committedAt: committedAt === null ? null : new Date(committedAt),
-      dirty: upload.dirty ?? false,
-      revisionId: revision?.id,
-      shardIndex: upload.shard?.index,
-      shardCount: upload.shard?.count,
-    })),
-  });
+  const rows = stored.map((run) => ({
+    ...where,
+    ...columnsOf(run),
+    committedAt: committedAt === null ? null : new Date(committedAt),
+    dirty: upload.dirty ?? false,
+    revisionId: revision?.id,
+    shardIndex: upload.shard?.index,
+    shardCount: upload.shard?.count,
+  }));
+  for (const data of slicesOf(rows, RUNS_A_STEP)) await tx.run.createMany({ data });
   return { runs: stored, revision };
 }
 
 /** Draws ids ahead of an insert, so that rows written in batches can refer to each other. */
 export async function assignIds(tx: Transaction, table: "runs" | "findings", rows: { id: number }[]): Promise<void> {
-  if (rows.length === 0) return;
-  const ids = await tx.$queryRaw<{ id: number }[]>`
-    SELECT nextval(${`${table}_id_seq`}::text::regclass)::int AS id FROM generate_series(1, ${rows.length}::int)`;
-  rows.forEach((row, index) => Object.assign(row, ids[index]));
+  for (const slice of slicesOf(rows, IDS_A_STEP)) {
+    const [{ ids }] = await tx.$queryRaw<[{ ids: number[] }]>`
+      SELECT json_agg(nextval(${`${table}_id_seq`}::regclass)) AS ids FROM generate_series(1, ${slice.length}::int)`;
+    slice.forEach((row, index) => Object.assign(row, { id: ids[index] }));
+  }
 }
 
 /** A node whose clock is ahead would otherwise have the newest sighting until that time comes. */
@@ -61,11 +63,11 @@ function plausibleTime(time: string): number {
   return Math.max(0, Math.min(Date.parse(time), Date.now()));
 }
 
-function columnsOf({ id, run, bugs, startedAt }: StoredRun) {
+function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
   const { target, tool, source, logName, durationMs, directory, buildId, reasons, notes } = run;
   return {
     ...{ id, target, tool, source, logName, durationMs, directory, buildId, reasons, notes },
-    ...verdictOf(run),
+    ...verdict,
     ...run.machine,
     startedAt: new Date(startedAt),
     filtered: run.filtered ?? false,

@@ -4,8 +4,9 @@ import type { Snippet } from "@/core/schema/report";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
 import { getDb } from "../db";
 import { getRuntime } from "../runtime";
-import { ingestUpload } from ".";
-import { runOfLog } from "./import-log";
+import { storeUpload } from ".";
+import { runOfLog } from "./log-upload";
+import { prepareUpload } from "./prepare";
 
 export const SAMPLES_PROJECT = "samples";
 
@@ -26,7 +27,8 @@ export async function loadSamples(): Promise<string> {
     const run = await runOfLog(name, bytes);
     runs.push({ ...run, source: "sample", snippets: snippetsOf(run, programs) });
   }
-  await ingestUpload({ version: UPLOAD_VERSION, id: UPLOAD_ID, project, branch: null, commit: null, pr: null, runs });
+  const where = { project, branch: null, commit: null, pr: null };
+  await storeUpload(prepareUpload({ version: UPLOAD_VERSION, id: UPLOAD_ID, ...where, runs }));
   return project;
 }
 

@@ -3,8 +3,13 @@ import { type Receipt, type Upload, UPLOAD_VERSION, uploadSchema } from "@/core/
 import { Refusal, validate } from "../http/refusal";
 import { withOrigin } from "../http/urls";
 
+export interface Address {
+  slug: string;
+  id: string;
+}
+
 /** A request's body as an upload, if it is one and was sent to its own address. */
-export function readUpload(body: unknown, address: { slug: string; id: string }): Upload {
+export function readUpload(body: unknown, address: Address): Upload {
   const { version } = validate(z.object({ version: z.number() }), body);
   if (version > UPLOAD_VERSION) {
     throw new Refusal(

@@ -1,13 +1,11 @@
-// Rows go to the database as JSON, thousands a statement: several times faster than Prisma's createMany.
+// Rows go to the database as JSON, hundreds a statement: several times faster than Prisma's createMany.
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Transaction } from "../db";
+import { jsonBatches } from "../pace";
 import type { Tracked } from "./known";
 import type { Sighted } from "./match";
 import type { PreparedBug } from "./prepare";
 import { assignIds } from "./runs";
-
-/** Bounds the memory that one statement takes in the database. */
-const BATCH_CHARACTERS = 4 * 2 ** 20;
 
 export const countOf = (sightings: Sighted[]): number => sightings.reduce((sum, { bug }) => sum + bug.count, 0);
 
@@ -16,8 +14,8 @@ export async function writeFindings(tx: Transaction, projectId: number, seen: Ma
   const unnumbered = [...seen.keys()].filter(({ id }) => id === 0);
   await assignIds(tx, "findings", unnumbered);
   const entries = [...seen];
-  const findings = entries.map(([finding, sightings]) => findingRow(projectId, finding, sightings));
-  for (const rows of batches(findings)) await upsertFindings(tx, rows);
+  const findings = rowsOf(entries, (finding, sightings) => [findingRow(projectId, finding, sightings)]);
+  for (const rows of jsonBatches(findings)) await upsertFindings(tx, rows);
   await writeSightings(
     tx,
     entries.map(([{ id }, sightings]) => [id, sightings]),
@@ -32,10 +30,10 @@ export interface StoredSighting {
 
 /** Stores the sightings of findings, given by id, and adds their sites to the index. */
 export async function writeSightings(tx: Transaction, entries: [number, StoredSighting[]][]): Promise<void> {
-  for (const rows of batches(entries.flatMap(([id, sightings]) => sightings.map((it) => sightingRow(id, it))))) {
+  for (const rows of jsonBatches(rowsOf(entries, (id, sightings) => sightings.map((it) => sightingRow(id, it))))) {
     await tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`;
   }
-  for (const rows of batches(entries.flatMap(([id, sightings]) => siteRows(id, sightings)))) {
+  for (const rows of jsonBatches(rowsOf(entries, siteRows))) {
     await tx.$executeRaw`
       INSERT INTO sites AS old SELECT * FROM json_populate_recordset(null::sites, ${rows}::json)
       ON CONFLICT (finding_id, build, key) DO UPDATE SET count = old.count + excluded.count`;
@@ -98,17 +96,7 @@ function siteRows(findingId: number, sightings: StoredSighting[]): object[] {
   return [...rows.values()];
 }
 
-/** The rows as JSON arrays of a bounded size. */
-function* batches(rows: object[]): Generator<string> {
-  let batch: string[] = [];
-  let size = 0;
-  for (const [index, row] of rows.entries()) {
-    const text = JSON.stringify(row);
-    batch.push(text);
-    size += text.length;
-    if (size < BATCH_CHARACTERS && index < rows.length - 1) continue;
-    yield `[${batch.join(",")}]`;
-    batch = [];
-    size = 0;
-  }
+/** Rows are made as their batch is due, so that the thread is never held for all of them. */
+function* rowsOf<Key, Value>(entries: [Key, Value][], make: (key: Key, value: Value) => object[]): Generator<object> {
+  for (const entry of entries) yield* make(...entry);
 }

@@ -9,7 +9,7 @@ import { ruleSchema, selectorSchema } from "@/core/suppressions/rule";
 import { deliveryItemSchema } from "../deliveries/list";
 import { exportQuerySchema } from "../exports/findings";
 import { findingsQuerySchema, SORT_COLUMNS } from "../findings/list-query";
-import { logOptionsSchema } from "../ingest/import-log";
+import { logOptionsSchema } from "../ingest/log-upload";
 import { nodeItemSchema, nodesQuerySchema } from "../nodes/list";
 import { newProjectSchema } from "../projects";
 import { settingsChangeSchema, settingsSchema } from "../projects/settings";

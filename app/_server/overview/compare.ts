@@ -4,6 +4,7 @@ import { couldHaveSeen } from "@/core/status/could-have-seen";
 import type { Review } from "@/core/vocabulary";
 import { getDb, type Project } from "../db";
 import { storable } from "../db/storable";
+import { locationOf } from "../findings/location";
 import { findRuns, typedRun, type StoredRun } from "../runs";
 
 /** The runs that one side of a comparison stands for, or why there are none. */
@@ -80,7 +81,7 @@ export async function compareRuns(before: StoredRun[], after: StoredRun[]): Prom
     let change: Change = "kept";
     if (then.length === 0) change = checked(before, now) ? "added" : "unchecked-before";
     if (now.length === 0) change = checked(after, then) ? "gone" : "unchecked-after";
-    return { ...finding, location: file !== null && line !== null ? { file, line } : null, change };
+    return { ...finding, location: locationOf({ file, line }), change };
   });
 }
 

@@ -1,4 +1,5 @@
 import { getDb, type Project } from "../db";
+import { countOpen } from "../findings/list";
 
 export interface Day {
   /** In UTC, as 2026-01-31. */
@@ -24,9 +25,7 @@ export async function trendOf(project: Project, length: number): Promise<Day[]> 
       AND e.type IN ('new', 'regressed', 'reopened', 'fixed') AND f.on_default_branch AND f.merged_into_id IS NULL
     GROUP BY 1`;
   const byDate = new Map(changes.map((change) => [change.date, change]));
-  let open = await getDb().finding.count({
-    where: { projectId: project.id, onDefaultBranch: true, mergedIntoId: null, status: { not: "fixed" } },
-  });
+  let open = await countOpen(project);
   const days: Day[] = [];
   for (let back = 0; back < length; back++) {
     const date = new Date(today - back * DAY_MS).toISOString().slice(0, 10);

@@ -3,7 +3,7 @@ import { getDb, type Transaction } from "../db";
 
 export type ProgramOutput = NonNullable<Run["output"]>;
 
-export async function storeOutputs(tx: Transaction, runs: { id: number; run: Run }[]): Promise<void> {
+export async function storeOutputs(tx: Transaction, runs: { id: number; run: Pick<Run, "output"> }[]): Promise<void> {
   const data = runs.flatMap(({ id, run }) => (run.output ? { runId: id, ...run.output } : []));
   if (data.length > 0) await tx.runOutput.createMany({ data });
 }

@@ -1,6 +1,7 @@
 import type { Location } from "@/core/schema/upload";
 import type { Review } from "@/core/vocabulary";
 import { getDb } from "../db";
+import { locationOf } from "../findings/location";
 import { sightingIsSuppressed } from "../suppressions/sql";
 import type { Slice } from ".";
 
@@ -48,7 +49,7 @@ export async function listRunFindings(runId: number, slice: Slice): Promise<RunF
     runId,
     suppressed: suppressed.some(({ id }) => id === finding.id),
     review: (mergedInto?.review ?? review) as Review,
-    location: file !== null && line !== null ? { file, line } : null,
+    location: locationOf({ file, line }),
   }));
 }
 

@@ -60,14 +60,14 @@ export const runBoard: RunBoard = async (options) => {
 async function openAccess(
   root: string,
   pool: Pool,
-  { adminToken, metricsToken, publicUrl, forges }: Settings,
+  { adminToken, metricsToken, publicUrl, forges, writesAMinute }: Settings,
   url: string,
   { read }: Metrics,
 ): Promise<{ localToken: string; signInUrl: string }> {
   const localToken = newSecret();
   const tokenHashes = { local: hashSecret(localToken), admin: adminToken && hashSecret(adminToken) };
   const metrics = { read, tokenHash: metricsToken && hashSecret(metricsToken) };
-  setRuntime({ pool, root, publicUrl, forges, tokenHashes, metrics, boardId: await boardIdOf(pool) });
+  setRuntime({ pool, root, publicUrl, forges, tokenHashes, metrics, writesAMinute, boardId: await boardIdOf(pool) });
   return { localToken, signInUrl: `${publicUrl ?? url}/sign-in/link?token=${await issueCredential("sign-in")}` };
 }
 

@@ -14,6 +14,7 @@ export interface Settings {
   /** When told to stop: how long to go on answering, and then how long requests in progress may take. */
   drainMs: number;
   graceMs: number;
+  writesAMinute: number | null;
 }
 
 const DEFAULT_GRACE_SECONDS = 10;
@@ -34,6 +35,7 @@ export function readSettings(): Settings {
     metricsToken: read("RACEBOARD_METRICS_TOKEN"),
     log: logSettings(),
     retentionDays: wholeNumber("RACEBOARD_RETENTION_DAYS", 1, MAX_RETENTION_DAYS),
+    writesAMinute: wholeNumber("RACEBOARD_WRITES_A_MINUTE", 1, 1e9),
     drainMs: (wholeNumber("RACEBOARD_DRAIN_SECONDS", 0, MAX_WAIT_SECONDS) ?? 0) * 1000,
     graceMs: (wholeNumber("RACEBOARD_SHUTDOWN_SECONDS", 0, MAX_WAIT_SECONDS) ?? DEFAULT_GRACE_SECONDS) * 1000,
   };

@@ -3,11 +3,9 @@ import { groupBy } from "@/core/group";
 import { judge, type Judgement } from "@/core/status/judge";
 import type { EventType, Status } from "@/core/vocabulary";
 import type { Transaction } from "../db";
+import { forEachPaced, slicesOf } from "../pace";
 import { type Family, loadFamilies, loadHistory } from "./history";
 import type { Placed } from "./revisions";
-
-/** Bounds the sightings that are in memory at once. */
-const FINDINGS_A_BATCH = 2000;
 
 export interface StatusChange {
   id: number;
@@ -66,21 +64,21 @@ export async function rejudge(
   ids: number[],
   causes: number[] = [],
 ): Promise<StatusChange[]> {
-  let changes: StatusChange[] = [];
-  for (let start = 0; start < ids.length; start += FINDINGS_A_BATCH) {
-    const families = await loadFamilies(tx, ids.slice(start, start + FINDINGS_A_BATCH));
+  const changes: StatusChange[] = [];
+  for (const slice of slicesOf(ids)) {
+    const families = await loadFamilies(tx, slice);
     const history = groupBy(await loadHistory(tx, projectId, families), (run) => run.target);
     // Findings that the very same runs saw share a judgement, as thousands from one broken kernel do.
-    for (const alike of groupBy(families, ({ members }) => JSON.stringify(members)).values()) {
+    await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
       const { members = [], targets = [] } = alike[0] ?? {};
       const judgement = judge(
         members,
         targets.flatMap((target) => history.get(target) ?? []),
       );
-      changes = changes.concat(alike.flatMap((family) => changeOf(family, judgement) ?? []));
-    }
+      changes.push(...alike.flatMap((family) => changeOf(family, judgement) ?? []));
+    });
   }
-  if (changes.length > 0) await store(tx, projectId, changes, causes);
+  for (const slice of slicesOf(changes)) await store(tx, projectId, slice, causes);
   return changes;
 }
 

@@ -6,6 +6,7 @@ import { describeRule, isExpired, MAX_RULES, type Rule, ruleSchema } from "@/cor
 import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "../db";
 import { parseId, storable } from "../db/storable";
+import { restamp } from "../findings/catalog";
 import { refreshComments } from "../forge/requests";
 import { Refusal, validate } from "../http/refusal";
 import { type Action, act } from "../review/changes";
@@ -59,6 +60,7 @@ async function matchFindings(
     INSERT INTO suppressions (rule_id, finding_id, run_id)
     SELECT m.rule_id, s.finding_id, s.run_id
     FROM unnest(${ruleIds}::int[], ${findingIds}::int[]) m(rule_id, finding_id) JOIN sightings s USING (finding_id)`;
+  await restamp(tx, findingIds);
   return findingIds;
 }
 

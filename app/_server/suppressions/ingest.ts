@@ -1,16 +1,16 @@
 // Keeps the matches of rules in step with the sightings that ingest and splits write.
 import { digest } from "@/core/identity/digest";
-import type { Upload } from "@/core/schema/upload";
 import { covers } from "@/core/suppressions/match";
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import type { Transaction } from "../db";
-import type { PreparedBug } from "../ingest/prepare";
+import type { PreparedBug, UploadFacts } from "../ingest/prepare";
+import { forEachPaced, jsonBatches } from "../pace";
 
 type Seen = Map<{ id: number }, { run: { id: number }; bug: PreparedBug }[]>;
 
 interface Arrival {
   projectId: number;
-  upload: Upload;
+  upload: UploadFacts;
   /** Whether it is of the default branch's newest revision. */
   isNewest: boolean;
 }
@@ -25,19 +25,19 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
   });
   const suppressed = new Set<PreparedBug>();
   const matches: [rule: number, finding: number, run: number][] = [];
-  for (const row of rows) {
-    const rule = row.rule as Rule;
-    for (const [finding, sightings] of seen) {
+  await forEachPaced(rows.length > 0 ? seen : [], ([finding, sightings]) => {
+    for (const row of rows) {
+      const rule = row.rule as Rule;
       for (const { run, bug } of sightings.filter(({ bug }) => covers(rule, bug))) {
         matches.push([row.id, finding.id, run.id]);
         if (!isExpired(rule)) suppressed.add(bug);
       }
     }
-  }
-  if (matches.length > 0) {
+  });
+  for (const batch of jsonBatches(matches)) {
     await tx.$executeRaw`
       INSERT INTO suppressions (rule_id, finding_id, run_id)
-      SELECT (m ->> 0)::int, (m ->> 1)::int, (m ->> 2)::int FROM json_array_elements(${JSON.stringify(matches)}::json) m
+      SELECT (m ->> 0)::int, (m ->> 1)::int, (m ->> 2)::int FROM json_array_elements(${batch}::json) m
       ON CONFLICT DO NOTHING`;
   }
   return suppressed;

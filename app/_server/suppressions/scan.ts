@@ -5,7 +5,7 @@ import { covers } from "@/core/suppressions/match";
 import { type Selector, selectorSchema } from "@/core/suppressions/rule";
 import type { Status } from "@/core/vocabulary";
 import { getDb, Prisma, type Project, type Transaction } from "../db";
-import { locationOf } from "../findings/list";
+import { locationOf } from "../findings/location";
 import { validate } from "../http/refusal";
 import { findingPath } from "../http/urls";
 

@@ -1,9 +1,7 @@
-import { BODY_LIMITS, readJson } from "@/app/_server/http/body";
 import { route, type Route } from "@/app/_server/http/route";
-import { ingestUpload } from "@/app/_server/ingest";
-import { readUpload, receiptResponse } from "@/app/_server/ingest/wire";
+import { receiveUpload } from "@/app/_server/ingest/receive";
+import { receiptResponse } from "@/app/_server/ingest/wire";
 
 export const PUT: Route<{ slug: string; id: string }> = route("upload", async (request, address) => {
-  const upload = readUpload(await readJson(request, BODY_LIMITS.upload), address);
-  return receiptResponse(request, await ingestUpload(upload));
+  return receiptResponse(request, await receiveUpload(request, address));
 });

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { readLog } from "@/core/read-log";
-import { type Receipt, type Run, runSchema, UPLOAD_VERSION, uploadSchema } from "@/core/schema/upload";
+import { type Run, runSchema, type Upload, UPLOAD_VERSION, uploadSchema } from "@/core/schema/upload";
 import { TOOLS } from "@/core/vocabulary";
 import { validate } from "../http/refusal";
-import { ingestUpload } from ".";
 
 export const logOptionsSchema = z.object({
   project: uploadSchema.shape.project,
@@ -19,7 +18,7 @@ export const logOptionsSchema = z.object({
   pr: uploadSchema.shape.pr.default(null),
 });
 
-type LogOptions = z.input<typeof logOptionsSchema>;
+export type LogOptions = z.output<typeof logOptionsSchema>;
 type LogSource = Uint8Array | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 export function logOptionsOfParams(project: string, params: URLSearchParams): LogOptions {
@@ -27,12 +26,11 @@ export function logOptionsOfParams(project: string, params: URLSearchParams): Lo
   return validate(logOptionsSchema, { ...given, project, pr: given.pr && Number(given.pr) });
 }
 
-/** Reads a log in any known format and stores it as one run. */
-export async function importLog({ source, ...options }: LogOptions & { source: LogSource }): Promise<Receipt> {
-  const { name, target, tool, ...where } = validate(logOptionsSchema, options);
+/** A log in any known format, as an upload of one run. */
+export async function uploadOfLog({ name, target, tool, ...where }: LogOptions, source: LogSource): Promise<Upload> {
   const read = await runOfLog(name, source);
   const run = { ...read, target: target ?? read.target, tool: read.tool ?? tool ?? null };
-  return ingestUpload({ version: UPLOAD_VERSION, id: randomUUID(), ...where, runs: [run] });
+  return { version: UPLOAD_VERSION, id: randomUUID(), ...where, runs: [run] };
 }
 
 export async function runOfLog(logName: string, source: LogSource): Promise<Run> {

@@ -1,0 +1,41 @@
+// What the server and a reading thread tell each other, on a channel of their own for each job.
+import type { MessagePort } from "node:worker_threads";
+import type { Refusal } from "../../http/refusal";
+import { forEachPaced, jsonBatches } from "../../pace";
+import type { LogOptions } from "../log-upload";
+import type { PreparedBug, PreparedRun, PreparedUpload } from "../prepare";
+import type { Address } from "../wire";
+
+export type Job = { kind: "upload"; address: Address; gzipped: boolean } | { kind: "log"; options: LogOptions };
+
+export interface Assignment {
+  job: Job;
+  port: MessagePort;
+}
+
+/** The server answers "more" with the body's next bytes, or with null at its end. */
+export type News = "more" | { packed: Packed } | { refusal: Pick<Refusal, "code" | "message"> };
+
+/** A prepared upload in pieces that cross threads with no copy, and that the server can parse one at a time. */
+export interface Packed extends Omit<PreparedUpload, "runs"> {
+  /** JSON arrays that hold, in order, each run and then its bugs. */
+  pieces: Uint8Array<ArrayBuffer>[];
+}
+
+export function pack({ upload, digest, runs }: PreparedUpload): Packed {
+  const items = runs.flatMap((run) => [{ ...run, bugs: [] }, ...run.bugs]);
+  const encoder = new TextEncoder();
+  const pieces = Array.from(jsonBatches(items), (json) => encoder.encode(json));
+  return { upload: { ...upload, runs: [] }, digest, pieces };
+}
+
+export async function unpack({ upload, digest, pieces }: Packed): Promise<PreparedUpload> {
+  const runs: PreparedRun[] = [];
+  await forEachPaced(pieces, (piece) => {
+    for (const item of JSON.parse(Buffer.from(piece.buffer).toString()) as (PreparedRun | PreparedBug)[]) {
+      if ("bugs" in item) runs.push(item);
+      else runs.at(-1)?.bugs.push(item);
+    }
+  });
+  return { upload: { ...upload, runs: runs.map(({ run }) => run) }, digest, runs };
+}

@@ -1,0 +1,38 @@
+// Long work goes in small steps. The server has one thread and the embedded database one session, and pages get their
+// turn on either only between two steps.
+import { setImmediate } from "node:timers/promises";
+
+/** About 20 ms of the embedded database's time. */
+const ROWS_A_STEP = 500;
+const CHARACTERS_A_STEP = 256 * 1024;
+const STEP_MS = 4;
+
+export function* slicesOf<T>(items: readonly T[], size = ROWS_A_STEP): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+/** The rows as JSON arrays of a bounded size. */
+export function* jsonBatches(rows: Iterable<unknown>): Generator<string> {
+  let batch: string[] = [];
+  let size = 0;
+  for (const row of rows) {
+    const text = JSON.stringify(row);
+    size += text.length;
+    if (batch.push(text) < ROWS_A_STEP && size < CHARACTERS_A_STEP) continue;
+    yield `[${batch.join(",")}]`;
+    batch = [];
+    size = 0;
+  }
+  if (batch.length > 0) yield `[${batch.join(",")}]`;
+}
+
+/** A loop that lets other requests in every few milliseconds. */
+export async function forEachPaced<T>(items: Iterable<T>, step: (item: T) => void): Promise<void> {
+  let pauseAt = performance.now() + STEP_MS;
+  for (const item of items) {
+    step(item);
+    if (performance.now() < pauseAt) continue;
+    await setImmediate();
+    pauseAt = performance.now() + STEP_MS;
+  }
+}
