@@ -1,5 +1,5 @@
 import { EXPORTS } from "@/core/exports/formats";
-import type { ExportedFinding, ExportSource } from "@/core/exports/source";
+import type { ExportedFinding, ExportSource, SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
 import type { Receipt, Run } from "@/core/schema/upload";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
@@ -17,6 +17,7 @@ interface Result {
   runs: Run[];
   receipt: Receipt | null;
   rules: Rule[] | undefined;
+  skipped?: SkippedRun[];
 }
 
 /** Writes what some runs found. With a receipt, each finding stands as the board judged it. */
@@ -26,7 +27,7 @@ export function exportResult(result: Result, { format, file }: ExportRequest): P
 
 const placeOf = ({ title, location }: Pick<JudgedBug, "title" | "location">): string => `${location?.line} ${title}`;
 
-function sourceOf({ runs, receipt, rules = [] }: Result): ExportSource {
+function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource {
   const told = new Map(receipt?.findings.map((finding) => [placeOf(finding), finding]));
   // The board may have merged a bug into another. It can have failed the job only if something did.
   const mayGate = receipt?.findings.some(({ gates }) => gates) ?? true;
@@ -51,6 +52,7 @@ function sourceOf({ runs, receipt, rules = [] }: Result): ExportSource {
     runs: runs.map(({ target, tool, reasons, sites, snippets }) => {
       return { target, tool, reasons, findingCount: groupSites(sites, snippets).length };
     }),
+    skipped,
     findings: [findings],
   };
 }

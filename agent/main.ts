@@ -2,15 +2,18 @@ import { Command, CommanderError, Option } from "commander";
 import { RUN_TOOLS, TOOLS } from "@/core/vocabulary";
 import { version } from "@/package.json";
 import { addBackupAndRestore } from "./backup-commands";
+import type { DoctorOptions } from "./commands/doctor";
 import type { ImportOptions } from "./commands/import";
 import type { RunOptions } from "./commands/run";
 import { KERNEL_MODES } from "./cusan/kernels";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "./exit";
+import { withListOptions } from "./fleet/options";
 import {
   type DeliveryOptions,
   parseDuration,
   parsePort,
   parseTools,
+  projectOption,
   withDeliveryOptions,
   withResultOptions,
 } from "./options";
@@ -42,11 +45,11 @@ program
     process.exitCode = await serve(options);
   });
 
-withResultOptions(
+const runCommand = withResultOptions(
   program
     .command("run")
     .description("run a program under one or more tools, and upload what they find")
-    .usage("[options] [tool flags] -- PROGRAM ARGS...")
+    .usage("[options] [tool flags] (-- PROGRAM ARGS... | --targets FILE | --ctest DIR)")
     .argument("[words...]")
     .allowUnknownOption()
     .option("--tool <names>", `${RUN_TOOLS.join(",")} (default: cusan if built with it, else memcheck)`, parseTools)
@@ -60,7 +63,8 @@ withResultOptions(
       new Option("--kernels <mode>", "how CuSan checks a program built with --cusan-kernels").choices(KERNEL_MODES),
     )
     .option("--timeout <duration>", "stop the program and its children after this long under one tool", parseDuration),
-).action(async (words: string[], options: RunOptions) => {
+);
+withListOptions(runCommand).action(async (words: string[], options: RunOptions) => {
   const { run } = await import("./commands/run");
   process.exitCode = await run(programCommand, words, options);
 });
@@ -95,6 +99,18 @@ program
     const { parse } = await import("./commands/parse");
     process.exitCode = await parse(file, options);
   });
+
+withDeliveryOptions(
+  program
+    .command("doctor")
+    .description("say what this node lacks, and how to get it")
+    .option("--tool <names>", "the tools that the node has to run (default: memcheck)", parseTools)
+    .option("--json", "print the checks as JSON")
+    .addOption(projectOption()),
+).action(async (options: DoctorOptions) => {
+  const { doctor } = await import("./commands/doctor");
+  process.exitCode = await doctor(options);
+});
 
 addDebug(program, programCommand);
 addExport(program);

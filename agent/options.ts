@@ -108,6 +108,6 @@ export function withResultOptions(command: Command): Command {
     .option("--branch <name>", "the branch")
     .option("--commit <sha>", "the commit")
     .option("--pr <number>", "the pull or merge request", parsePullRequest)
-    .option("--shard <i/n>", "which of the n jobs that share the tests this is (no default)", parseShard);
+    .option("--shard <i/n>", "which of the n jobs that share the tests this is; divides a list", parseShard);
   return withDeliveryOptions(command);
 }

@@ -20,24 +20,27 @@ function isExecutable(path: string): boolean {
 }
 
 /** The file that a shell would run for this word, also looking in `folders` after PATH. */
-export function findExecutable(word: string, folders: readonly string[] = []): string | undefined {
+export function findExecutable(word: string, folders: readonly string[] = [], cwd = "."): string | undefined {
   const places = word.includes("/") ? ["."] : [...(process.env.PATH?.split(delimiter) ?? []), ...folders];
-  return places.map((place) => resolve(place, word)).find(isExecutable);
+  return places.map((place) => resolve(cwd, place, word)).find(isExecutable);
 }
 
 /** Every executable that a command names. */
-export function executablesIn(command: readonly string[]): string[] {
-  return [...new Set(command)].flatMap((word) => findExecutable(word, ["."]) ?? []);
+export function executablesIn(command: readonly string[], cwd?: string): string[] {
+  return [...new Set(command)].flatMap((word) => findExecutable(word, ["."], cwd) ?? []);
 }
 
 /** The binary that a command tests, behind any launchers. Undefined when an interpreter or a test driver hides it. */
-export function testedBinary(command: readonly string[]): string | undefined {
-  const path = executablesIn(command).find((candidate) => !LAUNCHER.test(basename(candidate)));
+export function testedBinary(command: readonly string[], cwd?: string): string | undefined {
+  const path = executablesIn(command, cwd).find((candidate) => !LAUNCHER.test(basename(candidate)));
   return path && !INTERPRETER.test(basename(path)) ? path : undefined;
 }
 
+/** Changes to an environment. Undefined removes a variable. */
+export type Variables = Record<string, string | undefined>;
+
 /** The environment for every process that the agent starts. The board's token is not theirs to see. */
-export function childEnvironment(added: Record<string, string> = {}): NodeJS.ProcessEnv {
+export function childEnvironment(added: Variables = {}): NodeJS.ProcessEnv {
   const environment = { ...process.env, ...added };
   delete environment.RACEBOARD_TOKEN;
   delete environment.RACEBOARD_ADMIN_TOKEN;
@@ -46,7 +49,16 @@ export function childEnvironment(added: Record<string, string> = {}): NodeJS.Pro
 
 /** What a helper program prints, or undefined if it is absent or fails: what it tells is never worth a run. */
 export async function ask(program: string, args: readonly string[]): Promise<string | undefined> {
-  const { failed, stdout } = await execa(program, args, {
+  const { failed, stdout } = await tryProgram(program, args);
+  return failed ? undefined : stdout;
+}
+
+/** Runs a helper program, for a short time at most. */
+export function tryProgram(
+  program: string,
+  args: readonly string[],
+): Promise<{ failed: boolean; stdout: string; stderr: string }> {
+  return execa(program, args, {
     env: childEnvironment(),
     extendEnv: false,
     stdin: "ignore",
@@ -54,5 +66,4 @@ export async function ask(program: string, args: readonly string[]): Promise<str
     timeout: QUERY_TIMEOUT_MS,
     killSignal: "SIGKILL",
   });
-  return failed ? undefined : stdout;
 }

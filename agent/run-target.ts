@@ -9,8 +9,8 @@ import type { BareRun } from "./context/annotate";
 import { causeOf } from "./exit";
 import { readTails } from "./process/output-tail";
 import { supervise, type Supervision } from "./process/supervise";
-import { findExecutable, testedBinary } from "./programs";
-import type { Detection, Exit } from "./runners/runner";
+import { findExecutable, testedBinary, type Variables } from "./programs";
+import type { Detection, Exit, Output } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
 import { whileThereIsRoom } from "./scratch-room";
 import { plural } from "./terminal";
@@ -21,9 +21,23 @@ export interface Target {
   command: string[];
   /** The working directory, relative to the checkout. */
   directory: string;
+  /** Where it runs, if not where the agent does. */
+  cwd?: string;
+  env?: Variables;
+  /** Whether it matters how the program ended even if the tool had nothing to check. */
+  needsStatus?: boolean;
+  /** For a test with its own idea of passing. Undefined leaves it to the exit status. */
+  judge?(exit: Exit, output: Output): Promise<Judgement | undefined>;
 }
 
-export type Conditions = Omit<Supervision, "label"> & { machine: Machine; keepOutput?: boolean };
+export type Judgement = { passed: true } | { failed: string } | { skipped: string };
+
+export type Conditions = Omit<Supervision, "label"> & {
+  machine: Machine;
+  keepOutput?: boolean;
+  /** Called while the files of the program's output still exist. */
+  takeOutput?(output: Output, failed: boolean): Promise<void>;
+};
 
 type Attempt = Detection & Pick<BareRun, "exit" | "reproduce" | "output">;
 
@@ -33,7 +47,7 @@ const EFFECTS_OF_STOPPING: readonly ReasonCode[] = ["crashed", "program-failed",
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
 export async function runTarget(target: Target, choice: ToolChoice, conditions: Conditions): Promise<BareRun> {
   const startedAt = new Date();
-  const binary = testedBinary(target.command);
+  const binary = testedBinary(target.command, target.cwd);
   const buildId = binary && loadAddon()?.readElf(binary)?.buildId;
   const { toolVersion, ...attempt } = conditions.interrupt.aborted
     ? failed({ code: "interrupted", message: `Not started: interrupted by ${String(conditions.interrupt.reason)}.` })
@@ -74,17 +88,23 @@ export async function inScratch<T>(work: (scratch: string) => Promise<T>): Promi
 async function attemptIn(folder: string, target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
   const scratch = join(folder, "tool");
   await mkdir(scratch);
-  const launch = await runnerFor(choice.tool)({ ...choice, command: target.command, scratch });
+  const { command, cwd, env, needsStatus } = target;
+  const environment = { ...process.env, ...env };
+  const launch = await runnerFor(choice.tool)({ ...choice, command, scratch, environment, needsStatus });
   if ("refused" in launch) return failed(launch.refused);
 
   const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
-  const ending = await supervise(launch, output, { ...conditions, label: `${target.name} under ${choice.tool}` });
+  const program = { argv: launch.argv, env: { ...env, ...launch.env }, cwd };
+  const ending = await supervise(program, output, { ...conditions, label: `${target.name} under ${choice.tool}` });
   if ("notStarted" in ending) return failed({ code: "tool-failed", message: `Could not start: ${ending.notStarted}` });
 
-  const { exit, leftBehind } = ending;
+  const { leftBehind } = ending;
+  const exit = (await launch.programExit?.(ending.exit)) ?? ending.exit;
   const detection = await launch.collect(exit, output);
   const strays = leftBehind > 0 ? [`Stopped ${plural(leftBehind, "background job")} that outlived the program.`] : [];
-  const reasons = withStop(detection.reasons, exit, conditions);
+  const judgement = exit.stoppedBy ? undefined : await target.judge?.(exit, output);
+  const reasons = withStop(withJudgement(detection.reasons, judgement), exit, conditions);
+  await conditions.takeOutput?.(output, reasons.length > 0);
   const keepsOutput = conditions.keepOutput && failedWithNoFindings(reasons, detection.sites.length);
   return {
     ...detection,
@@ -94,6 +114,14 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
     reasons,
     output: keepsOutput ? await readTails(output, MAX_OUTPUT) : undefined,
   };
+}
+
+/** A judgement takes the place of the exit status. It excuses no crash, and no failure of the tool. */
+function withJudgement(reasons: Reason[], judgement: Judgement | undefined): Reason[] {
+  if (!judgement) return reasons;
+  const others = reasons.filter(({ code }) => code !== "program-failed");
+  if ("passed" in judgement) return others;
+  return [...others, { code: "program-failed", message: "failed" in judgement ? judgement.failed : judgement.skipped }];
 }
 
 function withStop(reasons: Reason[], { stoppedBy }: Exit, { timeoutMs = 0, interrupt }: Conditions): Reason[] {
@@ -106,8 +134,8 @@ function withStop(reasons: Reason[], { stoppedBy }: Exit, { timeoutMs = 0, inter
 }
 
 /** Each tool has its own way to fail on a program that is not there, and none of them names the program. */
-function blameMissingProgram({ sites, reasons }: Attempt, { command: [program = ""] }: Target): Reason[] {
-  if (sites.length > 0 || reasons.length === 0 || findExecutable(program, ["."])) return reasons;
+function blameMissingProgram({ sites, reasons }: Attempt, { command: [program = ""], cwd }: Target): Reason[] {
+  if (sites.length > 0 || reasons.length === 0 || findExecutable(program, ["."], cwd)) return reasons;
   const kept: readonly ReasonCode[] = ["tool-missing", "crashed", "timed-out", "interrupted"];
   return [
     ...reasons.filter(({ code }) => kept.includes(code)),

@@ -19,11 +19,12 @@ const MAX_NOTES = 5;
 const MAX_LINE = 400;
 
 /** What a person reads at the end: each finding, then each run's outcome. With no receipt, only `rules` count. */
-export function summarize(
-  runs: ShownRun[],
+export function summarize<Shown extends ShownRun>(
+  runs: Shown[],
   receipt: Receipt | null,
   stream: { isTTY?: boolean },
   rules: Rule[] = [],
+  isListed: (run: Shown) => boolean = () => true,
 ): string {
   const colors = picocolors.createColors(Boolean(stream.isTTY) && picocolors.isColorSupported);
   const bugsByRun = runs.map((run) => groupSites(run.sites, run.snippets));
@@ -36,10 +37,12 @@ export function summarize(
     ? findings.slice(0, MAX_FINDINGS).map((finding) => findingLines(finding, bugs, snippets, colors))
     : bugs.slice(0, MAX_FINDINGS).map((bug) => bugLines(bug, snippets, colors));
   if (total > MAX_FINDINGS) blocks.push([`… and ${plural(total - MAX_FINDINGS, "more finding")}`]);
-  blocks.push(runs.flatMap((run, i) => runLines(run, bugsByRun[i]?.length ?? 0, receipt?.runs[i], colors)));
+  blocks.push(
+    runs.flatMap((run, i) => (isListed(run) ? runLines(run, bugsByRun[i]?.length ?? 0, receipt?.runs[i], colors) : [])),
+  );
   const judged = findings ?? (bugs.some(({ gates }) => !gates) ? bugs : []);
   if (judged.length > 0) blocks.push([colors.bold(gateLine(judged))]);
-  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return blocks.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
 }
 
 function safe(text: string): string {

@@ -1,68 +1,57 @@
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { isatty } from "node:tty";
-import { shellQuote } from "@/core/shell";
-import type { RunTool } from "@/core/vocabulary";
 import { annotate, type BareRun } from "../context/annotate";
-import { describeMachine } from "../context/machine";
-import { asTarget, resolveWhere } from "../context/where";
-import type { KernelMode } from "../cusan/kernels";
-import { findBoard } from "../delivery/board";
-import { deliver } from "../delivery/deliver";
+import { machineOf } from "../context/machine";
+import { targetOfCommand } from "../context/where";
 import { UsageError } from "../exit";
-import type { ResultOptions } from "../options";
 import { RepeatedInput } from "../process/input";
-import { Interruption } from "../process/interruption";
-import { loadRules } from "../rule-file";
+import { conclude, leave, openRun, type RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
 import { chooseTools } from "../runners/tools";
 
-export interface RunOptions extends ResultOptions {
-  tool?: RunTool[];
-  toolArg?: string[];
-  programOutput: boolean;
-  kernels?: KernelMode;
-  /** In milliseconds. */
-  timeout?: number;
-}
+export type { RunOptions };
 
-/** Whoever interrupted is waiting, and a scheduler's SIGKILL is not far behind. */
-const INTERRUPTED_UPLOAD_MS = 5000;
+const CTEST_OPTIONS = ["testsRegex", "excludeRegex", "labelRegex", "labelExclude", "buildConfig"] as const;
+const LIST_OPTIONS = ["jobsPerGpu", "gpusPerTarget", "timeoutFactor", "skipHostOnly", "showOutput"] as const;
 
 /** `passed` holds the words before `--` that are not the agent's own. */
 export async function run(command: string[], passed: string[], options: RunOptions): Promise<number> {
-  const [program, ...args] = command;
-  if (!program) throw new UsageError("name the program after --, as in: raceboard run -- ./app ARGS");
-  const choices = await chooseTools(options.tool, command, [...(options.toolArg ?? []), ...passed], options.kernels);
-  const [where, machine] = await Promise.all([resolveWhere(options), describeMachine(), findBoard()]);
-  const rules = await loadRules(options, where);
+  const toolArgs = [...(options.toolArg ?? []), ...passed];
+  if (options.ctest === undefined) refuse(options, CTEST_OPTIONS, "needs --ctest");
+  if (options.ctest === undefined && options.targets === undefined) return runCommand(command, toolArgs, options);
+  if (command.length > 0) throw new UsageError("give either a list of targets or a program after --, not both");
+  refuse(options, ["target"], "names one program; the targets of a list have their own names");
+  const { runList } = await import("../fleet/run-list");
+  return runList(options, toolArgs);
+}
+
+async function runCommand(command: string[], toolArgs: string[], options: RunOptions): Promise<number> {
+  if (!command[0]) throw new UsageError("name the program after --, as in: raceboard run -- ./app ARGS");
+  refuse(options, LIST_OPTIONS, "needs --targets or --ctest");
+  const choices = await chooseTools(options.tool, command, toolArgs, options.kernels);
+  const context = await openRun(options);
+  const { where, node } = context;
   const target: Target = {
-    // The arguments are part of the name, or a clean `app --small` would fix what `app --large` found.
-    name: options.target || asTarget(shellQuote([basename(program), ...args])),
+    name: options.target || targetOfCommand(command),
     command,
     directory: relative(where.root, process.cwd()) || ".",
   };
 
-  const interruption = new Interruption();
   const input = choices.length > 1 && !isatty(0) ? new RepeatedInput() : undefined;
   const conditions = {
-    machine,
+    machine: machineOf(node, node.gpus),
     input,
     timeoutMs: options.timeout,
-    interrupt: interruption.signal,
+    interrupt: context.interruption.signal,
     keepOutput: options.programOutput,
   };
   const runs: BareRun[] = [];
   for (const choice of choices) runs.push(await runTarget(target, choice, conditions));
   input?.close();
+  return leave(context, await conclude(context, await annotate(runs, where, options.source)));
+}
 
-  return deliver(await annotate(runs, where, options.source), where, {
-    spool: options.spool,
-    summary: options.summary,
-    export: options.export,
-    rules,
-    uploadTimeout: Math.min(options.uploadTimeout, interruption.signal.aborted ? INTERRUPTED_UPLOAD_MS : Infinity),
-    cancel: interruption.renew(),
-    // Standard output is the program's.
-    output: process.stderr,
-  });
+function refuse(options: RunOptions, names: readonly (keyof RunOptions)[], why: string): void {
+  const given = names.find((name) => options[name]);
+  if (given) throw new UsageError(`--${given.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${why}`);
 }

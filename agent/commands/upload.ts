@@ -2,6 +2,7 @@ import { type Board, findBoard, NO_BOARD } from "../delivery/board";
 import { send } from "../delivery/send";
 import { load, oldestFirst, type Parcel, release, spoolDirectory, spoolFilesAt } from "../delivery/spool";
 import { causeOf, EXIT, hasCode, UsageError } from "../exit";
+import { recoverCheckpoints } from "../fleet/checkpoint";
 import type { DeliveryOptions } from "../options";
 import { plural, printable, tell } from "../terminal";
 
@@ -9,6 +10,9 @@ type Progress = "sent" | "taken" | "kept" | "unreachable";
 
 /** Drains spools. Two at once need no lock: the board counts an id once, and a file that is gone was sent. */
 export async function upload(paths: string[], options: DeliveryOptions): Promise<number> {
+  for (const folder of paths.length > 0 ? paths : [spoolDirectory(options)]) {
+    for (const file of await recoverCheckpoints(folder)) tell(`left ${file}: its list may still be running`);
+  }
   const files = await waitingFiles(paths, options);
   if (files.length === 0) {
     process.stdout.write(`Nothing to upload in ${printable(paths.join(", ") || spoolDirectory(options))}.\n`);

@@ -3,8 +3,14 @@ import { readFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import type { Machine } from "@/core/schema/upload";
+import { type Machine, MAX_NODE_NAME, type NodeFacts } from "@/core/schema/upload";
+import { clip } from "@/core/text/words";
+import { version } from "@/package.json";
 import { ask, findExecutable } from "../programs";
+import { type Card, type Gpu, grantedGpus, listCards } from "./gpus";
+
+/** The host names that Docker and GitLab's runner make up. */
+const CONTAINER_HOST = /^[0-9a-f]{12}$|^runner-.*-concurrent-\d+/;
 
 const versionFileSchema = z.object({ cuda: z.object({ version: z.string() }) });
 
@@ -26,20 +32,39 @@ function toolkitOf(program: string): string {
 }
 
 /** The node as far as it will tell. */
-export async function describeMachine(): Promise<Machine> {
-  const [gpu, toolkit] = await Promise.all([describeGpu(), toolkitVersion()]);
-  return { host: hostname(), ...gpu, toolkit };
+export interface Node {
+  cards: Card[];
+  /** Those that this process may use. */
+  gpus: Gpu[];
+  toolkit: string | undefined;
 }
 
-/** The first GPU that the program may use. */
-async function describeGpu(): Promise<Machine> {
-  const query = "--query-gpu=index,uuid,name,compute_cap,driver_version";
-  const table = await ask("nvidia-smi", [query, "--format=csv,noheader"]);
-  const gpus = (table?.split("\n") ?? []).map((row) => row.split(",").map((cell) => cell.trim()));
-  const wanted = process.env.CUDA_VISIBLE_DEVICES?.split(",")[0];
-  const chosen = wanted && gpus.find(([index, uuid]) => index === wanted || uuid?.startsWith(wanted));
-  const [, , gpu, computeCapability, driver] = chosen || (gpus[0] ?? []);
-  return { gpu, computeCapability, driver };
+export async function inspectNode(): Promise<Node> {
+  const [cards, toolkit] = await Promise.all([listCards(), toolkitVersion()]);
+  return { cards, gpus: grantedGpus(cards), toolkit };
+}
+
+/** What a run records of the node, and of the GPUs that it was given. A program uses the first unless it chooses. */
+export function machineOf({ cards, toolkit }: Node, gpus: Gpu[] = []): Machine {
+  // A MIG instance that nvidia-smi does not list is still a part of some GPU that it does.
+  const { model, computeCapability } = (gpus[0] && (gpus[0].model ? gpus[0] : cards[0])) ?? {};
+  const gpuUuid = gpus.flatMap(({ uuid }) => uuid ?? []).join(",") || undefined;
+  return { host: hostname(), gpu: model, gpuUuid, computeCapability, driver: cards[0]?.driver, toolkit };
+}
+
+/** What the board's list of nodes shows. */
+export function factsOf({ cards }: Node): NodeFacts {
+  const gpus = cards.flatMap(({ model }) => model ?? []);
+  return { name: clip(nodeName(cards), MAX_NODE_NAME), gpus, agent: version };
+}
+
+/** A container has a new host name each time. Unless it is told its node's name, its GPU stands for the node. */
+function nodeName([card]: Card[]): string {
+  const { RACEBOARD_NODE, KUBERNETES_SERVICE_HOST, NODE_NAME } = process.env;
+  const told = RACEBOARD_NODE?.trim() || (KUBERNETES_SERVICE_HOST && NODE_NAME);
+  if (told) return told;
+  if (!KUBERNETES_SERVICE_HOST && !CONTAINER_HOST.test(hostname())) return hostname() || "localhost";
+  return card?.uuid ? `containers on ${card.uuid.slice(0, "GPU-01234567".length)}` : "containers with no GPU";
 }
 
 /** As major.minor, which is all that both sources agree on. */

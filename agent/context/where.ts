@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { runSchema, type Upload, uploadSchema } from "@/core/schema/upload";
+import { shellQuote } from "@/core/shell";
 import { UsageError } from "../exit";
 import type { WhereOptions } from "../options";
 import { readCiJob } from "./ci";
@@ -61,6 +62,11 @@ function slugOf(repository: string): string {
   const name = basename(repository.replaceAll(":", "/"), ".git").toLowerCase();
   const slug = name.replace(/[^a-z0-9._-]+/g, "-").replace(/^[^a-z0-9]+/, "");
   return slug.slice(0, 64) || "default";
+}
+
+/** The arguments are part of the name, or a clean `app --small` would fix what `app --large` found. */
+export function targetOfCommand([program = "", ...args]: readonly string[]): string {
+  return asTarget(shellQuote([basename(program), ...args]));
 }
 
 /** Fits a default name into a target's length. The hash keeps long names that differ only at their ends apart. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { SkippedRun } from "@/core/exports/source";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
 import type { Rule } from "@/core/suppressions/rule";
 import type { Where } from "../context/where";
@@ -13,7 +14,16 @@ import { findBoard, NO_BOARD } from "./board";
 import { send, type Sending } from "./send";
 import { pack, release, spoolDirectory, store } from "./spool";
 
-interface Delivery extends DeliveryOptions {
+/** What a list of targets adds. */
+export interface ListDelivery {
+  /** Called once the spool or the board has the result. */
+  onStored?(): Promise<void>;
+  /** Which runs have lines of their own in the summary. */
+  isListed?: (run: Run) => boolean;
+  skipped?: SkippedRun[];
+}
+
+interface Delivery extends DeliveryOptions, ListDelivery {
   /** Where the summary goes. */
   output: NodeJS.WriteStream;
   /** A file for the same in Markdown. */
@@ -33,17 +43,18 @@ export async function deliver(runs: Run[], { revision }: Where, delivery: Delive
   const file = await store(parcel, directory).catch((error: unknown) => {
     tell(`cannot write to the spool ${directory}: ${causeOf(error)}. Choose another with --spool or RACEBOARD_SPOOL`);
   });
+  if (file) await delivery.onStored?.();
   const board = await findBoard();
   const sending = board && (await send(parcel, board, delivery.uploadTimeout, delivery.cancel));
   const receipt = sending && "receipt" in sending ? sending.receipt : null;
-  if (receipt && file) await release(file);
+  if (receipt) await (file ? release(file) : delivery.onStored?.());
 
-  delivery.output.write(`\n${summarize(runs, receipt, delivery.output, rules)}`);
+  delivery.output.write(`\n${summarize(runs, receipt, delivery.output, rules, delivery.isListed)}`);
   await writeJobSummary({ runs, receipt, rules, commit: revision.commit }, delivery.summary);
   if (!receipt) explainUnsent(sending, file ?? null);
   let isLost = !receipt && !file;
   for (const request of delivery.export ?? []) {
-    await exportResult({ runs, receipt, rules }, request).catch((error: unknown) => {
+    await exportResult({ runs, receipt, rules, skipped: delivery.skipped }, request).catch((error: unknown) => {
       tell(causeOf(error));
       isLost = true;
     });

@@ -4,8 +4,16 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export class Interruption {
   private controller = new AbortController();
 
+  /** Whether any signal has come, before a renewal or after. */
+  happened = false;
+
   constructor() {
-    for (const name of SIGNALS) process.on(name, () => this.controller.abort(name));
+    for (const name of SIGNALS) {
+      process.on(name, () => {
+        this.happened = true;
+        this.controller.abort(name);
+      });
+    }
   }
 
   /** Aborts at the first signal, with its name as the reason. */

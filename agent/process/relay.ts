@@ -17,18 +17,18 @@ export class Relay {
 
   constructor(
     private readonly from: Readable,
-    to: NodeJS.WriteStream,
     private readonly copy: string,
-    progress: Progress,
+    /** Absent, there is only the copy. */
+    shown?: { to: NodeJS.WriteStream; progress: Progress },
   ) {
     writeFileSync(copy, "");
     this.closed = new Promise((resolve) => from.once("close", resolve));
     from.on("data", (chunk: Buffer) => {
-      progress.beforeOutput(chunk);
+      shown?.progress.beforeOutput(chunk);
       this.keep(chunk);
-      if (to.write(chunk) || this.finishing) return;
+      if (!shown || shown.to.write(chunk) || this.finishing) return;
       from.pause();
-      void drained(to).then(() => from.resume());
+      void drained(shown.to).then(() => from.resume());
     });
   }
 

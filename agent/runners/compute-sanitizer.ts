@@ -1,5 +1,6 @@
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { constants } from "node:os";
+import { join } from "node:path";
 import type { Reason } from "@/core/schema/upload";
 import type { RunTool } from "@/core/vocabulary";
 import { findInToolkit } from "../context/machine";
@@ -17,9 +18,12 @@ const TOOL_MISSING: Reason = {
 const FILE_FLAGS = ["--log-file", "--save", "--xml"];
 /** A shell reports a signal as this plus its number; the tool, as the bare number. */
 const SHELL_SIGNAL_BASE = 128;
+/** The tool exits 255 for a program that makes no CUDA call, whatever the program's status, so a shell notes that. */
+const NOTE_STATUS = ["/bin/sh", "-c", '"$@"; status=$?; echo $status >"$0"; exit $status'];
+const STATUS_FILE = "status";
 
 export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner {
-  return async ({ command, toolArgs, scratch }) => {
+  return async ({ command, toolArgs, scratch, environment = process.env, needsStatus }) => {
     const program = findInToolkit("compute-sanitizer");
     if (!program) return { refused: TOOL_MISSING };
     const release = await identifyRelease(program);
@@ -27,11 +31,13 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const flags = withDefaults(tool, parseFlags(toolArgs).flags, release);
     const checks = flags.filter(({ name }) => !FILE_FLAGS.includes(name));
     const checkArgs = ["--tool", tool, ...checks.flatMap(({ words }) => words)];
-    const env = unpooledMemory(tool);
+    const env = unpooledMemory(tool, environment);
     const assignments = Object.entries(env).flatMap(([name, value]) => ["env", `${name}=${value}`]);
+    const noting = needsStatus ? [...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     return {
-      argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...command],
+      argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
       env,
+      programExit: async (exit) => ({ ...exit, code: (await notedStatus(scratch)) ?? exit.code }),
       reproduce: [...(runsPython(command) ? assignments : []), "compute-sanitizer", ...checkArgs, ...command],
       collect: async (exit, output) => ({
         ...(await collect(flags, scratch, exit, output)),
@@ -43,14 +49,19 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
   };
 }
 
+async function notedStatus(scratch: string): Promise<number | undefined> {
+  const text = await readFile(join(scratch, STATUS_FILE), "utf8").catch(() => "");
+  return text.trim() ? Number(text) : undefined;
+}
+
 const runsPython = (command: readonly string[]): boolean =>
   command.some((word) => /(?:^|\/)(?:python[\d.]*|pytest|torchrun)$|\.py$/.test(word));
 
 /** PyTorch carves tensors out of large pooled blocks, within which the tool sees no overrun and no unwritten byte. */
-function unpooledMemory(tool: RunTool): Record<string, string> {
+function unpooledMemory(tool: RunTool, environment: NodeJS.ProcessEnv): Record<string, string> {
   const name = "PYTORCH_NO_CUDA_MEMORY_CACHING";
   const watchesAllocations = tool === "memcheck" || tool === "initcheck";
-  return watchesAllocations && process.env[name] === undefined ? { [name]: "1" } : {};
+  return watchesAllocations && environment[name] === undefined ? { [name]: "1" } : {};
 }
 
 /** The tool writes one saved file, so the user's --save takes the XML's place. */
@@ -70,11 +81,11 @@ async function collect(flags: Flag[], scratch: string, exit: Exit, output: Outpu
   if (exit.stoppedBy || exit.code === 0 || askedFor) return { sites, notes, reasons };
   const silent = reasons.some(({ code }) => code === "no-output") && sites.length === 0;
   if (silent && !signalOf(exit, false)) return { sites, notes, reasons: [await toolFailure(exit, output)] };
-  return { sites, notes, reasons: withFailure(reasons, exit) };
+  return { sites, notes, reasons: withFailure(reasons, exit, (await notedStatus(scratch)) !== undefined) };
 }
 
 /** The log says that a program failed, at most; the exit status says how. */
-function withFailure(reasons: Reason[], exit: Exit): Reason[] {
+function withFailure(reasons: Reason[], exit: Exit, isProgramsStatus: boolean): Reason[] {
   const has = (...codes: Reason["code"][]): boolean => reasons.some(({ code }) => codes.includes(code));
   const signal = signalOf(exit, has("crashed"));
   const others = reasons.filter(({ code }) => code !== "program-failed");
@@ -83,7 +94,8 @@ function withFailure(reasons: Reason[], exit: Exit): Reason[] {
     return [{ code: "crashed", message }, ...others.filter(({ code }) => code !== "crashed")];
   }
   // The status is then the tool's own, and adds nothing.
-  if (has("crashed", "tool-failed", "program-missing", "not-instrumented")) return reasons;
+  if (has("crashed", "tool-failed", "program-missing") || (has("not-instrumented") && !isProgramsStatus))
+    return reasons;
   return [...others, { code: "program-failed", message: `The program exited with status ${exit.code}.` }];
 }
 

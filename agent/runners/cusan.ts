@@ -15,7 +15,7 @@ const FILTERS = /\b(suppressions=[^\s:]|report_bugs=(0|false|no)|ignore_\w+=(1|t
  * The detector is inside the program, so the command runs as it is: it may be a launcher around instrumented
  * children. Flags for the tool are ThreadSanitizer's options, as `name=value`.
  */
-export const cusanRunner: Runner = async ({ command, toolArgs, kernels, scratch }) => {
+export const cusanRunner: Runner = async ({ command, toolArgs, kernels, scratch, environment = process.env }) => {
   const stray = toolArgs.find((arg) => !/^\w+=/.test(arg));
   if (stray !== undefined) {
     const message = `CuSan takes ThreadSanitizer's options as name=value, not "${stray}".`;
@@ -23,11 +23,11 @@ export const cusanRunner: Runner = async ({ command, toolArgs, kernels, scratch 
   }
   const folder = resolve(scratch, "records");
   await mkdir(folder, { recursive: true });
-  const options = [process.env.TSAN_OPTIONS, ...toolArgs].filter(Boolean).join(" ");
+  const options = [environment.TSAN_OPTIONS, ...toolArgs].filter(Boolean).join(" ");
   const mode: Record<string, string> = kernels ? { CUSAN_KERNELS: kernels } : {};
   const variables = [
     ...(toolArgs.length > 0 ? [`TSAN_OPTIONS=${toolArgs.join(" ")}`] : []),
-    ...kernelVariables({ ...process.env, ...mode }),
+    ...kernelVariables({ ...environment, ...mode }),
   ];
   return {
     argv: [...command],

@@ -10,6 +10,10 @@ export interface RunRequest {
   kernels?: KernelMode;
   /** An empty private directory for the tool's files. */
   scratch: string;
+  /** The program's environment, if it is not the agent's. */
+  environment?: NodeJS.ProcessEnv;
+  /** Asks for the program's own exit status even where the tool would put another in its place. */
+  needsStatus?: boolean;
 }
 
 /** How a tool's process ended. */
@@ -38,6 +42,8 @@ export interface Launch {
   env: Record<string, string>;
   /** The command line for a person to run, free of scratch paths. */
   reproduce: string[];
+  /** How the program ended, if that is known apart from how the tool did. */
+  programExit?(toolExit: Exit): Promise<Exit>;
   collect(exit: Exit, output: Output): Promise<Detection>;
 }
 

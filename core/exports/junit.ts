@@ -3,7 +3,14 @@ import { sentenceOf } from "../describe";
 import { rawTextOf } from "../raw-text";
 import { escapeXml, XML_DECLARATION } from "../text/xml";
 import { DISMISSALS } from "../vocabulary";
-import { type ExportedFinding, type ExportedRun, type ExportSource, nameOfRun, whyIncomplete } from "./source";
+import {
+  type ExportedFinding,
+  type ExportedRun,
+  type ExportSource,
+  nameOfRun,
+  type SkippedRun,
+  whyIncomplete,
+} from "./source";
 
 interface Case {
   classname: string;
@@ -36,6 +43,11 @@ function runCase(run: ExportedRun): Case {
   return { classname: "raceboard.runs", name: `${nameOfRun(run)} ran to its end`, result };
 }
 
+function skippedCase(run: SkippedRun): Case {
+  const result = { tag: "skipped", message: run.why } as const;
+  return { classname: "raceboard.runs", name: `${nameOfRun(run)} ran to its end`, result };
+}
+
 const NO_RUNS: Case = {
   classname: "raceboard.runs",
   name: "something ran",
@@ -61,9 +73,9 @@ function findingCase(finding: ExportedFinding): Case {
   return { classname: `raceboard.${kind}`, name, file: location?.file, result: resultOf(finding) };
 }
 
-export async function* writeJunit({ runs, findings }: ExportSource): AsyncGenerator<string> {
+export async function* writeJunit({ runs, skipped = [], findings }: ExportSource): AsyncGenerator<string> {
   yield `${XML_DECLARATION}\n<testsuites name="Raceboard">\n`;
-  yield suiteXml("Runs", runs.length > 0 ? runs.map(runCase) : [NO_RUNS]);
+  yield suiteXml("Runs", [...(runs.length > 0 ? runs.map(runCase) : [NO_RUNS]), ...skipped.map(skippedCase)]);
   // A suite states its counts first, so each batch is a suite.
   let number = 0;
   for await (const batch of findings) {

@@ -37,16 +37,23 @@ export interface ExportedRun {
   findingCount: number;
 }
 
+/** A target of a list that is disabled, or that skipped itself. */
+export interface SkippedRun extends Pick<ExportedRun, "target" | "tool"> {
+  why: string;
+}
+
 export interface ExportSource {
   /** The runs that the findings rest on. */
   runs: ExportedRun[];
+  skipped?: SkippedRun[];
   /** In batches, so that an export of any size takes the memory of one. */
   findings: AsyncIterable<ExportedFinding[]> | Iterable<ExportedFinding[]>;
 }
 
 export type Writer = (source: ExportSource) => AsyncGenerator<string>;
 
-export const nameOfRun = ({ target, tool }: ExportedRun): string => (tool ? `${target} under ${tool}` : target);
+export const nameOfRun = ({ target, tool }: ExportedRun | SkippedRun): string =>
+  tool ? `${target} under ${tool}` : target;
 
 export const whyIncomplete = ({ reasons }: ExportedRun): string => reasons.map(({ message }) => message).join(" ");
 

@@ -19,7 +19,7 @@ export const reasonSchema = z.object({ code: z.enum(REASON_CODES), message: z.st
 export const machineSchema = z.object({
   host: z.string().optional(),
   gpu: z.string().optional(),
-  /** Of the GPU, or of the MIG instance. */
+  /** Of each GPU or MIG instance that the run was given, with commas between them. */
   gpuUuid: z.string().optional(),
   computeCapability: z.string().optional(),
   driver: z.string().optional(),

@@ -48,6 +48,14 @@ export const NEEDS = {
     },
     install: "apt-get install util-linux mount, on a Linux that allows user namespaces",
   },
+  CMake: { path: findProgram(["cmake"]), install: "apt-get install cmake" },
+  Slurm: {
+    path: ["munged", "sbatch", "slurmd", "ip"].every((name) => findProgram([name], ["/usr/sbin"]))
+      ? findProgram(["slurmctld"], ["/usr/sbin"])
+      : undefined,
+    install: "apt-get install slurmctld slurmd slurm-client munge iproute2",
+  },
+  ShellCheck: { path: findProgram(["shellcheck"]), install: "apt-get install shellcheck" },
   MPI: { path: findProgram(["mpicc"]), install: "apt-get install libopenmpi-dev openmpi-bin" },
 };
 

@@ -2,7 +2,8 @@
 // A stand-in for compute-sanitizer, and so for the GPU. It runs the program for real and replays recorded logs.
 //
 // STAND_IN is JSON:
-//   replay   a recording's name, several for several processes, or an object of those by tool
+//   replay   a recording's name, several for several processes, or an object of those by tool;
+//            a program's own STAND_IN_REPLAY comes first
 //   status   the exit status, if not the program's
 //   to       "stdout" to ignore --log-file, "literal" to leave %p unexpanded
 //   cutText  keep only so many lines of the text
@@ -55,10 +56,19 @@ if (args[0] === "--help") quit(0, VALUED.map((name) => `  ${name} arg`).join("\n
 if (script.calls) appendFileSync(script.calls, `${JSON.stringify(args)}\n`);
 
 const options = readOptions();
-const names = [script.replay?.[options["--tool"]] ?? script.replay ?? "memcheck-clean"].flat();
+const names = [
+  process.env.STAND_IN_REPLAY ?? script.replay?.[options["--tool"]] ?? script.replay ?? "memcheck-clean",
+].flat();
 names.forEach((name, i) => replay(options, name, process.pid + i));
 
-const { error, signal, status } = spawnSync(args[0], args.slice(1), { stdio: "inherit" });
+// As the real tool does, leave a launcher's descriptor open, and hide the status of a program that makes no CUDA call.
+const stdio = [0, 1, 2];
+if (process.env.PMI_FD) stdio[Number(process.env.PMI_FD)] = Number(process.env.PMI_FD);
+if (process.env.STAND_IN_REPLAY === "memcheck-no-cuda") script.status = 255;
+
+const { error, signal, status } = spawnSync(args[0], args.slice(1), {
+  stdio: Array.from(stdio, (fd) => fd ?? "ignore"),
+});
 if (error) replay(options, "memcheck-missing-binary", process.pid);
 if (signal === "SIGSEGV") replay(options, "memcheck-segv", process.pid);
 process.exitCode = script.status ?? (signal ? constants.signals[signal] : (status ?? 1));

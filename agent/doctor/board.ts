@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { apiErrorSchema } from "@/core/schema/upload";
+import { parseJson } from "@/core/text/json";
+import { type Board, findBoard } from "../delivery/board";
+import { causeOf, UsageError } from "../exit";
+import { type Check, lacks, ok } from "./check";
+
+const PATIENCE_MS = 15_000;
+/** Runs are put in order by the nodes' clocks. */
+const MAX_SKEW_S = 60;
+
+const healthSchema = z.object({ status: z.literal("ok") });
+
+const OFFLINE = "A node with no network keeps its results in the spool, for raceboard upload elsewhere.";
+
+/** The board, and if it answers, the token and the clock. */
+export async function checkBoard(project: string, timeoutMs: number): Promise<Check[]> {
+  const patienceMs = Math.min(timeoutMs, PATIENCE_MS);
+  try {
+    const board = await findBoard();
+    if (!board) return [lacks("board", "warning", "none is set", `Set RACEBOARD_URL and RACEBOARD_TOKEN. ${OFFLINE}`)];
+    const { response, answer, said } = await call(board, "health", patienceMs);
+    if (!response.ok || !healthSchema.safeParse(answer).success) {
+      const fix = response.status >= 500 ? "See the board's log." : "Set RACEBOARD_URL to the board's own address.";
+      return [lacks("board", "failed", `${board.url} is not a working board: it answered ${said}`, fix)];
+    }
+    const clock = checkClock(response.headers.get("date"));
+    return [ok("board", board.url), await checkToken(board, project, patienceMs), clock];
+  } catch (error) {
+    if (error instanceof UsageError) return [lacks("board", "failed", error.message, "Correct the variable.")];
+    const fix = `Check RACEBOARD_URL and the firewall; for a private authority set NODE_EXTRA_CA_CERTS. ${OFFLINE}`;
+    return [lacks("board", "failed", `cannot be reached: ${causeOf(error)}`, fix)];
+  }
+}
+
+async function call(board: Board, path: string, patienceMs: number, init: RequestInit = {}) {
+  const signal = AbortSignal.timeout(patienceMs);
+  const response = await fetch(`${board.url}/api/v1/${path}`, { ...init, redirect: "manual", signal });
+  const answer = parseJson(await response.text());
+  const refusal = apiErrorSchema.safeParse(answer).data?.error;
+  return { response, answer, refusal, said: `${response.status} ${refusal?.message ?? response.statusText}` };
+}
+
+/** An agent's token can only upload. The board judges the token before the body, so an empty one tests it harmlessly. */
+async function checkToken(board: Board, project: string, patienceMs: number): Promise<Check> {
+  const fix = `Set RACEBOARD_TOKEN to an agent token of the project "${project}", or name another with --project.`;
+  if (!board.token) return lacks("token", "failed", "none is set", fix);
+  const { response, refusal, said } = await call(board, `projects/${project}/uploads/${randomUUID()}`, patienceMs, {
+    method: "PUT",
+    headers: { "content-type": "application/json", authorization: `Bearer ${board.token}` },
+    body: "{}",
+  });
+  if (refusal?.code === "invalid") return ok("token", `may upload to "${project}"`);
+  const isBusy = response.status === 429 || response.status >= 500;
+  if (isBusy) return lacks("token", "warning", `not tested: the board answered ${said}`, "Try again later.");
+  return lacks("token", "failed", `the board answered ${said}`, fix);
+}
+
+function checkClock(date: string | null): Check {
+  const ahead = Math.round((Date.now() - Date.parse(date ?? "")) / 1000);
+  if (Number.isNaN(ahead)) return lacks("clock", "warning", "not tested", "Let the proxy pass the Date header.");
+  if (Math.abs(ahead) <= MAX_SKEW_S) return ok("clock", `within ${MAX_SKEW_S} s of the board's`);
+  const detail = `${Math.abs(ahead)} s ${ahead > 0 ? "ahead of" : "behind"} the board's, so runs may be misordered`;
+  return lacks("clock", "warning", detail, "Turn on time synchronization: timedatectl set-ntp true.");
+}

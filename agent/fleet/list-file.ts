@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { z } from "zod";
+import { asTarget, targetOfCommand } from "../context/where";
+import { causeOf, UsageError } from "../exit";
+import { logBytes } from "../log-input";
+import { parseDuration } from "../options";
+import type { ListedTarget } from "./listed-target";
+import { splitWords } from "./words";
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
+const entrySchema = z.strictObject({
+  name: z.string().min(1).optional(),
+  command: z.union([z.string(), z.array(scalar)]),
+  directory: z.string().optional(),
+  env: z.record(z.string(), scalar).optional(),
+  timeout: scalar.optional(),
+  gpus: z.int().positive().optional(),
+  serial: z.boolean().optional(),
+});
+
+/** An item of the file, and the words that lead its author to it. */
+type Item = [place: string, content: unknown];
+
+/** The targets of a file: a command on each line or, by its extension, a YAML or JSON list. */
+export async function readListFile(file: string): Promise<ListedTarget[]> {
+  const content = await text(logBytes(file));
+  const items = /\.(ya?ml|json)$/i.test(file) ? await yamlItems(file, content) : lineItems(file, content);
+  const places = new Map<string, string>();
+  return items.map(([place, item]) => {
+    try {
+      const target = targetOf(item);
+      const earlier = places.get(target.name);
+      if (earlier) throw new Error(`${earlier} is also called "${target.name}": give one of them another name`);
+      places.set(target.name, place);
+      return target;
+    } catch (error) {
+      throw new UsageError(`${place}: ${causeOf(error)}`);
+    }
+  });
+}
+
+function lineItems(file: string, content: string): Item[] {
+  return content.split(/\r?\n/).flatMap((line, i): Item[] => {
+    if (/^\s*(#|$)/.test(line)) return [];
+    const [, name, command = line] = /^\s*([^\s'"\\]+):\s(.*)$/.exec(line) ?? [];
+    return [[`${file}:${i + 1}`, { name, command }]];
+  });
+}
+
+async function yamlItems(file: string, content: string): Promise<Item[]> {
+  const { parse } = await import("yaml");
+  try {
+    const list: unknown = parse(content) ?? [];
+    if (!Array.isArray(list)) throw new Error("it is not a list of targets");
+    return list.map((item, i) => [`${file}, target ${i + 1}`, typeof item === "string" ? { command: item } : item]);
+  } catch (error) {
+    throw new UsageError(`${file}: ${causeOf(error).split("\n")[0]}`);
+  }
+}
+
+function targetOf(item: unknown): ListedTarget {
+  const { data: entry, error } = entrySchema.safeParse(item);
+  if (!entry) throw new Error(error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; "));
+  const words = typeof entry.command === "string" ? splitWords(entry.command) : entry.command;
+  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
+  if (start < 0 || !words[start]) throw new Error("there is no program to run");
+  const command = words.slice(start);
+  const assigned = words.slice(0, start).map((word) => word.split(/=(.*)/s, 2) as [string, string]);
+  return {
+    name: entry.name ? asTarget(entry.name) : targetOfCommand(command),
+    command,
+    cwd: resolve(entry.directory ?? "."),
+    env: { ...entry.env, ...Object.fromEntries(assigned) },
+    timeoutMs: entry.timeout === undefined ? undefined : parseDuration(entry.timeout),
+    gpus: entry.gpus,
+    serial: entry.serial,
+  };
+}

@@ -1,0 +1,41 @@
+import type { RunTool } from "@/core/vocabulary";
+import { UsageError } from "../exit";
+import type { RunOptions } from "../run-context";
+import { chooseToolsForList } from "../runners/tools";
+import { discoverTests } from "./ctest";
+import { readListFile } from "./list-file";
+import type { ListedTarget } from "./listed-target";
+import type { Job } from "./results";
+import { divide, type Division, scheduledShard } from "./shard";
+
+/** What this process has to do of a list. */
+export interface Plan {
+  /** One after another. Each holds a target once, so that fixtures are set up and cleaned up for each tool. */
+  passes: Job[][];
+  shard: Division | undefined;
+  /** Of the whole list. */
+  targetCount: number;
+  tools: RunTool[];
+}
+
+export async function planList(options: RunOptions, toolArgs: string[]): Promise<Plan> {
+  const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options.shardCount);
+  const targets = await readTargets(options);
+  const choices = await chooseToolsForList(options.tool, targets, toolArgs, options.kernels);
+  const passes: Job[][] = [];
+  for (const target of shard ? divide(targets, shard) : targets) {
+    const skipped = target.disabled ? "It is disabled." : undefined;
+    choices.get(target)?.forEach((choice, i) => (passes[i] ??= []).push({ target, choice, skipped }));
+  }
+  const tools = [...new Set([...choices.values()].flat().map(({ tool }) => tool))];
+  return { passes, shard, targetCount: targets.length, tools };
+}
+
+async function readTargets(options: RunOptions): Promise<ListedTarget[]> {
+  const { ctest, targets: file = "" } = options;
+  const targets = ctest === undefined ? await readListFile(file) : await discoverTests(ctest, options);
+  if (targets.some(({ disabled }) => !disabled)) return targets;
+  if (ctest === undefined) throw new UsageError(`${file} names no target, so nothing would be checked`);
+  const why = targets.length > 0 ? "every test is disabled" : "ctest lists no test";
+  throw new UsageError(`${why} in ${ctest}, given the filters and --build-config, so nothing would be checked`);
+}

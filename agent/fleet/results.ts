@@ -1,0 +1,36 @@
+import { EMPTY_SHARD, type Machine, type Reason, type Run } from "@/core/schema/upload";
+import type { RunTool } from "@/core/vocabulary";
+import type { ToolChoice } from "../runners/tools";
+import type { ListedTarget } from "./listed-target";
+
+/** One target under one tool, and what has come of it so far. */
+export interface Job {
+  target: ListedTarget;
+  choice: ToolChoice;
+  run?: Run;
+  /** Why it checked nothing, by its own or its author's choice. It then has no place in the upload. */
+  skipped?: string;
+}
+
+function emptyRun(target: string, tool: RunTool, machine: Machine): Run {
+  const startedAt = new Date().toISOString();
+  return { target, tool, source: "run", startedAt, machine, reasons: [], notes: [], sites: [], snippets: [] };
+}
+
+/** An incomplete run for a target that was never started, so that nobody takes it as clean. */
+export function notRun({ target, choice }: Job, machine: Machine, reason: Reason): Run {
+  return { ...emptyRun(target.name, choice.tool, machine), command: target.command, reasons: [reason] };
+}
+
+/** The runs of some jobs. Those that have not ended are incomplete, for this reason. */
+export function runsOf(jobs: Job[], machine: Machine, unfinished: Reason): Run[] {
+  return jobs.filter(({ skipped }) => !skipped).map((job) => job.run ?? notRun(job, machine, unfinished));
+}
+
+/** A pull request waits for every shard under each tool, so a shard reports also where it had nothing to run. */
+export function emptyShardRuns(runs: Run[], tools: RunTool[], machine: Machine): Run[] {
+  const idle = tools.filter((tool) => !runs.some((run) => run.tool === tool));
+  return idle.map((tool) => emptyRun(EMPTY_SHARD, tool, machine));
+}
+
+export const wasStarted = (run: Run | undefined): boolean => run?.durationMs !== undefined;

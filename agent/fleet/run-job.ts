@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { Reason } from "@/core/schema/upload";
+import type { ReasonCode } from "@/core/vocabulary";
+import { annotate } from "../context/annotate";
+import type { Gpu } from "../context/gpus";
+import { machineOf } from "../context/machine";
+import type { RunContext, RunOptions } from "../run-context";
+import { runTarget, type Target } from "../run-target";
+import { judge } from "./expectation";
+import { variablesFor } from "./gpu-pool";
+import type { ListedTarget } from "./listed-target";
+import type { ListProgress } from "./list-progress";
+import { type Job, notRun } from "./results";
+
+/** The longest that Node's timers hold. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** What a tool may say of a program that did its work all the same. */
+const HARMLESS: readonly ReasonCode[] = ["not-instrumented", "reports-missing", "context-lost"];
+const OF_A_SKIP: readonly ReasonCode[] = ["not-instrumented", "program-failed"];
+
+export interface Pass {
+  context: RunContext;
+  progress: ListProgress;
+  /** By the target's name. */
+  jobs: Map<string, Job>;
+}
+
+/** Runs a job on its GPUs, and notes in it what came of that. */
+export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }: Pass): Promise<void> {
+  const { node, where, options, interruption } = context;
+  const obstacle = obstacleTo(job.target, jobs);
+  if (obstacle) {
+    job.run = notRun(job, machineOf(node), obstacle);
+    return progress.ended(job, []);
+  }
+  const { name, command, cwd, env, expectation } = job.target;
+  const mayBeHostOnly = options.skipHostOnly || job.target.isFixture;
+  let skipped: string | undefined;
+  const target: Target = {
+    ...{ name, command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
+    needsStatus: mayBeHostOnly,
+    async judge(exit, output) {
+      const judgement = expectation && (await judge(expectation, exit, output));
+      if (judgement && "skipped" in judgement) skipped = judgement.skipped;
+      return judgement;
+    },
+  };
+  progress.started(job);
+  const run = await runTarget(target, job.choice, {
+    machine: machineOf(node, gpus),
+    timeoutMs: timeoutOf(job.target, options),
+    interrupt: interruption.signal,
+    keepOutput: options.programOutput,
+    unattended: true,
+    takeOutput: (output, failed) => progress.keepOutput(job, output, failed),
+  });
+  [job.run] = await annotate([run], where, options.source);
+  const isHostOnly = run.reasons.length > 0 && run.reasons.every(({ code }) => code === "not-instrumented");
+  if (isHostOnly && mayBeHostOnly) skipped ??= "It gave the tool nothing to check.";
+  // What a test found before it gave up still counts, and so does a crash or a failure of the tool.
+  if (run.sites.length === 0 && run.reasons.every(({ code }) => OF_A_SKIP.includes(code))) job.skipped = skipped;
+  progress.ended(job, gpus);
+}
+
+function obstacleTo({ command, cwd, needs = [], requiredFiles = [] }: ListedTarget, jobs: Pass["jobs"]): Reason | null {
+  if (command.length === 0) {
+    const message = "Not started: ctest finds no program for it. Build it, or name its --build-config.";
+    return { code: "program-missing", message };
+  }
+  const failed = needs.find((name) => !hasPassed(jobs.get(name)));
+  if (failed) return { code: "no-output", message: `Not started: its fixture's set-up, ${failed}, failed.` };
+  const absent = [".", ...requiredFiles].map((file) => resolve(cwd, file)).find((file) => !existsSync(file));
+  return absent ? { code: "no-output", message: `Not started: ${absent} does not exist.` } : null;
+}
+
+function hasPassed(job: Job | undefined): boolean {
+  if (!job?.run || job.skipped) return true;
+  return job.run.reasons.every(({ code }) => HARMLESS.includes(code));
+}
+
+/** As in ctest, the command line's limit is for the targets that have none of their own. */
+function timeoutOf({ timeoutMs }: ListedTarget, { timeout, timeoutFactor = 1 }: RunOptions): number | undefined {
+  if (timeoutMs === undefined) return timeout;
+  return timeoutMs > 0 ? Math.min(Math.ceil(timeoutMs * timeoutFactor), MAX_TIMEOUT_MS) : undefined;
+}

@@ -1,0 +1,88 @@
+import { setMaxListeners } from "node:events";
+import type { Reason, Run } from "@/core/schema/upload";
+import { machineOf } from "../context/machine";
+import { spoolDirectory } from "../delivery/spool";
+import { conclude, leave, openRun, type RunOptions } from "../run-context";
+import { plural, tell } from "../terminal";
+import { Checkpoint } from "./checkpoint";
+import { GpuPool, shareOf } from "./gpu-pool";
+import { ListProgress } from "./list-progress";
+import { type Plan, planList } from "./plan";
+import { emptyShardRuns, type Job, runsOf, wasStarted } from "./results";
+import { runJob } from "./run-job";
+import { schedule } from "./schedule";
+
+const KILLED: Reason = { code: "interrupted", message: "Not finished: the agent was killed, or its node was lost." };
+const IN_A_CIRCLE: Reason = { code: "no-output", message: "Not started: it waits for tests that wait for each other." };
+
+/** Runs this shard's part of a list over the node's GPUs, and delivers it all as one upload. */
+export async function runList(options: RunOptions, toolArgs: string[]): Promise<number> {
+  const plan = await planList(options, toolArgs);
+  const context = await openRun(options);
+  const { node, rules, interruption } = context;
+  context.meeting?.keepBusy();
+  const jobs = plan.passes.flat();
+  const pool = new GpuPool(shareOf(node.gpus, context.rank), options);
+  const machine = machineOf(node);
+  const shard = plan.shard && plan.shard.count > 1 ? { index: plan.shard.index, count: plan.shard.count } : undefined;
+  const revision = { ...context.where.revision, shard, listShard: shard };
+  const runsSoFar = (unfinished: Reason): Run[] => {
+    const runs = runsOf(jobs, machine, unfinished);
+    return shard ? [...runs, ...emptyShardRuns(runs, plan.tools, machine)] : runs;
+  };
+
+  tell(opening(plan, pool));
+  const progress = new ListProgress(jobs, options.showOutput);
+  const checkpoint = new Checkpoint(spoolDirectory(options), () => {
+    return { ...revision, suppressions: rules, runs: runsSoFar(KILLED) };
+  });
+  const { signal } = interruption;
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", () => checkpoint.saveNow());
+  for (const pass of plan.passes) {
+    const byName = new Map(pass.map((job) => [job.target.name, job]));
+    for (const job of pass) if (job.skipped) progress.ended(job, []);
+    const targets = pass.filter(({ skipped }) => !skipped).map(({ target }) => target);
+    await schedule(targets, pool, signal, async ({ name }, gpus) => {
+      await runJob(byName.get(name)!, gpus, { context, progress, jobs: byName });
+      checkpoint.saveSoon();
+    });
+  }
+  progress.end();
+
+  // One shard's few tests may well all be skipped. A whole list's, or any on a node with no GPU, checked nothing.
+  if (!shard || pool.gpus.length === 0) doubtIfAllSkipped(jobs);
+  const interrupted: Reason = { code: "interrupted", message: `Not started: interrupted by ${String(signal.reason)}.` };
+  const code = await conclude(context, runsSoFar(signal.aborted ? interrupted : IN_A_CIRCLE), revision, {
+    onStored: () => checkpoint.discard(),
+    // The lines above have told of each clean run, and the tally counts those that an interruption cut off.
+    isListed: (run) => run.sites.length > 0 || (run.reasons.length > 0 && (wasStarted(run) || !signal.aborted)),
+    skipped: jobs.flatMap(({ target, choice, skipped: why }) =>
+      why ? [{ target: target.name, tool: choice.tool, why }] : [],
+    ),
+  });
+  tell(progress.tally());
+  if (jobs.some(({ run, skipped }) => !skipped && run?.reasons[0]?.code === "not-instrumented")) {
+    if (!options.skipHostOnly) tell("leave out the tests that use no GPU with a filter, or with --skip-host-only");
+  }
+  return leave(context, code);
+}
+
+function opening({ passes, shard, targetCount }: Plan, { gpus }: GpuPool): string {
+  const all = plural(targetCount, "target");
+  const place = gpus.length > 0 ? `on ${plural(gpus.length, "GPU")}` : "with no GPU in sight";
+  if (!shard) return `running ${all} ${place}`;
+  return `running ${passes[0]?.length ?? 0} of ${all} ${place}: shard ${shard.index}/${shard.count}, from ${shard.source}`;
+}
+
+/** Tests commonly skip themselves where the GPU does not work. Their runs are then kept, and are incomplete. */
+function doubtIfAllSkipped(jobs: Job[]): void {
+  const checked = jobs.filter(({ skipped }) => !skipped);
+  const onlyFixtures = checked.every(({ target }) => target.isFixture);
+  const gaveUp = jobs.filter(
+    ({ run, skipped, target }) => run && skipped && (checked.length === 0 || !target.isFixture),
+  );
+  if (!onlyFixtures || gaveUp.length === 0) return;
+  tell("every target was skipped, so nothing was checked; `raceboard doctor` says what this node lacks");
+  for (const job of gaveUp) job.skipped = undefined;
+}

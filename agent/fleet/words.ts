@@ -1,0 +1,22 @@
+const PIECE = /(\s+)|'([^']*)'|"((?:[^"\\$`]|\\.)*)"|\\(.)|([^\s'"\\|&;<>()$`*?])/suy;
+
+/** A command line's words, quoted as for a POSIX shell. Throws at anything that only a real shell could do. */
+export function splitWords(line: string): string[] {
+  const words: string[] = [];
+  let inWord = false;
+  for (let at = 0; at < line.length; at = PIECE.lastIndex) {
+    if (!inWord && line[at] === "#") break;
+    PIECE.lastIndex = at;
+    const [, space, single, double, escaped, plain] = PIECE.exec(line) ?? refuse(line.slice(at));
+    const text = single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? plain ?? "";
+    if (!space) words.push(inWord ? words.pop() + text : text);
+    inWord = !space;
+  }
+  return words;
+}
+
+function refuse(rest: string): never {
+  const special = /^[^'"\\]/.exec(rest)?.[0] ?? /^"(?:[^"\\$`]|\\.)*([$`])/s.exec(rest)?.[1];
+  if (special) throw new Error(`no shell reads the "${special}": put it in single quotes, or write sh -c '…'`);
+  throw new Error(rest.startsWith("\\") ? "the line ends in a backslash" : "a quote is not closed");
+}

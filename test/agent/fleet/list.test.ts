@@ -1,0 +1,151 @@
+import { readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { EMPTY_SHARD } from "@/core/schema/upload";
+import { FAULTY, fleetNode, outcomes } from "../support/fleet";
+import { isAlive, readUpload } from "../support/node";
+
+const PATIENCE = { timeout: 60_000 };
+
+describe("a list of targets", () => {
+  test("makes one upload, one exit code and one export, and shows the output of failures alone", async () => {
+    const node = fleetNode();
+    const lines = [
+      "# comment",
+      "sh -c 'echo chatter'",
+      "",
+      `bad: ${FAULTY} true`,
+      "wrong: sh -c 'echo off by 3; exit 4'",
+    ];
+    const { exitCode, stderr, all } = await node.list([...lines, "./absent"], ["--export", "junit=all.xml"]);
+    expect(exitCode).toBe(1);
+    expect(node.uploads()).toHaveLength(1);
+    expect(outcomes(node.lastUpload().runs)).toEqual({
+      "sh -c 'echo chatter'": "clean",
+      bad: "findings",
+      wrong: "program-failed",
+      absent: "program-missing",
+    });
+    expect(stderr).toContain("  | off by 3");
+    expect(all).not.toMatch(/^(  \| )?chatter/m);
+    expect(stderr).toContain("4 targets: 1 clean, 1 with findings, 2 incomplete.");
+    expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="4"');
+  });
+
+  test("in YAML gives a target its directory, environment, time-out and number of GPUs", async () => {
+    const node = fleetNode();
+    node.write("sub/show", '#!/bin/sh\nnote-gpu "$SIZE"\necho shown', 0o755);
+    const show = "- { command: [./show], directory: sub, env: { SIZE: 5 }, gpus: 2 }";
+    node.write("list.yaml", `${show}\n- { name: slow, command: sleep 600, timeout: 0.2s }`);
+    const { exitCode, stdout } = await node.raceboard(["run", "--targets", "list.yaml", "--show-output", "all"]);
+    expect(exitCode).toBe(3);
+    expect(stdout).toBe("==> show under memcheck <==\nshown");
+    expect(node.journal()).toEqual(["5 on 0,1"]);
+    expect(outcomes(node.lastUpload().runs)).toEqual({ show: "clean", slow: "timed-out" });
+    expect(node.lastRun()).toMatchObject({ directory: "sub", machine: { gpuUuid: "GPU-000,GPU-111" } });
+  });
+
+  test.each([
+    [["# nothing"], [], "names no target"],
+    [["note a", "a/test", "b/test"], [], 'targets.txt:2 is also called "test"'],
+    [["note a", "./app > log"], [], 'targets.txt:2: no shell reads the ">"'],
+    [["note a"], ["--label-regex", "gpu"], "--label-regex needs --ctest"],
+    [["note a"], ["--", "true"], "not both"],
+  ])("%j with %j is refused before anything runs", async (lines, args, message) => {
+    const node = fleetNode();
+    expect(await node.list(lines, args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+    expect([...node.journal(), ...node.spooled()]).toEqual([]);
+  });
+});
+
+describe("a node's GPUs", () => {
+  test("run a target each at once, inside the grant, and each run records its own", async () => {
+    const node = fleetNode(["NVIDIA T4", "NVIDIA A100", "NVIDIA H200"]);
+    const lines = ["a: sh -c 'note-gpu a; await \"c on\"'", "b: note-gpu b", "c: note-gpu c"];
+    const { exitCode } = await node.list(lines, [], { CUDA_VISIBLE_DEVICES: "GPU-22,1" });
+    expect(exitCode).toBe(0);
+    expect(node.journal().sort()).toEqual(["a on GPU-22", "b on 1", "c on 1"]);
+    const models = node.lastUpload().runs.map(({ machine }) => `${machine.gpu} ${machine.gpuUuid}`);
+    expect(models).toEqual(["NVIDIA H200 GPU-222", "NVIDIA A100 GPU-111", "NVIDIA A100 GPU-111"]);
+  });
+
+  test("count one for each MIG instance", async () => {
+    const instance = (n: number) => `  MIG 3g.40gb     Device  ${n}: (UUID: MIG-${n}a)`;
+    const node = fleetNode(["NVIDIA H100"], `GPU 0: NVIDIA H100 (UUID: GPU-000)\n${instance(0)}\n${instance(1)}`);
+    await node.list(["note-gpu a", "note-gpu b"]);
+    expect(node.journal().sort()).toEqual(["a on MIG-0a", "b on MIG-1a"]);
+    expect(node.lastRun().machine).toMatchObject({ gpu: "NVIDIA H100", gpuUuid: "MIG-0a" });
+  });
+});
+
+describe("a list that is stopped", () => {
+  const LINES = [`bad: ${FAULTY} true`, "good: true", "hangs: sh -c 'note $$; exec sleep 600'", "last: true"];
+
+  test.each(["SIGINT", "SIGTERM"] as const)(
+    "by %s keeps what has finished, and calls nothing else clean",
+    async (signal) => {
+      const node = fleetNode(["NVIDIA H100"]);
+      const agent = node.raceboard(["run", "--targets", node.write("list", LINES.join("\n"))]);
+      await expect.poll(node.journal, PATIENCE).toHaveLength(1);
+      agent.kill(signal);
+      const { exitCode, stderr } = await agent;
+      expect(exitCode).toBe(1);
+      expect(stderr).toContain("1 incomplete, 1 never ran");
+      expect(isAlive(Number(node.journal()[0]))).toBe(false);
+      expect(node.spooled()).toHaveLength(1);
+      const expected = { bad: "findings", good: "clean", hangs: "interrupted", last: "interrupted" };
+      expect(outcomes(node.lastUpload().runs)).toEqual(expected);
+    },
+  );
+
+  test("by SIGKILL leaves a checkpoint, which upload takes once its agent is surely dead", async () => {
+    const node = fleetNode(["NVIDIA H100"]);
+    const agent = node.raceboard(["run", "--targets", node.write("list", LINES.join("\n"))], { detached: true });
+    const file = () =>
+      join(
+        node.spool,
+        node.spooled().find((name) => name.endsWith(".checkpoint"))!,
+      );
+    const saved = () => outcomes(readUpload(readFileSync(file())).runs);
+    const expected = { bad: "findings", good: "clean", hangs: "interrupted", last: "interrupted" };
+    await expect.poll(saved, PATIENCE).toEqual(expected);
+    process.kill(-agent.pid!, "SIGKILL");
+    await agent;
+
+    expect((await node.raceboard(["upload"])).stderr).toContain("may still be running");
+    utimesSync(file(), 0, 0);
+    expect((await node.raceboard(["upload"])).stderr).toContain("no board");
+    expect(node.spooled()).toEqual([expect.stringMatching(/\.json\.gz$/)]);
+    expect(outcomes(node.lastUpload().runs)).toEqual(expected);
+  });
+});
+
+describe("shards", () => {
+  test("of a Kubernetes Job divide the list, and one with nothing still reports", async () => {
+    const node = fleetNode();
+    for (const index of ["0", "1", "2"]) {
+      const env = { JOB_COMPLETION_INDEX: index, RACEBOARD_SHARD_COUNT: "3", KUBERNETES_SERVICE_HOST: "127.0.0.1" };
+      expect((await node.list(["b: true", "a: true"], [], env)).exitCode).toBe(0);
+    }
+    expect(node.uploads()).toMatchObject(
+      ["a", "b", EMPTY_SHARD].map((target, i) => ({
+        shard: { index: i + 1, count: 3 },
+        listShard: { index: i + 1, count: 3 },
+        node: { name: "containers on GPU-000" },
+        runs: [{ target, tool: "memcheck", reasons: [] }],
+      })),
+    );
+  });
+
+  test("stay a label for a single command, with no default", async () => {
+    const node = fleetNode();
+    const env = { CI_NODE_INDEX: "1", CI_NODE_TOTAL: "2" };
+    await node.raceboard(["run", "--", "note", "a"], { env });
+    await node.raceboard(["run", "--shard", "2/4", "--", "note", "b"], { env });
+    expect(node.journal()).toEqual(["a", "b"]);
+    expect(node.uploads().map(({ shard, listShard }) => [shard?.index, listShard])).toEqual([
+      [undefined, undefined],
+      [2, undefined],
+    ]);
+  });
+});
