@@ -12,10 +12,14 @@ export interface Addon {
   readElf(path: string): { buildId: string | null; instrumented: boolean } | null;
 }
 
+export function addonPath(): string {
+  return join(packageRoot(), "dist", "addon", "raceboard.node");
+}
+
 /** Null where the addon was not built, or was built for another machine. */
 export function loadAddon(): Addon | null {
   try {
-    return createRequire(import.meta.url)(join(packageRoot(), "dist", "addon", "raceboard.node")) as Addon;
+    return createRequire(import.meta.url)(addonPath()) as Addon;
   } catch {
     return null;
   }

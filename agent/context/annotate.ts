@@ -1,6 +1,6 @@
 import type { Frame, Site } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
-import { loadAddon } from "../addon";
+import { demangle } from "./demangle";
 import { snippetsAround } from "./snippets";
 import { SourceTree } from "./source-tree";
 import type { Where } from "./where";
@@ -20,11 +20,4 @@ export async function annotate(runs: BareRun[], where: Where, withSource: boolea
 
 function framesOf(site: Site): Frame[] {
   return [site, ...site.consequences].flatMap(({ report }) => report.stacks.flatMap((stack) => stack.frames));
-}
-
-function demangle(frames: Frame[]): void {
-  const mangled = frames.filter((frame) => frame.function?.startsWith("_Z"));
-  const addon = mangled.length > 0 ? loadAddon() : null;
-  if (!addon) return;
-  for (const frame of mangled) frame.function &&= addon.demangle(frame.function);
 }
