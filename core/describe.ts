@@ -4,8 +4,8 @@ import { KINDS, type Kind } from "./kinds";
 import type { Access, Frame, Report } from "./schema/report";
 import { baseName, fileName } from "./symbols";
 import { formatNumber } from "./text/words";
+import { clip } from "./text/words";
 
-const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;

@@ -16,7 +16,7 @@ const OPERATORS = new Map(
 /** Tokens of a type that hold digits or capitals which start no name and open no group. */
 const OPAQUE = /L[a-z]n?[0-9a-f]*E|[ST][0-9A-Z]{0,3}_|A\d+_|D[vF]\d+_|D[a-su-zA-SU-Z]|fp\d*_/y;
 /** A literal of a named type ends with its value, which would otherwise read as a name's length. */
-const LITERAL_VALUE = /n?\d+(?=E)/y;
+const LITERAL_VALUE = /n?\d{1,40}(?=E)/y;
 const OPENERS = "INXLFJZ";
 
 class Cursor {
@@ -57,7 +57,7 @@ class Cursor {
 }
 
 /** One part of a name: "" for something that adds none, undefined for something not understood. */
-function takePart(cursor: Cursor, enclosing: string): string | undefined {
+function takePart(cursor: Cursor): string | undefined {
   if (cursor.take(/I|Ul/y)) {
     cursor.leaveGroup();
     cursor.take(/\d*_/y);
@@ -65,9 +65,7 @@ function takePart(cursor: Cursor, enclosing: string): string | undefined {
   }
   if (cursor.take(/B/y)) return cursor.takeName() && "";
   if (cursor.take(/S[tabsiod]/y)) return "std";
-  if (cursor.take(/[LKVROM]|S[0-9A-Z]*_|Ut\d*_/y)) return "";
-  if (cursor.take(/C[1-5]/y)) return enclosing;
-  if (cursor.take(/D[0-5]/y)) return `~${enclosing}`;
+  if (cursor.take(/[LKVROM]|S[0-9A-Z]{0,8}_|Ut\d*_/y)) return "";
   const name = cursor.takeName();
   if (name) return name;
   const operator = OPERATORS.get(cursor.take(/[a-z][a-zA-Z]/y) ?? "");
@@ -77,9 +75,13 @@ function takePart(cursor: Cursor, enclosing: string): string | undefined {
 function takeParts(cursor: Cursor): string[] {
   const nested = cursor.take(/N/y);
   const parts: string[] = [];
+  // A constructor or destructor is named after its class, and is no class itself.
+  let enclosing = "";
   while (!cursor.done && !(nested && cursor.take(/E/y))) {
-    const part = takePart(cursor, parts.at(-1) ?? "");
+    const special = cursor.take(/C[1-5]|D[0-5]/y);
+    const part: string | undefined = special ? (special.startsWith("D") ? "~" : "") + enclosing : takePart(cursor);
     if (part === undefined) break;
+    if (part) enclosing = special ? "" : part;
     if (part) parts.push(part);
     if (!nested && part && part !== "std") break;
   }
@@ -90,12 +92,12 @@ function takeParts(cursor: Cursor): string[] {
 export function mangledNameParts(symbol: string): string[] | null {
   if (!symbol.startsWith("_Z")) return null;
   const cursor = new Cursor(symbol);
-  const parts: string[] = [];
+  const names: string[][] = [];
   // A local entity, such as a lambda, follows the whole encoding of each function around it.
   for (let scopes = cursor.take(/Z*/y)?.length ?? 0; scopes > 0 && !cursor.done; scopes--) {
-    parts.push(...takeParts(cursor));
+    names.push(takeParts(cursor));
     cursor.leaveGroup();
   }
-  const all = parts.concat(takeParts(cursor));
+  const all = [...names, takeParts(cursor)].flat();
   return all.length > 0 ? all : null;
 }

@@ -1,13 +1,17 @@
 import { SiteCollector } from "./identity/site-collector";
+import type { Kind } from "./kinds";
+import { checkKept, LONGEST_LINE, PastLimit, sizeInWords } from "./limits";
 import { SanitizerTextReader } from "./readers/compute-sanitizer/text";
 import { SanitizerXmlReader } from "./readers/compute-sanitizer/xml";
+import { Dealer } from "./readers/dealer";
 import type { Reader, Sink } from "./readers/reader";
 import { ThreadSanitizerReader } from "./readers/thread-sanitizer/text";
 import type { Report, Site } from "./schema/report";
 import type { Reason } from "./schema/upload";
 import { DamagedLog, decodeLog, type Bytes } from "./text/decode";
-import { LineSplitter } from "./text/lines";
-import { splitPrefix } from "./text/prefixes";
+import { LineGatherer } from "./text/lines";
+import { withoutEscapes } from "./text/prefixes";
+import { clip } from "./text/words";
 import type { ReasonCode, Tool } from "./vocabulary";
 
 /** One entry a format. A log may hold several formats. */
@@ -36,6 +40,8 @@ const MOST_NOTES = 50;
 const LONGEST_MESSAGE = 1000;
 /** These say only that something went wrong, so any other reason goes before them. */
 const VAGUE: readonly ReasonCode[] = ["program-failed", "cut-short"];
+/** All four of compute-sanitizer's tools report these. */
+const OF_ANY_TOOL: ReadonlySet<Kind> = new Set(["api-error", "hardware-exception", "unknown"]);
 
 class Ledger implements Sink {
   readonly wantsEveryReport: boolean;
@@ -45,21 +51,22 @@ class Ledger implements Sink {
   private readonly notes = new Set<string>();
   private recognized = false;
   private reportCount = 0;
+  /** Why part of the log was not read. */
+  private refusal?: string;
 
   constructor(private readonly options: ReadOptions) {
     this.wantsEveryReport = options.onReport !== undefined;
   }
 
-  report(report: Report): void {
+  report(report: Report, origin: string): void {
+    this.recognize(report.tool === "memcheck" && OF_ANY_TOOL.has(report.kind) ? undefined : report.tool);
+    this.collector.add(report, origin);
     this.reportCount++;
-    // All four of compute-sanitizer's tools report API errors and hardware exceptions.
-    const anyTool = report.tool === "memcheck" && ["api-error", "hardware-exception", "unknown"].includes(report.kind);
-    this.recognize(anyTool ? undefined : report.tool);
-    this.collector.add(report);
     if (this.collector.contextLost) {
       this.doubt("context-lost", "A fault destroyed the CUDA context, so nothing after it was checked.");
     }
     this.options.onReport?.(report);
+    checkKept(this.collector.kept);
   }
 
   endProcess(origin: string): void {
@@ -67,11 +74,11 @@ class Ledger implements Sink {
   }
 
   doubt(code: ReasonCode, message: string): void {
-    if (!this.reasons.has(code)) this.reasons.set(code, message.slice(0, LONGEST_MESSAGE));
+    if (!this.reasons.has(code)) this.reasons.set(code, clip(message, LONGEST_MESSAGE));
   }
 
   note(message: string): void {
-    if (this.notes.size < MOST_NOTES) this.notes.add(message.slice(0, LONGEST_MESSAGE));
+    if (this.notes.size < MOST_NOTES) this.notes.add(clip(message, LONGEST_MESSAGE));
   }
 
   recognize(tool?: Tool): void {
@@ -79,23 +86,40 @@ class Ledger implements Sink {
     if (tool) this.tools.add(tool);
   }
 
+  /** Takes what stopped the reading, if it was the log's content. Anything else is thrown on. */
+  stop(error: unknown): void {
+    if (error instanceof DamagedLog)
+      this.doubt("cut-short", `The gzip file is cut short or damaged (${error.message}).`);
+    else if (error instanceof PastLimit) this.refuse(`The log was not read to its end: ${error.message}.`);
+    else throw error;
+  }
+
+  refuse(message: string): void {
+    this.refusal ??= message;
+  }
+
   close(): Reading {
-    if (!this.recognized)
+    return {
+      tool: this.tools.size === 1 ? ([...this.tools][0] ?? null) : null,
+      reportCount: this.reportCount,
+      sites: this.collector.sites,
+      reasons: this.finalReasons(),
+      notes: [...this.notes],
+    };
+  }
+
+  private finalReasons(): Reason[] {
+    if (!this.recognized && !this.refusal)
       this.doubt("no-output", "There is no sanitizer output in this log, so nothing shows that a sanitizer ran.");
     // A tool that gave up counts that as an error, and prints no summary.
     const gaveUp = (["tool-failed", "program-missing", "not-instrumented"] as const).some((code) =>
       this.reasons.has(code),
     );
-    if (gaveUp) this.reasons.delete("cut-short");
+    if (gaveUp || this.refusal) this.reasons.delete("cut-short");
     if (gaveUp && this.reportCount === 0) this.reasons.delete("reports-missing");
     const reasons = [...this.reasons].map(([code, message]) => ({ code, message }));
-    return {
-      tool: this.tools.size === 1 ? ([...this.tools][0] ?? null) : null,
-      reportCount: this.reportCount,
-      sites: this.collector.sites,
-      reasons: reasons.sort((a, b) => VAGUE.indexOf(a.code) - VAGUE.indexOf(b.code)),
-      notes: [...this.notes],
-    };
+    reasons.sort((a, b) => VAGUE.indexOf(a.code) - VAGUE.indexOf(b.code));
+    return this.refusal ? [{ code: "cut-short", message: this.refusal }, ...reasons] : reasons;
   }
 }
 
@@ -103,17 +127,24 @@ class Ledger implements Sink {
 export async function readLog(source: Bytes, options: ReadOptions = {}): Promise<Reading> {
   const ledger = new Ledger(options);
   const readers = READERS.map((Format) => new Format(ledger));
-  const splitter = new LineSplitter((physical) => {
-    const line = splitPrefix(physical);
-    for (const reader of readers) if (reader.take(line)) break;
+  const dealer = new Dealer(readers);
+  const gatherer = new LineGatherer({
+    lines: (text) => dealer.deal(withoutEscapes(text)),
+    skipped: () => ledger.refuse(`A line of more than ${sizeInWords(LONGEST_LINE)} was not read.`),
   });
+  let unfinished = [gatherer, ...readers];
   try {
-    for await (const text of decodeLog(source)) splitter.write(text);
+    for await (const text of decodeLog(source)) gatherer.write(text);
   } catch (error) {
-    if (!(error instanceof DamagedLog)) throw error;
-    ledger.doubt("cut-short", `The gzip file is cut short or damaged (${error.message}).`);
+    ledger.stop(error);
+    if (error instanceof PastLimit) unfinished = readers;
   }
-  splitter.end();
-  for (const reader of readers) reader.end();
+  for (const part of unfinished) {
+    try {
+      part.end();
+    } catch (error) {
+      ledger.stop(error);
+    }
+  }
   return ledger.close();
 }

@@ -3,8 +3,9 @@ import { mangledNameParts } from "./mangling";
 /** An operator's name holds brackets that open no group. */
 const OPERATOR =
   /\boperator\b ?(\(\)|\[\]|->\*?|<=>|<<=?|>>=?|\+\+|--|&&|\|\||[-+*/%^&|<>=!~,]=?|(?:new|delete)\b(?: ?\[\])?)/y;
+/** Whatever lies between these is passed over in one step. */
+const LANDMARK = /[<([{>)\]}]|\boperator\b/g;
 const OPENING = "<([{";
-const CLOSING = ">)]}";
 
 /** Namespaces that change with a library's version, the target or the translation unit. */
 const VOLATILE_NAMESPACE = /^(?:[A-Z]+_\d{6}\w*|_?_(?:v_?)?\d+|_V_\d\w*|__cxx11|_INTERNAL_?\w*|_GLOBAL__N\w*|cudapy)$/;
@@ -29,23 +30,30 @@ const GENERATED_NAMES: [RegExp, string][] = [
 function rewrite(symbol: string, group: (text: string) => string, operator: (sign: string) => string): string {
   let result = "";
   let depth = 0;
+  // Where the open group, or else the text not yet copied, begins.
   let start = 0;
-  for (let i = 0; i < symbol.length; i++) {
-    const char = symbol.charAt(i);
-    OPERATOR.lastIndex = i;
-    const named = char === "o" ? OPERATOR.exec(symbol) : null;
-    if (named) {
-      if (depth === 0) result += operator((named[1] ?? "").replace(" ", ""));
-      i += named[0].length - 1;
+  LANDMARK.lastIndex = 0;
+  while (LANDMARK.test(symbol)) {
+    const end = LANDMARK.lastIndex;
+    const char = symbol.charAt(end - 1);
+    if (char === "r") {
+      const at = (OPERATOR.lastIndex = end - "operator".length);
+      const sign = OPERATOR.exec(symbol)?.[1];
+      if (sign === undefined) continue;
+      LANDMARK.lastIndex = OPERATOR.lastIndex;
+      if (depth > 0) continue;
+      result += symbol.slice(start, at) + operator(sign.replace(" ", ""));
+      start = OPERATOR.lastIndex;
     } else if (OPENING.includes(char)) {
-      if (depth++ === 0) start = i;
-    } else if (depth === 0) {
-      result += char;
-    } else if (CLOSING.includes(char) && !(char === ">" && symbol[i - 1] === "-") && --depth === 0) {
-      result += group(symbol.slice(start, i + 1));
+      if (depth++ > 0) continue;
+      result += symbol.slice(start, end - 1);
+      start = end - 1;
+    } else if (depth > 0 && !(char === ">" && symbol[end - 2] === "-") && --depth === 0) {
+      result += group(symbol.slice(start, end));
+      start = end;
     }
   }
-  return result;
+  return depth === 0 ? result + symbol.slice(start) : result;
 }
 
 /** Stands in for the space in `operator new`, so that the name stays one word. */

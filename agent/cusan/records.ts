@@ -2,14 +2,23 @@
 import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { z } from "zod";
+import { checkKept, checkPairs, PastLimit } from "@/core/limits";
 import { reportSchema, type Report } from "@/core/schema/report";
 import type { Reason } from "@/core/schema/upload";
+import { decodeLog, DamagedLog, type Bytes } from "@/core/text/decode";
+import { parseJson } from "@/core/text/json";
+import { LineGatherer } from "@/core/text/lines";
 import { REASON_CODES } from "@/core/vocabulary";
 
 /** Fields and record types may be added within a version. */
 export const RECORDS_VERSION = 1;
+
+/** Of 64 bits in the runtime, so that no sum of them overflows. */
+const counterSchema = z
+  .number()
+  .min(-(2 ** 64))
+  .max(2 ** 64);
 
 const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("start"), version: z.number(), origin: z.string(), program: z.string() }),
@@ -17,7 +26,7 @@ const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("note"), text: z.string() }),
   z.object({ type: z.literal("gap"), code: z.enum(REASON_CODES).catch("tool-failed"), message: z.string() }),
   z.object({ type: z.literal("setting"), name: z.string(), value: z.string() }),
-  z.object({ type: z.literal("end"), crashed: z.boolean(), counters: z.record(z.string(), z.number()) }),
+  z.object({ type: z.literal("end"), crashed: z.boolean(), counters: z.record(z.string(), counterSchema) }),
 ]);
 const anyRecordSchema = z.object({ type: z.string() });
 const KNOWN_TYPES = new Set<string>(recordSchema.options.map((option) => option.shape.type.value));
@@ -41,12 +50,13 @@ export interface ProcessRecords {
 export async function readRecords(folder: string): Promise<ProcessRecords[]> {
   const processes = [];
   for (const name of (await readdir(folder)).sort()) {
-    if (name.endsWith(".jsonl")) processes.push(await readProcess(folder, name));
+    if (name.endsWith(".jsonl")) processes.push(await decodeRecords(name, createReadStream(join(folder, name))));
   }
   return processes;
 }
 
-async function readProcess(folder: string, name: string): Promise<ProcessRecords> {
+/** One process's records. Throws only what its source throws. */
+export async function decodeRecords(name: string, source: Bytes): Promise<ProcessRecords> {
   const records: ProcessRecords = {
     name,
     version: null,
@@ -58,13 +68,38 @@ async function readProcess(folder: string, name: string): Promise<ProcessRecords
     settings: {},
     counters: {},
   };
-  for await (const line of createInterface({ input: createReadStream(join(folder, name)) })) {
-    const json = parseJson(line);
-    const record = recordSchema.safeParse(json);
-    if (record.success) apply(record.data, records);
-    else if (!isOfLaterType(json)) records.unreadableLines++;
+  const kept = { reports: 0, chars: 0 };
+  const readLine = (line: string): void => {
+    const record = recordIn(line);
+    if (record === "unreadable") records.unreadableLines++;
+    if (typeof record === "string") return;
+    if (record.type === "report") checkPairs(record.report);
+    kept.reports += Number(record.type === "report");
+    kept.chars += line.length;
+    checkKept(kept);
+    apply(record, records);
+  };
+  const gatherer = new LineGatherer({
+    lines: (text) => text.split("\n").forEach(readLine),
+    skipped: () => records.unreadableLines++,
+  });
+  try {
+    for await (const text of decodeLog(source)) gatherer.write(text);
+    gatherer.end();
+  } catch (error) {
+    if (!(error instanceof PastLimit || error instanceof DamagedLog)) throw error;
+    records.gaps.push({
+      code: "cut-short",
+      message: `The file of ${records.name} was not read to its end: ${error.message}.`,
+    });
   }
   return records;
+}
+
+function recordIn(line: string): z.infer<typeof recordSchema> | "unreadable" | "of a later type" {
+  const json = line.startsWith("{") ? parseJson(line) : undefined;
+  if (json === undefined) return "unreadable";
+  return recordSchema.safeParse(json).data ?? (isOfLaterType(json) ? "of a later type" : "unreadable");
 }
 
 function apply(record: z.infer<typeof recordSchema>, records: ProcessRecords): void {
@@ -94,12 +129,4 @@ function apply(record: z.infer<typeof recordSchema>, records: ProcessRecords): v
 function isOfLaterType(json: unknown): boolean {
   const record = anyRecordSchema.safeParse(json);
   return record.success && !KNOWN_TYPES.has(record.data.type);
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null;
-  }
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { SiteCollector } from "@/core/identity/site-collector";
 import { reasonsFor } from "../cusan/evidence";
 import { kernelVariables, missingProbes, skipsKernels } from "../cusan/kernels";
-import { readRecords } from "../cusan/records";
+import { readRecords, type ProcessRecords } from "../cusan/records";
 import type { Detection, Exit, Runner } from "./runner";
 
 export { isInstrumented } from "../cusan/instrumented";
@@ -46,18 +46,21 @@ export const cusanRunner: Runner = async ({ command, toolArgs, kernels, scratch,
 
 /** What the processes of one run wrote to `folder`. */
 export async function collectRecords(folder: string, exit: Exit): Promise<Detection> {
-  const processes = await readRecords(folder);
+  return detectionOf(await readRecords(folder), exit);
+}
+
+export function detectionOf(processes: ProcessRecords[], exit: Exit): Detection {
   const collector = new SiteCollector();
-  const counters: Record<string, number> = { processes: processes.length };
+  const counters = new Map([["processes", processes.length]]);
   for (const records of processes) {
     for (const report of records.reports) collector.add(report);
-    for (const [name, value] of Object.entries(records.counters)) counters[name] = (counters[name] ?? 0) + value;
+    for (const [name, value] of Object.entries(records.counters)) counters.set(name, (counters.get(name) ?? 0) + value);
   }
   return {
     sites: collector.sites,
     reasons: reasonsFor(processes, exit),
     notes: [...new Set(processes.flatMap(({ notes }) => notes))],
-    counters,
+    counters: Object.fromEntries(counters),
     settings: Object.fromEntries(processes.flatMap(({ settings }) => Object.entries(settings))),
   };
 }

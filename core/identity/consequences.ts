@@ -1,5 +1,5 @@
 import type { Kind } from "../kinds";
-import type { Report } from "../schema/report";
+import type { Frame, Report, Stack } from "../schema/report";
 import { endsOf } from "./fingerprint";
 
 /**
@@ -41,10 +41,18 @@ export function isDriverMessage(report: Report): boolean {
   return report.kind === "api-error" && report.api === undefined;
 }
 
+/** One call may be asked about for each of many messages. */
+const callers = new WeakMap<Stack[], Frame | undefined>();
+
+function callerOf(report: Report): Frame | undefined {
+  if (!callers.has(report.stacks)) callers.set(report.stacks, endsOf(report)[0]?.marks[0]);
+  return callers.get(report.stacks);
+}
+
 /** Whether a driver's message may be about this failed call: both come from one place, as far as their stacks show. */
 export function mayExplain(message: Report, call: Report): boolean {
-  const [ours, theirs] = [message, call].map((report) => endsOf(report)[0]?.marks[0]);
   if (call.api === undefined) return false;
+  const [ours, theirs] = [callerOf(message), callerOf(call)];
   return !ours || !theirs || (ours.function === theirs.function && ours.line === theirs.line);
 }
 

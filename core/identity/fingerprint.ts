@@ -47,7 +47,9 @@ function endOf(report: Report, access: number): End {
     return { names: [nameOf(own[0])], marks: [own[0]] };
   }
   // Of a library only its entry counts: its insides change with its version, and one bad argument faults all over them.
-  const chain = device.filter((frame, i) => own.includes(frame) || !device[i + 1] || own.includes(device[i + 1]!));
+  const chain = device.filter(
+    (frame, i) => !isLibraryFrame(frame) || !device[i + 1] || !isLibraryFrame(device[i + 1]!),
+  );
   if (own.length > 0) return { names: chain.map(nameOf), marks: own };
 
   const caller = ownHostFrame(host);

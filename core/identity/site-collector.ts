@@ -1,3 +1,4 @@
+import { checkPairs } from "../limits";
 import type { Report, Site } from "../schema/report";
 import {
   isDeviceFault,
@@ -13,6 +14,8 @@ import { siteKeyOf } from "./site";
 interface Keyed {
   key: string;
   report: Report;
+  /** The site of this key, once it is known. */
+  site?: Site;
 }
 
 /** Reports whose cause may be still to come, by their keys. */
@@ -48,21 +51,24 @@ export class SiteCollector {
   /** Whether an error has followed from a fault, which shows that the fault destroyed its CUDA context. */
   contextLost = false;
 
-  add(report: Report, count = 1): void {
-    const origin = report.origin ?? "";
-    const history: History = this.histories.get(origin) ?? { orphans: new Map(), messages: new Map() };
-    this.histories.set(origin, history);
+  /** How many reports are held in memory, and the length of their text. */
+  readonly kept = { reports: 0, chars: 0 };
+
+  /** A repeat may be given as the first of its like, with the origin that repeated it. Throws `PastLimit`. */
+  add(report: Report, origin = report.origin ?? ""): void {
+    let history = this.histories.get(origin);
+    if (!history) this.histories.set(origin, (history = { orphans: new Map(), messages: new Map() }));
 
     const sticky = isStickyError(report) || (history.fault !== undefined && isUnknownError(report));
-    history.contextLost ||= sticky;
-    this.contextLost ||= sticky;
+    if (sticky) history.contextLost = this.contextLost = true;
     // Once the context is lost nothing can be freed, so every allocation "leaks".
     const isEcho = sticky || (history.contextLost && (report.kind === "leak" || isDriverMessage(report)));
-    for (const pair of this.keysOf(report)) {
-      if (isEcho && history.fault) this.addConsequence(history.fault, pair, count);
-      else if (isEcho) hold(history.orphans, pair, count);
-      else if (isDriverMessage(report)) hold(history.messages, pair, count);
-      else this.place(history, pair, count);
+    for (const known of this.keysOf(report)) {
+      const pair = asPrintedBy(origin, known);
+      if (isEcho && history.fault) this.addConsequence(history.fault, pair, 1);
+      else if (isEcho) this.hold(history.orphans, pair);
+      else if (isDriverMessage(report)) this.hold(history.messages, pair);
+      else this.place(history, pair);
     }
   }
 
@@ -81,25 +87,25 @@ export class SiteCollector {
     if (first) {
       // With no fault to blame, the first sticky error is the finding.
       history.fault = this.addSite(first, 1);
-      if (--first.count === 0) history.orphans.delete(first.key);
+      first.count--;
       this.release(history.orphans, () => history.fault);
     }
     this.releaseMessages(history);
   }
 
-  private place(history: History, pair: Keyed, count: number): void {
+  private place(history: History, pair: Keyed): void {
     const { report } = pair;
     const { lastApiError } = history;
     const cause = lastApiError && repeatsError(report, lastApiError.report) ? lastApiError : undefined;
-    if (cause) this.addConsequence(cause, pair, count);
-    const site = cause ?? this.addSite(pair, count);
+    if (cause) this.addConsequence(cause, pair, 1);
+    const site = cause ?? this.addSite(pair, 1);
     if (isDeviceFault(report)) {
       history.fault = site;
-      this.release(history.orphans, () => site);
+      if (history.orphans.size > 0) this.release(history.orphans, () => site);
     } else if (report.api) {
       history.lastApiError = site;
     }
-    this.releaseMessages(history, { report, site });
+    if (history.messages.size > 0) this.releaseMessages(history, { report, site });
     history.previous = { report, site };
   }
 
@@ -110,9 +116,16 @@ export class SiteCollector {
     });
   }
 
+  private hold(held: Held, pair: Keyed): void {
+    const known = held.get(pair.key);
+    if (known) known.count++;
+    else held.set(pair.key, { key: pair.key, report: this.keep(pair.report), count: 1 });
+  }
+
   private release(held: Held, causeOf: (report: Report) => Site | undefined): void {
-    if (held.size === 0) return;
     for (const pair of held.values()) {
+      this.keep(pair.report, -1);
+      if (pair.count === 0) continue;
       const cause = causeOf(pair.report);
       if (cause) this.addConsequence(cause, pair, pair.count);
       else this.addSite(pair, pair.count);
@@ -120,23 +133,30 @@ export class SiteCollector {
     held.clear();
   }
 
+  private keep(report: Report, times: 1 | -1 = 1): Report {
+    this.kept.reports += times;
+    this.kept.chars += times * report.raw.length;
+    return report;
+  }
+
   private keysOf(report: Report): Keyed[] {
     let keyed = this.keyed.get(report);
     if (!keyed) {
-      keyed = pairsOf(report).map((pair) => ({ key: siteKeyOf(pair), report: pair }));
+      checkPairs(report);
+      keyed = pairsOf(report).map((pair) => ({ key: siteKeyOf(pair), report: pair, site: undefined }));
       this.keyed.set(report, keyed);
     }
     return keyed;
   }
 
-  private addSite({ key, report }: Keyed, count: number): Site {
-    let site = this.byKey.get(key);
-    if (!site) {
-      site = { report, count: 0, consequences: [] };
-      this.byKey.set(key, site);
+  private addSite(pair: Keyed, count: number): Site {
+    pair.site ??= this.byKey.get(pair.key);
+    if (!pair.site) {
+      pair.site = { report: this.keep(pair.report), count: 0, consequences: [] };
+      this.byKey.set(pair.key, pair.site);
     }
-    site.count += count;
-    return site;
+    pair.site.count += count;
+    return pair.site;
   }
 
   private addConsequence(cause: Site, { key, report }: Keyed, count: number): void {
@@ -144,7 +164,7 @@ export class SiteCollector {
     this.consequences.set(cause, known);
     let consequence = known.get(key);
     if (!consequence) {
-      consequence = { report, count: 0 };
+      consequence = { report: this.keep(report), count: 0 };
       known.set(key, consequence);
       cause.consequences.push(consequence);
     }
@@ -152,8 +172,10 @@ export class SiteCollector {
   }
 }
 
-function hold(held: Held, pair: Keyed, count: number): void {
-  const known = held.get(pair.key);
-  if (known) known.count += count;
-  else held.set(pair.key, { ...pair, count });
+/** What is a consequence in one rank may be a site in the next, which must then name that rank. */
+function asPrintedBy(origin: string, pair: Keyed): Keyed {
+  const { report } = pair;
+  const mayBeEcho = report.kind === "api-error" || report.kind === "leak";
+  if (!mayBeEcho || (report.origin ?? "") === origin) return pair;
+  return { ...pair, report: { ...report, origin: origin || undefined } };
 }

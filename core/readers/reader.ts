@@ -6,7 +6,8 @@ import type { ReasonCode, Tool } from "../vocabulary";
 export interface Sink {
   /** Whether each report must be read in full. If not, a repeat may be handed over as the first of its like. */
   readonly wantsEveryReport: boolean;
-  report(report: Report): void;
+  /** `origin` printed it, though the first of its like may have come from another. */
+  report(report: Report, origin: string): void;
   /** Every process of this origin has ended. */
   endProcess(origin: string): void;
   /** A reason why the run is not complete. */
@@ -16,12 +17,20 @@ export interface Sink {
   recognize(tool?: Tool): void;
 }
 
-/** Reads one format. Every reader is offered each line in turn, until one takes it. */
+/** Counts one more repeat of a report. False if the reader is amid something else, and needs the lines. */
+export type Repeat = () => boolean;
+
+/** What lets a reader's repeats be counted without their lines being read. */
+export interface Repeats {
+  /** Matches, with the `g` flag, all that may differ between two repeats. */
+  varying: RegExp;
+  /** Undefined unless these lines, the last that were offered, are one whole report of a known sort and nothing else. */
+  madeOf(lines: readonly Line[]): Repeat | undefined;
+}
+
+/** Reads one format. Every reader is offered each line in turn, until one takes it. Throws `PastLimit`. */
 export interface Reader {
+  readonly repeats?: Repeats;
   take(line: Line): boolean;
   end(): void;
 }
-
-/** Bounds on one report, far above what tools print: 500 frames of 100 KB each fit. */
-export const MOST_REPORT_LINES = 20_000;
-export const MOST_REPORT_CHARS = 64 << 20;

@@ -1,48 +1,34 @@
-import type { Report } from "../schema/report";
+import { crc32 } from "node:zlib";
+import { copyOf } from "../text/lines";
 
-/** Bounds what is remembered. Forgetting costs only time. */
-const MOST_CHARS = 16 << 20;
+/** Bounds what is remembered: 1,000 reports of 30 KB fit. Forgetting costs only time. */
+const MOST_CHARS = 32 << 20;
+/** About what an entry takes beside its text. */
+const OVERHEAD = 1000;
 
-interface Node {
-  part: string;
-  report?: Report;
-  /** Most parts only ever have one successor, and comparing a line is cheaper than hashing it. */
-  first?: Node;
-  others?: Map<string, Node>;
-}
+/** A Map would hash the key a character at a time, which takes twice as long. */
+const hashOf = (key: string): number => crc32(key) | 0;
 
-const after = (node: Node, part: string): Node | undefined =>
-  node.first?.part === part ? node.first : node.others?.get(part);
+/** The text with a NUL, which no line holds, wherever it may differ from its repeats. */
+export const masked = (text: string, varying: RegExp): string => text.replace(varying, "\0");
 
-/** A slice would keep alive the whole chunk of the log that it was cut from. */
-const copyOf = (text: string): string => structuredClone(text);
-
-/** Most of a large log is repeats. This spares parsing them, given the parts of a report that do not vary. */
-export class RepeatCache {
-  private root: Node = { part: "" };
+/** Most of a large log is repeats. This spares reading them, given the text of a report that does not vary. */
+export class RepeatCache<Value> {
+  private readonly known = new Map<number, { key: string; value: Value }>();
   private size = 0;
 
-  get(parts: readonly string[]): Report | undefined {
-    let node: Node | undefined = this.root;
-    for (const part of parts) {
-      node = after(node, part);
-      if (!node) return undefined;
+  get(key: string): Value | undefined {
+    const known = this.known.get(hashOf(key));
+    return known?.key === key ? known.value : undefined;
+  }
+
+  /** `size` is the length of the text that the value was made from. */
+  set(key: string, value: Value, size: number): void {
+    if (this.size > MOST_CHARS) {
+      this.known.clear();
+      this.size = 0;
     }
-    return node.report;
-  }
-
-  set(parts: readonly string[], report: Report): void {
-    this.size += report.raw.length;
-    if (this.size > MOST_CHARS) [this.root, this.size] = [{ part: "" }, 0];
-    let node = this.root;
-    for (const part of parts) node = after(node, part) ?? this.extend(node, copyOf(part));
-    node.report = report;
-  }
-
-  private extend(node: Node, part: string): Node {
-    const next = { part };
-    if (node.first) (node.others ??= new Map()).set(part, next);
-    else node.first = next;
-    return next;
+    this.size += size + OVERHEAD;
+    this.known.set(hashOf(key), { key: copyOf(key), value });
   }
 }

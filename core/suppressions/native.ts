@@ -1,9 +1,12 @@
 // Raceboard's own suppression file.
-import { isNode, LineCounter, parseDocument, stringify } from "yaml";
+import { type Document, isNode, isScalar, LineCounter, parseDocument, stringify, visit } from "yaml";
 import { z } from "zod";
 import { MAX_RULES, type Rule, RuleFileError, ruleSchema } from "./rule";
 
 const VERSION = 1;
+const TOO_DEEP = "this is nested too deeply";
+/** More than one for each field of each rule. The library looks each up from the start of the file. */
+const MOST_ALIASES = 8 * MAX_RULES;
 
 /** One kind may stand without brackets. */
 function withKindList(rule: unknown): unknown {
@@ -23,7 +26,7 @@ const fileSchema = z.strictObject(
 
 export function readNative(text: string): Rule[] {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = documentOf(text, lineCounter);
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const lineOf = (path: PropertyKey[]): number => {
     const node = document.getIn(path, true);
@@ -35,7 +38,11 @@ export function readNative(text: string): Rule[] {
   const starred = /^[ \t-]*(?:function|file|library):[ \t]+\*/m.exec(text);
   if (starred) throw new RuleFileError(lineAt(starred.index), "put quotes around a pattern that starts with *");
   const [broken] = document.errors;
-  if (broken) throw new RuleFileError(lineAt(broken.pos[0]), broken.message);
+  if (broken) {
+    const problem = broken.code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : broken.message;
+    throw new RuleFileError(lineAt(broken.pos[0]), problem);
+  }
+  checkNodes(document, lineAt);
 
   const { data, error } = fileSchema.safeParse(valueOf(document));
   if (data) return data.rules ?? [];
@@ -44,6 +51,32 @@ export function readNative(text: string): Rule[] {
   const path = [...(issue?.path ?? []), ...(issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
   const field = issue?.path.findLast((key) => typeof key === "string" && key !== "rules");
   throw new RuleFileError(lineOf(path), `${field ? `${String(field)}: ` : ""}${issue?.message}`);
+}
+
+function documentOf(text: string, lineCounter: LineCounter): Document.Parsed {
+  try {
+    return parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  } catch (error) {
+    // The parser recurses, and runs out of stack at the line that it has reached.
+    throw error instanceof RangeError ? new RuleFileError(lineCounter.lineStarts.length, TOO_DEEP) : error;
+  }
+}
+
+/** The library's own check for repeated keys compares each with every other. */
+function checkNodes(document: Document, lineAt: (offset: number) => number): void {
+  let aliases = 0;
+  visit(document, {
+    Alias(_, { range }) {
+      if (++aliases > MOST_ALIASES) throw new RuleFileError(lineAt(range?.[0] ?? 0), "there are too many aliases");
+    },
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map(({ key }) => key).filter((key) => isScalar(key))) {
+        if (seen.has(key.value)) throw new RuleFileError(lineAt(key.range?.[0] ?? 0), "Map keys must be unique");
+        seen.add(key.value);
+      }
+    },
+  });
 }
 
 function valueOf(document: ReturnType<typeof parseDocument>): unknown {

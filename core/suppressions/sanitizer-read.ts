@@ -2,6 +2,7 @@
 import { SaxesParser } from "saxes";
 import { isLibraryFrame } from "../identity/frames";
 import type { Kind } from "../kinds";
+import { DEEPEST_XML } from "../limits";
 import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
 import { RuleFileError, type Selector } from "./rule";
 import { RECORD_KINDS } from "./sanitizer-write";
@@ -18,11 +19,15 @@ function placesOfRecords(xml: string): Pick<Candidate, "line" | "comment">[] {
   parser.on("error", ({ message }) => {
     throw new RuleFileError(parser.line, message.replace(/^\d+:\d+: /, ""));
   });
+  parser.on("doctype", () => {
+    throw new RuleFileError(parser.line, "a DTD is not read, nor are its entities");
+  });
   parser.on("comment", (text) => {
     if (depth === 1) comment = text;
   });
   parser.on("opentag", ({ name }) => {
     if (depth === 0 && name !== ROOT) throw new RuleFileError(parser.line, `expected <${ROOT}>, not <${name}>`);
+    if (depth === DEEPEST_XML) throw new RuleFileError(parser.line, `elements are nested more than ${depth} deep`);
     if (depth++ === 1 && name === "record") places.push({ line: parser.line, comment });
   });
   parser.on("closetag", () => void depth--);

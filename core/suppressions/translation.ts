@@ -11,6 +11,8 @@ export type Candidate = { line: number; comment: string } & (
 export type Section = { lines: string[]; partly?: string } | { leftOut: string };
 
 const MAX_REASON = 500;
+/** One comment may stand above any number of entries, so only so much of it is looked at. */
+const LONGEST_COMMENT = 4 * MAX_REASON;
 
 /** Entries that come to the same rule give it once. A comment above an entry is its reason. */
 export function collectRules(candidates: Candidate[], tool: string): Imported {
@@ -22,7 +24,9 @@ export function collectRules(candidates: Candidate[], tool: string): Imported {
       notes.push(`Line ${line} is left out: ${candidate.leftOut}.`);
       continue;
     }
-    const reason = clip(comment.replace(/\s+/g, " ").trim(), MAX_REASON) || `Imported from a ${tool} suppression file`;
+    const reason =
+      clip(comment.slice(0, LONGEST_COMMENT).replace(/\s+/g, " ").trim(), MAX_REASON) ||
+      `Imported from a ${tool} suppression file`;
     const { data: rule, error } = ruleSchema.safeParse({ ...candidate.selector, reason });
     if (!rule) throw new RuleFileError(line, error.issues[0]?.message ?? "not a rule");
     if (rules.has(describeRule(rule))) continue;

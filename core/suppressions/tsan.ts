@@ -31,17 +31,15 @@ function globOf(pattern: string): string {
 }
 
 export function readTsan(text: string): Candidate[] {
-  let comments: string[] = [];
+  let comment = "";
   let inComment = false;
   return text.split("\n").flatMap((raw, index): Candidate | [] => {
     const line = raw.trim();
     const wasInComment = inComment;
     inComment = line.startsWith("#");
-    if (inComment) comments = [...(wasInComment ? comments : []), line.replace(/^#+/, "").trim()];
-    if (line === "") comments = [];
-    return line === "" || inComment
-      ? []
-      : { line: index + 1, comment: comments.join(" "), ...readLine(line, index + 1) };
+    if (inComment) comment = `${wasInComment ? `${comment} ` : ""}${line.replace(/^#+/, "").trim()}`;
+    if (line === "") comment = "";
+    return line === "" || inComment ? [] : { line: index + 1, comment, ...readLine(line, index + 1) };
   });
 }
 

@@ -1,6 +1,7 @@
-import { isAscii } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { Readable, pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { HARMLESS_EXPANSION, LARGEST_LOG, MOST_EXPANSION, MOST_GZIP_LAYERS, PastLimit, sizeInWords } from "../limits";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -9,13 +10,24 @@ export class DamagedLog extends Error {}
 
 /** Enough to tell an encoding by, even behind a short first line. */
 const SNIFFED_BYTES = 512;
-/** A log that was gzipped twice is an accident that happens; more is not. */
-const MOST_GZIP_LAYERS = 2;
+/** However large the caller's chunks are, no string made of one is larger than this. */
+const LARGEST_CHUNK = 1 << 18;
 
-async function peek(source: Bytes): Promise<[Buffer, AsyncIterable<Uint8Array>]> {
-  const chunks = (async function* () {
-    yield* source;
-  })();
+/** Tells `onSize` how many bytes have come so far, before it hands them on. */
+async function* measured(source: Bytes, onSize: (size: number) => void): AsyncGenerator<Uint8Array> {
+  let size = 0;
+  for await (const chunk of source) {
+    for (let at = 0; at < chunk.length; at += LARGEST_CHUNK) {
+      const piece = chunk.subarray(at, at + LARGEST_CHUNK);
+      size += piece.length;
+      if (size > LARGEST_LOG) throw new PastLimit(`it is larger than ${sizeInWords(LARGEST_LOG)}`);
+      onSize(size);
+      yield piece;
+    }
+  }
+}
+
+async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<[Buffer, AsyncIterable<Uint8Array>]> {
   let head = Buffer.alloc(0);
   while (head.length < SNIFFED_BYTES) {
     const next = await chunks.next();
@@ -49,20 +61,14 @@ function encodingOf(head: Buffer): string {
   return odd > even ? "utf-16le" : "utf-16be";
 }
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
-
 /** Decodes whole lines as UTF-8, and any line that is not as Latin-1, in which older Windows tools write paths. */
 function decodeLines(bytes: Buffer): string {
   if (isAscii(bytes)) return bytes.toString("latin1");
-  try {
-    return utf8.decode(bytes);
-  } catch {
-    const decodeLine = (line: string): string => {
-      const text = Buffer.from(line, "latin1").toString("utf8");
-      return text.includes("\ufffd") ? line : text;
-    };
-    return bytes.toString("latin1").replace(/[^\n]+/g, decodeLine);
-  }
+  if (isUtf8(bytes)) return bytes.toString("utf8");
+  return bytes.toString("latin1").replace(/[^\r\n]+/g, (line) => {
+    const own = Buffer.from(line, "latin1");
+    return isUtf8(own) ? own.toString("utf8") : line;
+  });
 }
 
 /** How many of the last bytes may be the start of a character that the next chunk ends. */
@@ -95,10 +101,22 @@ async function* decode16(source: AsyncIterable<Uint8Array>, encoding: string): A
 
 /** The text of a log, whether it is gzipped or not, in UTF-8, UTF-16 or Latin-1. */
 export async function* decodeLog(source: Bytes): AsyncIterable<string> {
-  let [head, bytes] = await peek(source);
-  for (let layer = 0; layer < MOST_GZIP_LAYERS && head[0] === 0x1f && head[1] === 0x8b; layer++) {
-    [head, bytes] = await peek(gunzip(bytes));
+  let packed = 0;
+  const checkExpansion = (unpacked: number): void => {
+    if (unpacked <= Math.max(HARMLESS_EXPANSION, packed * MOST_EXPANSION)) return;
+    throw new PastLimit(`it unpacks to over ${MOST_EXPANSION} times its size. If it is a real log, unpack it first`);
+  };
+  const file = measured(source, (size) => (packed = size));
+  try {
+    let [head, bytes] = await peek(file);
+    for (let layers = 1; head[0] === 0x1f && head[1] === 0x8b; layers++) {
+      if (layers > MOST_GZIP_LAYERS) throw new PastLimit(`it is gzipped more than ${MOST_GZIP_LAYERS} times over`);
+      [head, bytes] = await peek(measured(gunzip(bytes), checkExpansion));
+    }
+    const encoding = encodingOf(head);
+    yield* encoding === "utf-8" ? decode8(bytes) : decode16(bytes, encoding);
+  } finally {
+    // Closes a file that is left half read. A source that has stalled must not hold up the answer.
+    file.return(undefined).catch(() => {});
   }
-  const encoding = encodingOf(head);
-  yield* encoding === "utf-8" ? decode8(bytes) : decode16(bytes, encoding);
 }

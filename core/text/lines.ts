@@ -1,27 +1,52 @@
-import { mayHaveEscapes, withoutEscapes } from "./prefixes";
+import { ENDLESS_LINE, LONGEST_LINE, PastLimit, sizeInWords } from "../limits";
 
-/** Longer lines are handed on in pieces, so that a file without line ends needs no more memory than another. */
-export const LONGEST_LINE = 1 << 20;
+export interface LineHandler {
+  /** One or more whole lines, with LF between them. */
+  lines(text: string): void;
+  /** A line was too long to be read. */
+  skipped(): void;
+}
 
-/** Cuts a stream of text into lines without colours, at LF, CRLF or a lone CR. */
-export class LineSplitter {
+/** A slice would keep alive the whole chunk of the log that it was cut from. */
+export const copyOf = (text: string): string => structuredClone(text);
+
+/** Terminals over SSH double the CR. */
+function withUnixEnds(text: string): string {
+  return text.includes("\r") ? text.replace(/\r{1,2}\n|\r/g, "\n") : text;
+}
+
+/** Gathers chunks of text, each shorter than the longest line, into lines that end at LF, CRLF or a lone CR. */
+export class LineGatherer {
+  /** The unfinished line, unless it is too long, and its length even so. */
   private rest = "";
+  private restLength = 0;
+  /** The LF that belongs to a last CR may be in the next chunk. */
+  private heldReturns = "";
 
-  constructor(private readonly onLine: (line: string) => void) {}
+  constructor(private readonly handler: LineHandler) {}
 
   write(chunk: string): void {
-    const text = this.rest + chunk;
-    // The LF that belongs to a last CR may be in the next chunk. Terminals over SSH double the CR.
-    const heldReturns = text.endsWith("\r\r") ? "\r\r" : text.endsWith("\r") ? "\r" : "";
-    const lines = text.includes("\r")
-      ? text.slice(0, text.length - heldReturns.length).split(/\r{0,2}\n|\r/)
-      : text.split("\n");
-    const unfinished = (lines.at(-1)?.length ?? 0) <= LONGEST_LINE ? lines.pop() : "";
-    this.rest = unfinished + heldReturns;
-    for (const line of mayHaveEscapes(text) ? lines.map(withoutEscapes) : lines) this.onLine(line);
+    const given = this.heldReturns + chunk;
+    this.heldReturns = given.endsWith("\r\r") ? "\r\r" : given.endsWith("\r") ? "\r" : "";
+    const text = withUnixEnds(given.slice(0, given.length - this.heldReturns.length));
+    const [first, last] = [text.indexOf("\n"), text.lastIndexOf("\n")];
+    if (first < 0) return this.extend(text);
+
+    const tooLong = this.restLength + first > LONGEST_LINE;
+    const lines = tooLong ? text.slice(first, last) : this.rest + text.slice(0, last);
+    this.rest = text.slice(last + 1);
+    this.restLength = this.rest.length;
+    if (tooLong) this.handler.skipped();
+    this.handler.lines(lines);
+  }
+
+  private extend(text: string): void {
+    this.restLength += text.length;
+    if (this.restLength > ENDLESS_LINE) throw new PastLimit(`a line has no end after ${sizeInWords(ENDLESS_LINE)}`);
+    this.rest = this.restLength > LONGEST_LINE ? "" : this.rest + text;
   }
 
   end(): void {
-    if (this.rest) this.write("\n");
+    if (this.restLength > 0 || this.heldReturns) this.write("\n");
   }
 }

@@ -1,19 +1,19 @@
 /** Takes off what terminals, CI systems and launchers put around a program's lines. */
+import { copyOf } from "./lines";
 
 /* eslint-disable no-control-regex -- escape sequences are what is being removed */
 /** Colours and cursor moves, also with the escape character spelled out as pasting leaves it; titles and links. */
 const ESCAPES =
-  /(?:\x1b|\^\[|\u241b|\ufffd)\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\x1b\(B|[\0\ufeff\u200b]/g;
+  /(?:\x1b|\^\[|\u241b|\ufffd)\[[0-9;?]{0,32}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\x1b\(B|[\0\ufeff\u200b]/g;
 /* eslint-enable no-control-regex */
 
-/** A quick look at a whole chunk, which spares most logs the cleaning of each line. */
-export function mayHaveEscapes(text: string): boolean {
-  const isAscii = Buffer.byteLength(text) === text.length;
-  return !isAscii || text.includes("\x1b") || text.includes("\0") || text.includes("^");
-}
+/** Each escape starts with one of these. Looking for them is much quicker than the pattern, and most logs have none. */
+const ESCAPE_STARTS = ["\x1b", "^[", "\u241b", "\ufffd", "\0", "\ufeff", "\u200b"];
 
-export function withoutEscapes(line: string): string {
-  return line.replace(ESCAPES, "").replaceAll("\u00a0", " ");
+/** For any number of whole lines. */
+export function withoutEscapes(text: string): string {
+  const plain = ESCAPE_STARTS.some((start) => text.includes(start)) ? text.replace(ESCAPES, "") : text;
+  return plain.includes("\u00a0") ? plain.replaceAll("\u00a0", " ") : plain;
 }
 
 const TIME = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?`;
@@ -47,7 +47,9 @@ const TAGS = [
   String.raw`([a-z][\w.-]{0,60}\d(?: \d+)?):(?= |$)`,
 ];
 
-const PREFIX = new RegExp(`(?:${[...STAMPS, ...TAGS].join("|")}) ?`, "y");
+const STAMP = new RegExp(`(?:${STAMPS.join("|")}) ?`, "y");
+const TAG = new RegExp(`(?:${TAGS.join("|")}) ?`, "y");
+const LATER_STAMPS = new RegExp(`\n(?:${STAMPS.join("|")})`, "g");
 const MOST_PREFIXES = 8;
 
 export interface Line {
@@ -58,25 +60,54 @@ export interface Line {
   origin: string;
 }
 
+const [SPACE, ZERO, NINE, EQUALS] = [32, 48, 57, 61];
+
 /** False for the bare lines of the tools themselves. Of the prefixes, only a rank's number may be padded. */
-function mayHavePrefix(line: string): boolean {
-  let at = 0;
-  while (line[at] === " ") at++;
-  const first = line[at] ?? "=";
-  return at === 0 ? first !== "=" : first >= "0" && first <= "9";
+function mayHavePrefix(line: string, start: number): boolean {
+  for (let at = start; at < line.length; at++) {
+    const code = line.charCodeAt(at);
+    if (code !== SPACE) return at === start ? code !== EQUALS : code >= ZERO && code <= NINE;
+  }
+  return false;
+}
+
+/** Where a match that begins at `start` ends, or 0. */
+function endOf(pattern: RegExp, line: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(line) ? pattern.lastIndex : 0;
+}
+
+/** Several lines without the stamp that each begins with, if the first has one. */
+export function withoutStamps(lines: string): string {
+  const start = endOf(STAMP, lines, 0);
+  return start === 0 ? lines : lines.slice(start).replace(LATER_STAMPS, "\n");
+}
+
+const MOST_KNOWN_TAGS = 20_000;
+/** A log has few tags and many lines, and a lookup is cheaper than a match with groups. */
+const knownTags = new Map<string, string>();
+
+function nameIn(tag: string): string {
+  let name = knownTags.get(tag);
+  if (name === undefined) {
+    if (knownTags.size >= MOST_KNOWN_TAGS) knownTags.clear();
+    const own = copyOf(tag);
+    TAG.lastIndex = 0;
+    name = TAG.exec(own)?.slice(1).find(Boolean) ?? own;
+    knownTags.set(own, name);
+  }
+  return name;
 }
 
 export function splitPrefix(line: string): Line {
-  if (!mayHavePrefix(line)) return { whole: line, text: line, origin: "" };
   let origin = "";
-  let end = 0;
-  for (let n = 0; n < MOST_PREFIXES; n++) {
-    PREFIX.lastIndex = end;
-    const match = PREFIX.exec(line);
-    if (!match) break;
-    end = PREFIX.lastIndex;
-    const tag = match.slice(1).find(Boolean);
-    if (tag) origin = origin ? `${origin} ${tag}` : tag;
+  let start = 0;
+  for (let n = 0; n < MOST_PREFIXES && mayHavePrefix(line, start); n++) {
+    const stampEnd = endOf(STAMP, line, start);
+    const end = stampEnd || endOf(TAG, line, start);
+    if (end === 0) break;
+    if (stampEnd === 0) origin = (origin && `${origin} `) + nameIn(line.slice(start, end));
+    start = end;
   }
-  return { whole: line, text: line.slice(end), origin };
+  return { whole: line, text: start === 0 ? line : line.slice(start), origin };
 }

@@ -3,14 +3,29 @@ const USUAL_WIDTHS: ReadonlySet<number> = new Set([60, 64, 70, 72, 76, 78, 79, 8
 /** Only a stack frame's tail holds these, never a program's own output. */
 const FRAME_TAIL = /\[0x[0-9a-f]+\]|\+0x[0-9a-f]+|\bin \S+:\d+$|hazards?\]$|BuildId: /;
 
-export const MOST_PIECES = 2000;
+/** A symbol of 100 KB that is wrapped at 60 columns fits. */
+const MOST_PIECES = 2000;
+const LONGEST_REST = 1 << 20;
 
 /** A line of a report, and the unmarked lines that followed it: its own wrapped rest, or the program's output. */
-export interface Wrapped {
-  head: string;
-  /** The head's length on the screen, prefix and all. */
-  width: number;
-  pieces: string[];
+export class Wrapped {
+  /** Absent until there is one, which for most lines is never. */
+  pieces: string[] | undefined;
+  private size = 0;
+
+  /** `width` is the head's length on the screen, prefix and all. */
+  constructor(
+    readonly head: string,
+    readonly width: number,
+  ) {}
+
+  /** False once more has followed than can be the rest of a line. */
+  add(piece: string): boolean {
+    this.size += piece.length;
+    if (this.size > LONGEST_REST || this.pieces?.length === MOST_PIECES) return false;
+    (this.pieces ??= []).push(piece);
+    return true;
+  }
 }
 
 /** Puts wrapped lines together again, and leaves out a program's output that fell between a report's lines. */
@@ -26,7 +41,7 @@ export class Unwrapper {
     if (width > this.longest) this.longest = width;
   }
 
-  join({ head, width, pieces }: Wrapped): string {
+  join({ head, width, pieces = [] }: Wrapped): string {
     const atEdge = width >= this.longest && (width === this.wrapWidth || USUAL_WIDTHS.has(width));
     const full = pieces.findIndex((piece) => piece.length !== width);
     const cutAtColumn = pieces.slice(0, full < 0 ? undefined : full + 1);
@@ -38,7 +53,7 @@ export class Unwrapper {
     if (!atEdge && cutAtColumn.length < 2) attempts.push(...attempts.splice(0, 1));
 
     for (const [glue, used] of attempts) {
-      const joined = used.reduce((text, piece) => text + (text.endsWith(" ") ? "" : glue) + piece, head).trimEnd();
+      const joined = glued(head, used, glue).trimEnd();
       const isRest = !wasWhole || FRAME_TAIL.test(used.join("")) || (atEdge && glue === "");
       if (!isRest || !this.isWhole(joined)) continue;
       if (glue === "" && !head.endsWith(" ")) this.wrapWidth = width;
@@ -46,6 +61,16 @@ export class Unwrapper {
     }
     return head.trimEnd();
   }
+}
+
+function glued(head: string, pieces: string[], glue: string): string {
+  let text = head;
+  let hasSpace = head.endsWith(" ");
+  for (const piece of pieces) {
+    text += hasSpace ? piece : glue + piece;
+    hasSpace = piece === "" || piece.endsWith(" ");
+  }
+  return text;
 }
 
 /** The rest of a frame ends with the last piece that looks like one; the rest of any other line is short. */

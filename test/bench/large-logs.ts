@@ -43,6 +43,12 @@ SUMMARY: ThreadSanitizer: data race /builds/solver/src/pool.cpp:${10 + bug}:9 in
 `;
 }
 
+export interface Format {
+  head: string;
+  report: (n: number) => string;
+  tail: (count: number) => string;
+}
+
 export const FORMATS = {
   memcheck: {
     head: "========= COMPUTE-SANITIZER\n",
@@ -53,8 +59,7 @@ export const FORMATS = {
 };
 
 /** Writes a log of about this size, with addresses and threads that vary, and returns its number of reports. */
-export function writeLog(path: string, format: keyof typeof FORMATS, bytes: number) {
-  const { head, report, tail } = FORMATS[format];
+export function writeLog(path: string, { head, report, tail }: Format, bytes: number) {
   const file = openSync(path, "w");
   let count = 0;
   for (let written = writeSync(file, head); written < bytes;) {

@@ -1,19 +1,9 @@
 // node read-once.mjs HOW FILE: reads a log in a process of its own, and prints the time and memory that it took.
-import { once } from "node:events";
 import { createReadStream } from "node:fs";
-import { createInterface } from "node:readline";
 import { groupSites } from "@/core/identity/bugs";
 import { readLog } from "@/core/read-log";
 
 const WAYS = {
-  async readline(file: string) {
-    let lines = 0;
-    await once(
-      createInterface({ input: createReadStream(file), crlfDelay: Infinity }).on("line", () => lines++),
-      "close",
-    );
-    return { lines };
-  },
   async split(file: string) {
     let [lines, rest] = [0, ""];
     for await (const chunk of createReadStream(file, "utf8")) {

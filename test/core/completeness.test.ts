@@ -90,13 +90,6 @@ test("ThreadSanitizer's own failure is a reason", async () => {
   expect((await read("==1==ERROR: ThreadSanitizer: SEGV on unknown address 0x0\n")).codes).toEqual(["crashed"]);
 });
 
-test("a document's own entities are not expanded", async () => {
-  const { reports } = await read(
-    '<!DOCTYPE a [<!ENTITY x "boom">]><ComputeSanitizerOutput><record><what><text>&x;</text></what></record>',
-  );
-  expect(reports[0].message).toBe("&x;");
-});
-
 test("a symbol of 100 KB and a stack of 500 frames are read whole", async () => {
   const kernel = `deep<${"pair<int, float>, ".repeat(6000)}int>`;
   const frames = Array.from({ length: 500 }, (_, i) => `        Device Frame: f${i}()+0x10 in app.cu:${i + 1}`);

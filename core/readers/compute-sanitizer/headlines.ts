@@ -104,6 +104,13 @@ export function meaningOf(message: string, body: string): Meaning | null {
   return null;
 }
 
+/** A report with no stacks yet. */
+export function startReport(meaning: Meaning, severity: Report["severity"], message: string, raw: string): Report {
+  const { tool, kind, access, ...rest } = meaning;
+  // With a spread in first place, V8 would give each report a class of its own, and every access to one would be slow.
+  return { tool, kind, ...rest, severity, message, accesses: access ? [access] : [], stacks: [], raw };
+}
+
 export function unknownMeaning(message: string): Meaning {
   return { tool: "memcheck", kind: "unknown", detail: withoutNumbers(message) };
 }

@@ -1,5 +1,6 @@
 /** Gathers the lines that carry compute-sanitizer's marker into blocks, each a headline and what belongs to it. */
-import { MOST_REPORT_CHARS, MOST_REPORT_LINES } from "../reader";
+import { Draft, type Backlog } from "../draft";
+import { masked } from "../repeat-cache";
 
 /** The parts of a report, in the order that they are printed. */
 export enum Part {
@@ -19,13 +20,13 @@ export enum Part {
 const OTHER_BODY =
   /^(?:and |(?:Read|Write) Thread |Current Value|Not written|These unused|[\d.]+% of |Uninitialized access |Invalid range |The application may|\.\.\.$)/;
 
-const ORDERED_BODY = /Host Frame:|in |at |by thread|Access |Address |and is |Device Frame:|Saved host/y;
+const ORDERED_BODY = /^(?:Host Frame:|in |at |by thread|Access |Address |and is |Device Frame:|Saved host)/;
+const INDENTED = /^=+\s{3}/;
 
-/** `indent` alone would do, had pasting into a web page not collapsed it. */
-export function partOf(text: string, indent: number): Part {
+/** `text` is the line without its marker. The indent alone would do, had pasting into a web page not collapsed it. */
+export function partOf(line: string, text: string): Part {
   if (text === "") return Part.Blank;
-  ORDERED_BODY.lastIndex = 0;
-  if (!ORDERED_BODY.test(text)) return indent > 2 || OTHER_BODY.test(text) ? Part.Other : Part.Headline;
+  if (!ORDERED_BODY.test(text)) return INDENTED.test(line) || OTHER_BODY.test(text) ? Part.Other : Part.Headline;
   switch (text[0]) {
     case "a":
       return text[1] === "t" ? Part.At : Part.Nearest;
@@ -44,35 +45,36 @@ export function partOf(text: string, indent: number): Part {
 
 export class Block {
   /** Each line from the marker on. */
-  readonly lines: string[] = [];
-  /** What all repeats of this report have in common. */
-  readonly key: string[] = [];
+  readonly draft: Draft;
   /** The last of the ordered parts that it has. */
   reached = Part.Headline;
   /** Whether a blank line has followed. More may still come: some reports hold blank lines. */
   ended = false;
   private inKernel = false;
-  private size = 0;
+  /** Made only when several blocks are open. */
+  private index?: Index;
 
-  add(line: string, text: string, part: Part): void {
-    if (this.lines.length >= MOST_REPORT_LINES || this.size > MOST_REPORT_CHARS) return;
-    this.lines.push(line);
-    this.size += line.length;
+  constructor(backlog: Backlog) {
+    this.draft = new Draft(backlog);
+  }
+
+  add(line: string, part: Part): void {
+    this.draft.add(line, steadyPart(line, part));
+    this.index?.lines.add(line);
     this.ended = false;
     if (part !== Part.Other && part > this.reached) this.reached = part;
     if (part === Part.At) this.inKernel = true;
-    this.key.push(steadyPart(text, part));
   }
 
   /** How well a line would come next here, from 0 for not at all. Processes may share a log with no tags. */
   fit(line: string, part: Part): number {
     if (this.ended) return 0;
     if (part === Part.Other) return 1;
-    const [headline = ""] = this.lines;
-    const inKernel = this.inKernel || HAS_DEVICE_PART.test(headline);
+    const index = (this.index ??= indexOf(this.draft.lines));
+    const inKernel = this.inKernel || index.hasDevicePart;
     if (!inKernel && this.reached === Part.Headline) {
       // Any other headline may be a lone remark, which must not take the next report's stack.
-      if (part === Part.HostHeading && HAS_HOST_PART_ONLY.test(headline)) return Part.Blank;
+      if (part === Part.HostHeading && index.hasHostPartOnly) return Part.Blank;
       return Number(part === Part.At || part === Part.HostHeading);
     }
     if (part === Part.At) return this.reached === Part.Headline ? 2 : 0;
@@ -81,32 +83,41 @@ export class Block {
     // The fewer parts that would be skipped, the better.
     if (this.reached < part) return Part.Blank - (part - this.reached);
     const repeats = part === Part.DeviceFrame || part === Part.HostFrame;
-    return (repeats || part === Part.Nearest) && !this.lines.includes(line) ? 1 : 0;
+    return (repeats || part === Part.Nearest) && !index.lines.has(line) ? 1 : 0;
   }
 }
 
-const HAS_DEVICE_PART = /Invalid |Uninitialized |Barrier /;
-const HAS_HOST_PART_ONLY = /Program hit |Leaked |Host API |Unused |Use-/;
-
-function steadyPart(text: string, part: Part): string {
-  switch (part) {
-    case Part.Thread:
-    case Part.Nearest:
-    case Part.HostHeading:
-      return "";
-    case Part.Address:
-      return text.includes(" is ") ? text.slice(text.indexOf(" is ")) : "";
-    case Part.Headline:
-    case Part.Other:
-      return text.includes("0x") ? text.replace(VARYING, "") : text.startsWith("Current") ? "" : text;
-    default:
-      return text;
-  }
+interface Index {
+  lines: Set<string>;
+  hasDevicePart: boolean;
+  hasHostPartOnly: boolean;
 }
 
-/** Addresses and threads, but not the PCs that racecheck prints on the same lines. */
-const VARYING =
-  /(?<=__shared__ |bytes at |allocation |access to )0x[0-9a-f]+|(?<=block |Thread )\([\d, ]+\)|\[\d+ hazards\]/g;
+function indexOf(lines: string[]): Index {
+  const [headline = ""] = lines;
+  return {
+    lines: new Set(lines),
+    hasDevicePart: /Invalid |Uninitialized |Barrier /.test(headline),
+    hasHostPartOnly: /Program hit |Leaked |Host API |Unused |Use-/.test(headline),
+  };
+}
+
+/** What differs between repeats. Never a PC, though racecheck prints those on the same lines. */
+const VARYING_WORDS = [
+  String.raw`\([\d,]{5,}\)(?: in block \([\d,]+\))?`,
+  String.raw`0x(?<=(?:to|Address|__|allocation|(?:allocation|bytes|Access|zed access) at) 0x)[0-9a-f]+`,
+  String.raw`is (?:[\d,]+ bytes? [a-z]+|inside) the nearest allocation at 0x[0-9a-f]+ of size [\d,]+`,
+  String.raw`: (?<=Value : )-?\d+`,
+  String.raw`\[\d+ hazards\]`,
+  String.raw`\d(?<=Leaked \d)[\d,]*`,
+];
+/** Every byte of a log is tried against this, and a space that all share makes it four times as quick. */
+export const VARYING = new RegExp(` (?:${VARYING_WORDS.join("|")})`, "g");
+
+function steadyPart(line: string, part: Part): string {
+  const isFrame = part === Part.At || part === Part.DeviceFrame || part === Part.HostFrame;
+  return isFrame || part === Part.HostHeading ? line : masked(line, VARYING);
+}
 
 /** More processes than this cannot be told apart in any case. */
 const MOST_OPEN_BLOCKS = 64;
@@ -115,20 +126,36 @@ const MOST_OPEN_BLOCKS = 64;
 export class OpenBlocks {
   private blocks: Block[] = [];
 
-  constructor(private readonly onBlock: (block: Block) => void) {}
+  constructor(
+    private readonly backlog: Backlog,
+    private readonly onBlock: (block: Block) => void,
+  ) {}
 
   start(): Block {
     while (this.blocks[0] && (this.blocks[0].ended || this.blocks.length >= MOST_OPEN_BLOCKS)) {
       this.onBlock(this.blocks.shift()!);
     }
-    const block = new Block();
+    const block = new Block(this.backlog);
     this.blocks.push(block);
     return block;
   }
 
+  /** The one block that is held, if a blank line has followed it. */
+  onlyEnded(): Block | undefined {
+    return this.blocks.length === 1 && this.blocks[0]?.ended ? this.blocks[0] : undefined;
+  }
+
+  /** Hands on every block, unless one is still open. */
+  flushEnded(): boolean {
+    if (this.blocks.length === 0) return true;
+    if (!this.blocks.every((block) => block.ended)) return false;
+    this.flush();
+    return true;
+  }
+
   /** The block that a body line belongs to; none if it begins a report whose headline is missing. */
   find(line: string, part: Part): Block | undefined {
-    const last = this.blocks.at(-1);
+    const last = this.blocks[this.blocks.length - 1];
     if (this.blocks.length > 1) {
       const fits = this.blocks.map((block) => block.fit(line, part));
       const best = Math.max(1, ...fits);

@@ -67,7 +67,7 @@ function readFunctionAndPlace(text: string): Frame {
 /** What follows `Host Frame:`, with the `in …` line below it if there is one. */
 export function readHostFrame(text: string): Frame {
   // function in file:67 [0x93a8] in module
-  const bracket = /\[(0x[0-9a-f]+)\](?: in (.*))?$/i.exec(text);
+  const bracket = /\[(0x[0-9a-f]+)\](?: in (.*))?$/is.exec(text);
   if (!bracket) {
     // Python and Rust frames have no PC: function in file:52, or function in module.
     const frame = readFunctionAndPlace(text);

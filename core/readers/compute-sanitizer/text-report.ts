@@ -1,6 +1,6 @@
 import type { Access, Report, Stack } from "../../schema/report";
 import { toCount, toDim3, toDirection, toHex } from "../values";
-import { meaningOf, splitSeverity, unknownMeaning } from "./headlines";
+import { meaningOf, splitSeverity, startReport, unknownMeaning } from "./headlines";
 import { readDeviceFrame, readHostFrame } from "./text-frames";
 
 const RACE_END = /(?:Race reported between|^and) (\w+) access at /;
@@ -12,10 +12,14 @@ const FRAME = /^(?:at |Device Frame:|Host Frame:)/;
 /** A host frame's module, or its Rust source, may stand on a line of its own below it. */
 function joinHostFrames(lines: string[]): string[] {
   const joined: string[] = [];
+  let inHostFrame = false;
   for (const line of lines) {
-    const above = joined.at(-1);
-    if (line.startsWith("in ") && above?.startsWith("Host Frame:")) joined[joined.length - 1] = `${above} ${line}`;
-    else joined.push(line);
+    if (inHostFrame && line.startsWith("in ")) {
+      joined.push(`${joined.pop()} ${line}`);
+    } else {
+      joined.push(line);
+      inHostFrame = line.startsWith("Host Frame:");
+    }
   }
   return joined;
 }
@@ -24,6 +28,8 @@ function joinHostFrames(lines: string[]): string[] {
 class Builder {
   private device?: Stack;
   private host?: Stack;
+  /** What the headline says of every end of a race. */
+  private common?: Pick<Access, "address" | "block">;
 
   constructor(readonly report: Report) {}
 
@@ -45,13 +51,11 @@ class Builder {
     const end = RACE_END.exec(line) ?? HAZARD_END.exec(line);
     if (!end) return false;
     const { message, accesses } = this.report;
-    accesses.push({
-      direction: toDirection(end[1]),
-      space: "shared",
+    const { address, block } = (this.common ??= {
       address: toHex(/__shared__ (0x[0-9a-f]+)/.exec(message)?.[1]),
-      thread: toDim3(end[2]),
       block: toDim3(/in block \(([\d, ]+)\)/.exec(message)?.[1]),
     });
+    accesses.push({ direction: toDirection(end[1]), space: "shared", address, thread: toDim3(end[2]), block });
     const frame = line.slice(end.index + end[0].length).replace(/ \[[\d,]+ hazards?\]$/, "");
     this.startDeviceStack().frames.push(readDeviceFrame(frame));
     return true;
@@ -107,8 +111,9 @@ export function readTextReport([headline = "", ...rest]: string[], raw: string):
   const { severity, message } = splitSeverity(headline);
   const body = joinHostFrames(rest);
   const prose = body.filter((line) => !FRAME.test(line)).join("\n");
-  const { access, ...meaning } = meaningOf(message, prose) ?? unknownMeaning(message);
-  const builder = new Builder({ ...meaning, severity, message, accesses: access ? [access] : [], stacks: [], raw });
+  const builder = new Builder(
+    startReport(meaningOf(message, prose) ?? unknownMeaning(message), severity, message, raw),
+  );
   builder.readRaceEnd(message);
   for (const line of body) builder.read(line);
   return builder.report;

@@ -3,6 +3,7 @@ import type { Sink } from "../reader";
 import { toCount } from "../values";
 
 const BANNER = /^(?:COMPUTE-SANITIZER|CUDA-MEMCHECK)$/;
+const BOOKKEEPING = new RegExp(`${BANNER.source}|^(?:ERROR|RACECHECK) SUMMARY:`);
 const ERROR_SUMMARY = /^ERROR SUMMARY: ([\d,]+) errors?\.?$/;
 const RACE_SUMMARY = /^RACECHECK SUMMARY: ([\d,]+) hazards? displayed \(([\d,]+) errors?, ([\d,]+) warnings?\)/;
 const LEAK_SUMMARY = /^LEAK SUMMARY: [\d,]+ bytes? leaked in ([\d,]+) allocations?/;
@@ -36,7 +37,7 @@ const ADVICE =
   /^(?:This tool is deprecated|Please use the compute-sanitizer|Variable environment|Generating coredump|Coredump )/i;
 
 export function isBookkeeping(text: string): boolean {
-  return BANNER.test(text) || /^(?:ERROR|RACECHECK) SUMMARY:/.test(text);
+  return BOOKKEEPING.test(text);
 }
 
 /** Follows one process's output from its banner to its summary, to tell whether the log shows all that happened. */

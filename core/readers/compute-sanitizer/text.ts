@@ -1,114 +1,123 @@
 /** The text output of compute-sanitizer and cuda-memcheck: every line of theirs carries a marker of nine `=`. */
+import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
 import type { Report } from "../../schema/report";
+import { copyOf } from "../../text/lines";
 import type { Line } from "../../text/prefixes";
-import { MOST_PIECES, Unwrapper, type Wrapped } from "../../text/unwrap";
-import type { Reader, Sink } from "../reader";
+import { Unwrapper, Wrapped } from "../../text/unwrap";
+import { Backlog } from "../draft";
+import type { Reader, Repeat, Repeats, Sink } from "../reader";
 import { RepeatCache } from "../repeat-cache";
-import { OpenBlocks, Part, partOf, type Block } from "./text-blocks";
+import { OpenBlocks, Part, partOf, VARYING, type Block } from "./text-blocks";
+import { isWhole, MARKER, markerIn, textOf } from "./text-lines";
 import { readTextReport } from "./text-report";
 import { isBookkeeping, Session } from "./text-session";
 
-const MARKER = "=========";
-const SPACE = 32;
-const EQUALS = 61;
 const MOST_UNEXPLAINED = 1000;
 const COMPLAINT = /^(?:error|fatal(?: error)?) ?:/i;
 
-/** How whole lines end, for telling a wrapped line from one that the program's output follows. */
-const WHOLE_LINES = [
-  /^(?:at |Device Frame:|and \w+ access|\w+ Thread |.{0,12}Race reported).*(?:[+:]0x[0-9a-f]+(?: in .{1,4096}:\d+)?|\[0x[0-9a-f]+\]|hazards?\]|[^(]\)(?: const)?)$/,
-  /^(?:at|\w+ Thread \([\d, ]+\) at) 0x[0-9a-f]+ in .*:\d+:\w+$/,
-  /^Host Frame:.*(?:\[0x[0-9a-f]+\](?: in \S{1,4096})?| in \S{1,4096}(?::\d+|\.so[.\d]*))$/,
-  /^Program hit .* on CUDA API call to \w+\.$/,
-  /^Saved host backtrace up to driver entry point at (?:error|[\w ]+ time)$/,
-  /^(?:Access to|Address) 0x[0-9a-f]+(?: is (?:out of bounds|misaligned|.* (?:yet|exited|free'd)))?$/,
-  /^(?:Invalid|Uninitialized _|and is|Host API| ?Unused|Potential invalid).* of size [\d,]+ bytes$/,
-  /^(?:.{0,50}hazard detected .*\) :|by thread \([\d,]+\) in block \([\d,]+\))$/,
-  /^RACECHECK SUMMARY: .* warnings?\)$/,
-];
-const CHECKED =
-  /^(?:at |Device Frame|Host Frame|and |\w+ Thread|Program hit|Saved host|Access to|Address|RACECHECK|Host API|.{0,50}(?:Race reported|hazard))/;
-
-function isWhole(line: string): boolean {
-  const text = textOf(line);
-  return !CHECKED.test(text) || WHOLE_LINES.some((pattern) => pattern.test(text));
-}
-
-const textOf = (line: string): string => line.slice(MARKER.length).trim();
-
-/** Where the marker starts in a line, or -1. Test runners draw rules of `=` too. */
-function markerIn(text: string): number {
-  let at = text.indexOf(MARKER);
-  let after = at + MARKER.length;
-  // The tool's line may follow a program's unfinished one, with a longer rule or a progress bar in it.
-  while (at >= 0 && after < text.length && text[after] !== " " && text[after] !== "\t") {
-    while (text[after] === "=") after++;
-    at = text.indexOf(MARKER, after);
-    after = at + MARKER.length;
-  }
-  const last = text.charCodeAt(text.length - 1);
-  if (at < 0 || after === text.length || (last > SPACE && last !== EQUALS)) return at;
-  const trimmed = text.trimEnd();
-  return trimmed.length > after && trimmed.endsWith("===") ? -1 : at;
+/** What the streams of one log have in common. */
+interface Shared {
+  sink: Sink;
+  known: RepeatCache<Report>;
+  backlog: Backlog;
 }
 
 /** The output of one origin. */
 class Stream {
+  private readonly sink: Sink;
+  private readonly known: RepeatCache<Report>;
   private readonly session: Session;
-  private readonly blocks = new OpenBlocks((block) => this.readBlock(block));
-  private readonly repeats = new RepeatCache();
+  private readonly blocks: OpenBlocks;
   /**
    * Text of no known kind and with no stack: reports if the summary counts more than were read, and else remarks,
    * the tool's or those of a program that draws its headings with the same marker.
    */
   private readonly unexplained: { report: Report; ended: boolean }[] = [];
   private recognized = false;
+  /** The last report, if it came without its lines. It stands in for an ended block. */
+  private repeat: Report | undefined;
 
   constructor(
-    private readonly sink: Sink,
-    private readonly origin: string,
+    { sink, known, backlog }: Shared,
+    readonly origin: string,
   ) {
+    this.sink = sink;
+    this.known = known;
     this.session = new Session(sink, origin);
+    this.blocks = new OpenBlocks(backlog, (block) => this.readBlock(block));
   }
 
   /** `unmarked` is the line before this one, if that had no marker. */
   add(line: string, unmarked: string | undefined): void {
-    let start = MARKER.length;
-    while (line.charCodeAt(start) <= SPACE) start++;
-    const text = line.slice(start).trimEnd();
-    const part = partOf(text, start - MARKER.length);
+    const text = textOf(line);
+    const part = partOf(line, text);
     if (part === Part.Blank) return this.blocks.endOne();
+    if (part === Part.Headline || part === Part.At) this.emitRepeat();
+    else if (this.repeat) this.reopen(this.repeat);
 
     let block = part === Part.Headline ? this.blocks.start() : this.blocks.find(line, part);
     if (!block) {
       // Whoever copied the log began just after the headline's marker, or later still.
       const headline = (part === Part.At && unmarked?.trim()) || "Report without its first line";
       block = this.blocks.start();
-      block.add(`${MARKER} ${headline}`, headline, Part.Headline);
+      block.add(`${MARKER} ${headline}`, Part.Headline);
     }
-    block.add(line, text, part);
-    if (part === Part.Headline && isBookkeeping(text)) block.ended = true;
+    // A summary stays here until the log ends, and there may be one for each of thousands of tests.
+    const isLast = part === Part.Headline && isBookkeeping(text);
+    block.add(isLast ? copyOf(line) : line, part);
+    if (isLast) block.ended = true;
   }
 
-  private readBlock(block: Block): void {
-    const repeat = this.sink.wantsEveryReport ? undefined : this.repeats.get(block.key);
-    if (repeat) return this.emit(repeat);
+  /** The known report that these lines, the last to be added, are a repeat of. */
+  repeatIn(lines: readonly Line[]): Report | undefined {
+    const draft = this.blocks.onlyEnded()?.draft;
+    return draft?.isMadeOf(lines, this.origin) ? this.known.get(draft.key) : undefined;
+  }
 
-    // Joining copies the text, so that a report does not keep the whole chunk that it came in alive.
-    const raw = block.lines.join("\n");
+  addRepeat(report: Report): boolean {
+    if (!this.blocks.flushEnded()) return false;
+    this.emitRepeat();
+    this.repeat = report;
+    return true;
+  }
+
+  private emitRepeat(): void {
+    const { repeat } = this;
+    this.repeat = undefined;
+    if (repeat) this.emit(repeat);
+  }
+
+  /** Some reports go on after a blank line. */
+  private reopen({ raw }: Report): void {
+    this.repeat = undefined;
+    for (const line of raw.split("\n")) this.add(line, undefined);
+    this.blocks.endOne();
+  }
+
+  private readBlock({ draft, ended }: Block): void {
+    const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(draft.key);
+    if (repeat) {
+      draft.release();
+      return this.emit(repeat);
+    }
+    const raw = copyOf(draft.lines.join("\n"));
     const texts = raw.split("\n").map(textOf);
     const [headline = ""] = texts;
     const report = readTextReport(texts, raw);
     if (this.origin) report.origin = this.origin;
 
     const inKernel = report.stacks.some((stack) => stack.role === "device");
-    if (report.kind === "unknown" && !inKernel && this.session.readNotice(headline)) return this.recognize();
-    if (report.kind === "unknown" && report.stacks.length === 0 && (texts.length === 1 || !COMPLAINT.test(headline))) {
-      if (this.unexplained.length < MOST_UNEXPLAINED) this.unexplained.push({ report, ended: block.ended });
-      else if (this.recognized && report.severity === "error") this.emit(report);
+    const isUnknown = report.kind === "unknown";
+    const isNotice = isUnknown && !inKernel && this.session.readNotice(headline);
+    const isBare = isUnknown && report.stacks.length === 0 && (texts.length === 1 || !COMPLAINT.test(headline));
+    if (!isNotice && isBare && this.unexplained.length < MOST_UNEXPLAINED) {
+      this.unexplained.push({ report, ended });
       return;
     }
-    if (!this.sink.wantsEveryReport) this.repeats.set(block.key, report);
+    draft.release();
+    if (isNotice) return this.recognize();
+    if (isBare && !(this.recognized && report.severity === "error")) return;
+    if (!isBare && !this.sink.wantsEveryReport) this.known.set(draft.key, report, raw.length);
     this.emit(report);
   }
 
@@ -120,10 +129,11 @@ class Stream {
   private emit(report: Report): void {
     this.recognized = true;
     this.session.countReport();
-    this.sink.report(report);
+    this.sink.report(report, this.origin);
   }
 
   end(): void {
+    this.emitRepeat();
     this.blocks.flush();
     for (const { report, ended } of this.unexplained) this.explain(report, ended);
     if (this.recognized) this.session.end();
@@ -139,7 +149,7 @@ class Stream {
     } else if (counted && (body.length > 0 || (this.recognized && report.severity === "error"))) {
       this.recognized = true;
       this.session.countLateReport();
-      this.sink.report(report);
+      this.sink.report(report, this.origin);
     } else if (this.recognized) {
       this.sink.note([headline, ...body].join(" "));
     }
@@ -147,44 +157,79 @@ class Stream {
 }
 
 export class SanitizerTextReader implements Reader {
+  readonly repeats?: Repeats;
+  private readonly shared: Shared;
   private readonly streams = new Map<string, Stream>();
   private readonly unwrapper = new Unwrapper(isWhole);
-  /** The last marked line, held until the next shows whether it was wrapped. */
-  private held?: Wrapped & { origin: string; unmarked: string | undefined };
+  /** The last marked line, held until the next shows whether it was wrapped; its stream; the unmarked line above it. */
+  private held: Wrapped | undefined;
+  private stream: Stream | undefined;
+  private aboveHeld: string | undefined;
   private unmarked: string | undefined;
 
-  constructor(private readonly sink: Sink) {}
+  constructor(sink: Sink) {
+    this.shared = { sink, known: new RepeatCache(), backlog: new Backlog(MOST_REPORT_LINES) };
+    if (!sink.wantsEveryReport) this.repeats = { varying: VARYING, madeOf: (lines) => this.repeatMadeOf(lines) };
+  }
 
-  take({ whole, text, origin }: Line): boolean {
+  take(line: Line): boolean {
+    const { whole, text, origin } = line;
     const at = markerIn(text);
-    const width = whole.length;
     if (at < 0) {
-      const { held } = this;
-      if (!held || held.pieces.length >= MOST_PIECES) this.release();
-      else if (held.head.length === held.width) held.pieces.push(whole);
-      else if (origin === "" || origin === held.origin) held.pieces.push(text);
+      if (this.held && !this.mayContinue(this.held, line)) this.release();
       this.unmarked = text;
       return false;
     }
     this.release();
-    this.unwrapper.measure(width);
-    this.held = { head: at === 0 ? text : text.slice(at), width, pieces: [], origin, unmarked: this.unmarked };
+    this.unwrapper.measure(whole.length);
+    if (this.stream?.origin !== origin) this.stream = this.streamOf(origin);
+    this.held = new Wrapped(at === 0 ? text : text.slice(at), whole.length);
+    this.aboveHeld = this.unmarked;
     this.unmarked = undefined;
     return true;
+  }
+
+  private repeatMadeOf(lines: readonly Line[]): Repeat | undefined {
+    const { held, stream } = this;
+    // A blank line is never wrapped, so it need not wait for the next.
+    if (!held || !stream || textOf(held.head) !== "") return undefined;
+    this.release();
+    const report = stream.repeatIn(lines);
+    if (!report) return undefined;
+    return () => {
+      this.release();
+      this.unmarked = undefined;
+      return stream.addRepeat(report);
+    };
+  }
+
+  private mayContinue(held: Wrapped, { whole, text, origin }: Line): boolean {
+    if (held.head.length === held.width) return held.add(whole);
+    return origin === "" || origin === this.stream?.origin ? held.add(text) : true;
+  }
+
+  private streamOf(origin: string): Stream {
+    let stream = this.streams.get(origin);
+    if (!stream) {
+      checkOrigins(this.streams.size + 1);
+      this.streams.set(origin, (stream = new Stream(this.shared, origin)));
+    }
+    return stream;
   }
 
   private release(): void {
     const { held } = this;
     if (!held) return;
     this.held = undefined;
-    let stream = this.streams.get(held.origin);
-    if (!stream) this.streams.set(held.origin, (stream = new Stream(this.sink, held.origin)));
-    const mayBeWrapped = held.pieces.length > 0 && textOf(held.head) !== "";
-    stream.add(mayBeWrapped ? this.unwrapper.join(held) : held.head, held.unmarked);
+    const mayBeWrapped = held.pieces !== undefined && textOf(held.head) !== "";
+    this.stream?.add(mayBeWrapped ? this.unwrapper.join(held) : held.head, this.aboveHeld);
   }
 
   end(): void {
-    this.release();
-    for (const stream of this.streams.values()) stream.end();
+    try {
+      this.release();
+    } finally {
+      for (const stream of this.streams.values()) stream.end();
+    }
   }
 }

@@ -1,6 +1,6 @@
 import type { Access, Dim3, Frame, Report, Stack } from "../../schema/report";
 import { toCount, toDim3, toDirection, toHex, toLine } from "../values";
-import { meaningOf, splitSeverity, unknownMeaning, type Meaning } from "./headlines";
+import { meaningOf, splitSeverity, startReport, unknownMeaning, type Meaning } from "./headlines";
 import { deviceStack, hostStack } from "./text-report";
 import type { Element } from "./xml-tree";
 
@@ -28,14 +28,16 @@ function raceEndsOf(what: Element): Element[] {
   return what.children.filter(({ name }) => /^(?:source|destination|thread[01])$/.test(name));
 }
 
-function raceAccessOf(end: Element, what: Element): Access {
-  return {
+function raceAccessesOf(ends: Element[], what: Element): Access[] {
+  const address = toHex(what.value("common", "address"));
+  const block = dim3Of(what.child("common", "blockIdx"));
+  return ends.map((end) => ({
     direction: toDirection(end.value("direction") ?? end.value("access")),
     space: "shared",
-    address: toHex(what.value("common", "address")),
+    address,
     thread: dim3Of(end.child("threadIdx")),
-    block: dim3Of(what.child("common", "blockIdx")),
-  };
+    block,
+  }));
 }
 
 function meaningOfRecord(record: Element, message: string): Meaning {
@@ -57,12 +59,12 @@ function messageOf(record: Element): string {
 export function readXmlReport(record: Element, raw: string): Report {
   const { message } = splitSeverity(messageOf(record));
   const { severity } = splitSeverity(`${record.value("level") ?? "Error"}:`);
-  const { access, ...meaning } = meaningOfRecord(record, message);
-  const report: Report = { ...meaning, severity, message, accesses: [], stacks: [], raw };
+  const report = startReport(meaningOfRecord(record, message), severity, message, raw);
+  const [access] = report.accesses;
 
   const what = record.child("what") ?? record;
   const ends = raceEndsOf(what);
-  report.accesses = ends.map((end) => raceAccessOf(end, what));
+  report.accesses = raceAccessesOf(ends, what);
   if (ends.length === 0 && (access || record.child("who"))) {
     report.accesses.push({
       direction: "unknown",

@@ -1,4 +1,5 @@
 import { SaxesParser } from "saxes";
+import { DEEPEST_XML, PastLimit } from "../../limits";
 
 export class Element {
   text = "";
@@ -20,15 +21,21 @@ export class Element {
   }
 }
 
+/** A record that was cut short or edited by hand still says what it says. */
+class LenientParser extends SaxesParser<{ position: false }> {
+  override fail(): this {
+    return this;
+  }
+}
+
 /** Reads as much of one element as is there. Entities of a document's own are never expanded. */
 export function readElement(xml: string): Element {
   const root = new Element("");
   const open = [root];
-  const parser = new SaxesParser({ position: false });
+  const parser = new LenientParser({ position: false });
   const addText = (text: string): void => void (open.at(-1)!.text += text);
-  // A record that was cut short or edited by hand still says what it says.
-  parser.on("error", () => {});
   parser.on("opentag", ({ name }) => {
+    if (open.length > DEEPEST_XML) throw new PastLimit(`its XML is nested more than ${DEEPEST_XML} deep`);
     const element = new Element(name);
     open.at(-1)?.children.push(element);
     open.push(element);

@@ -1,51 +1,84 @@
 /** compute-sanitizer's `--xml` output, read a record at a time so that a cut or surrounded document still reads. */
+import { checkOrigins, MOST_RECORD_LINES, PastLimit } from "../../limits";
+import type { Report } from "../../schema/report";
+import { copyOf } from "../../text/lines";
 import type { Line } from "../../text/prefixes";
-import { MOST_REPORT_CHARS, type Reader, type Sink } from "../reader";
+import { Backlog, Draft } from "../draft";
+import type { Reader, Sink } from "../reader";
+import { RepeatCache } from "../repeat-cache";
 import { readXmlReport } from "./xml-report";
 import { readElement } from "./xml-tree";
 
 const ROOT = /<(?:ComputeSanitizer|CudaMemcheck)Output\b/;
+/** A web page's document type, in a program's output, is none of this reader's business. */
+const DTD = /<!(?:ENTITY|DOCTYPE\s+(?:ComputeSanitizer|CudaMemcheck)Output)\b/;
 const OPEN = "<record>";
 const CLOSE = "</record>";
+/** Most lines are neither the start nor the end of anything. */
+const LANDMARK = /record>|Output|<!/;
+const VARYING = /^\s*<(?:[xyz]|address)>\w*<\/(?:[xyz]|address)>$/;
 
 export class SanitizerXmlReader implements Reader {
   private inDocument = false;
+  private hasDtd = false;
   private recognized = false;
-  /** The lines so far of each origin's open record. */
-  private readonly records = new Map<string, { lines: string[]; size: number }>();
+  private readonly backlog = new Backlog(MOST_RECORD_LINES);
+  private readonly known = new RepeatCache<Report>();
+  /** Each origin's open record. */
+  private readonly records = new Map<string, Draft>();
 
   constructor(private readonly sink: Sink) {}
 
   take({ text, origin }: Line): boolean {
-    if (!this.records.has(origin) && !text.includes("<")) return false;
+    if (this.records.size === 0 && !text.includes("<")) return false;
+    if (!LANDMARK.test(text)) return this.add(text, origin);
+    this.hasDtd ||= DTD.test(text);
     if (ROOT.test(text)) this.inDocument = this.recognized = true;
+    if (this.inDocument && this.hasDtd) {
+      throw new PastLimit("its XML declares a DTD or entities, which compute-sanitizer never writes");
+    }
     let taken = false;
     for (const piece of text.split(/(?=<record>)|(?<=<\/record>)/)) {
       if (piece.startsWith(OPEN)) {
         this.close(origin);
-        this.records.set(origin, { lines: [], size: 0 });
+        checkOrigins(this.records.size + 1);
+        this.records.set(origin, new Draft(this.backlog));
       }
-      const record = this.records.get(origin);
-      if (!record) continue;
-      taken = true;
-      record.lines.push(piece);
-      record.size += piece.length + 1;
-      if (piece.endsWith(CLOSE) || record.size > MOST_REPORT_CHARS) this.close(origin);
+      if (this.add(piece, origin)) taken = true;
+      if (piece.endsWith(CLOSE)) this.close(origin);
     }
     return taken;
   }
 
+  private add(piece: string, origin: string): boolean {
+    const record = this.records.get(origin);
+    // Another program's record that was left open says nothing against the log around it.
+    if (record && !this.inDocument && record.lines.length === MOST_RECORD_LINES) this.close(origin);
+    else record?.add(piece, VARYING.test(piece) ? "" : piece);
+    return record !== undefined;
+  }
+
   private close(origin: string): void {
-    const lines = this.records.get(origin)?.lines;
-    if (!lines) return;
+    const record = this.records.get(origin);
+    if (!record) return;
     this.records.delete(origin);
+    record.release();
+    const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(record.key);
+    const report = repeat ?? this.read(record, origin);
+    if (report) this.sink.report(report, origin);
+  }
+
+  private read({ lines, key }: Draft, origin: string): Report | undefined {
     // The tool breaks no line inside a tag or a value, so any such break was made by wrapping.
-    const record = readElement(lines.join(""));
+    const record = readElement(copyOf(lines.join("")));
     // Other programs have records too.
-    if (!this.inDocument && !(record.child("kind") && record.child("what"))) return;
+    if (!this.inDocument && !(record.child("kind") && record.child("what"))) return undefined;
     this.recognized = true;
-    if (record.children.length === 0) return;
-    this.sink.report({ ...readXmlReport(record, lines.join("\n")), origin: origin || undefined });
+    if (record.children.length === 0) return undefined;
+    const report = readXmlReport(record, copyOf(lines.join("\n")));
+    if (origin) report.origin = origin;
+    if (!this.sink.wantsEveryReport) this.known.set(key, report, report.raw.length);
+    return report;
   }
 
   end(): void {

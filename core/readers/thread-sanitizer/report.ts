@@ -8,9 +8,9 @@ export const HEADER = /WARNING: (Thread|Concurrency)Sanitizer: /;
 export const FRAME = /^#\d+ /;
 const ACCESS = /^(?:previous )?(atomic )?(read-modify-write|read|write|access|modifying access|read-only access)\b/i;
 const LOCKING = /^Mutex \w+ acquired here while holding/;
-const STREAM_FIBER = /^Thread (T\d+) '([^']*stream[^']*)'/i;
+const STREAM_FIBER = /^Thread (T\d+) '(?=[^']*stream)([^']*)'/i;
 const CUSAN_STREAM = / by ((?:default stream|(?:per-thread )?stream \d+)(?: of device \d+)?|MPI request)/;
-const CUSAN_OPERATION = / by [^(]*\(((?:kernel |cuda|MPI_).*)\):$/;
+const CUSAN_OPERATION = / by [^(]{0,200}\(((?:kernel |cuda|MPI_).*)/s;
 const CUSAN_ESTIMATE = /The kernel is taken to touch/;
 
 const THREAD_KINDS: [RegExp, Kind][] = [
@@ -35,7 +35,7 @@ function accessOf(line: string, [, atomic, direction]: RegExpExecArray): Access 
     lane: toCount(/lane (\d+)/.exec(line)?.[1]),
     actor: / by (main thread|thread T\d+)/.exec(line)?.[1],
     stream: CUSAN_STREAM.exec(line)?.[1],
-    operation: CUSAN_OPERATION.exec(line)?.[1],
+    operation: line.endsWith("):") ? CUSAN_OPERATION.exec(line.slice(0, -2))?.[1] : undefined,
   };
 }
 
@@ -62,15 +62,19 @@ function allocationOf(line: string): Report["allocation"] {
   };
 }
 
-/** Reads a line that is no frame, and says what the frames below it would be. */
-function readHeading(report: Report, line: string, role: "device" | "host"): Stack {
+/** All that a line which is no frame adds to a report's identity. */
+export function sortOfHeading(line: string): "access" | "locking" | "other" {
+  return ACCESS.test(line) ? "access" : LOCKING.test(line) ? "locking" : "other";
+}
+
+/** Reads a line that is no frame, and says what the frames below it would be. `ends` stacks lead to accesses. */
+function readHeading(report: Report, line: string, role: "device" | "host", ends: number): Stack {
   const label = line.slice(0, 200).replace(/:$/, "");
   const access = ACCESS.exec(line);
   if (access && report.accesses.length < 2) {
     const index = report.accesses.push(accessOf(line, access)) - 1;
     return { role, access: index, label: role === "host" ? "Host" : "Device", frames: [] };
   }
-  const ends = report.stacks.filter((stack) => stack.access !== undefined).length;
   if (LOCKING.test(line) && ends < 2) return { role, access: ends, label, frames: [] };
 
   const fiber = STREAM_FIBER.exec(line);
@@ -94,13 +98,16 @@ export function readSanitizerReport([header = "", ...body]: string[], raw: strin
   const report: Report = { tool, kind, detail, severity: "error", message, accesses: [], stacks: [], raw };
 
   let stack: Stack = { role, access: 0, label: "Host", frames: [] };
+  let ends = 0;
   for (const line of body) {
     if (FRAME.test(line)) {
-      if (stack.frames.push(readFrame(line.replace(FRAME, "").trim())) === 1) report.stacks.push(stack);
+      if (stack.frames.push(readFrame(line.replace(FRAME, "").trim())) > 1) continue;
+      report.stacks.push(stack);
+      if (stack.access !== undefined) ends++;
     } else if (line.startsWith("Hint: ") && report.accesses.some((access) => access.operation)) {
       readHint(report, line.slice("Hint: ".length));
     } else if (line !== "") {
-      stack = readHeading(report, line, role);
+      stack = readHeading(report, line, role, ends);
     }
   }
   if (report.hint) report.overlap = overlapOf(report.accesses);

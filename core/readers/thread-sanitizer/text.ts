@@ -1,16 +1,22 @@
 /** The output of ThreadSanitizer and ConcurrencySanitizer. Only a report's first line names the tool. */
+import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
+import type { Report } from "../../schema/report";
+import { copyOf } from "../../text/lines";
 import type { Line } from "../../text/prefixes";
-import { MOST_PIECES, Unwrapper, type Wrapped } from "../../text/unwrap";
-import { MOST_REPORT_CHARS, MOST_REPORT_LINES, type Reader, type Sink } from "../reader";
+import { Unwrapper, Wrapped } from "../../text/unwrap";
+import { Backlog, Draft } from "../draft";
+import type { Reader, Repeat, Repeats, Sink } from "../reader";
 import { RepeatCache } from "../repeat-cache";
-import { FRAME, HEADER, readSanitizerReport } from "./report";
+import { FRAME, HEADER, readSanitizerReport, sortOfHeading } from "./report";
 
 /** How the lines of a report begin. Anything else inside one is a wrapped rest, or the program's own output. */
 const OWN_LINE =
   /^(?:#\d+ |(?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite|access|[Mm]odifying)\b.*(?: of size | by |:$|origin)|Location is|Address 0x|Thread T\d|Mutex M\d|Cycle in|As if synch|Hint:|And \d+ more|and previously|Signal \d|\[failed to|SUMMARY: )/;
-const INDENTED_FRAME = /^\s*#/;
+const HASH = 35;
 const OWN_SUMMARY = /^SUMMARY: /;
 const CRASH = /SEGV|BUS|FPE|ILL|ABRT|stack-overflow/;
+/** Stands in while a line is being settled, so that one which is past a limit is not tried again. */
+const NOTHING = new Wrapped("", 0);
 const RULE = "==================";
 
 function isWhole(line: string): boolean {
@@ -20,33 +26,50 @@ function isWhole(line: string): boolean {
 }
 
 interface OpenReport {
-  lines: string[];
-  size: number;
-  /** What all repeats of this report have in common. */
-  key: string[];
-  /** What stood before the first line, beyond the prefixes that are known. */
+  draft: Draft;
+  /** The shape of what stood before the first line, beyond the prefixes that are known. */
   margin: string;
+  marginLength: number;
+  /** Held until the next line shows whether it was wrapped. */
   last: Wrapped;
 }
 
+const shapeOf = (margin: string): string => margin.replace(/\d/g, "0").trimEnd();
+
 /** Takes off a margin of the first line's shape: its digits, such as a clock's, may differ. */
-function withoutMargin(text: string, margin: string): string {
-  if (margin === "") return text;
-  const shape = (part: string): string => part.replace(/\d/g, "0").trimEnd();
-  if (shape(text.slice(0, margin.length)) === shape(margin)) return text.slice(margin.length);
+function withoutMargin(text: string, { margin, marginLength }: OpenReport): string {
+  if (marginLength === 0) return text;
+  if (shapeOf(text.slice(0, marginLength)) === margin) return text.slice(marginLength);
   const own = text.search(/(?<=\s)(?:#\d+ |(?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite) of size |SUMMARY: )/);
   return own > 0 && !OWN_LINE.test(text.trim()) ? text.slice(own) : text;
 }
 
+/** Addresses, and the numbers of processes, threads and mutexes. */
+const VARYING =
+  / at 0x[0-9a-f]+(?: in block \([\d, ]+\) thread \([\d, ]+\) lane \d+)?|[pt]id=\d+(?:\)\n|,)|hread T\d+|utex(?:es: [\w, ]+| M\d+(?: \(0x[0-9a-f]+)?)/g;
+
+function steadyPart(line: string, isFirst: boolean): string {
+  if (isFirst) return line.replace(/ \(pid=\d+\)$/, "");
+  const text = line.trimStart();
+  if (text === "") return "";
+  return text.charCodeAt(0) === HASH ? line : sortOfHeading(text);
+}
+
 export class ThreadSanitizerReader implements Reader {
+  readonly repeats?: Repeats;
   private readonly open = new Map<string, OpenReport>();
   /** For each origin, the reports read less those that a closing count has owned to. */
   private readonly uncounted = new Map<string, number>();
-  private readonly repeats = new RepeatCache();
+  private readonly known = new RepeatCache<Report>();
+  private readonly backlog = new Backlog(MOST_REPORT_LINES);
   private readonly unwrapper = new Unwrapper(isWhole);
   private lastOrigin = "";
+  /** The last report that was closed, if it was a repeat. */
+  private lastRepeat: { draft: Draft; origin: string; report: Report } | undefined;
 
-  constructor(private readonly sink: Sink) {}
+  constructor(private readonly sink: Sink) {
+    if (!sink.wantsEveryReport) this.repeats = { varying: VARYING, madeOf: (lines) => this.repeatMadeOf(lines) };
+  }
 
   take({ whole, text, origin }: Line): boolean {
     const width = whole.length;
@@ -59,7 +82,7 @@ export class ThreadSanitizerReader implements Reader {
       return false;
     }
     this.lastOrigin = origin;
-    const line = withoutMargin(text, report.margin);
+    const line = withoutMargin(text, report);
     const content = line.trim();
     if (content === RULE) {
       this.close(origin);
@@ -79,8 +102,13 @@ export class ThreadSanitizerReader implements Reader {
       this.close(origin);
       this.lastOrigin = origin;
       this.unwrapper.measure(width);
-      const last = { head: text.slice(header.index), width, pieces: [] };
-      this.open.set(origin, { lines: [], size: 0, key: [origin], margin: text.slice(0, header.index), last });
+      this.open.set(origin, {
+        draft: new Draft(this.backlog),
+        margin: header.index === 0 ? "" : shapeOf(text.slice(0, header.index)),
+        marginLength: header.index,
+        last: new Wrapped(text.slice(header.index), width),
+      });
+      checkOrigins(this.open.size);
       return true;
     }
     const closing = /ThreadSanitizer: reported (\d+) warnings/.exec(text);
@@ -110,44 +138,65 @@ export class ThreadSanitizerReader implements Reader {
   }
 
   private addPiece(report: OpenReport | undefined, text: string): void {
-    if (report && report.last.head !== "" && report.last.pieces.length < MOST_PIECES) report.last.pieces.push(text);
+    if (report && report.last.head !== "") report.last.add(text);
   }
 
   private addLine(report: OpenReport, line: string, width: number): void {
-    this.settle(report);
+    const { last } = report;
+    // Blank lines may follow a report that was cut short, for as long as the log goes on.
+    if (line === "" && last.head === "") return;
+    report.last = NOTHING;
+    this.settle(report, last);
     this.unwrapper.measure(width);
-    report.last = { head: line, width, pieces: [] };
+    report.last = new Wrapped(line, width);
   }
 
-  /** Moves the last line into the report, now that nothing more of it can come. */
-  private settle(report: OpenReport): void {
-    if (report.lines.length >= MOST_REPORT_LINES || report.size > MOST_REPORT_CHARS) return;
-    const line = report.last.pieces.length > 0 ? this.unwrapper.join(report.last) : report.last.head;
-    if (report.lines.push(line) === 1)
-      report.key.push(line.slice(0, line.includes(" (pid") ? line.indexOf(" (pid") : undefined));
-    // The first words of a heading tell its sort; addresses and thread numbers come after them.
-    else if (line !== "") report.key.push(INDENTED_FRAME.test(line) ? line : line.trimStart().slice(0, 8));
-    report.size += line.length;
+  /** Moves a line into the report, now that nothing more of it can come. */
+  private settle({ draft }: OpenReport, last: Wrapped): void {
+    const line = last.pieces ? this.unwrapper.join(last) : last.head;
+    draft.add(line, steadyPart(line, draft.lines.length === 0));
   }
 
   private close(origin: string): void {
     const open = this.open.get(origin);
     if (!open) return;
     this.open.delete(origin);
-    this.settle(open);
-    let report = this.sink.wantsEveryReport ? undefined : this.repeats.get(open.key);
-    if (!report) {
-      const raw = open.lines.join("\n").trimEnd();
-      const lines = raw.split("\n").map((line) => line.trim());
-      report = { ...readSanitizerReport(lines, raw), origin: origin || undefined };
-      if (!this.sink.wantsEveryReport) this.repeats.set(open.key, report);
-    }
+    if (open.last.head !== "") this.settle(open, open.last);
+    open.draft.release();
+    const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(open.draft.key);
+    this.lastRepeat = repeat && { draft: open.draft, origin, report: repeat };
+    this.emit(repeat ?? this.read(open.draft, origin), origin);
+  }
+
+  private repeatMadeOf(lines: readonly Line[]): Repeat | undefined {
+    if (!this.lastRepeat || lines.at(-1)?.text.endsWith(RULE) !== true) return undefined;
+    const { draft, origin, report } = this.lastRepeat;
+    if (!draft.isMadeOf(lines, origin)) return undefined;
+    return () => {
+      this.close(origin);
+      this.lastOrigin = origin;
+      this.emit(report, origin);
+      return true;
+    };
+  }
+
+  private emit(report: Report, origin: string): void {
     this.count(origin, 1);
-    this.sink.report(report);
+    this.sink.report(report, origin);
+  }
+
+  private read(draft: Draft, origin: string): Report {
+    const raw = copyOf(draft.lines.join("\n").trimEnd());
+    const lines = raw.split("\n").map((line) => line.trim());
+    const report = readSanitizerReport(lines, raw);
+    if (origin) report.origin = origin;
+    if (!this.sink.wantsEveryReport) this.known.set(draft.key, report, raw.length);
+    return report;
   }
 
   private count(origin: string, reports: number): void {
     this.uncounted.set(origin, (this.uncounted.get(origin) ?? 0) + reports);
+    checkOrigins(this.uncounted.size);
   }
 
   end(): void {

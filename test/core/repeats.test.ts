@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { readLog } from "@/core/read-log";
+import { Dealer } from "@/core/readers/dealer";
+import { SanitizerTextReader } from "@/core/readers/compute-sanitizer/text";
+import { ThreadSanitizerReader } from "@/core/readers/thread-sanitizer/text";
+import { FORMATS } from "../bench/large-logs";
+import { SHAPES } from "../bench/real-logs";
+import { fixture, LABELLED, logOf, marked, overrun, read } from "./logs";
+
+async function expectSameWithShortcuts(log: string, name?: string) {
+  const { sites, reasons, reportCount } = await read(log);
+  expect.soft(await readLog([Buffer.from(log)]), name).toMatchObject({ sites, reasons, reportCount });
+}
+
+test("each fixture, four times over, reads the same whether or not its repeats are passed over", async () => {
+  for (const { name } of LABELLED.filter(({ name }) => !name.includes("flood"))) {
+    await expectSameWithShortcuts(fixture(name).repeat(4), name);
+  }
+});
+
+const { "memcheck, ranks mixed line by line": mixed, "memcheck's XML": xml, ...skipped } = SHAPES;
+/** Three bugs, ten times each. */
+const floodOf = ({ report }) => Array.from({ length: 30 }, (_, i) => report((i % 3) + i * 8000)).join("");
+
+test.each(Object.entries({ ...FORMATS, ...skipped, mixed, xml }))("so does a flood of %s", (_, format) =>
+  expectSameWithShortcuts(floodOf(format)),
+);
+
+test.each(Object.entries({ ...FORMATS, ...skipped }))("most lines of a flood of %s are never read", (_, format) => {
+  let [offered, reports] = [0, 0];
+  const sink = {
+    wantsEveryReport: false,
+    report: () => reports++,
+    recognize() {},
+    doubt() {},
+    note() {},
+    endProcess() {},
+  };
+  const counter = { take: () => ++offered < 0, end() {} };
+  const readers = [counter, new SanitizerTextReader(sink), new ThreadSanitizerReader(sink)];
+  const log = floodOf(format).replaceAll("\r", "");
+  new Dealer(readers).deal(log);
+  for (const reader of readers) reader.end();
+  expect(reports).toBe(30);
+  expect(offered).toBeLessThan(log.split("\n").length / 2);
+});
+
+test("reports that differ only in a PC, a line or a verdict are not repeats", async () => {
+  const misaligned = overrun().map((line) => line.replace("out of bounds", "misaligned"));
+  const reports = [overrun(), overrun({ pc: 0x90 }), overrun({ line: 11 }), misaligned];
+  const { sites } = await readLog([Buffer.from(logOf(...reports.flatMap((report) => Array(5).fill(report))))]);
+  expect(sites.map(({ count }) => count)).toEqual([5, 5, 5, 5]);
+});
+
+test("a repeat may still go on after its blank line", async () => {
+  const more = marked(["    Device Frame: outer()+0x10 in app.cu:99", ""]);
+  await expectSameWithShortcuts(marked(overrun()).repeat(5) + more);
+});
+
+test("an error that follows a fault in one rank, and is the finding in another, names that other", async () => {
+  const failed = ["Program hit cudaErrorLaunchFailure (error 719) on CUDA API call to cudaFree.", ""];
+  const ofRank = (rank: number, log: string) => log.replace(/^=/gm, `${rank}: =`);
+  const { sites } = await readLog([
+    Buffer.from(ofRank(0, logOf(overrun(), failed)) + ofRank(1, logOf(failed, failed))),
+  ]);
+  expect(sites.map(({ report }) => [report.kind, report.origin])).toEqual([
+    ["out-of-bounds", "0"],
+    ["api-error", "1"],
+  ]);
+});
