@@ -2,6 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
+import { logOf, overrun } from "../core/logs";
 import { gpuNode, recording } from "./support/node";
 
 let board: Board;
@@ -20,10 +21,10 @@ function localNode(project: string) {
 const findingsOf = async (project: string) => (await board.api("GET", `/projects/${project}/findings`)).body.items;
 
 /** The page behind a link in the summary, as a signed-in user gets it. */
-async function pageAt(summary: string) {
+async function pageAt(summary: string, links = /http\S+\/runs\/\S+/) {
   const signIn = await fetch(board.signInUrl, { redirect: "manual" });
   const cookie = signIn.headers.getSetCookie().map((header) => header.split(";")[0]);
-  const link = /http\S+\/runs\/\S+/.exec(summary)![0];
+  const link = links.exec(summary)![0];
   return (await fetch(link, { headers: { cookie: cookie.join("; ") } })).text();
 }
 
@@ -70,4 +71,19 @@ test("a result from an offline node counts once, however often it is uploaded", 
   expect((await node.raceboard(["upload"], { env })).exitCode).toBe(0);
   expect((await node.raceboard(["upload", name], { env })).stdout).toContain("on the board already");
   expect(await findingsOf("offline")).toMatchObject([{ count: 3 }]);
+});
+
+test("a symbol of 100 KB and 500 frames go through import and the database to the finding's page", async () => {
+  // Numbered, so that the database cannot compress them to the size of an index entry.
+  const types = Array.from({ length: 7000 }, (_, i) => `type_${i * 7919}`).join(", ");
+  const frames = Array.from({ length: 500 }, (_, i) => `        Device Frame: level${i}()+0x10 in app.cu:${i + 20}`);
+  expect(types.length).toBeGreaterThan(100_000);
+  const node = localNode("large");
+  const log = node.write("deep.log", logOf(overrun({ kernel: `deep<${types}>` }).toSpliced(-1, 0, ...frames)));
+
+  const { exitCode, stdout } = await node.raceboard(["import", log]);
+  expect(exitCode).toBe(1);
+  expect(await findingsOf("large")).toMatchObject([{ title: "Out-of-bounds global write in deep (kernel level499)" }]);
+  const page = await pageAt(stdout, /http\S+\/findings\/\S+/);
+  expect([types, "level250", "level499"].map((text) => page.includes(text))).toEqual([true, true, true]);
 });
