@@ -6,20 +6,11 @@ const config: NextConfig = {
   typescript: { tsconfigPath: "tsconfig.next.json", ignoreBuildErrors: true },
   turbopack: { root: import.meta.dirname },
   agentRules: false,
-  experimental: { agentUpgrade: false },
+  // authInterrupts lets a page answer 403.
+  experimental: { agentUpgrade: false, authInterrupts: true },
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
-  headers: () => [
-    {
-      source: "/:path*",
-      headers: [
-        { key: "X-Content-Type-Options", value: "nosniff" },
-        { key: "X-Frame-Options", value: "DENY" },
-        { key: "Referrer-Policy", value: "same-origin" },
-      ],
-    },
-  ],
 };
 
 export default config;

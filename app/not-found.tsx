@@ -6,7 +6,7 @@ export default function NotFound(): ReactNode {
   return (
     <>
       <TopBar />
-      <Missing>This board has no such project or page.</Missing>
+      <Missing>This board has no such project or page, or you are not a member of it.</Missing>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { Users } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { SampleBadge } from "./_components/findings/badges";
@@ -5,12 +6,14 @@ import { formatNumber } from "./_components/format";
 import { SamplesButton } from "./_components/import/samples-button";
 import { ImportPanel, RunPanel } from "./_components/import/ways-in";
 import { TopBar } from "./_components/shell/top-bar";
+import { EmptyState } from "./_components/ui/empty-state";
 import { Page, PageHeader, Row } from "./_components/ui/layout";
 import { Panel } from "./_components/ui/panel";
 import { RowLink } from "./_components/ui/row-link";
 import { Table, type TableColumn } from "./_components/ui/table";
 import { Time } from "./_components/ui/time";
 import { requireViewer } from "./_server/auth";
+import { visibleTo } from "./_server/auth/permit";
 import { listProjectOverviews, type ProjectOverview } from "./_server/runs/overview";
 
 const isSample = ({ last }: ProjectOverview): boolean => last?.source === "sample";
@@ -66,21 +69,25 @@ function Welcome({ samples }: { samples: ProjectOverview[] }): ReactNode {
 }
 
 export default async function FrontPage(): Promise<ReactNode> {
-  await requireViewer("member");
-  const projects = await listProjectOverviews();
+  const viewer = await requireViewer("member");
+  const projects = await listProjectOverviews(visibleTo(viewer));
   const [own] = projects.filter((project) => !isSample(project));
   if (own && projects.length === 1) redirect(`/p/${own.slug}/findings`);
   return (
     <>
       <TopBar />
       <Page narrow>
-        {own ? (
+        {own || (!viewer.owner && projects.length > 0) ? (
           <>
             <PageHeader title="Projects" />
             <Projects projects={projects} />
           </>
-        ) : (
+        ) : viewer.owner ? (
           <Welcome samples={projects} />
+        ) : (
+          <EmptyState icon={Users} heading="h1" title="You are in no project yet">
+            <p>Ask a project’s admin for an invitation link, and open it here.</p>
+          </EmptyState>
         )}
       </Page>
     </>

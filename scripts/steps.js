@@ -57,6 +57,15 @@ function filesIn(path) {
 
 /** The freshness of the board's pages. */
 export function pagesFreshness() {
-  const sources = ["app", "core", "public", "prisma", "next.config.ts", "tsconfig.json", "package-lock.json"];
+  const sources = [
+    "app",
+    "core",
+    "public",
+    "prisma",
+    "next.config.ts",
+    "instrumentation-client.ts",
+    "tsconfig.json",
+    "package-lock.json",
+  ];
   return freshness(join(process.env.NEXT_DIST_DIR || ".next", "sources.sha256"), sources);
 }

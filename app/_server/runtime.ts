@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import type { AccessSettings } from "./auth/settings";
 import type { PrismaClient } from "./db/generated/client";
 import type { ForgeAccess, ForgeName } from "./forge/forge";
 
@@ -9,6 +10,7 @@ export interface Runtime {
   boardId: string;
   /** The folder that Raceboard is installed in. */
   root: string;
+  access: AccessSettings;
   /** The address that people use, when it is not the one that a request names. */
   publicUrl: string | null;
   forges: Record<ForgeName, ForgeAccess>;

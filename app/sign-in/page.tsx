@@ -1,18 +1,52 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import type { SearchParams } from "../_components/list/params";
-import { TopBar } from "../_components/shell/top-bar";
-import { Button } from "../_components/ui/button";
-import { Field, Input } from "../_components/ui/fields";
-import { Column, Page, PageHeader, Row } from "../_components/ui/layout";
-import { Notice } from "../_components/ui/notice";
-import { Panel } from "../_components/ui/panel";
-import { getViewer } from "../_server/auth";
-import { MAX_NAME_LENGTH } from "../_server/auth/name";
-import { onSitePath } from "../_server/http/urls";
+import { Door, EmailField } from "@/app/_components/access/parts";
+import { PostForm } from "@/app/_components/access/post-form";
+import { ProviderLink } from "@/app/_components/access/provider-link";
+import type { SearchParams } from "@/app/_components/list/params";
+import { Field, Input } from "@/app/_components/ui/fields";
+import { Notice } from "@/app/_components/ui/notice";
+import { Panel } from "@/app/_components/ui/panel";
+import { getViewer } from "@/app/_server/auth";
+import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
+import { WINDOW_MINUTES } from "@/app/_server/auth/throttle";
+import { hasPasswords } from "@/app/_server/auth/passwords";
+import { onSitePath } from "@/app/_server/http/urls";
 
 export const metadata: Metadata = { title: "Sign in" };
+
+type Words = [title: string, advice: string];
+
+const ERRORS = new Map<string, Words>([
+  [
+    "link",
+    [
+      "That link or token is not valid",
+      "It may have expired, or belong to another board. Restart the board for a new link.",
+    ],
+  ],
+  [
+    "unauthorized",
+    [
+      "That e-mail address and password do not match",
+      "An owner of the board can make you a link that sets a new password.",
+    ],
+  ],
+  ["too-many", ["Too many failed attempts", `Try again in ${WINDOW_MINUTES} minutes.`]],
+  [
+    "account_not_linked",
+    [
+      "An account here has that e-mail address",
+      "If it is yours, sign in with its password, and connect the two on your account’s page.",
+    ],
+  ],
+  ["email_not_found", ["The provider told no e-mail address", "Its client for this board needs the scope “email”."]],
+]);
+const PROVIDER_FAILED: Words = [
+  "Single sign-on did not work",
+  "Try again. If it still fails, the board’s log has the cause.",
+];
 
 export default async function SignInPage({
   searchParams,
@@ -22,39 +56,44 @@ export default async function SignInPage({
   const given = await searchParams;
   const next = onSitePath(given.next?.toString());
   if (await getViewer()) redirect(next);
+  const error = given.error && (ERRORS.get(given.error.toString()) ?? PROVIDER_FAILED);
+  const withPassword = await hasPasswords();
   return (
-    <>
-      <TopBar />
-      <Page narrow>
-        <PageHeader title="Sign in">
-          <p className="muted">
-            The board prints a sign-in link each time it starts. Open that link, or paste it here.
-          </p>
-        </PageHeader>
-        {given.error && (
-          <Notice tone="danger" title="That link or token is not valid">
-            It may have expired, or belong to another board. Restart the board for a new link.
-          </Notice>
-        )}
+    <Door title="Sign in">
+      {error && (
+        <Notice tone="danger" title={error[0]}>
+          {error[1]}
+        </Notice>
+      )}
+      <ProviderLink next={next} />
+      {withPassword && (
         <Panel>
-          <form method="post" action="/sign-in/link">
-            <input type="hidden" name="next" value={next} />
-            <Column>
-              <Field label="Sign-in link or admin token">
-                <Input name="token" type="password" autoComplete="off" required />
-              </Field>
-              <Field label="Your name, shown beside your reviews (optional)">
-                <Input name="name" autoComplete="name" maxLength={MAX_NAME_LENGTH} />
-              </Field>
-              <Row>
-                <Button type="submit" variant="primary">
-                  Sign in
-                </Button>
-              </Row>
-            </Column>
-          </form>
+          <PostForm action="/sign-in/password" hidden={{ next }} button="Sign in">
+            <EmailField value={given.email?.toString()} />
+            <Field label="Password">
+              <Input name="password" type="password" autoComplete="current-password" required />
+            </Field>
+          </PostForm>
         </Panel>
-      </Page>
-    </>
+      )}
+      <Panel>
+        <PostForm
+          action="/sign-in/link"
+          hidden={{ next }}
+          button={withPassword ? "Enter as the owner" : "Sign in"}
+          variant={withPassword ? "secondary" : "primary"}
+        >
+          <p className="muted">
+            If you run this board: it prints a sign-in link each time it starts. Open that link, or paste it here.
+          </p>
+          <Field label="Sign-in link or admin token">
+            <Input name="token" type="password" autoComplete="off" required />
+          </Field>
+          <Field label="Your name, shown beside your reviews (optional)">
+            <Input name="name" autoComplete="name" maxLength={MAX_NAME_LENGTH} />
+          </Field>
+        </PostForm>
+      </Panel>
+    </Door>
   );
 }

@@ -13,20 +13,30 @@ export function launchBrowser() {
 
 /**
  * A page in a fresh profile. `problems` gathers what must never happen: an uncaught error, which is also how React
- * reports a failed hydration, a dialog, or a request to anything but the board.
+ * reports a failed hydration, a dialog, a violation of the content security policy, or a request to anything but the
+ * board and `alsoAt`.
  */
-export async function openPage(browser: Browser, boardUrl: string, options: BrowserContextOptions = {}) {
+export async function openPage(
+  browser: Browser,
+  boardUrl: string,
+  options: BrowserContextOptions = {},
+  alsoAt?: string,
+) {
   const context = await browser.newContext({ baseURL: boardUrl, viewport: { width: 1440, height: 900 }, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const problems: string[] = [];
   page.on("pageerror", (error) => problems.push(`${page.url()}: ${error.message}`));
+  await context.exposeFunction("reportViolation", (text: string) => problems.push(text));
+  await context.addInitScript(`addEventListener("securitypolicyviolation", (it) => reportViolation(
+    [it.documentURI, "violates", it.effectiveDirective, it.blockedURI, it.sourceFile].join(" ")))`);
   page.on("dialog", (dialog) => {
     problems.push(`a dialog: ${dialog.message()}`);
     void dialog.dismiss();
   });
   page.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(boardUrl).origin) problems.push(`a request to ${request.url()}`);
+    if (![new URL(boardUrl).origin, alsoAt].includes(new URL(request.url()).origin))
+      problems.push(`a request to ${request.url()}`);
   });
   return { page, problems };
 }

@@ -2,6 +2,7 @@ import { BellOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { findingMarkdown } from "@/app/_server/exports/upstream";
 import type { FindingDetail } from "@/app/_server/findings/detail";
+import { IfMay } from "../access/role";
 import { ButtonLink } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Row } from "../ui/layout";
@@ -20,9 +21,11 @@ export async function NotOurs({ slug, detail }: { slug: string; detail: FindingD
         <CopyButton text={await findingMarkdown(detail)} what="the Markdown report" />
       </Row>
       {!suppressed && (
-        <ButtonLink href={`/p/${slug}/suppressions?finding=${id}`} prefetch={false}>
-          <BellOff /> Suppress with a rule
-        </ButtonLink>
+        <IfMay need="triage">
+          <ButtonLink href={`/p/${slug}/suppressions?finding=${id}`} prefetch={false}>
+            <BellOff /> Suppress with a rule
+          </ButtonLink>
+        </IfMay>
       )}
     </Panel>
   );

@@ -12,6 +12,7 @@ import {
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { FindingItem } from "@/app/_server/findings/list";
+import { IfMay } from "../access/role";
 import { formatNumber } from "../format";
 import { useUrlState } from "../list/url-state";
 import { ListTriage } from "../triage/list-triage";
@@ -133,13 +134,15 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
       <TableFrame label="Findings">
         <thead>
           <tr>
-            <th scope="col" className={triage.select}>
-              <SelectBox
-                label="Select all on this page"
-                checked={selected.length === findings.length}
-                onChange={(all) => table.toggleAllRowsSelected(all)}
-              />
-            </th>
+            <IfMay need="triage">
+              <th scope="col" className={triage.select}>
+                <SelectBox
+                  label="Select all on this page"
+                  checked={selected.length === findings.length}
+                  onChange={(all) => table.toggleAllRowsSelected(all)}
+                />
+              </th>
+            </IfMay>
             {table.getFlatHeaders().map((header) => {
               const { column } = header;
               const sorted = column.getIsSorted() || undefined;
@@ -167,13 +170,15 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
         <tbody>
           {table.getRowModel().rows.map((row) => (
             <tr key={row.id} data-finding={row.id}>
-              <td className={triage.select}>
-                <SelectBox
-                  label={`Select #${row.id}`}
-                  checked={row.getIsSelected()}
-                  onChange={(on) => row.toggleSelected(on)}
-                />
-              </td>
+              <IfMay need="triage">
+                <td className={triage.select}>
+                  <SelectBox
+                    label={`Select #${row.id}`}
+                    checked={row.getIsSelected()}
+                    onChange={(on) => row.toggleSelected(on)}
+                  />
+                </td>
+              </IfMay>
               {row.getAllCells().map((cell) => (
                 <td key={cell.id} className={columnClass(cell.column.columnDef.meta)}>
                   <table.FlexRender cell={cell} />

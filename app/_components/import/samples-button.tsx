@@ -6,7 +6,7 @@ import { loadSamplesAction } from "@/app/actions";
 import { Button } from "../ui/button";
 
 export function SamplesButton(): ReactNode {
-  const [, load, loading] = useActionState(loadSamplesAction, undefined);
+  const [, load, loading] = useActionState(loadSamplesAction, {});
   return (
     <form action={load}>
       <Button type="submit" disabled={loading}>

@@ -10,7 +10,7 @@ export function RunPanel({ slug }: { slug?: string }): ReactNode {
       <RunHint slug={slug} />
       <p className="muted">
         The agent finds this board by itself when it runs as the same user on the same machine. Anywhere else, set{" "}
-        <code>RACEBOARD_URL</code> and <code>RACEBOARD_TOKEN</code>.
+        <code>RACEBOARD_URL</code> and <code>RACEBOARD_TOKEN</code>, an agent token from the project’s Members page.
       </p>
     </Panel>
   );

@@ -18,6 +18,7 @@ export interface SettingField {
   value?: string;
   placeholder?: string;
   required?: boolean;
+  disabled?: boolean;
 }
 
 interface Props {

@@ -1,11 +1,20 @@
 import { UserRound } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import type { Principal } from "@/app/_server/auth";
 import type { ActionResult } from "../action-result";
 import { clip } from "../format";
 import { NameForm } from "../triage/name-form";
 import { Menu } from "../ui/menu";
 
-export function NameMenu({ name, save }: { name: string; save: (name: string) => Promise<ActionResult> }): ReactNode {
+export function NameMenu({
+  viewer,
+  save,
+}: {
+  viewer: Principal;
+  save: (name: string) => Promise<ActionResult>;
+}): ReactNode {
+  const { name, userId, owner } = viewer;
   const summary = (
     <>
       <UserRound />
@@ -14,8 +23,18 @@ export function NameMenu({ name, save }: { name: string; save: (name: string) =>
     </>
   );
   return (
-    <Menu key={name} label="Your name" variant="ghost" summary={summary}>
+    <Menu key={name} label="You" variant="ghost" summary={summary}>
       <NameForm label="Your name, for the history" save={save} />
+      {userId && (
+        <Link href="/account" prefetch={false}>
+          Your account
+        </Link>
+      )}
+      {owner && (
+        <Link href="/admin" prefetch={false}>
+          Manage the board
+        </Link>
+      )}
     </Menu>
   );
 }

@@ -1,6 +1,5 @@
 import { LogOut } from "lucide-react";
 import { cookies } from "next/headers";
-import Image from "next/image";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { getViewer } from "@/app/_server/auth";
@@ -21,12 +20,13 @@ export async function TopBar({ children }: { children?: ReactNode }): Promise<Re
         Skip to content
       </a>
       <Link href="/" className={styles.brand} prefetch={false} aria-label="Raceboard">
-        <Image src="/icon.svg" alt="" width={22} height={22} />
+        {/* eslint-disable-next-line @next/next/no-img-element -- Image writes a style that the security policy forbids. */}
+        <img src="/icon.svg" alt="" width={22} height={22} />
         <span>Raceboard</span>
       </Link>
       {children}
       <div className={styles.tools}>
-        {viewer && <NameMenu name={viewer.name} save={renameAction} />}
+        {viewer && <NameMenu viewer={viewer} save={renameAction} />}
         <ThemeSwitch initial={theme} />
         {viewer && (
           <form action={signOutAction}>

@@ -6,6 +6,7 @@ import { type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/suppressions/list";
 import { KINDS } from "@/core/kinds";
 import { frameFieldsOf } from "@/core/suppressions/rule";
+import { useMay } from "../access/role";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -35,6 +36,7 @@ function Conditions({ rule }: { rule: RuleItem }): ReactNode {
 
 export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] }): ReactNode {
   const [editing, setEditing] = useState<string>();
+  const may = useMay();
   const toggle = (id: string) => setEditing(editing === id ? undefined : id);
   const columns: TableColumn<RuleItem>[] = [
     {
@@ -70,6 +72,7 @@ export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] })
     },
     {
       header: "Change",
+      when: () => may("triage"),
       width: "xs",
       numeric: true,
       cell: ({ id, source }) =>

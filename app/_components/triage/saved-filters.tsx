@@ -5,6 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import type { SavedFilter } from "@/app/_server/review/saved-filters";
 import { deleteFilterAction, saveFilterAction } from "@/app/p/[slug]/findings/actions";
+import { IfMay, useMay } from "../access/role";
 import { callAction } from "../action-result";
 import { clip } from "../format";
 import { Button } from "../ui/button";
@@ -21,8 +22,10 @@ interface SavedFiltersProps {
 
 export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNode {
   const [error, setError] = useState<string>();
+  const may = useMay();
   const remove = async (name: string) => setError((await callAction(() => deleteFilterAction(slug, name))).error);
   const active = saved.find((filter) => filter.query === query);
+  if (!may("triage") && saved.length === 0) return null;
   const summary = (
     <>
       <Bookmark /> {active ? clip(active.name, 24) : "Saved filters"}
@@ -35,16 +38,20 @@ export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNo
           <Link href={`/p/${slug}/findings?${filter.query}`} prefetch={false}>
             {filter.name}
           </Link>
-          <Button variant="ghost" aria-label={`Delete ${filter.name}`} onClick={() => void remove(filter.name)}>
-            <Trash2 />
-          </Button>
+          <IfMay need="triage">
+            <Button variant="ghost" aria-label={`Delete ${filter.name}`} onClick={() => void remove(filter.name)}>
+              <Trash2 />
+            </Button>
+          </IfMay>
         </div>
       ))}
       {error && <p role="alert">{error}</p>}
-      {query === "" && <p className="muted">Search or filter the list, then save that view here for the team.</p>}
-      {query !== "" && !active && (
-        <NameForm label="Save this view as" save={(name) => saveFilterAction(slug, { name, query })} />
-      )}
+      <IfMay need="triage">
+        {query === "" && <p className="muted">Search or filter the list, then save that view here for the team.</p>}
+        {query !== "" && !active && (
+          <NameForm label="Save this view as" save={(name) => saveFilterAction(slug, { name, query })} />
+        )}
+      </IfMay>
     </Menu>
   );
 }

@@ -3,6 +3,7 @@
 import { Keyboard } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { type Review, REVIEWS } from "@/core/vocabulary";
+import { useMay } from "../access/role";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";
 import { Row } from "../ui/layout";
@@ -18,10 +19,14 @@ export const REVIEW_KEYS: { key: string; does: string; review: Review }[] = REVI
 
 export const focusOn = (selector: string): void => document.querySelector<HTMLElement>(selector)?.focus();
 
+/** All that a viewer has. */
+const MOVING_KEYS = ["j", "k", "u", "/"];
+
 const TYPED_IN = 'textarea, select, input:not([type="checkbox"], [type="radio"])';
 
 /** Listens for single keys outside text fields, and lists them under `?`. */
-export function Shortcuts({ shortcuts }: { shortcuts: Shortcut[] }): ReactNode {
+export function Shortcuts({ shortcuts: all }: { shortcuts: Shortcut[] }): ReactNode {
+  const shortcuts = useMay()("triage") ? all : all.filter(([key]) => MOVING_KEYS.includes(key));
   const help = useRef<HTMLDialogElement>(null);
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {

@@ -1,18 +1,26 @@
 // The first call of every server action, which anyone can post to, whatever page it was written for.
+import { headers } from "next/headers";
 import type { ActionResult } from "@/app/_components/action-result";
 import type { Project } from "../db";
 import { requireProject } from "../projects";
 import { attempt } from "../review/attempt";
 import { type Principal, signedInViewer } from ".";
 import { permit } from "./permit";
+import { refuseCrossSite } from "./request";
 import type { BoardNeed, ProjectNeed } from "./roles";
+
+/** Next compares Origin with the host too, but lets a request without one pass. */
+async function actor(): Promise<Principal> {
+  refuseCrossSite(await headers());
+  return signedInViewer();
+}
 
 export async function inProject<Value>(
   slug: string,
   need: ProjectNeed,
   change: (project: Project, by: Principal) => Promise<Value>,
 ): Promise<ActionResult<Value>> {
-  const viewer = await signedInViewer();
+  const viewer = await actor();
   return attempt(async () => {
     await permit(viewer, need, slug);
     return change(await requireProject(slug), viewer);
@@ -23,7 +31,7 @@ export async function onBoard<Value>(
   need: BoardNeed,
   change: (by: Principal) => Promise<Value>,
 ): Promise<ActionResult<Value>> {
-  const viewer = await signedInViewer();
+  const viewer = await actor();
   return attempt(async () => {
     await permit(viewer, need);
     return change(viewer);

@@ -1,27 +1,26 @@
-// Access for pages and server actions. Routes use ./request.
+// Access for pages. Server actions use ./actions, and routes ../http/route.
 import { cookies, headers } from "next/headers";
-import { notFound, redirect } from "next/navigation";
+import { forbidden, redirect } from "next/navigation";
 import { cache } from "react";
+import { getDb } from "../db";
 import { validate } from "../http/refusal";
 import { onSitePath, REQUESTED_PATH_HEADER } from "../http/urls";
-import { nameSession, revokeCredential } from "./credentials";
-import { nameSchema } from "./name";
-import { type Principal, principalOfSession, sessionCookieName } from "./principal";
-import type { BoardNeed } from "./roles";
+import { linkCookieName } from "./cookies";
+import { nameSession } from "./credentials";
+import { nameSchema } from "./fields";
+import { roleOf } from "./permit";
+import { type Principal, principalOfSession } from "./principal";
+import type { BoardNeed, Role } from "./roles";
 
 export type { Principal } from "./principal";
 
-/** The person who is signed in, if anyone. */
-export const getViewer: () => Promise<Principal | null> = cache(async () => {
-  // Asking for cookies comes first: it keeps `next build`, which has no database, from rendering the page.
-  const jar = await cookies();
-  return principalOfSession(jar.get(sessionCookieName())?.value);
-});
+/** The person who is signed in, if anyone. Asking for cookies keeps `next build`, with no database, off the page. */
+export const getViewer: () => Promise<Principal | null> = cache(async () => principalOfSession(await cookies()));
 
 /** The first call of every page outside a project: a layout's check does not guard what lies below it. */
 export async function requireViewer(need: BoardNeed): Promise<Principal> {
   const viewer = await signedInViewer();
-  return need === "owner" && !viewer.owner ? notFound() : viewer;
+  return need === "owner" && !viewer.owner ? forbidden() : viewer;
 }
 
 /** Sends anyone else to sign in. It grants nothing: pages and actions go through a call that names a need. */
@@ -32,16 +31,14 @@ export async function signedInViewer(): Promise<Principal> {
   redirect(`/sign-in?next=${encodeURIComponent(next)}`);
 }
 
-/** Sets the name that this session's changes are shown under. For a server action. */
-export async function renameViewer(name: string): Promise<void> {
-  const secret = (await cookies()).get(sessionCookieName())?.value;
-  if (secret) await nameSession(secret, validate(nameSchema, name));
-}
+export const viewerRole: (slug: string) => Promise<Role | null> = cache(async (slug) =>
+  roleOf(await signedInViewer(), slug),
+);
 
-/** Ends the session. For a server action. */
-export async function signOut(): Promise<void> {
-  const jar = await cookies();
-  const secret = jar.get(sessionCookieName())?.value;
-  if (secret) await revokeCredential(secret);
-  jar.delete(sessionCookieName());
+/** Sets the name that changes are shown under: the account's, or else this session's. For a server action. */
+export async function renameViewer({ userId }: Principal, input: string): Promise<void> {
+  const name = validate(nameSchema, input);
+  const secret = (await cookies()).get(linkCookieName())?.value;
+  if (userId) await getDb().user.updateMany({ where: { id: userId }, data: { name } });
+  else if (secret) await nameSession(secret, name);
 }

@@ -1,14 +1,15 @@
 import type { NextRequest } from "next/server";
 import { Refusal } from "../http/refusal";
 import { originOf } from "../http/urls";
-import { type Principal, principalOfSession, principalOfToken, sessionCookieName } from "./principal";
+import { type Principal, principalOfSession, principalOfToken } from "./principal";
 
 /** The principal behind a request to a route, by bearer token or by session. */
 export async function requirePrincipal(request: NextRequest): Promise<Principal> {
   // Other schemes are left alone: a proxy in front may ask for Basic credentials of its own.
   const token = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
-  if (token !== undefined) return principalOfToken(token) ?? refuse("this board does not know that token");
-  const principal = await principalOfSession(request.cookies.get(sessionCookieName())?.value);
+  if (token !== undefined)
+    return (await principalOfToken(token)) ?? refuse("this board does not know that token, or it was revoked");
+  const principal = await principalOfSession(request.cookies);
   if (!principal) refuse("sign in, or send a token as `Authorization: Bearer TOKEN`");
   if (request.method !== "GET" && request.method !== "HEAD") refuseCrossSite(request.headers);
   return principal;

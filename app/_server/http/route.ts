@@ -24,7 +24,7 @@ export function route<Params extends object = object>(
   return openRoute(async (request, params) => {
     const principal = await requirePrincipal(request);
     await permit(principal, need, (params as { slug?: string } | undefined)?.slug);
-    limitRate(request, principal.name);
+    limitRate(request, principal.userId ?? principal.name);
     return handle(request, params, principal);
   });
 }

@@ -5,6 +5,8 @@ import { locationSchema } from "@/core/schema/upload";
 import { ruleSchema } from "@/core/suppressions/rule";
 import { REVIEWS, STATUSES, TOOLS } from "@/core/vocabulary";
 
+export const items = (item: z.ZodType): z.ZodType => z.object({ items: z.array(item) });
+
 export const findingItemSchema = z.object({
   id: z.string(),
   url: z.url(),

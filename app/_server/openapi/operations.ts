@@ -17,7 +17,8 @@ import { bulkChangeSchema, reviewChangeSchema } from "../review/edit";
 import { mergeSchema } from "../review/merge";
 import { ruleChangeSchema } from "../suppressions/edit";
 import { ruleExportSchema, ruleImportSchema } from "../suppressions/files";
-import { findingItemSchema, findingsPageSchema, ruleItemSchema } from "./answers";
+import { ACCESS_OPERATIONS } from "./access";
+import { findingItemSchema, findingsPageSchema, items, ruleItemSchema } from "./answers";
 
 export interface Operation {
   summary: string;
@@ -31,8 +32,6 @@ export interface Operation {
   /** Whether it needs no token. */
   open?: true;
 }
-
-const items = (item: z.ZodType): z.ZodType => z.object({ items: z.array(item) });
 
 /** In an address, an order is a list of columns, each with a minus for descending. */
 const sort = z.array(z.enum(SORT_COLUMNS.flatMap((column) => [column, `-${column}`]))).optional();
@@ -64,6 +63,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     },
     [`GET ${PROJECT}/activity`]: { summary: "A value that changes whenever the project's results do" },
   },
+  Access: ACCESS_OPERATIONS,
   Results: {
     [`PUT ${PROJECT}/uploads/{id}`]: {
       summary: "Store an upload, once however often it is sent",

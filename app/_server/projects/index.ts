@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { slugSchema } from "@/core/schema/upload";
-import { getDb, type Project, type Transaction } from "../db";
+import { getDb, type Prisma, type Project, type Transaction } from "../db";
 import { storableText } from "../db/storable";
 import { Refusal } from "../http/refusal";
 
@@ -37,8 +37,8 @@ export async function lockProject(tx: Transaction, slug: string, defaultBranch =
   return tx.project.findUniqueOrThrow({ where: { slug } });
 }
 
-export function listProjects(): Promise<Project[]> {
-  return getDb().project.findMany({ orderBy: { slug: "asc" } });
+export function listProjects(where: Prisma.ProjectWhereInput): Promise<Project[]> {
+  return getDb().project.findMany({ where, orderBy: { slug: "asc" } });
 }
 
 export async function findProject(slug: string): Promise<Project | null> {

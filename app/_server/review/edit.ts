@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { REVIEWS } from "@/core/vocabulary";
-import { nameSchema } from "../auth/name";
+import { nameSchema } from "../auth/fields";
 import type { Principal } from "../auth/principal";
 import type { Project } from "../db";
 import { storable } from "../db/storable";

@@ -1,4 +1,4 @@
-import { getDb } from "../db";
+import { getDb, type Prisma } from "../db";
 
 export interface ProjectOverview {
   slug: string;
@@ -8,8 +8,9 @@ export interface ProjectOverview {
 }
 
 /** Each project with its counts and its newest run, for the front page. */
-export async function listProjectOverviews(): Promise<ProjectOverview[]> {
+export async function listProjectOverviews(where: Prisma.ProjectWhereInput): Promise<ProjectOverview[]> {
   const projects = await getDb().project.findMany({
+    where,
     orderBy: { slug: "asc" },
     select: { id: true, slug: true, _count: { select: { findings: true, runs: true } } },
   });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
+import { secure } from "../http/security-headers";
 import { REQUESTED_PATH_HEADER } from "../http/urls";
 
 /** Node's five minutes would cut off a log of gigabytes on a slow link. */
@@ -33,7 +34,10 @@ export async function listen(host: string, port: number): Promise<Listener> {
   void handler.then(() => (isAnswering = true));
   const server = createServer({ requestTimeout: REQUEST_LIMIT_MS }, (request, response) => {
     request.headers[REQUESTED_PATH_HEADER] = request.url?.replace(/[?&]_rsc(=[^&]*)?$/, "");
-    void handler.then((handle) => handle(request, response));
+    void handler.then((handle) => {
+      secure(request, response);
+      handle(request, response);
+    });
   });
   await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
     throw new Error(`cannot listen on ${host}:${port}: ${LISTEN_FAILURES[error.code ?? ""] ?? error.message}`);

@@ -60,14 +60,15 @@ export const runBoard: RunBoard = async (options) => {
 async function openAccess(
   root: string,
   pool: Pool,
-  { adminToken, metricsToken, publicUrl, forges, writesAMinute }: Settings,
+  { adminToken, metricsToken, access, publicUrl, forges, writesAMinute }: Settings,
   url: string,
   { read }: Metrics,
 ): Promise<{ localToken: string; signInUrl: string }> {
   const localToken = newSecret();
   const tokenHashes = { local: hashSecret(localToken), admin: adminToken && hashSecret(adminToken) };
   const metrics = { read, tokenHash: metricsToken && hashSecret(metricsToken) };
-  setRuntime({ pool, root, publicUrl, forges, tokenHashes, metrics, writesAMinute, boardId: await boardIdOf(pool) });
+  const boardId = await boardIdOf(pool);
+  setRuntime({ pool, root, access, publicUrl, forges, tokenHashes, metrics, writesAMinute, boardId });
   return { localToken, signInUrl: `${publicUrl ?? url}/sign-in/link?token=${await issueCredential("sign-in")}` };
 }
 

@@ -1,3 +1,4 @@
+import { type AccessSettings, readAccessSettings } from "../auth/settings";
 import { type ForgeAccess, type ForgeName, FORGES } from "../forge/forge";
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from "../telemetry/log";
 
@@ -5,6 +6,7 @@ import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from "../telemetry/log";
 export interface Settings {
   databaseUrl: string | null;
   adminToken: string | null;
+  access: AccessSettings;
   publicUrl: string | null;
   forges: Record<ForgeName, ForgeAccess>;
   metricsToken: string | null;
@@ -30,6 +32,7 @@ export function readSettings(): Settings {
   return {
     databaseUrl: readDatabaseUrl(),
     adminToken: read("RACEBOARD_ADMIN_TOKEN"),
+    access: readAccessSettings(read),
     publicUrl: publicUrl && publicOrigin(publicUrl),
     forges: { github: forgeAccess("github"), gitlab: forgeAccess("gitlab") },
     metricsToken: read("RACEBOARD_METRICS_TOKEN"),

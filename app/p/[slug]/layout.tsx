@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
+import { WithRole } from "@/app/_components/access/role";
 import { FailingDeliveries } from "@/app/_components/settings/failing-deliveries";
 import { LiveUpdates } from "@/app/_components/shell/live-updates";
 import { ProjectNav } from "@/app/_components/shell/project-nav";
 import { TopBar } from "@/app/_components/shell/top-bar";
+import { requireViewer, viewerRole } from "@/app/_server/auth";
+import { visibleTo } from "@/app/_server/auth/permit";
 import { activityOf } from "@/app/_server/overview/activity";
 import { listProjects } from "@/app/_server/projects";
 import { openProject, type ProjectPageProps } from "./open-project";
@@ -12,15 +15,16 @@ type Props = Pick<ProjectPageProps, "params"> & { children: ReactNode };
 export default async function ProjectLayout({ params, children }: Props): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
   const { slug } = project;
-  const slugs = (await listProjects()).map((each) => each.slug);
+  const slugs = (await listProjects(visibleTo(await requireViewer("member")))).map((each) => each.slug);
+  const role = (await viewerRole(slug)) ?? "viewer";
   return (
-    <>
+    <WithRole role={role}>
       <TopBar>
         <ProjectNav slug={slug} slugs={slugs} />
-        <FailingDeliveries project={project} />
+        {role === "admin" && <FailingDeliveries project={project} />}
       </TopBar>
       <LiveUpdates slug={slug} activity={await activityOf(project)} />
       {children}
-    </>
+    </WithRole>
   );
 }

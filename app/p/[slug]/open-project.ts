@@ -1,9 +1,8 @@
-import { notFound } from "next/navigation";
+import { forbidden, notFound } from "next/navigation";
 import { cache } from "react";
 import type { SearchParams } from "@/app/_components/list/params";
-import { signedInViewer } from "@/app/_server/auth";
-import { permit } from "@/app/_server/auth/permit";
-import type { ProjectNeed } from "@/app/_server/auth/roles";
+import { viewerRole } from "@/app/_server/auth";
+import { meets, type ProjectNeed } from "@/app/_server/auth/roles";
 import type { Project } from "@/app/_server/db";
 import { findProject } from "@/app/_server/projects";
 
@@ -12,8 +11,9 @@ export interface ProjectPageProps<Params = unknown> {
   searchParams: Promise<SearchParams>;
 }
 
-/** The first call of every page of a project: signs the viewer in, then finds the project. */
+/** The first call of every page of a project: signs the viewer in, checks their role, and finds the project. */
 export const openProject: (slug: string, need: ProjectNeed) => Promise<Project> = cache(async (slug, need) => {
-  await permit(await signedInViewer(), need, slug);
+  const role = (await viewerRole(slug)) ?? notFound();
+  if (!meets(role, need)) forbidden();
   return (await findProject(slug)) ?? notFound();
 });

@@ -1,13 +1,18 @@
-import { refuseCrossSite } from "@/app/_server/auth/request";
-import { signIn } from "@/app/_server/auth/sign-in";
-import { readText } from "@/app/_server/http/body";
+import { answerForm, type Form, formRoute } from "@/app/_server/auth/forms";
+import { signInByLink } from "@/app/_server/auth/sessions";
 import { openRoute, type Route } from "@/app/_server/http/route";
+import { onSitePath } from "@/app/_server/http/urls";
+
+const form: Form = {
+  async submit({ token = "", name, next }) {
+    await signInByLink(token, name);
+    return onSitePath(next);
+  },
+  back: ({ next }, error) => ["/sign-in", { error: error === "too-many" ? error : "link", next: onSitePath(next) }],
+};
 
 /** The link that the board prints. */
-export const GET: Route = openRoute((request) => signIn(request, request.nextUrl.searchParams));
+export const GET: Route = openRoute((request) => answerForm(request, request.nextUrl.searchParams, form));
 
 /** A form with the same fields, `token` and `next`. */
-export const POST: Route = openRoute(async (request) => {
-  refuseCrossSite(request.headers);
-  return signIn(request, new URLSearchParams(await readText(request)));
-});
+export const POST: Route = formRoute(form);

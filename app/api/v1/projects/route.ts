@@ -1,10 +1,11 @@
+import { visibleTo } from "@/app/_server/auth/permit";
 import { readJson } from "@/app/_server/http/body";
 import { validate } from "@/app/_server/http/refusal";
 import { route, type Route } from "@/app/_server/http/route";
 import { createProject, describeProject, listProjects, newProjectSchema } from "@/app/_server/projects";
 
-export const GET: Route = route("member", async () =>
-  Response.json({ items: (await listProjects()).map(describeProject) }),
+export const GET: Route = route("member", async (_request, _params, principal) =>
+  Response.json({ items: (await listProjects(visibleTo(principal))).map(describeProject) }),
 );
 
 export const POST: Route = route("owner", async (request) => {

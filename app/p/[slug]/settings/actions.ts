@@ -9,17 +9,17 @@ import { requestWebhookTest } from "@/app/_server/webhooks/requests";
 
 /** An emptied repository is removed. The webhook's fields always start empty, so empty there means no change. */
 export async function saveAction(slug: string, edits: Record<string, string>): Promise<ActionResult<ProjectSettings>> {
-  return inProject(slug, "admin", (project) => {
+  return inProject(slug, "admin", (project, by) => {
     const change = Object.entries(edits).map(([name, text]) => {
       const empty = name === "repository" ? null : undefined;
       return [name, text.trim() || empty];
     });
-    return changeSettings(project, validate(settingsChangeSchema, Object.fromEntries(change)));
+    return changeSettings(project, validate(settingsChangeSchema, Object.fromEntries(change)), by);
   });
 }
 
 export async function removeWebhookAction(slug: string): Promise<ActionResult> {
-  return inProject(slug, "admin", (project) => changeSettings(project, { webhookUrl: null }));
+  return inProject(slug, "admin", (project, by) => changeSettings(project, { webhookUrl: null }, by));
 }
 
 export async function testWebhookAction(slug: string): Promise<ActionResult> {

@@ -9,6 +9,7 @@ import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Column, Page, PageHeader } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
+import { requireViewer } from "@/app/_server/auth";
 import { listDeliveries } from "@/app/_server/deliveries/list";
 import { FORGES, parseRepository } from "@/app/_server/forge/forge";
 import { describeSettings, type ProjectSettings } from "@/app/_server/projects/settings";
@@ -36,10 +37,11 @@ function ForgeState({ repository }: { repository: string }): ReactNode {
   );
 }
 
-function RepositoryPanel({ slug, defaultBranch, repository }: ProjectSettings): ReactNode {
-  const placeholder = "github:owner/name or gitlab:group/name";
+async function RepositoryPanel({ slug, defaultBranch, repository }: ProjectSettings): Promise<ReactNode> {
+  const { owner } = await requireViewer("member");
+  const placeholder = owner ? "github:owner/name or gitlab:group/name" : "An owner of the board sets this";
   const fields = [
-    { name: "repository", label: "Repository", value: repository ?? "", placeholder },
+    { name: "repository", label: "Repository", value: repository ?? "", placeholder, disabled: !owner },
     { name: "defaultBranch", label: "Default branch", value: defaultBranch, required: true },
   ];
   return (

@@ -1,6 +1,7 @@
 import { BellOff } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { IfMay } from "@/app/_components/access/role";
 import { plural } from "@/app/_components/format";
 import { ExportRules } from "@/app/_components/suppressions/export-rules";
 import { ImportRules } from "@/app/_components/suppressions/import-rules";
@@ -34,9 +35,11 @@ export default async function SuppressionsPage({ params, searchParams }: Project
 
   const aside = (
     <>
-      <Panel title="Import">
-        <ImportRules slug={slug} />
-      </Panel>
+      <IfMay need="triage">
+        <Panel title="Import">
+          <ImportRules slug={slug} />
+        </Panel>
+      </IfMay>
       {rules.length > 0 && <ExportRules project={project} />}
     </>
   );
@@ -46,16 +49,18 @@ export default async function SuppressionsPage({ params, searchParams }: Project
         <p className="muted">A suppressed finding fails no job. It stays on the board, and is still counted.</p>
       </PageHeader>
       <WithAside aside={aside}>
-        <Panel title="New rule" note={report && `From finding #${finding}`}>
-          <RuleForm key={finding} slug={slug} suggested={report && suggestSelector(report)} />
-        </Panel>
+        <IfMay need="triage">
+          <Panel title="New rule" note={report && `From finding #${finding}`}>
+            <RuleForm key={finding} slug={slug} suggested={report && suggestSelector(report)} />
+          </Panel>
+        </IfMay>
         <Panel title="Rules" note={rules.length > 0 && tally(rules)} flush>
           {rules.length > 0 ? (
             <RulesTable slug={slug} rules={rules} />
           ) : (
             <EmptyState icon={BellOff} title="Nothing is suppressed">
               <p>
-                Add a rule here, or commit <code>{RULE_FILE}</code>, which works with no board too.
+                A triager can add a rule here. Or commit <code>{RULE_FILE}</code>, which works with no board too.
               </p>
             </EmptyState>
           )}

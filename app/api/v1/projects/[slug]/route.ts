@@ -10,7 +10,7 @@ export const GET: ProjectRoute = route("view", async (_, { slug }) =>
   Response.json(describeSettings(await requireProject(slug))),
 );
 
-export const PATCH: ProjectRoute = route("admin", async (request, { slug }) => {
+export const PATCH: ProjectRoute = route("admin", async (request, { slug }, principal) => {
   const change = validate(settingsChangeSchema, await readJson(request));
-  return Response.json(await changeSettings(await requireProject(slug), change));
+  return Response.json(await changeSettings(await requireProject(slug), change, principal));
 });

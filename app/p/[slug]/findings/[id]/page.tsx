@@ -1,6 +1,7 @@
 import type { Metadata } from "next";
 import { notFound, redirect } from "next/navigation";
 import { cache, type ReactNode } from "react";
+import { DisabledUnless, IfMay } from "@/app/_components/access/role";
 import { DebugFinding } from "@/app/_components/debugger/debug-finding";
 import { NotOurs } from "@/app/_components/exports/not-ours";
 import { ReviewBadge, SampleBadge, StatusBadge } from "@/app/_components/findings/badges";
@@ -81,26 +82,32 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
   const aside = (
     <TriageArea slug={slug} viewer={(await requireViewer("member")).name}>
       <Panel title="Review" actions={<FindingKeys finding={finding} />}>
-        <ReviewPicker finding={finding}>
-          {reviewed && (
-            <>
-              Set by {reviewed.by}, <Time value={reviewed.at} />.
-            </>
-          )}
-        </ReviewPicker>
-        <ReviewDetails finding={finding} />
+        <DisabledUnless need="triage">
+          <ReviewPicker finding={finding}>
+            {reviewed && (
+              <>
+                Set by {reviewed.by}, <Time value={reviewed.at} />.
+              </>
+            )}
+          </ReviewPicker>
+          <ReviewDetails finding={finding} />
+        </DisabledUnless>
       </Panel>
       <Panel title="Comments" note={comments.length || undefined}>
         <Comments comments={comments} />
-        <CommentForm save={commentAction.bind(null, slug, finding.id)} />
+        <IfMay need="triage" otherwise={<p className="muted">As a viewer, you cannot review or comment.</p>}>
+          <CommentForm save={commentAction.bind(null, slug, finding.id)} />
+        </IfMay>
       </Panel>
       <FindingFacts slug={slug} detail={detail} />
       <NotOurs slug={slug} detail={detail} />
-      <Panel title="Merge and split">
-        <MergedList merged={detail.merged} />
-        <MergeForm finding={finding} />
-        <SplitForm id={finding.id} parts={parts} />
-      </Panel>
+      <IfMay need="triage">
+        <Panel title="Merge and split">
+          <MergedList merged={detail.merged} />
+          <MergeForm finding={finding} />
+          <SplitForm id={finding.id} parts={parts} />
+        </Panel>
+      </IfMay>
     </TriageArea>
   );
 

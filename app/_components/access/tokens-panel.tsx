@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
+import type { TokenItem } from "@/app/_server/auth/tokens";
+import type { ActionResult } from "../action-result";
+import { Field, Input } from "../ui/fields";
+import { Panel } from "../ui/panel";
+import { Table, type TableColumn } from "../ui/table";
+import { Time } from "../ui/time";
+import { ActionForm, type Fields, type Told } from "./action-form";
+import { ConfirmButton } from "./controls";
+import { Under } from "./parts";
+
+interface Props {
+  title: string;
+  note: string;
+  tokens: TokenItem[];
+  create: (fields: Fields) => Promise<ActionResult<Told>>;
+  revoke: (id: string) => Promise<ActionResult>;
+}
+
+export function TokensPanel({ title, note, tokens, create, revoke }: Props): ReactNode {
+  const columns: TableColumn<TokenItem>[] = [
+    { header: "Name", cell: ({ name }) => <span className="clamp">{name}</span> },
+    {
+      header: "Made by",
+      width: "sm",
+      hideAt: "narrow",
+      cell: (token) => <div className="truncate">{token.createdBy}</div>,
+    },
+    { header: "Made", width: "sm", hideAt: "narrow", cell: ({ createdAt }) => <Time value={createdAt} /> },
+    {
+      header: "Last used",
+      width: "sm",
+      cell: ({ lastUsedAt }) => (lastUsedAt ? <Time value={lastUsedAt} /> : "Never"),
+    },
+    {
+      header: "Revoke",
+      width: "sm",
+      numeric: true,
+      cell: ({ id, name }) => <ConfirmButton key={id} verb="Revoke" what={name} action={revoke.bind(null, id)} />,
+    },
+  ];
+  return (
+    <Panel title={title} note={note} flush>
+      {tokens.length > 0 && <Table label={title} columns={columns} items={tokens} />}
+      <Under>
+        <ActionForm action={create} button="Make a token">
+          <Field label="Where it will be used">
+            <Input name="name" maxLength={MAX_NAME_LENGTH} autoComplete="off" required />
+          </Field>
+        </ActionForm>
+      </Under>
+    </Panel>
+  );
+}

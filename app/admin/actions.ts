@@ -1,0 +1,35 @@
+"use server";
+
+import { headers } from "next/headers";
+import { redirect } from "next/navigation";
+import type { Fields, Told } from "@/app/_components/access/action-form";
+import type { ActionResult } from "@/app/_components/action-result";
+import { onBoard } from "@/app/_server/auth/actions";
+import { createResetLink } from "@/app/_server/auth/passwords";
+import { changeUser, deleteUser, requireUser } from "@/app/_server/auth/users";
+import { validate } from "@/app/_server/http/refusal";
+import { withOrigin } from "@/app/_server/http/urls";
+import { createProject, newProjectSchema } from "@/app/_server/projects";
+
+export async function createProjectAction(fields: Fields): Promise<ActionResult<Told>> {
+  return onBoard("owner", async () => {
+    const { slug } = await createProject(validate(newProjectSchema, fields));
+    redirect(`/p/${slug}/members`);
+  });
+}
+
+export async function setStandingAction(id: string, standing: string): Promise<ActionResult> {
+  return onBoard("owner", async () => changeUser(await requireUser(id), { owner: standing === "owner" }));
+}
+
+export async function deleteUserAction(id: string): Promise<ActionResult> {
+  return onBoard("owner", async () => deleteUser(await requireUser(id)));
+}
+
+export async function resetLinkAction(fields: Fields): Promise<ActionResult<Told>> {
+  return onBoard("owner", async () => {
+    const user = await requireUser(fields.id ?? "");
+    const { url } = withOrigin(await headers(), await createResetLink(user));
+    return { title: `Send this link to ${user.name}. It works once, and is shown only now`, secret: url };
+  });
+}

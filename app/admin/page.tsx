@@ -1,0 +1,88 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_components/access/action-form";
+import { ConfirmButton, SavedChoice } from "@/app/_components/access/controls";
+import { AccountField, Person, Under } from "@/app/_components/access/parts";
+import { TopBar } from "@/app/_components/shell/top-bar";
+import { Field, Input } from "@/app/_components/ui/fields";
+import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Panel } from "@/app/_components/ui/panel";
+import { Table, type TableColumn } from "@/app/_components/ui/table";
+import { requireViewer } from "@/app/_server/auth";
+import { listUsers, type UserItem } from "@/app/_server/auth/users";
+import { createProjectAction, deleteUserAction, resetLinkAction, setStandingAction } from "./actions";
+
+export const metadata: Metadata = { title: "Manage the board" };
+
+const COLUMNS: TableColumn<UserItem>[] = [
+  { header: "Person", cell: (user) => <Person {...user} /> },
+  {
+    header: "Roles",
+    hideAt: "narrow",
+    cell: ({ roles }) => (
+      <span className="clamp">{roles.map(({ project, role }) => `${project}: ${role}`).join(", ") || "None"}</span>
+    ),
+  },
+  {
+    header: "On the board",
+    width: "sm",
+    cell: ({ id, name, owner }) => (
+      <SavedChoice
+        key={id}
+        label={`${name} on the board`}
+        value={owner ? "owner" : "member"}
+        save={setStandingAction.bind(null, id)}
+      >
+        <option value="member">Member</option>
+        <option value="owner">Owner</option>
+      </SavedChoice>
+    ),
+  },
+  {
+    header: "Delete",
+    width: "sm",
+    numeric: true,
+    cell: ({ id, name }) => (
+      <ConfirmButton key={id} verb="Delete" what={name} action={deleteUserAction.bind(null, id)} />
+    ),
+  },
+];
+
+export default async function AdminPage(): Promise<ReactNode> {
+  await requireViewer("owner");
+  const users = await listUsers();
+  return (
+    <>
+      <TopBar />
+      <Page narrow>
+        <PageHeader title="Manage the board" />
+        <Panel title="New project">
+          <ActionForm action={createProjectAction} button="Create">
+            <Field label="Name in addresses, such as solver">
+              <Input name="slug" autoComplete="off" required />
+            </Field>
+            <Field label="Default branch">
+              <Input name="defaultBranch" defaultValue="main" required />
+            </Field>
+          </ActionForm>
+        </Panel>
+        <Panel title="Accounts" note="An owner may do everything, in every project" flush>
+          {users.length > 0 ? (
+            <Table label="Accounts" columns={COLUMNS} items={users} />
+          ) : (
+            <Under>
+              <p className="muted">There are none yet. Invite people on a project’s Members page.</p>
+            </Under>
+          )}
+        </Panel>
+        {users.length > 0 && (
+          <Panel title="Reset a password" note="A link, good for a day">
+            <ActionForm action={resetLinkAction} button="Make a link">
+              <AccountField users={users} />
+            </ActionForm>
+          </Panel>
+        )}
+      </Page>
+    </>
+  );
+}

@@ -1,0 +1,13 @@
+import { createToken, listTokens } from "@/app/_server/auth/tokens";
+import { readJson } from "@/app/_server/http/body";
+import { route, type Route } from "@/app/_server/http/route";
+import { requireProject } from "@/app/_server/projects";
+
+export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
+  Response.json({ items: await listTokens({ projectId: (await requireProject(slug)).id }) }),
+);
+
+export const POST: Route<{ slug: string }> = route("admin", async (request, { slug }, principal) => {
+  const { id: projectId } = await requireProject(slug);
+  return Response.json(await createToken({ projectId }, await readJson(request), principal), { status: 201 });
+});

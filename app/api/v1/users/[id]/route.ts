@@ -1,0 +1,12 @@
+import { changeUser, deleteUser, requireUser } from "@/app/_server/auth/users";
+import { readJson } from "@/app/_server/http/body";
+import { route, type Route } from "@/app/_server/http/route";
+
+export const PATCH: Route<{ id: string }> = route("owner", async (request, { id }) =>
+  Response.json(await changeUser(await requireUser(id), await readJson(request))),
+);
+
+export const DELETE: Route<{ id: string }> = route("owner", async (_, { id }) => {
+  await deleteUser(await requireUser(id));
+  return Response.json({});
+});

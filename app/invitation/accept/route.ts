@@ -1,0 +1,13 @@
+import { formRoute } from "@/app/_server/auth/forms";
+import { acceptAsNewUser } from "@/app/_server/auth/invitations";
+import { signInByNewPassword } from "@/app/_server/auth/sessions";
+import type { Route } from "@/app/_server/http/route";
+
+export const POST: Route = formRoute({
+  async submit({ token = "", name, email = "", password = "" }) {
+    const slug = await acceptAsNewUser(token, { name, email, password });
+    await signInByNewPassword(email, password);
+    return `/p/${slug}/findings`;
+  },
+  back: ({ token, name, email }, error) => ["/invitation", { token, name, email, error }],
+});

@@ -1,0 +1,87 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Door, EmailField, NewPasswordField } from "@/app/_components/access/parts";
+import { PostForm } from "@/app/_components/access/post-form";
+import { ProviderLink } from "@/app/_components/access/provider-link";
+import { ROLE_MEANINGS } from "@/app/_components/access/words";
+import type { SearchParams } from "@/app/_components/list/params";
+import { ActionButton } from "@/app/_components/settings/action-button";
+import { Field, Input } from "@/app/_components/ui/fields";
+import { Row } from "@/app/_components/ui/layout";
+import { Notice } from "@/app/_components/ui/notice";
+import { Panel } from "@/app/_components/ui/panel";
+import { getViewer } from "@/app/_server/auth";
+import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
+import { findInvitation } from "@/app/_server/auth/invitations";
+import { acceptAction } from "./actions";
+
+export const metadata: Metadata = { title: "Invitation" };
+
+function NewAccount({ token, given }: { token: string; given: SearchParams }): ReactNode {
+  const next = `/invitation?token=${token}`;
+  return (
+    <>
+      {given.error && (
+        <Notice tone="danger" title="No account was made">
+          {given.error === "conflict"
+            ? "That e-mail address has one already. Sign in to it, and you come back here."
+            : "Give a name of one line, a whole e-mail address and a password that is long enough."}
+        </Notice>
+      )}
+      <ProviderLink next={next} />
+      <Panel>
+        <PostForm action="/invitation/accept" hidden={{ token }} button="Create the account">
+          <Field label="Your name, shown beside your reviews">
+            <Input
+              name="name"
+              autoComplete="name"
+              maxLength={MAX_NAME_LENGTH}
+              defaultValue={given.name?.toString()}
+              required
+            />
+          </Field>
+          <EmailField value={given.email?.toString()} />
+          <NewPasswordField />
+        </PostForm>
+      </Panel>
+      <p className="muted">
+        If you have an account,{" "}
+        <Link href={`/sign-in?next=${encodeURIComponent(next)}`} prefetch={false}>
+          sign in
+        </Link>{" "}
+        first.
+      </p>
+    </>
+  );
+}
+
+export default async function InvitationPage({
+  searchParams,
+}: {
+  searchParams: Promise<SearchParams>;
+}): Promise<ReactNode> {
+  const given = await searchParams;
+  const token = given.token?.toString() ?? "";
+  const invitation = await findInvitation(token);
+  if (!invitation) {
+    return (
+      <Door title="This invitation is not valid">
+        <p className="muted">It has been used or revoked, or has expired. Ask an admin of the project for another.</p>
+      </Door>
+    );
+  }
+  const { project, role, createdBy } = invitation;
+  const viewer = await getViewer();
+  return (
+    <Door title={`Join ${project.slug}`} lead={`You are invited by ${createdBy}, as ${role}. ${ROLE_MEANINGS[role]}`}>
+      {viewer?.userId ? (
+        <Row>
+          <ActionButton action={acceptAction.bind(null, token)}>Join as {viewer.name}</ActionButton>
+        </Row>
+      ) : (
+        <NewAccount token={token} given={given} />
+      )}
+    </Door>
+  );
+}

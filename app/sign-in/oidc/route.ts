@@ -1,0 +1,12 @@
+import { answerForm } from "@/app/_server/auth/forms";
+import { startOidc } from "@/app/_server/auth/oidc";
+import { openRoute, type Route } from "@/app/_server/http/route";
+import { onSitePath } from "@/app/_server/http/urls";
+
+/** A link and not a form, because the content security policy lets no form lead to another site. */
+export const GET: Route = openRoute((request) =>
+  answerForm(request, request.nextUrl.searchParams, {
+    submit: ({ next }) => startOidc(onSitePath(next)),
+    back: ({ next }) => ["/sign-in", { error: "provider", next: onSitePath(next) }],
+  }),
+);

@@ -1,0 +1,3 @@
+// Runs in the browser before any page. Zod would try to compile its parsers, which the content security policy forbids
+// and reports. Setting this global, which Zod reads, keeps the library itself off the pages that do not need it.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
