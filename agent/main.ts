@@ -147,6 +147,13 @@ process.on("uncaughtException", (error) => process.exit(exitCodeOf(error)));
 // A reader that leaves early, as `head` does, or a closed terminal must not cost a run its result.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
-program.parseAsync(argv, { from: "user" }).catch((error: unknown) => {
-  process.exitCode = exitCodeOf(error);
-});
+// A command that is left waiting for something that cannot happen has not succeeded, though Node would exit with 0.
+function failUnfinished(): void {
+  process.exitCode = exitCodeOf(new Error("the command ended before its work did"));
+}
+
+process.once("beforeExit", failUnfinished);
+void program
+  .parseAsync(argv, { from: "user" })
+  .catch((error: unknown) => (process.exitCode = exitCodeOf(error)))
+  .finally(() => process.off("beforeExit", failUnfinished));

@@ -1,3 +1,5 @@
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { apiErrorSchema, type Receipt, receiptSchema } from "@/core/schema/upload";
 import { parseJson } from "@/core/text/json";
@@ -44,43 +46,54 @@ export async function send(parcel: Parcel, board: Board, timeoutMs: number, canc
 
 async function attempt(parcel: Parcel, board: Board, signal: AbortSignal): Promise<Sending> {
   try {
-    const response = await fetch(`${board.url}/api/v1/projects/${parcel.project}/uploads/${parcel.id}`, {
-      method: "PUT",
-      headers: {
-        "content-type": "application/json",
-        "content-encoding": "gzip",
-        ...(board.token && { authorization: `Bearer ${board.token}` }),
-      },
-      body: parcel.body,
-      // Source lines go to the address that the user gave, and no other.
-      redirect: "manual",
-      signal,
-    });
-    const answer = parseJson(await response.text());
+    const response = await put(parcel, board, signal);
+    const answer = parseJson(await text(response));
     const receipt = receiptSchema.safeParse(answer).data;
-    if (response.ok && receipt?.id === parcel.id) return { receipt };
+    if (isSuccess(response) && receipt?.id === parcel.id) return { receipt };
     return { failure: failureOf(response, answer, board) };
   } catch (error) {
-    return { failure: { kind: "unreachable", cause: `cannot reach ${board.url}: ${causeOf(error)}` } };
+    const cause = causeOf(signal.aborted ? signal.reason : error);
+    return { failure: { kind: "unreachable", cause: `cannot reach ${board.url}: ${cause}` } };
   }
 }
 
-function failureOf({ ok, status, statusText, headers }: Response, answer: unknown, board: Board): Failure {
-  const said = apiErrorSchema.safeParse(answer).data?.error.message ?? statusText;
+/**
+ * Not with fetch, which on Node 20 can wait for ever after a dropped connection, deaf to its signal. This follows no
+ * redirect either: source lines go to the address that the user gave, and no other.
+ */
+async function put({ project, id, body }: Parcel, board: Board, signal: AbortSignal): Promise<IncomingMessage> {
+  const url = `${board.url}/api/v1/projects/${project}/uploads/${id}`;
+  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const headers = {
+    "content-type": "application/json",
+    "content-encoding": "gzip",
+    "user-agent": "raceboard",
+    ...(board.token && { authorization: `Bearer ${board.token}` }),
+  };
+  return new Promise((resolve, reject) => {
+    request(url, { method: "PUT", headers, signal }, resolve).on("error", reject).end(body);
+  });
+}
+
+const isSuccess = ({ statusCode = 0 }: IncomingMessage): boolean => statusCode >= 200 && statusCode < 300;
+
+function failureOf(response: IncomingMessage, answer: unknown, board: Board): Failure {
+  const { statusCode: status = 0, statusMessage, headers } = response;
+  const said = apiErrorSchema.safeParse(answer).data?.error.message ?? statusMessage;
   const cause = `${board.url} answered ${status}: ${said}`;
   if (status >= 500 || status === 408 || status === 429) {
-    return { kind: "busy", cause, retryAfterMs: retryAfter(headers.get("retry-after")) };
+    return { kind: "busy", cause, retryAfterMs: retryAfter(headers["retry-after"]) };
   }
-  const location = headers.get("location");
+  const { location } = headers;
   let hint = "";
-  if (ok) hint = ", but with no receipt for this upload. Is RACEBOARD_URL the board's address?";
+  if (isSuccess(response)) hint = ", but with no receipt for this upload. Is RACEBOARD_URL the board's address?";
   else if (location) hint = `, a redirect to ${location}. Set RACEBOARD_URL to the board's own address`;
   else if (status === 401 || status === 403) hint = ` (${board.token ? "check" : "set"} RACEBOARD_TOKEN)`;
   return { kind: "refused", cause: cause + hint };
 }
 
 /** The header holds seconds or a date. */
-function retryAfter(header: string | null): number | undefined {
+function retryAfter(header: string | undefined): number | undefined {
   if (!header) return undefined;
   const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return wait > 0 ? wait : undefined;
