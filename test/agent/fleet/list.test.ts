@@ -27,7 +27,7 @@ describe("a list of targets", () => {
       absent: "program-missing",
     });
     expect(stderr).toContain("  | off by 3");
-    expect(all).not.toMatch(/^(  \| )?chatter/m);
+    expect(all).not.toMatch(/^( {2}\| )?chatter/m);
     expect(stderr).toContain("4 targets: 1 clean, 1 with findings, 2 incomplete.");
     expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="4"');
   });
