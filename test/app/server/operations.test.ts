@@ -146,7 +146,9 @@ describeWith(["PostgreSQL"], "on PostgreSQL", () => {
     const env = { ...userEnv(newPlace().home), ...(await newEnv()), RACEBOARD_LOG_LEVEL: "debug" };
     const child = spawn(process.execPath, [RACEBOARD, "serve", "--port", "0"], { env });
     onTestFinished(() => void child.kill("SIGKILL"));
-    const url = /http:\S+/.exec(`${await once(child.stdout, "data")}`)![0];
+    let said = "";
+    child.stdout.on("data", (chunk) => (said += chunk));
+    const url = await vi.waitUntil(() => /running at (\S+)\n/.exec(said)?.[1], PATIENTLY);
     const headers = { "x-request-id": "x".repeat(64) };
     for (let i = 0; i < 1000; i++) await (await fetch(`${url}/api/v1/health`, { headers })).text();
     child.kill("SIGTERM");
