@@ -13,7 +13,7 @@ import { lockDirectory } from "../db/embedded/lock";
 import { migrate, migrationsFolder } from "../db/migrate";
 import { openPostgres } from "../db/postgres";
 import { setRuntime } from "../runtime";
-import { captureConsole, configureLog, log } from "../telemetry/log";
+import { captureConsole, configureLog, log, unblockLog } from "../telemetry/log";
 import { createMetrics, type Metrics } from "../telemetry/metrics";
 import { observeRequests, readRoutes } from "../telemetry/requests";
 import { startBackground, type Stop } from "./background";
@@ -97,6 +97,7 @@ async function prepareNext(
   const { default: next } = await import("next");
   const app = next({ dir: root, dev, hostname: host, port: listener.port, httpServer: listener.server });
   await app.prepare();
+  if (!dev) unblockLog();
   const handle = app.getRequestHandler();
   return observeRequests((request, response) => void handle(request, response), readRoutes(pages), metrics);
 }

@@ -66,6 +66,12 @@ export function captureConsole(): void {
   }
 }
 
+/** Next makes standard error blocking as it starts, and a pipe that nobody reads would then stop the whole board. */
+export function unblockLog(): void {
+  const { isTTY, _handle: pipe } = process.stderr as { isTTY?: boolean; _handle?: { setBlocking?(on: boolean): void } };
+  if (!isTTY) pipe?.setBlocking?.(false);
+}
+
 /** Not all of its fields, as pino would: the database's errors carry the failing row, or the client and its password. */
 function describeError(error: unknown): object | undefined {
   if (error === undefined) return undefined;
