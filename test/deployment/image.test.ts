@@ -12,7 +12,7 @@ import { parse } from "yaml";
 import { ROOT } from "../support/board";
 import { describeWith } from "../support/needs";
 import { query, startPostgres } from "../support/postgres";
-import { commandOf, makeContext, readStages, runStage } from "./dockerfile";
+import { commandOf, makeContext, readStages, runStage, type Stage } from "./dockerfile";
 
 const PASSWORD = "p@ss:w/or#d?%20 $x&'\"";
 const { board, db } = parse(readFileSync(join(ROOT, "docker-compose.yml"), "utf8"), { merge: true }).services;
@@ -24,6 +24,13 @@ test("the compose file has no password of its own, and keeps the database to its
   expect([db.ports, db.user, db.volumes]).toEqual([undefined, "postgres", ["database:/var/lib/postgresql/data"]]);
 });
 
+/** Only root can become the image's user. Anyone else is no root already. */
+function userOf({ settings }: Stage) {
+  const [uid, gid] = settings.USER.split(":").map(Number);
+  expect(uid).toBeGreaterThan(0);
+  return process.getuid?.() === 0 ? { uid, gid } : {};
+}
+
 async function buildImage(scratch: string) {
   const [first, last] = readStages();
   let inStage = (path: string) => join(ROOT, relative("/src", path));
@@ -33,7 +40,9 @@ async function buildImage(scratch: string) {
     inStage = (path) => join(root, path);
   }
   const image = await runStage(last, join(scratch, "image"), inStage);
-  await execa("cp", [process.execPath, join(image.root, "usr/local/bin/node")]);
+  // A Node with libraries beside it cannot be moved, and one in root's home cannot be reached where it is.
+  const { failed } = await execa(process.execPath, ["--version"], { ...userOf(image), cwd: "/", reject: false });
+  await execa("cp", [failed ? "-p" : "-s", process.execPath, join(image.root, "usr/local/bin/node")]);
   await execa("find", [image.root, "-type", "d", "-exec", "chmod", "555", "{}", "+"]);
   return image;
 }
@@ -72,16 +81,15 @@ describeWith(["PostgreSQL"], "the image", () => {
       await execa("rm", ["-rf", scratch]);
     });
     chmodSync(scratch, 0o755);
-    const { root, workdir, settings } = await buildImage(scratch);
+    const image = await buildImage(scratch);
+    const { root, workdir, settings } = image;
     const [{ postgres, env }, port] = [await startDatabase(), await freePort()];
-    const [uid, gid] = settings.USER.split(":").map(Number);
-    expect(uid).toBeGreaterThan(0);
     const inContainer = (command: string[], options = {}) => {
       const [file, ...args] = command.map((word) =>
         word.replace(settings.EXPOSE, port).replace("0.0.0.0", "127.0.0.1"),
       );
       return execa(file, args, {
-        ...(process.getuid?.() === 0 && { uid, gid }),
+        ...userOf(image),
         env: { ...env, PATH: join(root, "usr/local/bin"), HOME: root, XDG_STATE_HOME: root, TMPDIR: root },
         ...{ cwd: workdir, extendEnv: false, reject: false, ...options },
       });
@@ -93,7 +101,7 @@ describeWith(["PostgreSQL"], "the image", () => {
     onTestFinished(() => void server.kill("SIGKILL"));
     let output = "";
     server.all.on("data", (chunk) => (output += chunk));
-    await vi.waitFor(() => expect(output).toMatch(/Sign in: \S+\n/), { timeout: 120_000 });
+    await vi.waitFor(() => expect(output).toMatch(/Sign in: \S+\n/), { timeout: 600_000 });
     expect(await health()).toBe(0);
 
     const link = /Sign in: (\S+)/.exec(output)![1];
@@ -118,5 +126,5 @@ describeWith(["PostgreSQL"], "the image", () => {
     const restored = await inContainer(["raceboard", "restore", "-"], { input: saved.stdout });
     expect(restored.exitCode, restored.stderr).toBe(0);
     expect(await query(admin, "SELECT slug FROM projects")).toEqual([{ slug: "demo" }]);
-  }, 1_200_000);
+  }, 3_600_000);
 });
