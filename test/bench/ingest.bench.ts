@@ -14,6 +14,8 @@ import { readAsInserts, write } from "./board/raw-copy";
 import { ask, millisecondsOf, round } from "./board/timing";
 
 const [UPLOADS, RUNS, BUGS] = [20, 10, 100];
+/** As in a fleet, one upload is read while another is written. */
+const SENDERS = 2;
 const FINDINGS = UPLOADS * RUNS * BUGS;
 
 describeOnEachDatabase("ingest", (newDatabase) => {
@@ -30,9 +32,11 @@ describeOnEachDatabase("ingest", (newDatabase) => {
 
     const board = await served.serve();
     onTestFinished(() => board.stop());
-    const ours = await millisecondsOf(async () => {
-      for (const request of requests) await ask(board, ...request);
-    });
+    const unsent = requests.values();
+    const sendAll = async () => {
+      for (const request of unsent) await ask(board, ...request);
+    };
+    const ours = await millisecondsOf(() => Promise.all(Array.from({ length: SENDERS }, sendAll)));
     expect((await list(board, "solver")).total).toBe(FINDINGS);
     await board.stop();
 

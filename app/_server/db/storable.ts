@@ -1,18 +1,27 @@
 export { clip } from "@/core/text/words";
 
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+const SUSPECT = /[\0\ud800-\udfff]/;
 
 /** PostgreSQL refuses a NUL or half a surrogate pair, and a crashing program can print either. */
 export function storableText(text: string): string {
   return text.replace(UNSTORABLE, "\uFFFD");
 }
 
-/** A copy of plain JSON data in which every string and key is storable. */
+/** Looking is many times quicker than copying, and nearly all data is storable as it is. */
+function isStorable(value: unknown): boolean {
+  if (typeof value === "string") return !SUSPECT.test(value) || storableText(value) === value;
+  if (value === null || typeof value !== "object") return true;
+  if (Array.isArray(value)) return value.every(isStorable);
+  return Object.keys(value).every(isStorable) && Object.values(value).every(isStorable);
+}
+
+/** Plain JSON data in which every string and key is storable. What had to change is a copy. */
 export function storable<T>(value: T): T {
+  if (isStorable(value)) return value;
   if (typeof value === "string") return storableText(value) as T;
   if (Array.isArray(value)) return value.map(storable) as T;
-  if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [storableText(key), storable(item)])) as T;
+  return Object.fromEntries(Object.entries(value as object).map(([key, item]) => [storableText(key), storable(item)])) as T;
 }
 
 const MAX_ID = 2 ** 31 - 1;

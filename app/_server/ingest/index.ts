@@ -81,7 +81,7 @@ function receiptLine(
     review: finding.review,
     isNew: sightings.some(({ isNew }) => isNew),
     suppressed,
-    gates: gates({ ...finding, suppressed }),
+    gates: gates({ review: finding.review, openOnDefaultBranch: finding.openOnDefaultBranch, suppressed }),
     url: findingPath(slug, finding.id),
   };
 }

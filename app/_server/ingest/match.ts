@@ -23,10 +23,11 @@ export async function matchRuns(known: Tracked[], runs: StoredRun[]): Promise<Ma
   const seen = new Map<Tracked, Sighted[]>();
   for (const run of runs) {
     await forEachPaced(groupByFingerprint(run.bugs), ([fingerprint, bugs]) => {
-      const matches = matchFamily(families.get(fingerprint) ?? [], bugs, run, splits);
+      const family = families.get(fingerprint);
+      const matches = family ? matchFamily(family, bugs, run, splits) : null;
       for (const whole of bugs) {
-        const match = matches.get(whole) ?? newFinding(whole, run);
-        const isNew = !matches.has(whole);
+        const match = matches?.get(whole) ?? newFinding(whole, run);
+        const isNew = !matches?.has(whole);
         if (isNew) append(families, fingerprint, match);
         for (const [finding, bug] of share(match, whole, run.run.target, splits)) {
           moveOn(finding, bug, run);
@@ -103,8 +104,9 @@ const marksOf = ({ shown, last }: Tracked): Mark[] => (shown.run.id === last.run
 
 function newFinding({ fingerprint, face, anchor }: PreparedBug, run: RunPlace): Tracked {
   const mark = { anchor, run };
-  const unseen = { id: 0, status: "open", review: "unreviewed", openOnDefaultBranch: false } as const;
-  return { ...unseen, mergedIntoId: null, split: null, fingerprint, face, shown: mark, last: mark, sites: [] };
+  return {
+    id: 0, status: "open", review: "unreviewed", openOnDefaultBranch: false, mergedIntoId: null, split: null,
+    fingerprint, face, shown: mark, last: mark, sites: [] };
 }
 
 function moveOn(finding: Tracked, { anchor, face, index }: PreparedBug, run: StoredRun): void {

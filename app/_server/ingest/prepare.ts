@@ -130,4 +130,13 @@ function faceOf({ title, location, report }: Bug): Face {
   };
 }
 
-const shortSymbol = (name: string): string => clip(shortenSymbol(name), LENGTHS.symbol);
+const SYMBOLS_KEPT = 1000;
+/** Most frames are of callers that many bugs share. */
+const shortened = new Map<string, string>();
+
+function shortSymbol(name: string): string {
+  const short = shortened.get(name) ?? clip(shortenSymbol(name), LENGTHS.symbol);
+  if (shortened.size >= SYMBOLS_KEPT) shortened.clear();
+  shortened.set(name, short);
+  return short;
+}

@@ -48,7 +48,7 @@ function joinMerged(matched: Map<Tracked, Sighted[]>): Map<Tracked, Sighted[]> {
     const [first] = members;
     if (first)
       joined.set(
-        { ...first[0], id },
+        first[0].id === id ? first[0] : { ...first[0], id },
         members.flatMap(([, sightings]) => sightings),
       );
   }

@@ -1,4 +1,5 @@
 // Rows go to the database as JSON, hundreds a statement: several times faster than Prisma's createMany.
+import { setImmediate } from "node:timers/promises";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Transaction } from "../db";
 import { jsonBatches } from "../pace";
@@ -15,7 +16,7 @@ export async function writeFindings(tx: Transaction, projectId: number, seen: Ma
   await assignIds(tx, "findings", unnumbered);
   const entries = [...seen];
   const findings = rowsOf(entries, (finding, sightings) => [findingRow(projectId, finding, sightings)]);
-  for (const rows of jsonBatches(findings)) await upsertFindings(tx, rows);
+  await inBatches(findings, (rows) => upsertFindings(tx, rows));
   await writeSightings(
     tx,
     entries.map(([{ id }, sightings]) => [id, sightings]),
@@ -30,13 +31,23 @@ export interface StoredSighting {
 
 /** Stores the sightings of findings, given by id, and adds their sites to the index. */
 export async function writeSightings(tx: Transaction, entries: [number, StoredSighting[]][]): Promise<void> {
-  for (const rows of jsonBatches(rowsOf(entries, (id, sightings) => sightings.map((it) => sightingRow(id, it))))) {
-    await tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`;
-  }
-  for (const rows of jsonBatches(rowsOf(entries, siteRows))) {
-    await tx.$executeRaw`
+  await inBatches(
+    rowsOf(entries, (id, sightings) => sightings.map((it) => sightingRow(id, it))),
+    (rows) => tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`,
+  );
+  await inBatches(
+    rowsOf(entries, siteRows),
+    (rows) => tx.$executeRaw`
       INSERT INTO sites AS old SELECT * FROM json_populate_recordset(null::sites, ${rows}::json)
-      ON CONFLICT (finding_id, build, key) DO UPDATE SET count = old.count + excluded.count`;
+      ON CONFLICT (finding_id, build, key) DO UPDATE SET count = old.count + excluded.count`,
+  );
+}
+
+/** Makes each batch while the database writes the one before. */
+async function inBatches(rows: Iterable<object>, write: (json: string) => Promise<unknown>): Promise<void> {
+  const batches = jsonBatches(rows);
+  for (let batch = batches.next(); !batch.done; ) {
+    [, batch] = await Promise.all([write(batch.value), setImmediate().then(() => batches.next())]);
   }
 }
 
@@ -61,8 +72,10 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
   const { id, fingerprint, status, review, face, shown, last } = finding;
   const tools = sightings.flatMap(({ run, bug }) => run.run.tool ?? bug.sites.map(({ report }) => report.tool));
   return {
-    ...{ id, fingerprint, status, review },
-    ...face,
+    id,
+    fingerprint,
+    status,
+    review,
     project_id: projectId,
     version: 0,
     fingerprint_version: FINGERPRINT_VERSION,
@@ -73,8 +86,9 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
     targets: [...new Set(sightings.map(({ run }) => run.run.target))].sort(),
     count: countOf(sightings),
     run_count: sightings.length,
-    first_seen_at: new Date(sightings.reduce((first, { run }) => Math.min(first, run.startedAt), Infinity)),
-    last_seen_at: new Date(last.run.startedAt),
+    first_seen_at: new Date(sightings.reduce((first, { run }) => Math.min(first, run.startedAt), Infinity)).toISOString(),
+    last_seen_at: new Date(last.run.startedAt).toISOString(),
+    ...face,
   };
 }
 
@@ -87,10 +101,11 @@ function sightingRow(findingId: number, { run, bug, isNew }: StoredSighting): ob
 function siteRows(findingId: number, sightings: StoredSighting[]): object[] {
   const rows = new Map<string, { count: number }>();
   for (const { run, bug } of sightings) {
-    for (const site of bug.index) {
-      const id = run.build + site.key;
-      const first = rows.get(id) ?? { ...site, finding_id: findingId, build: run.build, run_id: run.id, count: 0 };
-      rows.set(id, { ...first, count: first.count + site.count });
+    for (const { key, pc, kind, token, count } of bug.index) {
+      const first = rows.get(run.build + key);
+      const row = { finding_id: findingId, build: run.build, run_id: run.id, key, pc, kind, token, count };
+      if (first) first.count += count;
+      else rows.set(run.build + key, row);
     }
   }
   return [...rows.values()];

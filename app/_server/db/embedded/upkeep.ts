@@ -33,11 +33,17 @@ async function logPosition(pool: Pool): Promise<number> {
   return rows[0]?.bytes ?? 0;
 }
 
-/** One table at a time, so that requests get the connection in between. */
+/**
+ * One table at a time, so that requests get the connection in between. A large table would hold it for seconds, so as
+ * under autovacuum it waits until a fifth of it is new or dead. A crash loses those counts, but not its growth.
+ */
 export async function tidy(pool: Pool): Promise<void> {
-  const { rows } = await pool.query<{ name: string }>(
-    "SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = current_schema()",
-  );
+  const { rows } = await pool.query<{ name: string }>(`
+    SELECT quote_ident(c.relname) AS name FROM pg_class c JOIN pg_stat_user_tables s ON s.relid = c.oid
+    WHERE s.schemaname = current_schema() AND (s.n_dead_tup > c.reltuples / 5 AND s.n_dead_tup > 0
+      OR pg_relation_size(c.oid) > 1.2 * c.relpages * current_setting('block_size')::int)`);
+  // A tenth of the usual sample, which PGlite would take ten times as long to read.
+  await pool.query("SET default_statistics_target = 10");
   for (const { name } of rows) await pool.query(`VACUUM (ANALYZE) ${name}`);
   await pool.query("CHECKPOINT");
 }

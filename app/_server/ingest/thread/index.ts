@@ -10,6 +10,8 @@ import { type Assignment, type Job, type News, type Packed, unpack } from "./pro
 /** An upload has arrived whole, and needs only a core. A log holds its thread for as long as its sender takes. */
 const THREADS: Record<Job["kind"], number> = { upload: 2, log: 8 };
 const HEAP_MIB = 4096;
+/** Room for an ordinary upload to come and go between two collections. */
+const YOUNG_MIB = 96;
 const IDLE_MS = 5 * 60_000;
 
 type Body = Iterator<Uint8Array> | AsyncIterator<Uint8Array>;
@@ -75,7 +77,7 @@ function startThread(): Worker {
   // Imported by name, `new Worker(path)` would be taken by Next's bundler for a module of its own to build.
   const threads = process.getBuiltinModule("node:worker_threads");
   const entry = join(/* turbopackIgnore: true */ getRuntime().root, "dist", "board", "reader.js");
-  const worker = new threads.Worker(entry, { resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB } });
+  const worker = new threads.Worker(entry, { resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB, maxYoungGenerationSizeMb: YOUNG_MIB } });
   worker.unref();
   return worker;
 }
