@@ -7,7 +7,6 @@ import { Refusal, validate } from "../http/refusal";
 import { findingPath } from "../http/urls";
 import { findingIsSuppressed } from "../suppressions/sql";
 import { withCatalog } from "./catalog";
-import type { Group } from "./catalog/catalog";
 import { selectionOf } from "./list-filter";
 import { cursorAfter, orderOf, readCursor } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
@@ -99,15 +98,8 @@ const MAX_ASSIGNEES = 100;
 
 /** The people who have findings assigned to them, in alphabetical order. */
 export async function listAssignees(project: Project): Promise<string[]> {
-  const groups = await listGroups(project);
-  return [...new Set(groups.flatMap(({ assignee }) => assignee ?? []))].sort().slice(0, MAX_ASSIGNEES);
+  const names = await withCatalog(project.id, ({ groups }) =>
+    groups.flatMap(({ assignee, mergedIntoId }) => (mergedIntoId === null ? (assignee ?? []) : [])),
+  );
+  return [...new Set(names)].sort().slice(0, MAX_ASSIGNEES);
 }
-
-/** How many findings of the default branch are not fixed. */
-export async function countOpen(project: Project): Promise<number> {
-  const open = (await listGroups(project)).filter((group) => group.onDefaultBranch && group.status !== "fixed");
-  return open.reduce((sum, { size }) => sum + size, 0);
-}
-
-const listGroups = (project: Project): Promise<Group[]> =>
-  withCatalog(project.id, ({ groups }) => groups.filter(({ mergedIntoId }) => mergedIntoId === null));

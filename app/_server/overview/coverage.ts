@@ -1,5 +1,7 @@
-import { getDb, type Project } from "../db";
+import { TOOLS } from "@/core/vocabulary";
+import { getDb, Prisma, type Project } from "../db";
 import type { Slice } from "../runs";
+import { distinctOfRuns } from "../runs/distinct";
 
 /** How one tool stands with one target on the default branch. */
 export interface Coverage {
@@ -19,33 +21,29 @@ export interface CoverageTable {
 interface Newest {
   target: string;
   tool: string;
-  whole: boolean;
-  id: number;
+  latestRunId: number;
+  runId: number | null;
   at: Date;
   findingCount: number;
 }
 
+/** Everything is looked up by target and tool, so that the length of the history does not matter. */
 export async function coverageOf(project: Project, { skip, take }: Slice): Promise<CoverageTable> {
-  const pairs = await getDb().run.groupBy({
-    by: ["target", "tool"],
-    where: { projectId: project.id, onDefaultBranch: true },
-    orderBy: { target: "asc" },
-  });
-  const all = [...new Set(pairs.map(({ target }) => target))];
-  const targets = all.slice(skip, skip + take).map((target) => ({ target, byTool: new Map<string, Coverage>() }));
-  const newest = await getDb().$queryRaw<Newest[]>`
-    SELECT * FROM (
-      SELECT DISTINCT ON (1, 2, 3) target, tool, complete AND NOT filtered AS whole,
-             id, started_at AS at, finding_count AS "findingCount"
-      FROM runs
-      WHERE project_id = ${project.id} AND on_default_branch AND tool IS NOT NULL
-        AND target = ANY(${targets.map(({ target }) => target)})
-      ORDER BY 1, 2, 3, started_at DESC, id DESC
-    ) newest ORDER BY at, id`;
-  for (const { target, tool, whole, id, at, findingCount } of newest) {
-    const byTool = targets.find((row) => row.target === target)?.byTool;
-    const completed = whole ? { runId: id, at, findingCount } : (byTool?.get(tool)?.completed ?? null);
-    byTool?.set(tool, { latestRunId: id, completed });
+  const onDefault = Prisma.sql`project_id = ${project.id} AND on_default_branch`;
+  const rows = await getDb().$queryRaw<{ name: string }[]>`SELECT name FROM ${distinctOfRuns("target", onDefault)} t`;
+  const all = rows.map(({ name }) => name);
+  const newest = (only: Prisma.Sql): Prisma.Sql => Prisma.sql`LATERAL (
+    SELECT id, started_at, finding_count FROM runs WHERE ${onDefault} AND target = t.name AND tool = u.name AND ${only}
+    ORDER BY started_at DESC, id DESC LIMIT 1)`;
+  const pairs = await getDb().$queryRaw<Newest[]>`
+    SELECT t.name AS target, u.name AS tool, latest.id AS "latestRunId",
+      whole.id AS "runId", whole.started_at AS at, whole.finding_count AS "findingCount"
+    FROM unnest(${all}::text[]) t(name) CROSS JOIN unnest(${[...TOOLS]}::text[]) u(name)
+    CROSS JOIN ${newest(Prisma.sql`true`)} latest LEFT JOIN ${newest(Prisma.sql`complete AND NOT filtered`)} whole ON true`;
+  const shown = new Map(all.slice(skip, skip + take).map((target) => [target, new Map<string, Coverage>()]));
+  for (const { target, tool, latestRunId, runId, at, findingCount } of pairs) {
+    shown.get(target)?.set(tool, { latestRunId, completed: runId === null ? null : { runId, at, findingCount } });
   }
-  return { tools: [...new Set(pairs.flatMap(({ tool }) => tool ?? []))].sort(), targets, total: all.length };
+  const targets = [...shown].map(([target, byTool]) => ({ target, byTool }));
+  return { tools: [...new Set(pairs.map(({ tool }) => tool))].sort(), targets, total: all.length };
 }

@@ -1,7 +1,8 @@
 import type { Reason, Run as UploadedRun } from "@/core/schema/upload";
 import type { Outcome } from "@/core/vocabulary";
-import { getDb, type Prisma, type Project, type Run } from "../db";
+import { getDb, Prisma, type Project, type Run } from "../db";
 import { parseId, storable } from "../db/storable";
+import { distinctOfRuns } from "./distinct";
 
 export interface Slice {
   skip: number;
@@ -61,16 +62,20 @@ export async function findRuns(project: Project, ids: string[]): Promise<StoredR
 }
 
 const MAX_CHOICES = 100;
+const RECENT_RUNS = 5000;
 
-/** The targets or branches that ran most recently, in alphabetical order, for a filter's menu. */
+/** The targets or branches in alphabetical order, for a filter's menu. Of too many, those that ran most recently. */
 export async function listChoices(project: Project, column: "target" | "branch"): Promise<string[]> {
-  const groups = await getDb().run.groupBy({
-    by: [column],
-    where: { projectId: project.id },
-    orderBy: { _max: { startedAt: "desc" } },
-    take: MAX_CHOICES,
-  });
-  return groups.flatMap((group) => group[column] ?? []).sort();
+  const ofProject = Prisma.sql`project_id = ${project.id}`;
+  let rows = await getDb().$queryRaw<{ name: string }[]>`
+    SELECT name FROM ${distinctOfRuns(column, ofProject)} known LIMIT ${MAX_CHOICES + 1}`;
+  if (rows.length > MAX_CHOICES) {
+    rows = await getDb().$queryRaw<{ name: string }[]>`
+      SELECT name FROM (SELECT ${Prisma.raw(column)} AS name, started_at FROM runs WHERE ${ofProject}
+        ORDER BY started_at DESC LIMIT ${RECENT_RUNS}) recent
+      WHERE name IS NOT NULL GROUP BY name ORDER BY max(started_at) DESC LIMIT ${MAX_CHOICES}`;
+  }
+  return rows.map(({ name }) => name).sort();
 }
 
 export async function hasRuns(project: Project, where: Prisma.RunWhereInput = {}): Promise<boolean> {
