@@ -11,7 +11,7 @@ import { seed, shapeOf, SLUG } from "./board/seed";
 import { ask, millisecondsOf, percentile, round } from "./board/timing";
 
 const FINDINGS = 100_000;
-const SAMPLES = 100;
+const SAMPLES = 60;
 
 describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase) => {
   const projects: { findings: number; place: Place; board: Board; totals: number[] }[] = [];

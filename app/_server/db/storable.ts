@@ -21,7 +21,9 @@ export function storable<T>(value: T): T {
   if (isStorable(value)) return value;
   if (typeof value === "string") return storableText(value) as T;
   if (Array.isArray(value)) return value.map(storable) as T;
-  return Object.fromEntries(Object.entries(value as object).map(([key, item]) => [storableText(key), storable(item)])) as T;
+  return Object.fromEntries(
+    Object.entries(value as object).map(([key, item]) => [storableText(key), storable(item)]),
+  ) as T;
 }
 
 const MAX_ID = 2 ** 31 - 1;

@@ -105,8 +105,18 @@ const marksOf = ({ shown, last }: Tracked): Mark[] => (shown.run.id === last.run
 function newFinding({ fingerprint, face, anchor }: PreparedBug, run: RunPlace): Tracked {
   const mark = { anchor, run };
   return {
-    id: 0, status: "open", review: "unreviewed", openOnDefaultBranch: false, mergedIntoId: null, split: null,
-    fingerprint, face, shown: mark, last: mark, sites: [] };
+    id: 0,
+    status: "open",
+    review: "unreviewed",
+    openOnDefaultBranch: false,
+    mergedIntoId: null,
+    split: null,
+    fingerprint,
+    face,
+    shown: mark,
+    last: mark,
+    sites: [],
+  };
 }
 
 function moveOn(finding: Tracked, { anchor, face, index }: PreparedBug, run: StoredRun): void {

@@ -33,7 +33,8 @@ export interface StoredSighting {
 export async function writeSightings(tx: Transaction, entries: [number, StoredSighting[]][]): Promise<void> {
   await inBatches(
     rowsOf(entries, (id, sightings) => sightings.map((it) => sightingRow(id, it))),
-    (rows) => tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`,
+    (rows) =>
+      tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`,
   );
   await inBatches(
     rowsOf(entries, siteRows),
@@ -46,7 +47,7 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
 /** Makes each batch while the database writes the one before. */
 async function inBatches(rows: Iterable<object>, write: (json: string) => Promise<unknown>): Promise<void> {
   const batches = jsonBatches(rows);
-  for (let batch = batches.next(); !batch.done; ) {
+  for (let batch = batches.next(); !batch.done;) {
     [, batch] = await Promise.all([write(batch.value), setImmediate().then(() => batches.next())]);
   }
 }
@@ -86,7 +87,9 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
     targets: [...new Set(sightings.map(({ run }) => run.run.target))].sort(),
     count: countOf(sightings),
     run_count: sightings.length,
-    first_seen_at: new Date(sightings.reduce((first, { run }) => Math.min(first, run.startedAt), Infinity)).toISOString(),
+    first_seen_at: new Date(
+      sightings.reduce((first, { run }) => Math.min(first, run.startedAt), Infinity),
+    ).toISOString(),
     last_seen_at: new Date(last.run.startedAt).toISOString(),
     ...face,
   };

@@ -77,7 +77,9 @@ function startThread(): Worker {
   // Imported by name, `new Worker(path)` would be taken by Next's bundler for a module of its own to build.
   const threads = process.getBuiltinModule("node:worker_threads");
   const entry = join(/* turbopackIgnore: true */ getRuntime().root, "dist", "board", "reader.js");
-  const worker = new threads.Worker(entry, { resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB, maxYoungGenerationSizeMb: YOUNG_MIB } });
+  const worker = new threads.Worker(entry, {
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB, maxYoungGenerationSizeMb: YOUNG_MIB },
+  });
   worker.unref();
   return worker;
 }
