@@ -99,7 +99,8 @@ export class Catalog {
   }
 
   #addGroup(traits: string): Group {
-    const group = { ...(JSON.parse(traits) as Traits), number: this.#groups.length, size: 0 };
+    // A spread would give each group a hidden class of its own, and make every list several times slower.
+    const group = Object.assign(JSON.parse(traits) as Traits, { number: this.#groups.length, size: 0 });
     this.#groups.push(group);
     this.#groupsByTraits.set(traits, group);
     return group;
