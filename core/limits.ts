@@ -11,7 +11,7 @@ export const MOST_GZIP_LAYERS = 2;
 /** Deflate spends 2 bits on 258 repeated bytes, and 5 more once what repeats is over 64 bytes long: 1,032× and 295×. */
 export const MOST_EXPANSION = 500;
 /** Up to this size a file may expand as it likes. */
-export const HARMLESS_EXPANSION = 32 * MIB;
+export const HARMLESS_EXPANSION = 8 * MIB;
 
 /** A longer line is skipped. */
 export const LONGEST_LINE = 16 * MIB;

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { Readable, pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { createGunzip, type Gunzip } from "node:zlib";
 import { HARMLESS_EXPANSION, LARGEST_LOG, MOST_EXPANSION, MOST_GZIP_LAYERS, PastLimit, sizeInWords } from "../limits";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -14,14 +14,14 @@ const SNIFFED_BYTES = 512;
 const LARGEST_CHUNK = 1 << 18;
 
 /** Tells `onSize` how many bytes have come so far, before it hands them on. */
-async function* measured(source: Bytes, onSize: (size: number) => void): AsyncGenerator<Uint8Array> {
+async function* measured(source: Bytes, onSize?: (size: number) => void): AsyncGenerator<Uint8Array> {
   let size = 0;
   for await (const chunk of source) {
     for (let at = 0; at < chunk.length; at += LARGEST_CHUNK) {
       const piece = chunk.subarray(at, at + LARGEST_CHUNK);
       size += piece.length;
       if (size > LARGEST_LOG) throw new PastLimit(`it is larger than ${sizeInWords(LARGEST_LOG)}`);
-      onSize(size);
+      onSize?.(size);
       yield piece;
     }
   }
@@ -41,8 +41,8 @@ async function peek(chunks: AsyncGenerator<Uint8Array>): Promise<[Buffer, AsyncI
   return [head.subarray(0, SNIFFED_BYTES), whole()];
 }
 
-async function* gunzip(source: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const inflated = pipeline(Readable.from(source), createGunzip({ chunkSize: 1 << 16 }), () => {});
+async function* gunzip(source: AsyncIterable<Uint8Array>, inflater: Gunzip): AsyncIterable<Uint8Array> {
+  const inflated = pipeline(Readable.from(source), inflater, () => {});
   try {
     yield* inflated as AsyncIterable<Buffer>;
   } catch (error) {
@@ -101,17 +101,21 @@ async function* decode16(source: AsyncIterable<Uint8Array>, encoding: string): A
 
 /** The text of a log, whether it is gzipped or not, in UTF-8, UTF-16 or Latin-1. */
 export async function* decodeLog(source: Bytes): AsyncIterable<string> {
-  let packed = 0;
+  let outermost: Gunzip | undefined;
   const checkExpansion = (unpacked: number): void => {
+    // What has been inflated, not what has been read: the streams read megabytes ahead.
+    const packed = outermost?.bytesWritten ?? 0;
     if (unpacked <= Math.max(HARMLESS_EXPANSION, packed * MOST_EXPANSION)) return;
     throw new PastLimit(`it unpacks to over ${MOST_EXPANSION} times its size. If it is a real log, unpack it first`);
   };
-  const file = measured(source, (size) => (packed = size));
+  const file = measured(source);
   try {
     let [head, bytes] = await peek(file);
     for (let layers = 1; head[0] === 0x1f && head[1] === 0x8b; layers++) {
       if (layers > MOST_GZIP_LAYERS) throw new PastLimit(`it is gzipped more than ${MOST_GZIP_LAYERS} times over`);
-      [head, bytes] = await peek(measured(gunzip(bytes), checkExpansion));
+      const inflater = createGunzip({ chunkSize: 1 << 16 });
+      outermost ??= inflater;
+      [head, bytes] = await peek(measured(gunzip(bytes, inflater), checkExpansion));
     }
     const encoding = encodingOf(head);
     yield* encoding === "utf-8" ? decode8(bytes) : decode16(bytes, encoding);

@@ -66,6 +66,13 @@ describe("after a clean summary", () => {
   });
 });
 
+test("bytes that were read ahead do not excuse a bomb before them", async () => {
+  const bomb = gzipSync("x".repeat(12 * MIB));
+  expect(await refusalOf([Buffer.concat([bomb, gzipSync(CLEAN.repeat(3000), { level: 0 })])])).toMatch(
+    /unpacks to over/,
+  );
+});
+
 test("a log that is gzipped twice is read, and three times refused", async () => {
   expect((await read(gzipSync(gzipSync(CLEAN)))).outcome).toBe("clean");
   expect(await refusalOf([gzipSync(gzipSync(gzipSync(CLEAN)))])).toMatch(/gzipped more than 2 times/);
@@ -73,9 +80,9 @@ test("a log that is gzipped twice is read, and three times refused", async () =>
 
 test("one report printed over and over, as tightly as gzip packs it, is no bomb", async () => {
   const log = logOf(...Array(1000).fill(overrun()));
-  const { reasons, reportCount } = await readLog([gzipSync(log.repeat(180), { level: 9 })]);
-  expect(log.length * 180).toBeGreaterThan(32 * MIB);
-  expect({ reasons, reportCount }).toEqual({ reasons: [], reportCount: 180_000 });
+  const { reasons, reportCount } = await readLog([gzipSync(log.repeat(50), { level: 9 })]);
+  expect(log.length * 50).toBeGreaterThan(8 * MIB);
+  expect({ reasons, reportCount }).toEqual({ reasons: [], reportCount: 50_000 });
 });
 
 test("a line of 16 MiB is read; a longer one is skipped, and the reports around it are kept", async () => {
