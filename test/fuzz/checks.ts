@@ -11,12 +11,12 @@ export async function checkReading(target: Target, recipe: Recipe) {
   if (isUtf8(bytes)) assert.deepEqual(chunked, whole, "read in chunks, with every report parsed, it differs");
 }
 
-const PUMPED_CHARS = 40_000;
-const GROWTH = 4;
-/** Between linear growth, 4, and quadratic, 16. */
-const MOST_TIME_GROWTH = 9;
-/** At the smaller size, work that is quadratic in it takes far longer than this. */
-const TOO_QUICK_TO_MATTER_MS = 15;
+const PUMPED_CHARS = 20_000;
+const GROWTH = 8;
+/** Midway between linear growth, 8, and quadratic, 64: a busy machine can double either time. */
+const MOST_TIME_GROWTH = 22;
+/** At the larger size, work that is quadratic in it takes far longer than this. */
+const TOO_QUICK_TO_MATTER_MS = 100;
 
 async function cpuMs(target: Target, input: Buffer) {
   const start = process.cpuUsage();
@@ -29,9 +29,9 @@ async function cpuMs(target: Target, input: Buffer) {
 async function growsFaster(target: Target, small: Buffer, large: Buffer) {
   let [before, after] = [Infinity, Infinity];
   for (let tries = 0; tries < 3; tries++) {
-    before = Math.min(before, await cpuMs(target, small));
-    if (before < TOO_QUICK_TO_MATTER_MS) return false;
     after = Math.min(after, await cpuMs(target, large));
+    if (after < TOO_QUICK_TO_MATTER_MS) return false;
+    before = Math.min(before, await cpuMs(target, small), await cpuMs(target, small));
     if (after < before * MOST_TIME_GROWTH) return false;
   }
   return true;

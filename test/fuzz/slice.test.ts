@@ -21,6 +21,6 @@ test("the fuzzer notices a reader that depends on its chunks", async () => {
 
 test("the fuzzer notices quadratic time", async () => {
   const quadratic = async ([bytes]) => ({ found: /a+b/.test(bytes.toString()) });
-  const pumped = (length: number) => Buffer.alloc(length / 8, "a");
+  const pumped = (length: number) => Buffer.alloc(length / 5, "a");
   await expect(checkGrowth(quadratic, { pumped })).rejects.toThrow("grows faster");
 });
