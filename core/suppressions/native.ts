@@ -79,7 +79,7 @@ function checkNodes(document: Document, lineAt: (offset: number) => number): voi
   });
 }
 
-function valueOf(document: ReturnType<typeof parseDocument>): unknown {
+function valueOf(document: Document): unknown {
   try {
     return document.toJS();
   } catch (error) {
