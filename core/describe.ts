@@ -60,11 +60,11 @@ function headlineOf(report: Report): string {
     case "kernel-race":
       return space ? `${capitalize(space)}-memory race` : "Data race";
     case "unknown":
-      return report.message;
+      return report.message.trim() || KINDS.unknown.label;
     case "hardware-exception":
     case "device-heap-error":
     case "thread-error":
-      return capitalize(report.detail ?? KINDS[report.kind].label);
+      return capitalize(report.detail || KINDS[report.kind].label);
     default:
       return KINDS[report.kind].label;
   }

@@ -121,3 +121,8 @@ test("a damaged log gives valid sites, and is never clean when it had reports", 
     { seed: 4, numRuns: 600 },
   );
 });
+
+test("a report whose first line says nothing still has a title", async () => {
+  const { bugs } = await read("WARNING: ThreadSanitizer:  (pid=1)\n");
+  expect(bugs.map(({ title }) => title)).toEqual(["Other report"]);
+});

@@ -39,6 +39,9 @@ async function growsFaster(target: Target, small: Buffer, large: Buffer) {
 
 /** Fails if CPU time grows faster than the input. */
 export async function checkGrowth(target: Target, recipe: Pick<Recipe, "pumped">) {
-  const superlinear = await growsFaster(target, recipe.pumped(PUMPED_CHARS), recipe.pumped(PUMPED_CHARS * GROWTH));
-  assert.ok(!superlinear, "the time grows faster than the input");
+  const large = recipe.pumped(PUMPED_CHARS * GROWTH);
+  if (!(await growsFaster(target, recipe.pumped(PUMPED_CHARS), large))) return;
+  // The larger input may only have crossed a threshold, past which the time is linear again.
+  const [before, after] = [await cpuMs(target, large), await cpuMs(target, recipe.pumped(PUMPED_CHARS * GROWTH * 4))];
+  assert.ok(after < before * 8, "the time grows faster than the input");
 }

@@ -20,7 +20,12 @@ test("the fuzzer notices a reader that depends on its chunks", async () => {
 });
 
 test("the fuzzer notices quadratic time", async () => {
-  const quadratic = async ([bytes]) => ({ found: /a+b/.test(bytes.toString()) });
-  const pumped = (length: number) => Buffer.alloc(length / 5, "a");
+  async function quadratic([bytes]: Uint8Array[]) {
+    const start = process.cpuUsage();
+    const spent = () => Object.values(process.cpuUsage(start)).reduce((user, system) => user + system);
+    while (spent() < (bytes.length / 400) ** 2);
+    return {};
+  }
+  const pumped = (length: number) => Buffer.alloc(length);
   await expect(checkGrowth(quadratic, { pumped })).rejects.toThrow("grows faster");
 });
