@@ -30,19 +30,27 @@ bool isBlockScoped(const Instruction& at) {
 Strength atomicStrength(const Instruction& at) { return isBlockScoped(at) ? Strength::BlockAtomic : Strength::Atomic; }
 Sync fenceOf(const Instruction& at) { return isBlockScoped(at) ? Sync::BlockFence : Sync::DeviceFence; }
 
-/// Whether a value soon decides a branch, as that of a flag does.
-bool steers(const Value& value, unsigned depth = 5) {
-  return depth > 0 && any_of(value.users(), [&](const User* user) {
-           if (isa<BranchInst, SwitchInst>(user)) return true;
-           const bool carries =
-               isa<CmpInst, CastInst, PHINode, SelectInst, FreezeInst, BinaryOperator, ExtractValueInst>(user);
-           return carries && steers(*user, depth - 1);
-         });
+/// The compare-and-swap that checks a value which was read from `pointer`, as in `old = *p; do … while (CAS fails)`.
+const Instruction* swapChecking(const Value& value, const Value* pointer, unsigned depth = 3) {
+  for (const User* user : value.users()) {
+    const auto* swap = dyn_cast<AtomicCmpXchgInst>(user);
+    if (swap != nullptr && swap->getCompareOperand() == &value) {
+      const Value* target = swap->getPointerOperand();
+      // Unoptimized code computes the address again.
+      const bool retries = isa<PHINode>(value) && getUnderlyingObject(target) == getUnderlyingObject(pointer);
+      if (retries || target->stripPointerCasts() == pointer->stripPointerCasts()) return swap;
+    }
+    if (depth == 0 || !isa<PHINode, CastInst, FreezeInst>(user)) continue;
+    if (const Instruction* found = swapChecking(*user, pointer, depth - 1)) return found;
+  }
+  return nullptr;
 }
 
 void readLoad(LoadInst& load, Event& event) {
   Strength strength = load.isVolatile() ? strengthOfVolatileRead(load) : Strength::Plain;
   if (load.isAtomic() || (load.isVolatile() && isInToolkit(load.getDebugLoc()))) strength = atomicStrength(load);
+  // A stale guess only costs another turn. CUDA's own headers and its guide build atomics this way.
+  if (const Instruction* swap = swapChecking(load, load.getPointerOperand())) strength = atomicStrength(*swap);
   event.accesses = {
       typedAccess(load, load.getPointerOperand(), load.getType(), load.getAlign(), kindOf(strength, false))};
   event.accesses[0].observes = strength != Strength::Plain;
@@ -176,6 +184,15 @@ void locate(Access& access, bool inKernel) {
 Access fixedAccess(Value* pointer, uint64_t size, Align align, uint32_t kind) {
   const unsigned shift = std::min({Log2(commonAlignment(align, size)), kLargestShift});
   return {pointer, ConstantInt::get(Type::getInt64Ty(pointer->getContext()), size), shift, kind};
+}
+
+bool steers(const Value& value, unsigned depth) {
+  return depth > 0 && any_of(value.users(), [&](const User* user) {
+           if (isa<BranchInst, SwitchInst>(user)) return true;
+           const bool carries =
+               isa<CmpInst, CastInst, PHINode, SelectInst, FreezeInst, BinaryOperator, ExtractValueInst>(user);
+           return carries && steers(*user, depth - 1);
+         });
 }
 
 Strength strengthOfVolatileRead(const Instruction& read) {

@@ -54,6 +54,9 @@ void dropNeedlessAccesses(llvm::Function& function, std::vector<Event>& events);
 
 Access fixedAccess(llvm::Value* pointer, uint64_t size, llvm::Align align, uint32_t kind);
 
+/// Whether a value soon decides a branch, as that of a flag does.
+bool steers(const llvm::Value& value, unsigned depth = 5);
+
 /// PTX makes volatile accesses relaxed atomics. Programs rely on that for flags, whose values soon decide a branch.
 device::Strength strengthOfVolatileRead(const llvm::Instruction& read);
 

@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MD5.h>
@@ -16,6 +14,7 @@
 
 #include "pass/device_module.h"
 #include "pass/probes/copies.h"
+#include "pass/probes/registers.h"
 #include "pass/probes/site_table.h"
 
 using namespace llvm;
@@ -138,24 +137,9 @@ Traits traitsOf(ArrayRef<Event> events) {
   return traits;
 }
 
-/// Probes wait on memory, and more warps hide that. A short kernel needs few registers of its own, so it loses nothing.
-void favourOccupancy(Function& kernel) {
-  constexpr unsigned kShortKernel = 200;
-  const auto limits = {"nvvm.maxntid", "nvvm.reqntid", "nvvm.minctasm", "nvvm.maxnreg"};
-  const auto calls = [](const Instruction& at) { return isa<CallInst>(at) && !isa<IntrinsicInst>(at); };
-  if (kernel.getInstructionCount() > kShortKernel || any_of(instructions(kernel), calls)) return;
-  if (none_of(limits, [&](const char* limit) { return kernel.hasFnAttribute(limit); })) {
-    kernel.addFnAttr("nvvm.maxnreg", "40");
-  }
-}
-
-/// Relocatable code has one copy of the probes for all kernels, and ptxas refuses a kernel with fewer registers.
-void makeRoomForProbes(Function& kernel) {
-  for (const char* hint : {"nvvm.minctasm", "nvvm.maxnreg"}) kernel.removeFnAttr(hint);
-}
-
 struct ProbedKernel {
   Function* kernel;
+  /// Null if it has no room for probes.
   Function* copy;
   Traits traits;
 };
@@ -163,7 +147,6 @@ struct ProbedKernel {
 /// Begins the kernel with: if (*enabled && enter(&thread, traits)) { copy(arguments, &thread); return; }
 void addChoice(const ProbedKernel& probed, Constant* enabled) {
   Function& kernel = *probed.kernel;
-  isRelocatable() ? makeRoomForProbes(kernel) : favourOccupancy(kernel);
   LLVMContext& context = kernel.getContext();
   BasicBlock* entry = &kernel.getEntryBlock();
   BasicBlock* plain = entry->splitBasicBlock(entry->getFirstNonPHIOrDbgOrAlloca());
@@ -248,8 +231,9 @@ void instrumentKernels(Module& module) {
     Traits traits = isKernel(*original) ? traitsOf(events) : kAnyTraits;
     for (const Event& event : events) insertProbes(event, traits, sites);
     if (!isKernel(*original)) continue;
-    traits.site = sites.addKernel(*original);
-    kernels.push_back({original, copy, traits});
+    const bool hasRoom = budgetRegisters(*original, mayWaitForBlocks(events), isRelocatable());
+    traits.site = sites.addKernel(*original, hasRoom ? 0 : device::kNoRoom);
+    kernels.push_back({original, hasRoom ? copy : nullptr, traits});
   }
 
   Type* byte = Type::getInt8Ty(module.getContext());
@@ -258,7 +242,7 @@ void instrumentKernels(Module& module) {
                                      "", nullptr, GlobalValue::NotThreadLocal, kConstantSpace);
   IRBuilder<> folder(module.getContext());
   for (const auto& [index, kernel] : enumerate(kernels)) {
-    addChoice(kernel, cast<Constant>(folder.CreateConstGEP1_64(byte, enabled, index)));
+    if (kernel.copy != nullptr) addChoice(kernel, cast<Constant>(folder.CreateConstGEP1_64(byte, enabled, index)));
   }
   std::string content = sites.text();
   for (const Function* offered : copies.offered) content += offered->getName();

@@ -103,11 +103,11 @@ uint32_t SiteTable::addSite(const Instruction& at, const Access& access) {
                             Twine(variable) + "\t" + Twine(marks));
 }
 
-uint32_t SiteTable::addKernel(const Function& kernel) {
+uint32_t SiteTable::addKernel(const Function& kernel, unsigned marks) {
   DISubprogram* source = kernel.getSubprogram();
   const uint32_t frame =
       source != nullptr ? frameNumber(DILocation::get(kernel.getContext(), source->getLine(), 0, source)) : 0;
-  return intern(sites_, "K\t" + Twine(frame) + "\t" + kernel.getName());
+  return intern(sites_, "K\t" + Twine(frame) + "\t" + Twine(marks) + "\t" + kernel.getName());
 }
 
 }  // namespace cusan::probes

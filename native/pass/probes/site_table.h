@@ -12,7 +12,7 @@ class SiteTable {
  public:
   /// Unrolled copies of an access share a number.
   uint32_t addSite(const llvm::Instruction& at, const Access& access);
-  uint32_t addKernel(const llvm::Function& kernel);
+  uint32_t addKernel(const llvm::Function& kernel, unsigned marks);
   void addCall() { intern(others_, "C"); }
 
   [[nodiscard]] const std::string& text() const { return text_; }

@@ -13,7 +13,7 @@ namespace cusan::device {
 ///     T  text
 ///     F  function  file  line  column  caller       texts, numbers, and the frame that this one is inlined into
 ///     S  frame  size  variable  marks               a site
-///     K  frame  mangled-name                        a kernel, which also takes a site's number
+///     K  frame  marks  mangled-name                 a kernel, which also takes a site's number
 ///     C                                             some probed code makes calls, and so needs more stack
 inline constexpr std::string_view kSitesTopic = "sites.2";
 /// The note of probes that lay out this file's structures another way.
@@ -33,7 +33,12 @@ struct Offer {
 };
 
 /// What is known of a site from its source, as bits.
-enum Marks : uint8_t { kIntended = 1, kInToolkit = 2 };
+enum Marks : uint8_t {
+  kIntended = 1,
+  kInToolkit = 2,
+  /// A kernel that was left without probes, as their registers could make it hang.
+  kNoRoom = 4,
+};
 
 enum class Strength : uint8_t { Plain, Volatile, BlockAtomic, Atomic };
 

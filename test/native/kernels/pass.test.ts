@@ -56,6 +56,9 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
     expect(offers).not.toContain("elsewhere");
     expect(bodyOf(module, "__cusan_probed__Z9elsewhereIiEvPT_")).toContain("@__cusan_find_copy");
     expect(bodyOf(module, "unknownTarget")).toContain("@__cusan_find_copy");
+    // Probes would cost it blocks that it waits for.
+    expect(probesOf(module, "waitsInBounds")).toEqual([]);
+    expect(module).toContain("\\094\\09waitsInBounds");
   });
 
   for (const level of ["-O0", "-O3"]) {
@@ -74,6 +77,19 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
       ["tells of a call that it cannot follow", "unknownTarget", ["unprobed call", "unknown"]],
     ])(`at ${level} %s`, (_, kernel, expected) => {
       expect(probesOf(module, kernel).map(({ words }) => words)).toEqual([...expected, "exit"]);
+    });
+
+    test(`at ${level} takes the first read of a swap's loop as atomic`, () => {
+      expect(probesOf(module, "retry")[0].words).toBe("atomic read 4 any");
+    });
+
+    test(`at ${level} lets every block of a kernel that spins run at once`, () => {
+      const attributesOf = (kernel: string) => {
+        const group = / #(\d+)/.exec(bodyOf(module, kernel))![1];
+        return new RegExp(`^attributes #${group} .*`, "m").exec(module)![0];
+      };
+      expect(attributesOf("waits")).toContain('"nvvm.maxnreg"="32"');
+      expect(attributesOf("retry")).not.toContain('"nvvm.maxnreg"="32"');
     });
 
     test(`at ${level} leaves a __grid_constant__ parameter where it is`, () => {

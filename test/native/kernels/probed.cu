@@ -49,6 +49,23 @@ KERNEL hints(int* cell) {
   asm volatile("st.global.wt.u32 [%0], %1;" ::"l"(cell), "r"(seen));
 }
 
+KERNEL retry(int* cell) {
+  int old = *cell;
+  for (bool swapped = false; !swapped;) {
+    swapped = __atomic_compare_exchange_n(cell, &old, 3 * old, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  }
+}
+
+KERNEL waits(volatile int* flag) {
+  while (*flag == 0) {
+  }
+}
+
+KERNEL __attribute__((launch_bounds(256, 8))) waitsInBounds(volatile int* flag) {
+  while (*flag == 0) {
+  }
+}
+
 struct Map {
   long words[16];
 };

@@ -18,21 +18,6 @@ namespace {
 constexpr uint32_t kWatchBits = 18;
 constexpr std::chrono::seconds kLongestWait{30};
 
-/// A stream capture, in any thread, would otherwise forbid these calls, and be spoilt by them.
-class BesideCapture {
- public:
-  BesideCapture() { exchange(); }
-  ~BesideCapture() { exchange(); }
-  BesideCapture(const BesideCapture&) = delete;
-  BesideCapture& operator=(const BesideCapture&) = delete;
-
- private:
-  void exchange() { callDriver("cuThreadExchangeStreamCaptureMode", &mode_); }
-
-  static constexpr int kRelaxed = 2;
-  int mode_ = kRelaxed;
-};
-
 /// The driver has no wait with a time limit, and a program may leave a kernel running for ever.
 bool waitFor(void* context) {
   const auto done = std::make_shared<std::atomic<bool>>(false);
@@ -110,16 +95,6 @@ bool Device::allocateAll() {
          (shadowBytes == 0 || allocate(shared_.shadow.records, shadowBytes));
 }
 
-/// Probed frames are larger, and the driver cannot size the stack of a recursion.
-bool Device::growStack() {
-  constexpr int kStackSize = 0;
-  constexpr size_t kMostAdded = 16 << 10;
-  size_t bytes = 0;
-  grewStack_ = grewStack_ || (call("cuCtxGetLimit", &bytes, kStackSize) &&
-                              call("cuCtxSetLimit", kStackSize, bytes + std::min(3 * bytes, kMostAdded)));
-  return grewStack_;
-}
-
 void Device::load(const std::deque<Module>& modules) {
   while (ready_ && loaded_.size() < modules.size()) {
     const BesideCapture beside;
@@ -158,9 +133,13 @@ void Device::loadTable(void* driverModule, std::string_view note, LoadedModule& 
   shared_.siteBase = loaded.siteCount();
   std::vector<uint8_t> checks;
   const SiteTable& table = loaded.add(note);
-  if (table.makesCalls() && !growStack()) return;
   for (const Site& site : table.sites()) {
-    if (!site.kernel.empty()) checks.push_back(options_.checks(site.kernel) ? 1 : 0);
+    if (site.kernel.empty()) continue;
+    checks.push_back(options_.checks(site.kernel) ? 1 : 0);
+    if (checks.back() == 0 || (site.marks & device::kNoRoom) == 0) continue;
+    reportFailure("Kernel " + site.kernel +
+                  " was not checked for races: it may wait for other blocks, and its __launch_bounds__ leave no "
+                  "registers for probes. Build it without -fgpu-rdc, or name it in CUSAN_KERNELS_EXCLUDE.");
   }
   if (loaded.siteCount() >= 1U << device::kSiteBits) {
     return reportFailure(

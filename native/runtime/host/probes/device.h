@@ -31,7 +31,6 @@ class Device {
   template <typename T>
   bool allocate(T*& memory, size_t bytes);
   bool allocateAll();
-  bool growStack();
   void load(const Module& module, LoadedModule& loaded);
   void chainOffers(void* driverModule, std::string_view note);
   void loadTable(void* driverModule, std::string_view note, LoadedModule& loaded);
@@ -44,7 +43,6 @@ class Device {
   /// Where the host sees `shared_.mailbox`. Never unmapped, so it outlives the context.
   device::Mailbox* mailbox_ = nullptr;
   bool ready_ = false;
-  bool grewStack_ = false;
   std::deque<LoadedModule> loaded_;
   uint32_t drained_ = 0;
   uint32_t dropped_ = 0;

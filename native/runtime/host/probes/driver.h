@@ -20,4 +20,19 @@ Result callDriver(const char* name, Arguments... arguments) {
   return function != nullptr ? reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...) : kNotFound;
 }
 
+/// A stream capture, in any thread, would otherwise forbid these calls, and be spoilt by them.
+class BesideCapture {
+ public:
+  BesideCapture() { exchange(); }
+  ~BesideCapture() { exchange(); }
+  BesideCapture(const BesideCapture&) = delete;
+  BesideCapture& operator=(const BesideCapture&) = delete;
+
+ private:
+  void exchange() { callDriver("cuThreadExchangeStreamCaptureMode", &mode_); }
+
+  static constexpr int kRelaxed = 2;
+  int mode_ = kRelaxed;
+};
+
 }  // namespace cusan::probes

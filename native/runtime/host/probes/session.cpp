@@ -8,6 +8,7 @@
 
 #include "runtime/host/call.h"
 #include "runtime/host/probes/device.h"
+#include "runtime/host/probes/stack_room.h"
 #include "runtime/host/report/records.h"
 
 namespace cusan::probes {
@@ -21,7 +22,11 @@ struct Session {
   /// Kept, since held-back reports point into their tables.
   std::list<Device> finished;
   Reporter reporter;
+  StackRoom stackRoom;
+  /// Whether some module's probed code does.
+  std::atomic<bool> makesCalls = false;
   bool explainedMisfit = false;
+  bool lackedStack = false;
   bool lackedContext = false;
 };
 
@@ -34,7 +39,8 @@ thread_local bool launching = false;
 /// Null where there is nothing to do, as in a forked child, which cannot use its parent's contexts.
 Session* activeSession() {
   Session* current = session.load(std::memory_order_relaxed);
-  return current != nullptr && current->options.mode != Mode::Off && current->process == getpid() ? current : nullptr;
+  const bool hasWork = current != nullptr && (current->options.mode != Mode::Off || current->makesCalls);
+  return hasWork && current->process == getpid() ? current : nullptr;
 }
 
 void finishAll() {
@@ -61,12 +67,18 @@ void prepare(Session& current) {
     if (context.read() && context.handle != nullptr) break;
     if (module.hostStub != nullptr) module.cudart.functionOf(module.hostStub);
   }
+  const bool probesRun = current.options.mode != Mode::Off;
   if (!context.read()) {
-    if (!std::exchange(current.lackedContext, true)) {
+    if (probesRun && !std::exchange(current.lackedContext, true)) {
       reportFailure("Kernels were not checked for races: found no working device with a driver for CUDA 12 or later.");
     }
     return;
   }
+  if (current.makesCalls && !current.lackedStack && !current.stackRoom.keep(context.id, probesRun)) {
+    current.lackedStack = true;
+    if (probesRun) reportFailure("Kernels were not checked for races: the device has no memory for a larger stack.");
+  }
+  if (!probesRun || current.lackedStack) return;
   auto device = std::ranges::find(current.devices, context.id, &Device::id);
   if (device == current.devices.end()) {
     device = current.devices.emplace(device, context.handle, context.id, current.options);
@@ -110,6 +122,7 @@ void addModule(const void* module, const void* registration, Cudart cudart) {
   if (notes.empty()) return;
   const std::scoped_lock hold(sessionLock);
   if (session == nullptr) session = new Session;
+  if (std::ranges::any_of(notes, SiteTable::makesCalls)) session.load()->makesCalls = true;
   session.load()->modules.push_back({module, cudart, nullptr, std::move(notes)});
 }
 

@@ -28,11 +28,10 @@ SiteTable::SiteTable(std::string_view note) {
     const auto number = [&] { return takeNumber(line); };
     const auto text = [&] { return texts.at(number()); };
     const std::string_view letter = take(line, '\t');
-    if (letter == "C") makesCalls_ = true;
     if (letter == "T") texts.push_back(line);
     if (letter == "F") frames_.push_back({{text(), text(), number(), number(), "", 0}, number()});
     if (letter == "S") sites_.push_back({number(), number(), text(), number(), ""});
-    if (letter == "K") sites_.push_back({number(), 0, "", 0, shortName(std::string(line))});
+    if (letter == "K") sites_.push_back({number(), 0, "", number(), shortName(std::string(line))});
   }
 }
 

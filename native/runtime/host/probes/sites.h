@@ -25,10 +25,10 @@ class SiteTable {
 
   /// What ends the names of a note's variables.
   static std::string_view suffixOf(std::string_view note) { return note.substr(0, note.find('\n')); }
+  static bool makesCalls(std::string_view note) { return note.find("\nC\n") != std::string_view::npos; }
 
   /// The first has the number 1.
   [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
-  [[nodiscard]] bool makesCalls() const { return makesCalls_; }
   /// Innermost first.
   [[nodiscard]] std::vector<Frame> framesOf(const Site& site) const;
 
@@ -40,7 +40,6 @@ class SiteTable {
 
   std::vector<Inlined> frames_;
   std::vector<Site> sites_;
-  bool makesCalls_ = false;
 };
 
 }  // namespace cusan::probes

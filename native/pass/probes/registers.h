@@ -1,0 +1,14 @@
+// Probes need registers, which decide how many of a kernel's blocks run at once.
+#pragma once
+
+#include "pass/probes/events.h"
+
+namespace cusan::probes {
+
+/// Whether a kernel with these events may spin until other blocks come. It hangs unless they all run at once.
+bool mayWaitForBlocks(llvm::ArrayRef<Event> events);
+
+/// Sets the kernel's limit on registers. False if it must do without probes.
+bool budgetRegisters(llvm::Function& kernel, bool waitsForBlocks, bool relocatable);
+
+}  // namespace cusan::probes
