@@ -148,8 +148,9 @@ describeWith(["tmpfs"], "a full disk under the embedded database", () => {
     expect(await write().catch(outageOf)).toBe("disk-full");
 
     await disk.makeRoom();
-    await vi.waitFor(write, PATIENCE);
-    expect((await pool.query("SELECT n FROM kept")).rows).toEqual([{ n: committed + 1 }]);
+    const { rows } = await vi.waitFor(() => pool.query("SELECT n FROM kept"), PATIENCE);
+    expect(rows).toEqual([{ n: committed }]);
+    expect(await write()).toBe(1);
   });
 });
 

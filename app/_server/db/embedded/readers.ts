@@ -103,8 +103,15 @@ class Session {
 /** For a pool of one connection that has not connected yet. */
 export function letReadersIn(pool: Pool): void {
   let current: { client: PoolClient; session: Session } | undefined;
-  pool.on("connect", (client) => (current = { client, session: takeOver(client) }));
-  pool.on("release", (dropped, client) => dropped && client === current?.client && (current = undefined));
+  const forget = (client: PoolClient): void => {
+    if (client === current?.client) current = undefined;
+  };
+  pool.on("connect", (client) => {
+    current = { client, session: takeOver(client) };
+    // The database has ended, as on a full disk. Reads must ask the pool again, or they would never reconnect.
+    client.on("error", () => forget(client));
+  });
+  pool.on("release", (dropped, client) => dropped && forget(client));
   const inLine = pool.query.bind(pool) as Query;
   const query: Query = async (given, values, done) => {
     const config = configOf(given, values);
