@@ -1,4 +1,4 @@
-import { Client, Pool } from "pg";
+import { Client, type ClientBase, Pool } from "pg";
 import { log } from "../telemetry/log";
 import type { Database } from "./database";
 import { SESSION } from "./session";
@@ -11,17 +11,17 @@ export async function openPostgres(connectionString: string): Promise<Database> 
   const description = await probe(connectionString);
   const config = { connectionString, keepAlive: true, application_name: "raceboard" };
   const watchdog = new Watchdog(config);
-  const pool = new Pool({
-    ...config,
-    Client: watchdog.Client,
-    async onConnect(client) {
-      await SESSION.onConnect(client);
-      await limitSession(client);
-    },
-  });
+  // The pool waits for the promise, though its types do not say so.
+  const onConnect = (client: ClientBase): unknown => prepareSession(client);
+  const pool = new Pool({ ...config, Client: watchdog.Client, onConnect });
   // The pool replaces a dropped connection, so a server that restarts is no reason for the board to end.
   pool.on("error", (err) => log.warn({ err }, `lost a connection to ${description}`));
   return { pool, description, failure: new Promise(() => {}), close: () => pool.end().finally(() => watchdog.stop()) };
+}
+
+async function prepareSession(client: ClientBase): Promise<void> {
+  await SESSION.onConnect(client);
+  await limitSession(client);
 }
 
 /** Connects once, to fail at start with the cause. Returns the server's description. */
