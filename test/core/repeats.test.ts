@@ -68,3 +68,22 @@ test("an error that follows a fault in one rank, and is the finding in another, 
     ["api-error", "1"],
   ]);
 });
+
+test.each(["(Actor pid=N, ip=10.0.0.1)", "(pid=N, ip=10.0.0.1)", "(Actor pid=N)", "(pid=N)"])(
+  "a repeat behind Ray's %s counts for its own process, so the log is complete",
+  async (prefix) => {
+    const lines = [
+      "==================",
+      "WARNING: ThreadSanitizer: data race (pid=N)",
+      "  Write of size 4 at 0x7b04 by thread T1:",
+      "    #0 f /a.cc:3:1 (a+0x10)",
+      "",
+      "SUMMARY: ThreadSanitizer: data race /a.cc:3:1 in f",
+      "==================",
+      "ThreadSanitizer: reported 1 warnings",
+    ];
+    const ofOne = lines.map((line) => `${prefix} ${line}\n`).join("");
+    const log = [101, 102, 103, 104, 105, 106].map((pid) => ofOne.replaceAll("pid=N", `pid=${pid}`)).join("");
+    expect(await readLog([Buffer.from(log)])).toMatchObject({ reasons: [], reportCount: 6 });
+  },
+);

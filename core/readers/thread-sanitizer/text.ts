@@ -44,9 +44,9 @@ function withoutMargin(text: string, { margin, marginLength }: OpenReport): stri
   return own > 0 && !OWN_LINE.test(text.trim()) ? text.slice(own) : text;
 }
 
-/** Addresses, and the numbers of processes, threads and mutexes. */
+/** Addresses, and the numbers of processes, threads and mutexes. Not the pid in a prefix, which names the origin. */
 const VARYING =
-  / at 0x[0-9a-f]+(?: in block \([\d, ]+\) thread \([\d, ]+\) lane \d+)?|[pt]id=\d+(?:\)\n|,)|hread T\d+|utex(?:es: [\w, ]+| M\d+(?: \(0x[0-9a-f]+)?)/g;
+  / at 0x[0-9a-f]+(?: in block \([\d, ]+\) thread \([\d, ]+\) lane \d+)?| \((?:pid=\d+\)\n|tid=\d+,)|hread T\d+|utex(?:es: [\w, ]+| M\d+(?: \(0x[0-9a-f]+)?)/g;
 
 function steadyPart(line: string, isFirst: boolean): string {
   if (isFirst) return line.replace(/ \(pid=\d+\)$/, "");
