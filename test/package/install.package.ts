@@ -65,6 +65,14 @@ describe("installed outside the checkout", () => {
     test("it does the same", () => expectWorking(raceboard, "git"));
 
     describeWith(["clang", "CUDA"], "with a compiler", () => {
+      test("CMake finds every source of the toolchain in it", async () => {
+        const build = folder("configured");
+        await execa("cmake", ["-S", join(realpathSync(raceboard), "../../native"), "-B", build]);
+        expect(existsSync(join(build, "cmake_install.cmake"))).toBe(true);
+      });
+
+      // It takes minutes, and test/native builds the same sources from the checkout.
+      if (!process.env.RACEBOARD_TEST_TOOLCHAIN) return;
       test("it builds the toolchain, which compiles an example", async () => {
         const cwd = folder("toolchain");
         await execa(raceboard, ["toolchain", "build", "--prefix", "cusan"], { cwd });
