@@ -20,8 +20,9 @@ class StackRoom {
     size_t& granted = granted_[context];
     if (bytes == granted) return true;
     const BesideCapture beside;
-    // Even with the probes off, a kernel's frame has room for a thread's state.
-    const size_t added = probesRun ? std::min(3 * bytes, kMostAdded) : size_t{2} * device::kThreadBytes;
+    // Even with the probes off, a kernel's frame has room for a thread's state. That also makes the sum a number
+    // which a program is unlikely to set itself.
+    const size_t added = size_t{2} * device::kThreadBytes + (probesRun ? std::min(3 * bytes, kMostAdded) : 0);
     return callDriver("cuCtxSetLimit", kStackSize, bytes + added) == 0 &&
            callDriver("cuCtxGetLimit", &granted, kStackSize) == 0;
   }
