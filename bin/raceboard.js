@@ -1,5 +1,10 @@
 #!/usr/bin/env node
 // Runs the bundle of scripts/build-agent.js, from its bytecode if that was made by this version of Node.
+if (typeof process.getBuiltinModule !== "function") {
+  console.error(`raceboard needs Node 20 from 20.19, or Node 22.3 or later. This is Node ${process.versions.node}.`);
+  process.exit(2);
+}
+
 // An `import` of node:fs would load Node's streams and promises too, which costs milliseconds.
 const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
 const { createRequire } = process.getBuiltinModule("node:module");
