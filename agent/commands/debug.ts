@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { endingOf, gdbScript, MAX_TRANSCRIPT, type Transcript } from "@/core/debugger/script";
 import { type DebugTarget, debugTargetSchema, describeTarget } from "@/core/debugger/target";
@@ -70,7 +71,7 @@ async function ownerOf(finding: string | undefined, { project, run }: DebugOptio
 async function targetOf(owner: Owner | undefined, { at, block, thread }: DebugOptions): Promise<DebugTarget> {
   const isGiven = at && (block || thread || owner?.path.startsWith("runs/"));
   const answer: unknown =
-    owner && !isGiven ? await (await askBoard(owner.project, `${owner.path}/debug`)).json() : undefined;
+    owner && !isGiven ? await json(await askBoard(owner.project, `${owner.path}/debug`)) : undefined;
   const found = z.object({ target: z.looseObject({}) }).safeParse(answer).data?.target;
   const { data, error } = debugTargetSchema.safeParse({
     ...found,
@@ -111,7 +112,7 @@ async function runDebugger(target: DebugTarget, command: string[], timeoutMs: nu
 async function attach({ project, path }: Owner, transcript: Transcript): Promise<void> {
   try {
     const response = await askBoard(project, `${path}/transcripts`, transcript);
-    tell(`the transcript is attached: ${z.object({ url: z.string() }).parse(await response.json()).url}`);
+    tell(`the transcript is attached: ${z.object({ url: z.string() }).parse(await json(response)).url}`);
   } catch (error) {
     throw new UnfinishedError(`the transcript above is not attached: ${causeOf(error)}`);
   }

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type { ExportFormat } from "@/core/vocabulary";
 import { annotate } from "../context/annotate";
 import { resolveWhere } from "../context/where";
@@ -26,8 +27,7 @@ export async function exportFindings(logs: string[], options: ExportOptions): Pr
   }
   const where = await resolveWhere({ project: options.project });
   if (logs.length === 0) {
-    const { body } = await askTheBoard(where.revision.project, options);
-    await writeOutput(body ?? [], output);
+    await writeOutput(await askTheBoard(where.revision.project, options), output);
     return EXIT.ok;
   }
   if (format === "markdown" || filter)
@@ -38,7 +38,7 @@ export async function exportFindings(logs: string[], options: ExportOptions): Pr
   return EXIT.ok;
 }
 
-function askTheBoard(project: string, { format, filter = "", finding }: ExportOptions): Promise<Response> {
+function askTheBoard(project: string, { format, filter = "", finding }: ExportOptions): Promise<IncomingMessage> {
   if (finding !== undefined) {
     const ref = parseFindingRef(finding);
     return askBoard(ref.project ?? project, `findings/${ref.id}/markdown`);

@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { exportRules } from "@/core/suppressions/formats";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
@@ -61,7 +62,7 @@ export async function importSuppressions(file: string, options: SuppressionsOpti
     return EXIT.ok;
   }
   const response = await askBoard(await projectOf(options), "suppressions/import", { text: writeNative(rules) });
-  const { added } = z.object({ added: z.number() }).parse(await response.json());
+  const { added } = z.object({ added: z.number() }).parse(await json(response));
   tell(
     `added ${plural(added, "rule")}${added < rules.length ? `; the board had the other ${rules.length - added}` : ""}`,
   );
@@ -76,7 +77,7 @@ export async function exportSuppressions(
   if (board && logs.length > 0) throw new UsageError("--board takes no log: the board has its own findings");
   const fromBoard = async () => {
     const response = await askBoard(await projectOf(options), `suppressions/export?format=${format}&as=json`);
-    return z.object({ text: z.string(), notes: z.array(z.string()) }).parse(await response.json());
+    return z.object({ text: z.string(), notes: z.array(z.string()) }).parse(await json(response));
   };
   const fromFile = async () => {
     const { rules, bugs } = await rulesAndBugs(logs, options);

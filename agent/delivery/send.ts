@@ -5,6 +5,7 @@ import { apiErrorSchema, type Receipt, receiptSchema } from "@/core/schema/uploa
 import { parseJson } from "@/core/text/json";
 import { causeOf } from "../exit";
 import type { Board } from "./board";
+import { callBoard, isSuccess } from "./http";
 import type { Parcel } from "./spool";
 
 export interface Failure {
@@ -57,25 +58,10 @@ async function attempt(parcel: Parcel, board: Board, signal: AbortSignal): Promi
   }
 }
 
-/**
- * Not with fetch, which on Node 20 can wait for ever after a dropped connection, deaf to its signal. This follows no
- * redirect either: source lines go to the address that the user gave, and no other.
- */
-async function put({ project, id, body }: Parcel, board: Board, signal: AbortSignal): Promise<IncomingMessage> {
-  const url = `${board.url}/api/v1/projects/${project}/uploads/${id}`;
-  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
-  const headers = {
-    "content-type": "application/json",
-    "content-encoding": "gzip",
-    "user-agent": "raceboard",
-    ...(board.token && { authorization: `Bearer ${board.token}` }),
-  };
-  return new Promise((resolve, reject) => {
-    request(url, { method: "PUT", headers, signal }, resolve).on("error", reject).end(body);
-  });
+function put({ project, id, body }: Parcel, board: Board, signal: AbortSignal): Promise<IncomingMessage> {
+  const headers = { "content-encoding": "gzip" };
+  return callBoard(board, `projects/${project}/uploads/${id}`, { method: "PUT", headers, body, signal });
 }
-
-const isSuccess = ({ statusCode = 0 }: IncomingMessage): boolean => statusCode >= 200 && statusCode < 300;
 
 function failureOf(response: IncomingMessage, answer: unknown, board: Board): Failure {
   const { statusCode: status = 0, statusMessage, headers } = response;

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { apiErrorSchema } from "@/core/schema/upload";
 import { parseJson } from "@/core/text/json";
 import { type Board, findBoard } from "../delivery/board";
+import { type Call, callBoard, isSuccess, statusOf } from "../delivery/http";
 import { causeOf, UsageError } from "../exit";
 import { type Check, lacks, ok } from "./check";
 
@@ -20,12 +22,12 @@ export async function checkBoard(project: string, timeoutMs: number): Promise<Ch
   try {
     const board = await findBoard();
     if (!board) return [lacks("board", "warning", "none is set", `Set RACEBOARD_URL and RACEBOARD_TOKEN. ${OFFLINE}`)];
-    const { response, answer, said } = await call(board, "health", patienceMs);
-    if (!response.ok || !healthSchema.safeParse(answer).success) {
-      const fix = response.status >= 500 ? "See the board's log." : "Set RACEBOARD_URL to the board's own address.";
+    const { response, answer, said } = await call({ ...board, token: undefined }, "health", patienceMs);
+    if (!isSuccess(response) || !healthSchema.safeParse(answer).success) {
+      const fix = statusOf(response) >= 500 ? "See the board's log." : "Set RACEBOARD_URL to the board's own address.";
       return [lacks("board", "failed", `${board.url} is not a working board: it answered ${said}`, fix)];
     }
-    const clock = checkClock(response.headers.get("date"));
+    const clock = checkClock(response.headers.date);
     return [ok("board", board.url), await checkToken(board, project, patienceMs), clock];
   } catch (error) {
     if (error instanceof UsageError) return [lacks("board", "failed", error.message, "Correct the variable.")];
@@ -34,12 +36,12 @@ export async function checkBoard(project: string, timeoutMs: number): Promise<Ch
   }
 }
 
-async function call(board: Board, path: string, patienceMs: number, init: RequestInit = {}) {
+async function call(board: Board, path: string, patienceMs: number, init: Omit<Call, "signal"> = { method: "GET" }) {
   const signal = AbortSignal.timeout(patienceMs);
-  const response = await fetch(`${board.url}/api/v1/${path}`, { ...init, redirect: "manual", signal });
-  const answer = parseJson(await response.text());
+  const response = await callBoard(board, path, { ...init, signal });
+  const answer = parseJson(await text(response));
   const refusal = apiErrorSchema.safeParse(answer).data?.error;
-  return { response, answer, refusal, said: `${response.status} ${refusal?.message ?? response.statusText}` };
+  return { response, answer, refusal, said: `${statusOf(response)} ${refusal?.message ?? response.statusMessage}` };
 }
 
 /** An agent's token can only upload. The board judges the token before the body, so an empty one tests it harmlessly. */
@@ -48,16 +50,15 @@ async function checkToken(board: Board, project: string, patienceMs: number): Pr
   if (!board.token) return lacks("token", "failed", "none is set", fix);
   const { response, refusal, said } = await call(board, `projects/${project}/uploads/${randomUUID()}`, patienceMs, {
     method: "PUT",
-    headers: { "content-type": "application/json", authorization: `Bearer ${board.token}` },
     body: "{}",
   });
   if (refusal?.code === "invalid") return ok("token", `may upload to "${project}"`);
-  const isBusy = response.status === 429 || response.status >= 500;
+  const isBusy = statusOf(response) === 429 || statusOf(response) >= 500;
   if (isBusy) return lacks("token", "warning", `not tested: the board answered ${said}`, "Try again later.");
   return lacks("token", "failed", `the board answered ${said}`, fix);
 }
 
-function checkClock(date: string | null): Check {
+function checkClock(date: string | undefined): Check {
   const ahead = Math.round((Date.now() - Date.parse(date ?? "")) / 1000);
   if (Number.isNaN(ahead)) return lacks("clock", "warning", "not tested", "Let the proxy pass the Date header.");
   if (Math.abs(ahead) <= MAX_SKEW_S) return ok("clock", `within ${MAX_SKEW_S} s of the board's`);

@@ -58,3 +58,15 @@ test("another server, a clock that is off and a board that is down are told apar
     detail: expect.stringContaining("reached"),
   });
 });
+
+test("a board that hangs up or stays silent is told of, by doctor and by the commands that ask it", async () => {
+  const node = fleetNode();
+  const dropping = { RACEBOARD_URL: (await serve((request) => request.socket.destroy())).url };
+  expect((await doctorOf(node, [], dropping)).failed).toContain("board");
+  expect(await node.raceboard(["export", "--format", "sarif"], { env: dropping })).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringMatching(/cannot reach .*(hang up|ECONNRESET)/),
+  });
+  const silent = { RACEBOARD_URL: (await serve(() => undefined)).url };
+  expect((await doctorOf(node, ["--upload-timeout", "0.2s"], silent)).checks.board.detail).toContain("timeout");
+});
