@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { EMPTY_SHARD } from "@/core/schema/upload";
 import { fault, newSlug, runOf, send, uploadOf } from "../app/uploads";
 import {
   accessibilityFaults,
@@ -78,6 +79,13 @@ describeWith(["Chromium"], "the views across runs", () => {
     expect(await accessibilityFaults(page)).toEqual([]);
     await page.setViewportSize({ width: 360, height: 700 });
     expect(await sidewaysOverflow(page)).toBe(0);
+  });
+
+  test("a shard that had nothing to run is no target of the coverage", async () => {
+    const slug = newSlug();
+    await send(session.board, uploadOf(slug, [runOf([]), runOf([], { target: EMPTY_SHARD, tool: "racecheck" })]));
+    await visit(session.page, `/p/${slug}/overview`);
+    expect(await rows("Coverage")).toEqual([["solver", expect.any(String)]]);
   });
 
   test("a new finding appears in the open list without a reload", async () => {

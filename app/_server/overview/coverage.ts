@@ -1,3 +1,4 @@
+import { EMPTY_SHARD } from "@/core/schema/upload";
 import { TOOLS } from "@/core/vocabulary";
 import { getDb, Prisma, type Project } from "../db";
 import type { Slice } from "../runs";
@@ -31,7 +32,7 @@ interface Newest {
 export async function coverageOf(project: Project, { skip, take }: Slice): Promise<CoverageTable> {
   const onDefault = Prisma.sql`project_id = ${project.id} AND on_default_branch`;
   const rows = await getDb().$queryRaw<{ name: string }[]>`SELECT name FROM ${distinctOfRuns("target", onDefault)} t`;
-  const all = rows.map(({ name }) => name);
+  const all = rows.map(({ name }) => name).filter((name) => name !== EMPTY_SHARD);
   const newest = (only: Prisma.Sql): Prisma.Sql => Prisma.sql`LATERAL (
     SELECT id, started_at, finding_count FROM runs WHERE ${onDefault} AND target = t.name AND tool = u.name AND ${only}
     ORDER BY started_at DESC, id DESC LIMIT 1)`;
