@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Upload, UPLOAD_VERSION } from "@/core/schema/upload";
 import { pack } from "../delivery/spool";
+import { hasEnded, ownIdentity } from "../process/identity";
 
 const SUFFIX = ".checkpoint";
 const HEARTBEAT_MS = 60_000;
@@ -27,7 +28,8 @@ export class Checkpoint {
     private readonly directory: string,
     private readonly snapshot: () => Omit<Upload, "version" | "id">,
   ) {
-    this.file = join(directory, `${new Date().toISOString().replace(/[-:.]/g, "")}-${this.id}.json.gz${SUFFIX}`);
+    const time = new Date().toISOString().replace(/[-:.]/g, "");
+    this.file = join(directory, `${time}-${this.id}.${ownIdentity()}.json.gz${SUFFIX}`);
   }
 
   saveSoon(): void {
@@ -80,7 +82,8 @@ export async function recoverCheckpoints(folder: string): Promise<string[]> {
   const alive: string[] = [];
   for (const file of await checkpointsIn(folder)) {
     try {
-      if (Date.now() - (await stat(file)).mtimeMs < ABANDONED_MS) alive.push(file);
+      const [, agent = ""] = basename(file).split(".");
+      if (!hasEnded(agent) && Date.now() - (await stat(file)).mtimeMs < ABANDONED_MS) alive.push(file);
       else await rename(file, file.slice(0, -SUFFIX.length));
     } catch {
       // Its agent has finished meanwhile, or another upload has taken it.

@@ -8,16 +8,19 @@ import { parseDuration } from "../options";
 import type { ListedTarget } from "./listed-target";
 import { splitWords } from "./words";
 
-const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-
+/** Every scalar is read as text, so that an argument such as 1.10 or 007 stays as it was written. */
 const entrySchema = z.strictObject({
   name: z.string().min(1).optional(),
-  command: z.union([z.string(), z.array(scalar)]),
+  command: z.union([z.string(), z.array(z.string())]),
   directory: z.string().optional(),
-  env: z.record(z.string(), scalar).optional(),
-  timeout: scalar.optional(),
-  gpus: z.int().positive().optional(),
-  serial: z.boolean().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  timeout: z.string().optional(),
+  gpus: z
+    .string()
+    .regex(/^[1-9]\d*$/, "expected a whole number above 0")
+    .transform(Number)
+    .optional(),
+  serial: z.stringbool({ truthy: ["true"], falsy: ["false"] }).optional(),
 });
 
 /** An item of the file, and the words that lead its author to it. */
@@ -52,7 +55,7 @@ function lineItems(file: string, content: string): Item[] {
 async function yamlItems(file: string, content: string): Promise<Item[]> {
   const { parse } = await import("yaml");
   try {
-    const list: unknown = parse(content) ?? [];
+    const list: unknown = parse(content, { schema: "failsafe" }) || [];
     if (!Array.isArray(list)) throw new Error("it is not a list of targets");
     return list.map((item, i) => [`${file}, target ${i + 1}`, typeof item === "string" ? { command: item } : item]);
   } catch (error) {

@@ -8,8 +8,10 @@ export interface Job {
   target: ListedTarget;
   choice: ToolChoice;
   run?: Run;
-  /** Why it checked nothing, by its own or its author's choice. It then has no place in the upload. */
+  /** Why it checked nothing, by its own or its author's choice. It then has no run in the upload. */
   skipped?: string;
+  /** By its exit status or its output, whether or not that is believed. */
+  skippedItself?: boolean;
 }
 
 function emptyRun(target: string, tool: RunTool, machine: Machine): Run {

@@ -7,6 +7,7 @@ import type { Gpu } from "../context/gpus";
 import { machineOf } from "../context/machine";
 import type { RunContext, RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
+import { leavesOutProcesses } from "../runners/sanitizer-flags";
 import { judge } from "./expectation";
 import { variablesFor } from "./gpu-pool";
 import type { ListedTarget } from "./listed-target";
@@ -35,7 +36,8 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }:
     return progress.ended(job, []);
   }
   const { name, command, cwd, env, expectation } = job.target;
-  const mayBeHostOnly = options.skipHostOnly || job.target.isFixture;
+  // The CUDA calls may be those of a process that the tool was told to leave out.
+  const mayBeHostOnly = job.target.isFixture || (options.skipHostOnly && !leavesOutProcesses(job.choice.toolArgs));
   let skipped: string | undefined;
   const target: Target = {
     ...{ name, command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
@@ -57,9 +59,11 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }:
   });
   [job.run] = await annotate([run], where, options.source);
   const isHostOnly = run.reasons.length > 0 && run.reasons.every(({ code }) => code === "not-instrumented");
-  if (isHostOnly && mayBeHostOnly) skipped ??= "It gave the tool nothing to check.";
   // What a test found before it gave up still counts, and so does a crash or a failure of the tool.
-  if (run.sites.length === 0 && run.reasons.every(({ code }) => OF_A_SKIP.includes(code))) job.skipped = skipped;
+  if (run.sites.length === 0 && run.reasons.every(({ code }) => OF_A_SKIP.includes(code))) {
+    job.skippedItself = skipped !== undefined;
+    job.skipped = skipped ?? (isHostOnly && mayBeHostOnly ? "It gave the tool nothing to check." : undefined);
+  }
   progress.ended(job, gpus);
 }
 

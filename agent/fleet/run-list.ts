@@ -8,9 +8,10 @@ import { Checkpoint } from "./checkpoint";
 import { GpuPool, shareOf } from "./gpu-pool";
 import { ListProgress } from "./list-progress";
 import { type Plan, planList } from "./plan";
-import { emptyShardRuns, type Job, runsOf, wasStarted } from "./results";
+import { emptyShardRuns, runsOf, wasStarted } from "./results";
 import { runJob } from "./run-job";
 import { schedule } from "./schedule";
+import { doubtSkips, hostOnlyHint, skipsOf } from "./skips";
 
 const KILLED: Reason = { code: "interrupted", message: "Not finished: the agent was killed, or its node was lost." };
 const IN_A_CIRCLE: Reason = { code: "no-output", message: "Not started: it waits for tests that wait for each other." };
@@ -34,7 +35,7 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
   tell(opening(plan, pool));
   const progress = new ListProgress(jobs, options.showOutput);
   const checkpoint = new Checkpoint(spoolDirectory(options), () => {
-    return { ...revision, suppressions: rules, runs: runsSoFar(KILLED) };
+    return { ...revision, suppressions: rules, skipped: skipsOf(jobs), runs: runsSoFar(KILLED) };
   });
   const { signal } = interruption;
   setMaxListeners(0, signal);
@@ -50,10 +51,11 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
   }
   progress.end();
 
-  // One shard's few tests may well all be skipped. A whole list's, or any on a node with no GPU, checked nothing.
-  if (!shard || pool.gpus.length === 0) doubtIfAllSkipped(jobs);
+  doubtSkips(jobs, node, shard !== undefined);
   const interrupted: Reason = { code: "interrupted", message: `Not started: interrupted by ${String(signal.reason)}.` };
-  const code = await conclude(context, runsSoFar(signal.aborted ? interrupted : IN_A_CIRCLE), revision, {
+  const runs = runsSoFar(signal.aborted ? interrupted : IN_A_CIRCLE);
+  const labels = { ...revision, skipped: skipsOf(jobs) };
+  const code = await conclude(context, runs, labels, {
     onStored: () => checkpoint.discard(),
     // The lines above have told of each clean run, and the tally counts those that an interruption cut off.
     isListed: (run) => run.sites.length > 0 || (run.reasons.length > 0 && (wasStarted(run) || !signal.aborted)),
@@ -62,9 +64,8 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
     ),
   });
   tell(progress.tally());
-  if (jobs.some(({ run, skipped }) => !skipped && run?.reasons[0]?.code === "not-instrumented")) {
-    if (!options.skipHostOnly) tell("leave out the tests that use no GPU with a filter, or with --skip-host-only");
-  }
+  const hint = !options.skipHostOnly && hostOnlyHint(jobs, node);
+  if (hint) tell(hint);
   return leave(context, code);
 }
 
@@ -73,16 +74,4 @@ function opening({ passes, shard, targetCount }: Plan, { gpus }: GpuPool): strin
   const place = gpus.length > 0 ? `on ${plural(gpus.length, "GPU")}` : "with no GPU in sight";
   if (!shard) return `running ${all} ${place}`;
   return `running ${passes[0]?.length ?? 0} of ${all} ${place}: shard ${shard.index}/${shard.count}, from ${shard.source}`;
-}
-
-/** Tests commonly skip themselves where the GPU does not work. Their runs are then kept, and are incomplete. */
-function doubtIfAllSkipped(jobs: Job[]): void {
-  const checked = jobs.filter(({ skipped }) => !skipped);
-  const onlyFixtures = checked.every(({ target }) => target.isFixture);
-  const gaveUp = jobs.filter(
-    ({ run, skipped, target }) => run && skipped && (checked.length === 0 || !target.isFixture),
-  );
-  if (!onlyFixtures || gaveUp.length === 0) return;
-  tell("every target was skipped, so nothing was checked; `raceboard doctor` says what this node lacks");
-  for (const job of gaveUp) job.skipped = undefined;
 }

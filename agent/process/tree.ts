@@ -87,6 +87,9 @@ function livingProcesses(): Entry[] {
   return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && readEntry(Number(name))) || []);
 }
 
+/** When a living process started, in clock ticks since boot. */
+export const startOf = (pid: number): number | undefined => readEntry(pid)?.startedAt;
+
 function readEntry(pid: number): Entry | undefined {
   const stat = readProcFile(pid, "stat");
   // proc(5): after the name, which may hold anything, come field 3 (state), 4 (parent), up to 22 (start time).

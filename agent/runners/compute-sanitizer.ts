@@ -33,7 +33,9 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const checkArgs = ["--tool", tool, ...checks.flatMap(({ words }) => words)];
     const env = unpooledMemory(tool, environment);
     const assignments = Object.entries(env).flatMap(([name, value]) => ["env", `${name}=${value}`]);
-    const noting = needsStatus ? [...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
+    // Otherwise the tool would check the shell, and not the program.
+    const followsChildren = findFlag(flags, "--target-processes")?.value !== "application-only";
+    const noting = needsStatus && followsChildren ? [...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     return {
       argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
       env,

@@ -121,3 +121,8 @@ export function withDefaults(tool: string, flags: Flag[], release: Release): Fla
 export function narrowsTheCheck(flags: Flag[]): boolean {
   return flags.some(({ name, value }) => NARROWING[name]?.test(value ?? ""));
 }
+
+/** Whether the user's flags keep the tool from some of a command's processes. */
+export function leavesOutProcesses(toolArgs: readonly string[]): boolean {
+  return narrowsTheCheck(parseFlags(toolArgs).flags.filter(({ name }) => name.startsWith("--target-processes")));
+}

@@ -64,11 +64,15 @@ function replaces(later: Try, earlier: Try): boolean {
   // A fix that someone tries out is not in the commit.
   if (later.dirty && !earlier.dirty) return false;
   // Runs that overlap are ranks or parallel jobs, each with an agent of its own.
-  if (later.startedAt.getTime() < earlier.startedAt.getTime() + (earlier.durationMs ?? 0)) return false;
+  if (!startsAfter(later, earlier)) return false;
   if (later.shardCount === earlier.shardCount && later.shardIndex !== earlier.shardIndex) return false;
   const setup = setupOf(later);
   // A try that failed early may not have learned its tool or its GPU.
   return setupOf(earlier).every((part, i) => part === setup[i] || (part === null && !earlier.complete));
+}
+
+export function startsAfter(later: Try, earlier: Try): boolean {
+  return later.startedAt.getTime() >= earlier.startedAt.getTime() + (earlier.durationMs ?? 0);
 }
 
 /** What decides which bugs a run can see. Settings count, or a plain run would hide what --leak-check found. */

@@ -80,6 +80,9 @@ export const shardSchema = z
   .object({ index: z.int32().positive(), count: z.int32().positive().max(MAX_SHARDS) })
   .refine(({ index, count }) => index <= count, "a shard's index cannot be above its count");
 
+/** A target of a list that checked nothing under a tool, by its own choice or its author's. */
+export const skipSchema = z.object({ target: runSchema.shape.target, tool: z.enum(TOOLS) });
+
 export const uploadSchema = z.object({
   version: z.literal(UPLOAD_VERSION),
   /** Chosen by the sender, so that an upload sent twice counts once. */
@@ -95,6 +98,8 @@ export const uploadSchema = z.object({
   shard: shardSchema.optional(),
   /** Set when the shards divide a list, so that each run is of a whole target. `shard` repeats it for older boards. */
   listShard: shardSchema.optional(),
+  /** What the list skipped, so that a retry also answers for the targets that it has no run of. */
+  skipped: z.array(skipSchema).optional(),
   node: nodeSchema.optional(),
   /** The default branch as the sender knows it: a hint for a project that has none set. */
   defaultBranch: z.string().min(1).max(500).optional(),
@@ -138,6 +143,7 @@ export type Machine = z.infer<typeof machineSchema>;
 export type NodeFacts = z.infer<typeof nodeSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Shard = z.infer<typeof shardSchema>;
+export type Skip = z.infer<typeof skipSchema>;
 export type Upload = z.infer<typeof uploadSchema>;
 export type Location = z.infer<typeof locationSchema>;
 export type Receipt = z.infer<typeof receiptSchema>;

@@ -1,8 +1,9 @@
 import { isAccountedFor } from "@/core/accounted";
 import { type Check, type Group, MAX_ROWS, standingOf } from "@/core/check/check";
 import { isSameCommit, lastTries, missingShards, newestCommit } from "@/core/check/combine";
+import { withoutSkipped } from "@/core/check/skips";
 import { markdownCode, markdownLink } from "@/core/markdown";
-import { EMPTY_SHARD } from "@/core/schema/upload";
+import { EMPTY_SHARD, type Skip } from "@/core/schema/upload";
 import { plural, shortCommit } from "@/core/text/words";
 import { gates } from "@/core/verdict";
 import { getDb, type Project, type Transaction } from "../db";
@@ -79,12 +80,16 @@ async function standingRuns(
     where: { ...where, OR: names.map((name) => ({ commit: name })) },
     include: { upload: { select: { shardIndex: true, shardCount: true } } },
   });
-  const tries = lastTries(
-    stored.map(({ upload, ...row }) => {
-      const run = typedRun(row);
-      return { ...run, ...(upload.shardCount !== null && upload), run };
-    }),
-  );
+  const everyTry = stored.map(({ upload, ...row }) => {
+    const run = typedRun(row);
+    return { ...run, ...(upload.shardCount !== null && upload), run };
+  });
+  const uploads = await tx.upload.findMany({
+    where: { id: { in: [...new Set(stored.map(({ uploadId }) => uploadId))] } },
+    select: { id: true, skipped: true },
+  });
+  const skips = new Map(uploads.map(({ id, skipped }) => [id, (skipped ?? []) as Skip[]]));
+  const tries = lastTries(withoutSkipped(everyTry, skips));
   const runs = tries.map(({ run }) => run).filter(({ target }) => target !== EMPTY_SHARD);
   return { commit, runs, missing: missingShards(tries) };
 }

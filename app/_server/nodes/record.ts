@@ -4,11 +4,12 @@ import type { Transaction } from "../db";
 import type { Ingested } from "../ingest/announce";
 import type { StoredRun } from "../ingest/runs";
 
-/** Notes who sent an upload: which node, and which shard of a list. */
+/** Notes who sent an upload: which node, which shard of a list, and what that skipped. */
 export async function recordSender(tx: Transaction, ingested: Ingested): Promise<void> {
   const { upload, uploadId, runs } = ingested;
-  if (upload.listShard) {
-    const data = { shardIndex: upload.listShard.index, shardCount: upload.listShard.count };
+  const { listShard, skipped } = upload;
+  if (listShard || skipped?.length) {
+    const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped };
     await tx.upload.update({ where: { id: uploadId }, data, select: { id: true } });
   }
   // An imported log was not made where it was read. An older agent names only the host.

@@ -120,6 +120,14 @@ describeWith(["CMake"], "tests from ctest", () => {
     expect((await node.run("--skip-host-only")).exitCode).toBe(3);
   });
 
+  test("that all skip themselves leave a shard incomplete, though its node lists a GPU", async () => {
+    const node = project(script("a", "exit 77", "SKIP_RETURN_CODE 77"), script("b", "true"));
+    expect((await node.run("--shard", "1/2")).exitCode).toBe(3);
+    expect(outcomes(node.lastUpload().runs)).toEqual({ a: "program-failed" });
+    expect(node.lastUpload().skipped).toEqual([{ target: "a", tool: "memcheck" }]);
+    expect((await node.run()).exitCode).toBe(0);
+  });
+
   test("never pass when nothing was checked", async () => {
     const node = project(script("skips", "exit 77", "SKIP_RETURN_CODE 77"), script("off", "true", "DISABLED ON"));
     const said = (exitCode: number, text: string) => ({ exitCode, stderr: expect.stringContaining(text) });

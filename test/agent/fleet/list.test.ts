@@ -1,8 +1,8 @@
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { EMPTY_SHARD } from "@/core/schema/upload";
-import { FAULTY, fleetNode, outcomes } from "../support/fleet";
+import { FAULTY, fleetNode, HOST_ONLY, outcomes } from "../support/fleet";
 import { isAlive, readUpload } from "../support/node";
 
 const PATIENCE = { timeout: 60_000 };
@@ -43,6 +43,28 @@ describe("a list of targets", () => {
     expect(node.journal()).toEqual(["5 on 0,1"]);
     expect(outcomes(node.lastUpload().runs)).toEqual({ show: "clean", slow: "timed-out" });
     expect(node.lastRun()).toMatchObject({ directory: "sub", machine: { gpuUuid: "GPU-000,GPU-111" } });
+  });
+
+  test("in YAML keeps arguments and variables that look like numbers as they are written", async () => {
+    const node = fleetNode();
+    const words = "{ command: [note, 1.10, 007, 0x10, 1e3, null, True], serial: true }";
+    const list = node.write(
+      "list.yaml",
+      `- ${words}\n- { command: [sh, -c, note $V], env: { V: 1.10 }, serial: false }`,
+    );
+    expect((await node.raceboard(["run", "--targets", list])).exitCode).toBe(0);
+    expect(node.journal()).toEqual(["1.10 007 0x10 1e3 null True", "1.10"]);
+    node.write("list.yaml", "- { command: note, gpus: 1.5 }");
+    expect((await node.raceboard(["run", "--targets", list])).stderr).toContain("gpus: expected a whole number");
+  });
+
+  test("is checked without a shell, and skips nothing as host-only, where the tool follows no children", async () => {
+    const node = fleetNode();
+    node.sanitizer();
+    const args = ["--skip-host-only", "--target-processes", "application-only"];
+    expect((await node.list([`up: ${HOST_ONLY} true`, "gpu: true"], args)).exitCode).toBe(3);
+    expect(outcomes(node.lastUpload().runs)).toEqual({ up: "not-instrumented", gpu: "clean" });
+    expect(node.lastCall()).not.toContain("/bin/sh");
   });
 
   test.each([
@@ -98,26 +120,35 @@ describe("a list that is stopped", () => {
     },
   );
 
-  test("by SIGKILL leaves a checkpoint, which upload takes once its agent is surely dead", async () => {
-    const node = fleetNode(["NVIDIA H100"]);
-    const agent = node.raceboard(["run", "--targets", node.write("list", LINES.join("\n"))], { detached: true });
-    const file = () =>
-      join(
-        node.spool,
-        node.spooled().find((name) => name.endsWith(".checkpoint"))!,
-      );
-    const saved = () => outcomes(readUpload(readFileSync(file())).runs);
-    const expected = { bad: "findings", good: "clean", hangs: "interrupted", last: "interrupted" };
-    await expect.poll(saved, PATIENCE).toEqual(expected);
-    process.kill(-agent.pid!, "SIGKILL");
-    await agent;
+  test.each(["this", "another"])(
+    "by SIGKILL on %s host leaves a checkpoint, taken once it is surely dead",
+    async (host) => {
+      const node = fleetNode(["NVIDIA H100"]);
+      const agent = node.raceboard(["run", "--targets", node.write("list", LINES.join("\n"))], { detached: true });
+      const file = () =>
+        join(
+          node.spool,
+          node.spooled().find((name) => name.endsWith(".checkpoint"))!,
+        );
+      const saved = () => outcomes(readUpload(readFileSync(file())).runs);
+      const upload = async () => (await node.raceboard(["upload"])).stderr;
+      const expected = { bad: "findings", good: "clean", hangs: "interrupted", last: "interrupted" };
+      await expect.poll(saved, PATIENCE).toEqual(expected);
+      const whileAlive = await upload();
+      process.kill(-agent.pid!, "SIGKILL");
+      await agent;
+      expect(whileAlive).toContain("may still be running");
 
-    expect((await node.raceboard(["upload"])).stderr).toContain("may still be running");
-    utimesSync(file(), 0, 0);
-    expect((await node.raceboard(["upload"])).stderr).toContain("no board");
-    expect(node.spooled()).toEqual([expect.stringMatching(/\.json\.gz$/)]);
-    expect(outcomes(node.lastUpload().runs)).toEqual(expected);
-  });
+      if (host === "another") {
+        renameSync(file(), file().replace(/\.[0-9a-f]{16}_/, ".0123456789abcdef_"));
+        expect(await upload()).toContain("may still be running");
+        utimesSync(file(), 0, 0);
+      }
+      expect(await upload()).toContain("no board");
+      expect(node.spooled()).toEqual([expect.stringMatching(/\.json\.gz$/)]);
+      expect(outcomes(node.lastUpload().runs)).toEqual(expected);
+    },
+  );
 });
 
 describe("shards", () => {
@@ -135,6 +166,21 @@ describe("shards", () => {
         runs: [{ target, tool: "memcheck", reasons: [] }],
       })),
     );
+  });
+
+  test("of host-only tests pass only where a GPU is listed, whatever CUDA_VISIBLE_DEVICES says", async () => {
+    const lines = [`a: ${HOST_ONLY} true`, "b: true"];
+    const run = (node, ...args) => node.list(lines, ["--shard", "1/2", ...args], { CUDA_VISIBLE_DEVICES: "0" });
+    const [working, broken] = [fleetNode(), fleetNode([])];
+    expect((await run(working, "--skip-host-only")).exitCode).toBe(0);
+    expect(working.lastUpload()).toMatchObject({ skipped: [{ target: "a", tool: "memcheck" }] });
+    expect((await run(broken, "--skip-host-only")).exitCode).toBe(3);
+    expect(outcomes(broken.lastUpload().runs)).toEqual({ a: "not-instrumented" });
+    const hidden = await working.list(lines, ["--shard", "1/2", "--skip-host-only"], { CUDA_VISIBLE_DEVICES: "" });
+    expect(hidden.exitCode).toBe(3);
+    const { stderr } = await run(broken);
+    expect(stderr).toContain("raceboard doctor");
+    expect(stderr).not.toContain("--skip-host-only");
   });
 
   test("stay a label for a single command, with no default", async () => {

@@ -51,6 +51,17 @@ test("a bug that someone tried out on the default branch still fails their pull 
   expect((await pr.comment()).body).toContain("No new findings, 1 known");
 });
 
+test("a retry that skips what an interrupted list never started completes the pull request", async () => {
+  const pr = await openPull(() => board, forges.github);
+  const reasons = [{ code: "interrupted" as const, message: "Not started: interrupted by SIGTERM." }];
+  const at = (minute: number) => ({ startedAt: new Date(Date.UTC(2020, 0, 1, 0, minute)).toISOString() });
+  await pr.push([runOf([], at(0)), runOf([], { target: "mesh", reasons, ...at(1) })]);
+  await pr.push([runOf([], at(10))]);
+  expect((await pr.comment()).body).toContain("1 run cut short");
+  await pr.push([runOf([], at(20))], { skipped: [{ target: "mesh", tool: "memcheck" }] });
+  expect((await pr.comment()).body).toContain("No new findings");
+});
+
 test("a late upload does not bring back the rules of an older suppression file", async () => {
   const slug = newSlug();
   const upload = (day: number, name: string) => {
