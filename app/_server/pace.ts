@@ -1,5 +1,5 @@
 // Long work goes in small steps. The server has one thread and the embedded database one session, and pages get their
-// turn on either only between two steps.
+// turn on either only between two steps. So does the beat that keeps a transaction alive (db/watchdog.ts).
 import { setImmediate } from "node:timers/promises";
 
 /** About 20 ms of the embedded database's time. */
@@ -26,13 +26,22 @@ export function* jsonBatches(rows: Iterable<unknown>): Generator<string> {
   if (batch.length > 0) yield `[${batch.join(",")}]`;
 }
 
-/** A loop that lets other requests in every few milliseconds. */
-export async function forEachPaced<T>(items: Iterable<T>, step: (item: T) => void): Promise<void> {
+/** To be called after each step of a loop. Every few milliseconds it returns a pause to await. */
+export function pacer(): () => Promise<void> | null {
   let pauseAt = performance.now() + STEP_MS;
-  for (const item of items) {
-    step(item);
-    if (performance.now() < pauseAt) continue;
+  const pause = async (): Promise<void> => {
     await setImmediate();
     pauseAt = performance.now() + STEP_MS;
+  };
+  return () => (performance.now() < pauseAt ? null : pause());
+}
+
+/** A loop that lets other requests in every few milliseconds. */
+export async function forEachPaced<T>(items: Iterable<T>, step: (item: T) => void): Promise<void> {
+  const pace = pacer();
+  for (const item of items) {
+    step(item);
+    const pause = pace();
+    if (pause) await pause;
   }
 }

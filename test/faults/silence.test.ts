@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { openPostgres } from "@/app/_server/db/postgres";
+import { inTransaction } from "@/app/_server/db/transaction";
 import { addressOf, fault, list, runOf, send, uploadOf } from "../app/uploads";
 import { describeWith } from "../support/needs";
 import { type Postgres, query, startPostgres } from "../support/postgres";
@@ -28,6 +30,18 @@ describeWith(["PostgreSQL"], "a connection that goes silent", () => {
       "1min",
       "on",
     ]);
+  });
+
+  test("is not what a live board's transaction is taken for, however long it has no statement to send", async () => {
+    const url = await postgres.createDatabase();
+    await configure(url, "idle_in_transaction_session_timeout = '6s'");
+    const { pool, close } = await openPostgres(url);
+    onTestFinished(close);
+    await inTransaction(pool, async (client) => {
+      await client.query("CREATE TABLE kept ()");
+      await sleep(8000);
+    });
+    expect(await query(url, "TABLE kept")).toEqual([]);
   });
 
   test("is answered with 503, be it one or all, while a query that is only slow is left alone", async () => {

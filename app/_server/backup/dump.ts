@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { escapeIdentifier, type Pool, type PoolClient } from "pg";
 import { appliedMigrations } from "../db/migrate";
 import { inTransaction } from "../db/transaction";
-import { listColumns, listSequences, listTables, prepareCopy, sqlNames } from "./catalog";
+import { listColumns, listSequences, listTables, prepareCopy, sqlNames } from "./schema";
 import { BATCH_BYTES, encodeBackup, type Entry, type Header } from "./file";
 
 const MAX_ROWS_A_FETCH = 1000;

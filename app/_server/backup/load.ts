@@ -1,7 +1,7 @@
 import { escapeIdentifier, type Pool, type PoolClient } from "pg";
 import { applyMigrations, lockMigrations, migrationsAfter } from "../db/migrate";
 import { inTransaction } from "../db/transaction";
-import { listColumns, listForeignKeys, listTables, prepareCopy, sqlNames } from "./catalog";
+import { listColumns, listForeignKeys, listTables, prepareCopy, sqlNames } from "./schema";
 import { DamagedBackup, type Entry, type Heading, type OpenBackup } from "./file";
 
 /** What a board writes just by starting. A database with no more than that is as good as new. */

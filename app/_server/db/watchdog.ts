@@ -47,12 +47,27 @@ class Connection extends Client {
   /** Set while no answer is awaited. */
   declare readonly readyForQuery: boolean | undefined;
   silentSeconds = 0;
+  private isQuiet = false;
 
   constructor(config?: ClientConfig) {
     super(config);
     // Whoever uses it hears of a loss from the next query. With no listener it would be an uncaught error.
     this.on("error", () => {});
-    this.connection.on("message", () => (this.silentSeconds = 0));
+    this.connection.on("message", () => {
+      this.silentSeconds = 0;
+      this.isQuiet = false;
+    });
+  }
+
+  /**
+   * Called every second. The limit on idling is for a dead board, so one that computes in the middle of a transaction
+   * shows that it lives. A statement that is only a comment takes no snapshot and no lock.
+   */
+  beat(): void {
+    if (this.isQuiet && this.readyForQuery && this.getTransactionStatus() === "T") {
+      this.query("-- the board is still at work on this transaction").catch(() => {});
+    }
+    this.isQuiet = true;
   }
 
   drop(why: string): void {
@@ -60,7 +75,7 @@ class Connection extends Client {
   }
 }
 
-/** Turns every wait for a server that will never answer into an error. */
+/** Turns every wait for a server that will never answer into an error, and keeps open transactions alive. */
 export class Watchdog {
   private readonly connections = new Set<Connection>();
   private readonly stopping = new AbortController();
@@ -76,8 +91,9 @@ export class Watchdog {
         adopt(this);
       }
     };
-    // It ends only by being stopped.
+    // They end only by being stopped. They run apart, so that a slow check holds up no beat.
     this.watch().catch(() => {});
+    this.keepAlive().catch(() => {});
   }
 
   stop(): void {
@@ -93,6 +109,13 @@ export class Watchdog {
 
   private second(): Promise<void> {
     return sleep(SECOND_MS, undefined, { signal: this.stopping.signal, ref: false });
+  }
+
+  private async keepAlive(): Promise<never> {
+    for (;;) {
+      await this.second();
+      for (const connection of this.connections) connection.beat();
+    }
   }
 
   private async watch(): Promise<never> {

@@ -17,6 +17,7 @@ export async function selectionOf(project: Project, query: Query): Promise<(cata
   const onOthers = others.length > 0 ? await seenOn(project, others) : [];
   const takesDefault = others.length < branch.length;
 
+  // With `exposed` below, this is `findingIsSuppressed` of suppressions/sql.ts in memory: change both together.
   const isCovered = (group: Group): boolean => group.rules.some((id) => rules.get(id));
   const has = (wanted: unknown[], value: unknown): boolean => wanted.length === 0 || wanted.includes(value);
   const hasAny = (wanted: string[], values: string[]): boolean =>

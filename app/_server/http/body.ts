@@ -16,8 +16,8 @@ export interface BodyLimit {
 export const BODY_LIMITS = {
   small: { bytes: MIB, patienceMs: 60_000 },
   upload: { bytes: 256 * MIB, patienceMs: 60_000 },
-  // A log may be piped from a program that is still running.
-  log: { bytes: 16 * 1024 * MIB, patienceMs: 10 * 60_000 },
+  // A log may be piped from a program that is still running, so it may be silent for all the hour that a request has.
+  log: { bytes: 16 * 1024 * MIB, patienceMs: 60 * 60_000 },
 } satisfies Record<string, BodyLimit>;
 
 /** Each byte wins back this much patience, so a trickle of under 100 bytes a second runs out of it too. */

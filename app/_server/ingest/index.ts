@@ -5,9 +5,11 @@ import { locationOf } from "../findings/location";
 import { Refusal } from "../http/refusal";
 import { findingPath, runPath } from "../http/urls";
 import { forEachPaced } from "../pace";
-import { lockProject } from "../projects";
+import { inProjectTurn, lockProject } from "../projects";
 import { storeOutputs } from "../runs/output";
+import { getRuntime, singleton } from "../runtime";
 import { suppressSightings } from "../suppressions/ingest";
+import { Turns } from "../turns";
 import { announce } from "./announce";
 import { loadKnown, type Tracked } from "./known";
 import { matchRuns, type Sighted } from "./match";
@@ -21,7 +23,10 @@ import { countOf, writeFindings } from "./write";
  * The receipt's URLs are paths.
  */
 export function storeUpload(prepared: PreparedUpload): Promise<Receipt> {
-  return getDb().$transaction((tx) => store(tx, prepared));
+  // However many projects are written to, half of the connections are left for pages and reviews.
+  const writers = singleton("upload-writers", () => new Turns(Math.ceil(getRuntime().pool.options.max / 2)));
+  const write = (): Promise<Receipt> => getDb().$transaction((tx) => store(tx, prepared));
+  return inProjectTurn(prepared.upload.project, () => writers.take(write));
 }
 
 async function store(tx: Transaction, { upload, digest, runs: prepared }: PreparedUpload): Promise<Receipt> {

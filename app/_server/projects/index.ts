@@ -3,6 +3,8 @@ import { slugSchema } from "@/core/schema/upload";
 import { getDb, type Prisma, type Project, type Transaction } from "../db";
 import { storableText } from "../db/storable";
 import { Refusal } from "../http/refusal";
+import { singleton } from "../runtime";
+import { Turns } from "../turns";
 
 const DEFAULT_BRANCH = "main";
 
@@ -25,8 +27,24 @@ export async function createProject(input: z.output<typeof newProjectSchema>): P
 }
 
 /**
+ * Goes around a transaction that calls `lockProject`. This board's writers to a project wait here, with no connection,
+ * so that at most one of them holds the lock or waits for it, and the pool stays free for pages and other projects.
+ */
+export async function inProjectTurn<T>(slug: string, work: () => Promise<T>): Promise<T> {
+  const queues = singleton("project-turns", () => new Map<string, Turns>());
+  const turns = queues.get(slug) ?? new Turns(1);
+  queues.set(slug, turns);
+  try {
+    return await turns.take(work);
+  } finally {
+    if (turns.isIdle && queues.get(slug) === turns) queues.delete(slug);
+  }
+}
+
+/**
  * The project, created if it is missing, and held until the transaction ends. Uploads to one project thus take turns,
  * on however many boards, and two can never both find a bug new. Reviews take their turn too; reading does not wait.
+ * Open the transaction inside `inProjectTurn`.
  */
 export async function lockProject(tx: Transaction, slug: string, defaultBranch = DEFAULT_BRANCH): Promise<Project> {
   // Looking first spares the id sequence, which even a skipped insert draws from.

@@ -5,7 +5,7 @@ import { getDb, type Project } from "../db";
 import { storableText } from "../db/storable";
 import { moveComments } from "../forge/requests";
 import { moveWebhooks } from "../webhooks/requests";
-import { describeProject, lockProject, newProjectSchema } from ".";
+import { describeProject, inProjectTurn, lockProject, newProjectSchema } from ".";
 import { refuseOverreach } from "./reach";
 
 const MIN_SECRET = 16;
@@ -44,14 +44,16 @@ export function describeSettings(project: Project): ProjectSettings {
 
 /** A webhook is always signed: one that is given no secret gets a random one, which is told this once. */
 export function changeSettings({ slug }: Project, change: SettingsChange, by: Principal): Promise<ProjectSettings> {
-  return getDb().$transaction(async (tx) => {
-    const before = await lockProject(tx, slug);
-    refuseOverreach(before, change, by);
-    const madeUp = change.webhookUrl && !change.webhookSecret && !before.webhookSecret ? newSecret() : undefined;
-    const webhookSecret = change.webhookUrl === null ? null : (change.webhookSecret ?? madeUp);
-    const after = await tx.project.update({ where: { slug }, data: { ...change, webhookSecret } });
-    if (after.repository !== before.repository) await moveComments(tx, after);
-    if (after.webhookUrl !== before.webhookUrl) await moveWebhooks(tx, after);
-    return { ...describeSettings(after), webhookSecret: madeUp };
-  });
+  return inProjectTurn(slug, () =>
+    getDb().$transaction(async (tx) => {
+      const before = await lockProject(tx, slug);
+      refuseOverreach(before, change, by);
+      const madeUp = change.webhookUrl && !change.webhookSecret && !before.webhookSecret ? newSecret() : undefined;
+      const webhookSecret = change.webhookUrl === null ? null : (change.webhookSecret ?? madeUp);
+      const after = await tx.project.update({ where: { slug }, data: { ...change, webhookSecret } });
+      if (after.repository !== before.repository) await moveComments(tx, after);
+      if (after.webhookUrl !== before.webhookUrl) await moveWebhooks(tx, after);
+      return { ...describeSettings(after), webhookSecret: madeUp };
+    }),
+  );
 }

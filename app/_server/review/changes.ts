@@ -9,7 +9,7 @@ import { noSuchFinding } from "../findings/list";
 import { recount } from "../findings/totals";
 import { refreshComments } from "../forge/requests";
 import { Refusal } from "../http/refusal";
-import { lockProject } from "../projects";
+import { inProjectTurn, lockProject } from "../projects";
 import { rejudge } from "../status/update";
 
 /** What people decide of a finding. */
@@ -52,10 +52,12 @@ export interface Outcome {
 
 /** Runs one action, whole or not at all. It takes turns with uploads, which write the same rows in another order. */
 export function act<T>(project: Project, by: Principal, work: (action: Action) => Promise<T>): Promise<T> {
-  return getDb().$transaction(async (tx) => {
-    await lockProject(tx, project.slug);
-    return work({ tx, project, by, id: randomUUID() });
-  });
+  return inProjectTurn(project.slug, () =>
+    getDb().$transaction(async (tx) => {
+      await lockProject(tx, project.slug);
+      return work({ tx, project, by, id: randomUUID() });
+    }),
+  );
 }
 
 export async function readHeld({ tx, project }: Action, where: Prisma.FindingWhereInput): Promise<Held[]> {

@@ -4,7 +4,7 @@ import { covers } from "@/core/suppressions/match";
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import type { Transaction } from "../db";
 import type { PreparedBug, UploadFacts } from "../ingest/prepare";
-import { forEachPaced, jsonBatches } from "../pace";
+import { jsonBatches, pacer } from "../pace";
 
 type Seen = Map<{ id: number }, { run: { id: number }; bug: PreparedBug }[]>;
 
@@ -25,15 +25,16 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
   });
   const suppressed = new Set<PreparedBug>();
   const matches: [rule: number, finding: number, run: number][] = [];
-  await forEachPaced(rows.length > 0 ? seen : [], ([finding, sightings]) => {
-    for (const row of rows) {
-      const rule = row.rule as Rule;
-      for (const { run, bug } of sightings.filter(({ bug }) => covers(rule, bug))) {
-        matches.push([row.id, finding.id, run.id]);
-        if (!isExpired(rule)) suppressed.add(bug);
+  const pace = pacer();
+  for (const [finding, sightings] of rows.length > 0 ? seen : []) {
+    for (const { run, bug } of sightings) {
+      for (const { id, rule } of rows.filter(({ rule }) => covers(rule as Rule, bug))) {
+        matches.push([id, finding.id, run.id]);
+        if (!isExpired(rule as Rule)) suppressed.add(bug);
       }
+      await pace();
     }
-  });
+  }
   for (const batch of jsonBatches(matches)) {
     await tx.$executeRaw`
       INSERT INTO suppressions (rule_id, finding_id, run_id)

@@ -8,6 +8,7 @@ import { getDb, Prisma, type Project, type Transaction } from "../db";
 import { locationOf } from "../findings/location";
 import { validate } from "../http/refusal";
 import { findingPath } from "../http/urls";
+import { pacer } from "../pace";
 
 /** A finding, with the sighting that tells it. */
 export interface Scanned {
@@ -23,15 +24,19 @@ export interface Scanned {
 /** Bounds the reports that are in memory at once. */
 const BATCH = 500;
 
-/** The project's findings that meet a condition on `f`, merged ones too. */
+/** The project's findings that meet a condition on `f`, merged ones too. It paces the loop that reads them. */
 export async function* scanFindings(tx: Transaction, projectId: number, only: Prisma.Sql): AsyncGenerator<Scanned> {
+  const pace = pacer();
   for (let after = 0; ;) {
     const rows = await tx.$queryRaw<Scanned[]>`
       SELECT f.id, f.title, f.status, f.file, f.line, s.sites, s.snippets
       FROM (SELECT * FROM findings f WHERE f.project_id = ${projectId} AND f.id > ${after} AND ${only}
         ORDER BY f.id LIMIT ${BATCH}) f
       JOIN sightings s ON s.finding_id = f.id AND s.run_id = f.shown_run_id ORDER BY f.id`;
-    yield* rows;
+    for (const row of rows) {
+      yield row;
+      await pace();
+    }
     const last = rows.at(-1);
     if (!last) return;
     after = last.id;

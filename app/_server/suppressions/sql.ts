@@ -15,6 +15,7 @@ export function sightingIsSuppressed(findingId: string, runId: string): Prisma.S
 /**
  * For a finding named `f`, which goes by the sighting that tells it: a rule in a pull request's file thus does not hide
  * a finding of the default branch. The findings that were merged into it must be suppressed too.
+ * Lists decide the same in memory, in `selectionOf` of findings/list-filter.ts: change both together.
  */
 export function findingIsSuppressed(): Prisma.Sql {
   return Prisma.sql`(${sightingIsSuppressed("f.id", "f.shown_run_id")} AND NOT EXISTS (

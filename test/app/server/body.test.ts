@@ -1,5 +1,6 @@
+import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { readText } from "@/app/_server/http/body";
+import { BODY_LIMITS, readText, streamBody } from "@/app/_server/http/body";
 import { JSON_LIMITS, parseJsonBody } from "@/app/_server/http/json";
 
 describe("a body that arrives slowly", () => {
@@ -7,10 +8,10 @@ describe("a body that arrives slowly", () => {
   afterEach(() => void vi.useRealTimers());
 
   /** What comes of sending ten chunks, with a pause before each. */
-  async function outcomeOf(bytes: number, pauseMs: number) {
+  async function outcomeOf(bytes: number, pauseMs: number, read = readText) {
     const { readable: body, writable } = new TransformStream();
     const request = new Request("http://board.invalid", { method: "PUT", body, duplex: "half" } as RequestInit);
-    const outcome = readText(request).catch((refusal) => refusal);
+    const outcome = read(request).catch((refusal) => refusal);
     const writer = writable.getWriter();
     for (let chunk = 0; chunk < 10; chunk++) {
       await vi.advanceTimersByTimeAsync(pauseMs);
@@ -26,6 +27,11 @@ describe("a body that arrives slowly", () => {
 
   it("is refused after a minute of silence", async () => {
     expect(await outcomeOf(10_000, 61_000)).toMatchObject({ status: 408, message: expect.stringContaining("0 bytes") });
+  });
+
+  it("may all but stop for most of an hour if it is a log", async () => {
+    const readLog = (request: Request) => text(streamBody(request, BODY_LIMITS.log));
+    expect(await outcomeOf(1, 5.9 * 60_000, readLog)).toHaveLength(10);
   });
 
   it("is refused when it only trickles", async () => {

@@ -4,11 +4,14 @@ import { join } from "node:path";
 import { MessageChannel, type Worker } from "node:worker_threads";
 import { Refusal } from "../../http/refusal";
 import { getRuntime, singleton } from "../../runtime";
+import { Turns } from "../../turns";
 import type { PreparedUpload } from "../prepare";
-import { type Assignment, type Job, type News, type Packed, unpack } from "./protocol";
+import { type Assignment, type Job, type News, type Packed, sizeOf, unpack } from "./protocol";
 
 /** An upload has arrived whole, and needs only a core. A log holds its thread for as long as its sender takes. */
 const THREADS: Record<Job["kind"], number> = { upload: 2, log: 8 };
+/** The logs ahead may be pipes that stay open for an hour, so a log waits for a thread only this long. */
+const LOG_WAIT_SECONDS = 30;
 const HEAP_MIB = 4096;
 /** Room for an ordinary upload to come and go between two collections. */
 const YOUNG_MIB = 96;
@@ -17,22 +20,27 @@ const IDLE_MS = 5 * 60_000;
 type Body = Iterator<Uint8Array> | AsyncIterator<Uint8Array>;
 
 interface Crew {
-  working: number;
-  waiting: (() => void)[];
+  turns: Turns;
   idle: { worker: Worker; retirement: NodeJS.Timeout }[];
 }
 
-export async function prepareOnThread(job: Job, body: Body): Promise<PreparedUpload> {
-  const crew = singleton(`${job.kind}-threads`, (): Crew => ({ working: 0, waiting: [], idle: [] }));
-  if (crew.working < THREADS[job.kind]) crew.working++;
-  else await new Promise<void>((resolve) => crew.waiting.push(resolve));
-  try {
-    return await unpack(await runJob(crew, job, body));
-  } finally {
-    const next = crew.waiting.shift();
-    if (next) next();
-    else crew.working--;
-  }
+/** `admit` is told the result's size before that reaches the heap, and may refuse it by throwing. */
+export async function prepareOnThread(job: Job, body: Body, admit: (bytes: number) => void): Promise<PreparedUpload> {
+  const crew = singleton(`${job.kind}-threads`, (): Crew => ({ turns: new Turns(THREADS[job.kind]), idle: [] }));
+  const prepare = async (): Promise<PreparedUpload> => {
+    const packed = await runJob(crew, job, body);
+    admit(sizeOf(packed));
+    return unpack(packed);
+  };
+  if (job.kind === "upload") return crew.turns.take(prepare);
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(tooManyLogs()), LOG_WAIT_SECONDS * 1000);
+  return crew.turns.take(prepare, patience.signal).finally(() => clearTimeout(timer));
+}
+
+function tooManyLogs(): Refusal {
+  const message = `the board is reading ${THREADS.log} other logs: send this one again in ${LOG_WAIT_SECONDS} s`;
+  return new Refusal("too-many", message, LOG_WAIT_SECONDS);
 }
 
 async function runJob(crew: Crew, job: Job, body: Body): Promise<Packed> {

@@ -29,6 +29,11 @@ export function pack({ upload, digest, runs }: PreparedUpload): Packed {
   return { upload: { ...upload, runs: [] }, digest, pieces };
 }
 
+/** About as much as it takes of the heap once it is unpacked. */
+export function sizeOf({ upload, pieces }: Packed): number {
+  return pieces.reduce((sum, { length }) => sum + length, JSON.stringify(upload).length);
+}
+
 export async function unpack({ upload, digest, pieces }: Packed): Promise<PreparedUpload> {
   const runs: PreparedRun[] = [];
   await forEachPaced(pieces, (piece) => {
