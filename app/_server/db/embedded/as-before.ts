@@ -40,18 +40,21 @@ const UNUSUAL = /--|\/\*|\\|\$\D/;
 
 /** A cursor that a function opens takes no untyped parameters. An untyped literal means the same. */
 function withValuesInline({ text, values = [] }: QueryConfig<unknown[]>): string | null {
-  if (UNUSUAL.test(text) || !values.flat().every(isPlain)) return null;
+  if (UNUSUAL.test(text) || !values.every(isInlinable)) return null;
   const inline = text.replace(QUOTED_OR_PLACEHOLDER, (quoted, place?: string) =>
     place ? literalOf(values[Number(place) - 1]) : quoted,
   );
   return inline.includes("\0") ? null : inline;
 }
 
-const isPlain = (value: unknown): boolean => value === null || typeof value !== "object";
+type Plain = string | number | bigint | boolean | null | undefined;
 
-function literalOf(value: unknown): string {
+const isPlain = (value: unknown): value is Plain => value === null || typeof value !== "object";
+const isInlinable = (value: unknown): value is Plain | Plain[] => [value].flat().every(isPlain);
+
+function literalOf(value: Plain | Plain[]): string {
   if (value === null || value === undefined) return "NULL";
-  const element = (item: unknown): string =>
+  const element = (item: Plain): string =>
     item === null || item === undefined ? "NULL" : `"${String(item).replace(/["\\]/g, "\\$&")}"`;
   return escapeLiteral(Array.isArray(value) ? `{${value.map(element).join(",")}}` : String(value));
 }

@@ -119,7 +119,8 @@ void Device::chainOffers(void* driverModule, std::string_view note) {
   if (table.address == nullptr) return;
   auto* first = static_cast<device::Offer*>(table.address);
   const device::Offer last{nullptr, shared_.offers};
-  if (call("cuMemcpyHtoDAsync_v2", first + table.size / sizeof(last) - 1, &last, sizeof(last), stream_) &&
+  const size_t count = table.size / sizeof(last);
+  if (call("cuMemcpyHtoDAsync_v2", first + count - 1, &last, sizeof(last), stream_) &&
       call("cuStreamSynchronize", stream_)) {
     shared_.offers = first;
   }
