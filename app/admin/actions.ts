@@ -6,6 +6,7 @@ import type { Fields, Told } from "@/app/_components/access/action-form";
 import type { ActionResult } from "@/app/_components/action-result";
 import { onBoard } from "@/app/_server/auth/actions";
 import { createResetLink } from "@/app/_server/auth/passwords";
+import { endOtherLinkSessions } from "@/app/_server/auth/sessions";
 import { changeUser, deleteUser, requireUser } from "@/app/_server/auth/users";
 import { validate } from "@/app/_server/http/refusal";
 import { withOrigin } from "@/app/_server/http/urls";
@@ -24,6 +25,13 @@ export async function setStandingAction(id: string, standing: string): Promise<A
 
 export async function deleteUserAction(id: string): Promise<ActionResult> {
   return onBoard("owner", async () => deleteUser(await requireUser(id)));
+}
+
+export async function endLinkSessionsAction(): Promise<ActionResult<Told>> {
+  return onBoard("owner", async () => {
+    await endOtherLinkSessions();
+    return { title: "Other browsers with no account are signed out, and the printed links no longer work" };
+  });
 }
 
 export async function resetLinkAction(fields: Fields): Promise<ActionResult<Told>> {

@@ -10,7 +10,13 @@ import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
 import { requireViewer } from "@/app/_server/auth";
 import { listUsers, type UserItem } from "@/app/_server/auth/users";
-import { createProjectAction, deleteUserAction, resetLinkAction, setStandingAction } from "./actions";
+import {
+  createProjectAction,
+  deleteUserAction,
+  endLinkSessionsAction,
+  resetLinkAction,
+  setStandingAction,
+} from "./actions";
 
 export const metadata: Metadata = { title: "Manage the board" };
 
@@ -82,6 +88,11 @@ export default async function AdminPage(): Promise<ReactNode> {
             </ActionForm>
           </Panel>
         )}
+        <Panel title="Owners with no account" note="The next start prints a new link">
+          <ActionForm action={endLinkSessionsAction} button="Sign the others out">
+            <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
+          </ActionForm>
+        </Panel>
       </Page>
     </>
   );

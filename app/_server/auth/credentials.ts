@@ -30,3 +30,7 @@ export async function nameSession(secret: string, name: string): Promise<void> {
 export async function revokeCredential(secret: string): Promise<void> {
   await getDb().credential.deleteMany({ where: { hash: hashSecret(secret) } });
 }
+
+export async function revokeCredentialsBut(secret: string): Promise<void> {
+  await getDb().credential.deleteMany({ where: { hash: { not: hashSecret(secret) } } });
+}

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { getDb, type Transaction } from "../db";
 import { Refusal, validate } from "../http/refusal";
-import { passwordSchema } from "./fields";
+import { emailSchema, passwordSchema } from "./fields";
 import { hashSecret, newSecret } from "./secrets";
 
 /** The library's name for signing in by password. */
@@ -20,6 +20,12 @@ export async function hasPasswords(): Promise<boolean> {
   return (await getDb().account.count({ where: { providerId: PASSWORD_PROVIDER }, take: 1 })) > 0;
 }
 
+/** It changes whenever the password is set, even to the same one. */
+export async function passwordHashOf(email: string): Promise<string | null> {
+  const where = { providerId: PASSWORD_PROVIDER, user: { email } };
+  return (await getDb().account.findFirst({ where, select: { password: true } }))?.password ?? null;
+}
+
 export async function storePassword(tx: Transaction, userId: string, hash: string): Promise<void> {
   const key = { providerId: PASSWORD_PROVIDER, accountId: userId };
   await tx.account.upsert({
@@ -30,7 +36,17 @@ export async function storePassword(tx: Transaction, userId: string, hash: strin
 }
 
 /** Replaces the user's earlier link. `url` is its path. */
-export async function createResetLink({ id: userId }: { id: string }): Promise<{ url: string; expiresAt: Date }> {
+export async function createResetLink({
+  id: userId,
+  email,
+}: {
+  id: string;
+  email: string;
+}): Promise<{ url: string; expiresAt: Date }> {
+  // A provider may give an address such as ann@lab, and a reset ends the connection to the provider.
+  if (!emailSchema.safeParse(email).success) {
+    throw new Refusal("invalid", `${email} cannot sign in by password, as that needs a full e-mail address`);
+  }
   const token = newSecret();
   const link = { hash: hashSecret(token), expiresAt: new Date(Date.now() + RESET_LINK_MS) };
   await getDb().resetLink.upsert({ where: { userId }, create: { userId, ...link }, update: link });
@@ -58,5 +74,7 @@ export async function resetPassword(token: string, password: unknown): Promise<s
     await tx.invitation.deleteMany({ where: { inviterId: user.id } });
     await storePassword(tx, user.id, hash);
   });
+  // A sign-in with the old password may have made one more before the commit.
+  await getDb().session.deleteMany({ where: { userId: user.id } });
   return user.email;
 }

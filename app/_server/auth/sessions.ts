@@ -5,9 +5,16 @@ import { z } from "zod";
 import { getDb } from "../db";
 import { Refusal, validate } from "../http/refusal";
 import { accountCookieName, knownBrowserCookieName, linkCookieName, passCookies, setCookie } from "./cookies";
-import { findCredential, issueCredential, LIFETIME_SECONDS, revokeCredential } from "./credentials";
+import {
+  findCredential,
+  issueCredential,
+  LIFETIME_SECONDS,
+  revokeCredential,
+  revokeCredentialsBut,
+} from "./credentials";
 import { emailSchema, nameSchema, passwordSchema } from "./fields";
 import { getAuth, getSessionSecret } from "./library";
+import { passwordHashOf } from "./passwords";
 import { principalOfBoardToken } from "./principal";
 import { hashSecret } from "./secrets";
 import { knownBrowserLimits, strangerLimits, throttled, tokenLimits } from "./throttle";
@@ -47,11 +54,17 @@ export async function signInByNewPassword(email: string, password: string): Prom
 /** Null for a wrong password. */
 async function startSession(email: string, password: string): Promise<true | null> {
   const { api } = await getAuth();
+  const checked = await passwordHashOf(email);
   const answer = await unlessWrong(api.signInEmail({ body: { email, password }, returnHeaders: true }));
   if (!answer) return null;
+  // Checking a password is slow, and it may have been replaced meanwhile.
+  if ((await passwordHashOf(email)) !== checked) {
+    await getDb().session.deleteMany({ where: { token: answer.response.token } });
+    return null;
+  }
   await getDb().session.deleteMany({ where: { expiresAt: { lt: new Date() } } });
   await passCookies(answer.headers);
-  await setCookie(knownBrowserCookieName(), await markOf(email), KNOWN_BROWSER_SECONDS);
+  await markBrowser(email);
   await endLinkSession();
   return true;
 }
@@ -65,6 +78,12 @@ export async function changePassword(email: string, input: unknown): Promise<voi
   );
   if (!changed) throw new Refusal("invalid", "that is not your current password");
   await api.revokeOtherSessions({ headers: request });
+  await markBrowser(email);
+}
+
+/** Ends every session that has no account, but for this browser's, and every link that a board has printed. */
+export async function endOtherLinkSessions(): Promise<void> {
+  await revokeCredentialsBut((await cookies()).get(linkCookieName())?.value ?? "");
 }
 
 export async function signOut(): Promise<void> {
@@ -88,10 +107,14 @@ async function endAccountSession(): Promise<void> {
   jar.delete(accountCookieName());
 }
 
-/** What shows that a browser has been signed in to an account. */
+async function markBrowser(email: string): Promise<void> {
+  await setCookie(knownBrowserCookieName(), await markOf(email), KNOWN_BROWSER_SECONDS);
+}
+
+/** What shows that a browser has been signed in to an account, with the password that it has now. */
 async function markOf(email: string): Promise<string> {
   return createHmac("sha256", await getSessionSecret())
-    .update(`known browser ${email}`)
+    .update(`known browser ${email} ${await passwordHashOf(email)}`)
     .digest("hex");
 }
 

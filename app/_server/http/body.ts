@@ -59,9 +59,17 @@ function within<T>(ms: number, work: Promise<T>): Promise<T | null> {
   });
 }
 
+const checks = new WeakMap<Request, () => Promise<unknown>>();
+
+/** `readText` and `readJson` run the check once they have the whole body, and throw what it throws. */
+export function checkAfterBody(request: Request, check: () => Promise<unknown>): void {
+  checks.set(request, check);
+}
+
 async function readSmall(request: Request): Promise<Buffer> {
   const limit = BODY_LIMITS.small;
   const bytes = await buffer(streamBody(request, limit));
+  await checks.get(request)?.();
   return isGzipped(request) ? decompress(bytes, limit) : bytes;
 }
 

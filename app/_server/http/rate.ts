@@ -10,10 +10,10 @@ const MINUTE_MS = 60_000;
 const debts = (): Map<string, number> => singleton("write-rates", () => new Map<string, number>());
 
 /** Refuses a write from a sender that is past its rate. A minute's worth may come at once. Each board counts alone. */
-export function limitRate({ method, headers }: Request, name: string): void {
+export function limitRate({ method }: Request, identity: string): void {
   if (method === "GET" || method === "HEAD") return;
   const limit = getRuntime().writesAMinute ?? WRITES_A_MINUTE;
-  const sender = hashSecret(`${name} ${headers.get("authorization")}`);
+  const sender = hashSecret(identity);
   const now = performance.now();
   if (!debts().has(sender)) forgetPaid(now);
   const paidAt = Math.max(now, debts().get(sender) ?? 0) + MINUTE_MS / limit;

@@ -1,10 +1,11 @@
 import type { NextRequest } from "next/server";
 import { permit } from "../auth/permit";
 import type { Principal } from "../auth/principal";
-import { requirePrincipal } from "../auth/request";
+import { bearerOf, requirePrincipal } from "../auth/request";
 import type { BoardNeed, ProjectNeed } from "../auth/roles";
 import { type Outage, outageOf } from "../db/outage";
 import { log } from "../telemetry/log";
+import { checkAfterBody } from "./body";
 import { limitRate } from "./rate";
 import { Refusal } from "./refusal";
 
@@ -22,9 +23,15 @@ export function route<Params extends object = object>(
   handle: (request: NextRequest, params: Params, principal: Principal) => Promise<Response>,
 ): Route<Params> {
   return openRoute(async (request, params) => {
-    const principal = await requirePrincipal(request);
-    await permit(principal, need, (params as { slug?: string } | undefined)?.slug);
-    limitRate(request, principal.userId ?? principal.name);
+    const admit = async (): Promise<Principal> => {
+      const asking = await requirePrincipal(request);
+      await permit(asking, need, (params as { slug?: string } | undefined)?.slug);
+      return asking;
+    };
+    const principal = await admit();
+    limitRate(request, principal.userId ?? bearerOf(request.headers) ?? principal.name);
+    // A body can take an hour to arrive, and its sender may have lost their rights by then.
+    checkAfterBody(request, admit);
     return handle(request, params, principal);
   });
 }

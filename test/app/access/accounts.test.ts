@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { type Board, startBoard } from "@/test/support/board";
+import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { startLoopback } from "@/test/support/loopback";
 import {
   bearer,
@@ -54,6 +54,31 @@ describeOnEachDatabase("accounts", (newDatabase) => {
     const answers = await Promise.all([accept(url), accept(url), accept(url)]);
     expect(answers.filter(({ to }) => to === `/p/${slug}/findings`)).toHaveLength(1);
     expect((await rolesNow()).sort()).toEqual(["triager", "viewer"]);
+  });
+
+  test("an admin who is removed while a request's body is on its way gets nothing from it", async () => {
+    const admin = await newMember(board, slug, "admin");
+    const { readable: body, writable } = new TransformStream<Uint8Array, Uint8Array>();
+    const sender = writable.getWriter();
+    const init = { method: "POST", body, duplex: "half" };
+    const answer = fetchFrom(board, `/api/v1/projects/${slug}/invitations`, admin.session, init);
+    await sender.write(Buffer.from('{"role":'));
+    // By the time that a later request is answered, the board has let this one in.
+    expect(await statusFor(admin.session)).toBe(200);
+    await board.api("DELETE", `/projects/${slug}/members/${admin.id}`);
+    expect(await rolesNow()).toEqual([]);
+    await sender.write(Buffer.from('"admin"}'));
+    await sender.close();
+    expect((await answer).status).toBe(404);
+    expect((await board.api("GET", `/projects/${slug}/invitations`)).body.items).toEqual([]);
+  });
+
+  test("an owner can sign out the other browsers that have no account", async () => {
+    const byToken = async () => (await postForm(board, "/sign-in/link", { token: ADMIN_TOKEN })).session;
+    const [own, leaver] = [await byToken(), await byToken()];
+    expect(await statusFor(leaver)).toBe(200);
+    await callAction(board, "endLinkSessionsAction", [], own);
+    expect([await statusFor(own), await statusFor(leaver)]).toEqual([200, 401]);
   });
 
   test("an invitation ends when it is revoked, expires, or its maker is no longer an admin", async () => {

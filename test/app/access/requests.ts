@@ -115,6 +115,7 @@ export function argumentsOf(action: string, seed: Seed): unknown[] {
     setStandingAction: [seed.member, "member"],
     deleteUserAction: [seed.member],
     resetLinkAction: [{ id: seed.member }],
+    endLinkSessionsAction: [],
     loadSamplesAction: [],
     signOutAction: [],
     renameAction: ["another name"],
