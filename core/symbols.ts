@@ -1,4 +1,5 @@
 import { mangledNameParts } from "./mangling";
+import { remembering } from "./remember";
 
 /** An operator's name holds brackets that open no group. */
 const OPERATOR =
@@ -76,7 +77,7 @@ function plainNameParts(symbol: string): string[] {
 }
 
 /** A function's namespaces, classes and name, without arguments, mangling or version namespaces. */
-export function nameParts(symbol: string): string[] {
+export const nameParts: (symbol: string) => readonly string[] = remembering((symbol) => {
   const parts = mangledNameParts(symbol) ?? plainNameParts(symbol);
   // Rust ends each path with a hash.
   if (parts.length > 1 && /^h[0-9a-f]{16}$/.test(parts.at(-1) ?? "")) parts.pop();
@@ -84,7 +85,7 @@ export function nameParts(symbol: string): string[] {
   if (name === undefined) return [symbol.trim()];
   const stable = GENERATED_NAMES.reduce((text, [pattern, kept]) => text.replace(pattern, kept), name.slice(0, 1000));
   return [...parts.filter((part) => !VOLATILE_NAMESPACE.test(part)), stable || name];
-}
+});
 
 /** A function's own name: all that compute-sanitizer's XML gives, and so all that identity may rest on. */
 export function baseName(symbol: string): string {

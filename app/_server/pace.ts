@@ -11,19 +11,24 @@ export function* slicesOf<T>(items: readonly T[], size = ROWS_A_STEP): Generator
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
-/** The rows as JSON arrays of a bounded size. */
-export function* jsonBatches(rows: Iterable<unknown>): Generator<string> {
+/** The items as texts, in batches of a bounded size. Each text is made when its batch is due. */
+export function* textBatches<T>(items: Iterable<T>, textOf: (item: T) => string): Generator<string[]> {
   let batch: string[] = [];
   let size = 0;
-  for (const row of rows) {
-    const text = JSON.stringify(row);
+  for (const item of items) {
+    const text = textOf(item);
     size += text.length;
     if (batch.push(text) < ROWS_A_STEP && size < CHARACTERS_A_STEP) continue;
-    yield `[${batch.join(",")}]`;
+    yield batch;
     batch = [];
     size = 0;
   }
-  if (batch.length > 0) yield `[${batch.join(",")}]`;
+  if (batch.length > 0) yield batch;
+}
+
+/** The rows as JSON arrays of a bounded size. */
+export function* jsonBatches<T>(rows: Iterable<T>, jsonOf: (row: T) => string = JSON.stringify): Generator<string> {
+  for (const batch of textBatches(rows, jsonOf)) yield `[${batch.join(",")}]`;
 }
 
 /** To be called after each step of a loop. Every few milliseconds it returns a pause to await. */

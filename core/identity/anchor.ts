@@ -1,3 +1,4 @@
+import { remembering } from "../remember";
 import type { Frame, Report } from "../schema/report";
 import type { SnippetIndex } from "../snippets";
 import { baseName, fileName } from "../symbols";
@@ -33,10 +34,10 @@ const LONGEST_TEXT = 160;
 const MOST_LANDMARKS = 4;
 
 /** Reformatting a line or commenting on it does not make it another line. */
-function essenceOf(line: string): string {
+const essenceOf = remembering((line) => {
   const code = line.slice(0, LONGEST_TEXT * 4).replace(/\/\/.*|\s#\s.*/, "");
   return code.replace(/\s+/g, "").slice(0, LONGEST_TEXT);
-}
+});
 
 function pointOf(frame: Frame, snippetAt: SnippetIndex): Point {
   const offset = frame.function === null ? Number(frame.pc ?? 0) : 0;

@@ -13,7 +13,10 @@ function isStorable(value: unknown): boolean {
   if (typeof value === "string") return !SUSPECT.test(value) || storableText(value) === value;
   if (value === null || typeof value !== "object") return true;
   if (Array.isArray(value)) return value.every(isStorable);
-  return Object.keys(value).every(isStorable) && Object.values(value).every(isStorable);
+  for (const key in value) {
+    if (!isStorable(key) || !isStorable((value as Record<string, unknown>)[key])) return false;
+  }
+  return true;
 }
 
 /** Plain JSON data in which every string and key is storable. What had to change is a copy. */

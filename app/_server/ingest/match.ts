@@ -2,9 +2,10 @@
 import { append, groupBy } from "@/core/group";
 import { followBugs } from "@/core/identity/follow";
 import { divideSites } from "@/core/identity/parts";
+import type { Site } from "@/core/schema/report";
 import { forEachPaced } from "../pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
-import { narrowBug, type PreparedBug } from "./prepare";
+import { narrowBug, type PreparedBug, reportsOf } from "./prepare";
 import type { RunPlace, StoredRun } from "./runs";
 
 export interface Sighted {
@@ -43,8 +44,9 @@ export async function matchRuns(known: Tracked[], runs: StoredRun[]): Promise<Ma
 function share(finding: Tracked, bug: PreparedBug, target: string, splits: Splits): [Tracked, PreparedBug][] {
   const pieces = splits.get(finding.id);
   if (!pieces) return [[finding, bug]];
-  const narrow = (sites: PreparedBug["sites"]): PreparedBug => ({ ...bug, ...narrowBug(bug, sites) });
-  let rest = bug.sites;
+  const reports = reportsOf(bug);
+  const narrow = (sites: Site[]): PreparedBug => ({ ...bug, ...narrowBug(bug.anchor, { ...reports, sites }) });
+  let rest = reports.sites;
   const taken = pieces.flatMap((piece) => {
     if (!piece.split) return [];
     const { inside, outside } = divideSites(piece.split.part, target, rest);

@@ -3,6 +3,7 @@ import { type Bug, groupSites } from "@/core/identity/bugs";
 import { digest } from "@/core/identity/digest";
 import { locationFrame } from "@/core/identity/frames";
 import { siteIdOf, siteKeyOf } from "@/core/identity/site";
+import { remembering } from "@/core/remember";
 import type { Frame, Report, Site, Snippet } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
 import { indexSnippets } from "@/core/snippets";
@@ -31,11 +32,21 @@ export interface IndexedSite {
   count: number;
 }
 
-export interface PreparedBug extends Pick<Bug, "fingerprint" | "anchor" | "count" | "sites"> {
+export interface PreparedBug extends Pick<Bug, "fingerprint" | "anchor" | "count"> {
   face: Face;
-  snippets: Snippet[];
   index: IndexedSite[];
+  /** Those of its reports. */
+  tools: string[];
+  /** `BugReports` as JSON. They are most of an upload, and as a rule go to the database unread. */
+  reports: string;
 }
+
+export interface BugReports {
+  sites: Site[];
+  snippets: Snippet[];
+}
+
+export const reportsOf = ({ reports }: PreparedBug): BugReports => JSON.parse(reports) as BugReports;
 
 /** A run less its reports and source lines, which its bugs hold. */
 export type RunFacts = Omit<Run, "sites" | "snippets">;
@@ -76,10 +87,10 @@ function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedR
       // Shortening a name or a source line may have cut a surrogate pair in two.
       anchor: storable(bug.anchor),
       face: storable(faceOf(bug)),
-      count: bug.count,
-      sites: bug.sites,
-      snippets: [...new Set(bug.sites.flatMap(({ report }) => allFrames(report)).flatMap(snippetsAt))],
-      index: bug.sites.map(indexedSiteOf),
+      ...holding({
+        sites: bug.sites,
+        snippets: [...new Set(bug.sites.flatMap(({ report }) => allFrames(report)).flatMap(snippetsAt))],
+      }),
     })),
   };
 }
@@ -89,14 +100,19 @@ export function buildOf(run: { buildId?: string | null; commit: string | null; t
 }
 
 /** A bug, told by some of its sites alone. */
-export function narrowBug(
-  { anchor, snippets }: Pick<PreparedBug, "anchor" | "snippets">,
-  sites: Site[],
-): Omit<PreparedBug, "fingerprint"> {
-  const [told] = groupSites(sites.slice(0, 1), snippets);
+export function narrowBug(anchor: Bug["anchor"], reports: BugReports): Omit<PreparedBug, "fingerprint"> {
+  const [told] = groupSites(reports.sites.slice(0, 1), reports.snippets);
   if (!told) throw new Error("a bug needs a site");
-  const count = sites.reduce((sum, site) => sum + site.count, 0);
-  return { anchor, snippets, sites, count, face: storable(faceOf(told)), index: sites.map(indexedSiteOf) };
+  return { anchor, face: storable(faceOf(told)), ...holding(reports) };
+}
+
+function holding({ sites, snippets }: BugReports): Pick<PreparedBug, "count" | "index" | "tools" | "reports"> {
+  return {
+    count: sites.reduce((sum, site) => sum + site.count, 0),
+    index: sites.map(indexedSiteOf),
+    tools: [...new Set(sites.map(({ report }) => report.tool))],
+    reports: JSON.stringify({ sites, snippets }),
+  };
 }
 
 /** Leaves out optional fields, which a board of another version may or may not know. */
@@ -130,13 +146,4 @@ function faceOf({ title, location, report }: Bug): Face {
   };
 }
 
-const SYMBOLS_KEPT = 1000;
-/** Most frames are of callers that many bugs share. */
-const shortened = new Map<string, string>();
-
-function shortSymbol(name: string): string {
-  const short = shortened.get(name) ?? clip(shortenSymbol(name), LENGTHS.symbol);
-  if (shortened.size >= SYMBOLS_KEPT) shortened.clear();
-  shortened.set(name, short);
-  return short;
-}
+const shortSymbol = remembering((name) => clip(shortenSymbol(name), LENGTHS.symbol));

@@ -16,7 +16,7 @@ export async function writeFindings(tx: Transaction, projectId: number, seen: Ma
   await assignIds(tx, "findings", unnumbered);
   const entries = [...seen];
   const findings = rowsOf(entries, (finding, sightings) => [findingRow(projectId, finding, sightings)]);
-  await inBatches(findings, (rows) => upsertFindings(tx, rows));
+  await inBatches(jsonBatches(findings), (rows) => upsertFindings(tx, rows));
   await writeSightings(
     tx,
     entries.map(([{ id }, sightings]) => [id, sightings]),
@@ -32,12 +32,15 @@ export interface StoredSighting {
 /** Stores the sightings of findings, given by id, and adds their sites to the index. */
 export async function writeSightings(tx: Transaction, entries: [number, StoredSighting[]][]): Promise<void> {
   await inBatches(
-    rowsOf(entries, (id, sightings) => sightings.map((it) => sightingRow(id, it))),
+    jsonBatches(
+      rowsOf(entries, (id, sightings) => sightings.map((it) => sightingJson(id, it))),
+      String,
+    ),
     (rows) =>
       tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`,
   );
   await inBatches(
-    rowsOf(entries, siteRows),
+    jsonBatches(rowsOf(entries, siteRows)),
     (rows) => tx.$executeRaw`
       INSERT INTO sites AS old SELECT * FROM json_populate_recordset(null::sites, ${rows}::json)
       ON CONFLICT (finding_id, build, key) DO UPDATE SET count = old.count + excluded.count`,
@@ -45,8 +48,7 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
 }
 
 /** Makes each batch while the database writes the one before. */
-async function inBatches(rows: Iterable<object>, write: (json: string) => Promise<unknown>): Promise<void> {
-  const batches = jsonBatches(rows);
+async function inBatches(batches: Generator<string>, write: (json: string) => Promise<unknown>): Promise<void> {
   for (let batch = batches.next(); !batch.done;) {
     [, batch] = await Promise.all([write(batch.value), setImmediate().then(() => batches.next())]);
   }
@@ -71,7 +73,7 @@ async function upsertFindings(tx: Transaction, rows: string): Promise<void> {
 /** Counts, tools and targets are this upload's share, which the statement adds to what is there. */
 function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): object {
   const { id, fingerprint, status, review, face, shown, last } = finding;
-  const tools = sightings.flatMap(({ run, bug }) => run.run.tool ?? bug.sites.map(({ report }) => report.tool));
+  const tools = sightings.flatMap(({ run, bug }) => run.run.tool ?? bug.tools);
   return {
     id,
     fingerprint,
@@ -95,9 +97,10 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
   };
 }
 
-function sightingRow(findingId: number, { run, bug, isNew }: StoredSighting): object {
-  const { count, anchor, sites, snippets } = bug;
-  return { finding_id: findingId, run_id: run.id, is_new: isNew, count, anchor, sites, snippets };
+/** The fields of the bug's reports are columns too, so the two objects are joined. */
+function sightingJson(findingId: number, { run, bug, isNew }: StoredSighting): string {
+  const row = { finding_id: findingId, run_id: run.id, is_new: isNew, count: bug.count, anchor: bug.anchor };
+  return `${JSON.stringify(row).slice(0, -1)},${bug.reports.slice(1)}`;
 }
 
 /** One row for each site, as a statement may not update a row twice. */
@@ -115,6 +118,6 @@ function siteRows(findingId: number, sightings: StoredSighting[]): object[] {
 }
 
 /** Rows are made as their batch is due, so that the thread is never held for all of them. */
-function* rowsOf<Key, Value>(entries: [Key, Value][], make: (key: Key, value: Value) => object[]): Generator<object> {
+function* rowsOf<Key, Value, Row>(entries: [Key, Value][], make: (key: Key, value: Value) => Row[]): Generator<Row> {
   for (const entry of entries) yield* make(...entry);
 }

@@ -30,7 +30,7 @@ function readSightings(tx: Transaction, findingId: number, runId?: Prisma.IntFil
 type Row = Awaited<ReturnType<typeof readSightings>>[number];
 
 const bugOf = ({ anchor, snippets }: Row, sites: Site[]): Omit<PreparedBug, "fingerprint"> =>
-  narrowBug({ anchor: anchor as Anchor, snippets: snippets as Snippet[] }, sites);
+  narrowBug(anchor as Anchor, { sites, snippets: snippets as Snippet[] });
 
 /** The ways in which a finding's newest sightings differ, each with the runs that it has. */
 export async function listParts(findingId: number): Promise<(Part & { runs: number })[]> {
