@@ -57,10 +57,12 @@ describe("a board", () => {
   });
 
   it("asks for an upload again later while it has too many in hand, and takes it once their senders are gone", async () => {
-    const stalled = Array.from({ length: IN_HAND.requests }, () => begin("PUT", addressOf(anUpload()), 100));
+    const stalled = Array.from({ length: IN_HAND.requests + 1 }, () => begin("PUT", addressOf(anUpload()), 100));
     const put = (upload = anUpload()) => board.api("PUT", addressOf(upload), upload);
     const patience = { timeout: 120_000, interval: 200 };
-    await expect.poll(() => put(), patience).toMatchObject(refusal(429, "too many uploads in hand"));
+    // Asking any sooner would take the place of one of them.
+    await new Promise((resolve) => stalled.forEach((request) => request.on("response", resolve)));
+    expect(await put()).toMatchObject(refusal(429, "too many uploads in hand"));
     for (const request of stalled) request.destroy();
     await expect.poll(() => put(), patience).toMatchObject({ status: 201 });
   });
