@@ -195,10 +195,17 @@ describeWith(["g++"], "the real TSan", () => {
   test("is silenced by an exported rule, and by no other", () => {
     const folder = mkdtempSync(join(tmpdir(), "raceboard-tsan-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
+    // TSan can miss two accesses that come at once. A relaxed flag keeps them apart, and orders nothing.
     const source = `#include <pthread.h>
-      int ticks;
-      namespace stats { void* tick(void*) { ++ticks; return nullptr; } }
-      int main() { pthread_t t; pthread_create(&t, nullptr, stats::tick, nullptr); stats::tick(nullptr); pthread_join(t, nullptr); }`;
+      long ticks, ticked;
+      namespace stats { void* tick(void*) { ++ticks; __atomic_store_n(&ticked, 1, __ATOMIC_RELAXED); return nullptr; } }
+      int main() {
+        pthread_t t;
+        pthread_create(&t, nullptr, stats::tick, nullptr);
+        while (!__atomic_load_n(&ticked, __ATOMIC_RELAXED)) {}
+        stats::tick(nullptr);
+        pthread_join(t, nullptr);
+      }`;
     writeFileSync(join(folder, "ticks.cpp"), source);
     execFileSync("g++", ["-g", "-fsanitize=thread", "ticks.cpp"], { cwd: folder });
     const warns = (selector: object) => {
