@@ -28,7 +28,7 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
   const pace = pacer();
   for (const [finding, sightings] of rows.length > 0 ? seen : []) {
     for (const { run, bug } of sightings) {
-      const subject = { ...bug, ...reportsOf(bug) };
+      const subject = reportsOf(bug);
       for (const { id, rule } of rows.filter(({ rule }) => covers(rule as Rule, subject))) {
         matches.push([id, finding.id, run.id]);
         if (!isExpired(rule as Rule)) suppressed.add(bug);
