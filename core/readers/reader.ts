@@ -22,7 +22,7 @@ export type Repeat = () => boolean;
 
 /** What lets a reader's repeats be counted without their lines being read. */
 export interface Repeats {
-  /** Matches, with the `g` flag, all that may differ between two repeats. */
+  /** Matches all that may differ between two repeats. It has no capturing group. */
   varying: RegExp;
   /** Undefined unless these lines, the last that were offered, are one whole report of a known sort and nothing else. */
   madeOf(lines: readonly Line[]): Repeat | undefined;

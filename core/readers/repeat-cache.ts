@@ -2,15 +2,12 @@ import { crc32 } from "node:zlib";
 import { copyOf } from "../text/lines";
 
 /** Bounds what is remembered: 1,000 reports of 30 KB fit. Forgetting costs only time. */
-const MOST_CHARS = 32 << 20;
+export const MOST_CHARS = 32 << 20;
 /** About what an entry takes beside its text. */
 const OVERHEAD = 1000;
 
 /** A Map would hash the key a character at a time, which takes twice as long. */
 const hashOf = (key: string): number => crc32(key) | 0;
-
-/** The text with a NUL, which no line holds, wherever it may differ from its repeats. */
-export const masked = (text: string, varying: RegExp): string => text.replace(varying, "\0");
 
 /** Most of a large log is repeats. This spares reading them, given the text of a report that does not vary. */
 export class RepeatCache<Value> {

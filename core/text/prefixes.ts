@@ -1,5 +1,5 @@
 /** Takes off what terminals, CI systems and launchers put around a program's lines. */
-import { copyOf } from "./lines";
+import { copyOf, endOf } from "./lines";
 
 /* eslint-disable no-control-regex -- escape sequences are what is being removed */
 /** Colours and cursor moves, also with the escape character spelled out as pasting leaves it; titles and links. */
@@ -49,7 +49,8 @@ const TAGS = [
 
 const STAMP = new RegExp(`(?:${STAMPS.join("|")}) ?`, "y");
 const TAG = new RegExp(`(?:${TAGS.join("|")}) ?`, "y");
-const LATER_STAMPS = new RegExp(`\n(?:${STAMPS.join("|")})`, "g");
+/** The stamp that a line begins with, in a text of many lines. */
+export const FIRST_STAMP = new RegExp(`(?<![^\n])(?:${STAMPS.join("|")})`);
 const MOST_PREFIXES = 8;
 
 export interface Line {
@@ -69,18 +70,6 @@ function mayHavePrefix(line: string, start: number): boolean {
     if (code !== SPACE) return at === start ? code !== EQUALS : code >= ZERO && code <= NINE;
   }
   return false;
-}
-
-/** Where a match that begins at `start` ends, or 0. */
-function endOf(pattern: RegExp, line: string, start: number): number {
-  pattern.lastIndex = start;
-  return pattern.test(line) ? pattern.lastIndex : 0;
-}
-
-/** Several lines without the stamp that each begins with, if the first has one. */
-export function withoutStamps(lines: string): string {
-  const start = endOf(STAMP, lines, 0);
-  return start === 0 ? lines : lines.slice(start).replace(LATER_STAMPS, "\n");
 }
 
 const MOST_KNOWN_TAGS = 20_000;

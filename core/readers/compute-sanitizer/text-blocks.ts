@@ -1,6 +1,5 @@
 /** Gathers the lines that carry compute-sanitizer's marker into blocks, each a headline and what belongs to it. */
 import { Draft, type Backlog } from "../draft";
-import { masked } from "../repeat-cache";
 
 /** The parts of a report, in the order that they are printed. */
 export enum Part {
@@ -111,12 +110,13 @@ const VARYING_WORDS = [
   String.raw`\[\d+ hazards\]`,
   String.raw`\d(?<=Leaked \d)[\d,]*`,
 ];
-/** Every byte of a log is tried against this, and a space that all share makes it four times as quick. */
+/** A space that all share makes a search for them four times as quick. */
 export const VARYING = new RegExp(` (?:${VARYING_WORDS.join("|")})`, "g");
 
 function steadyPart(line: string, part: Part): string {
   const isFrame = part === Part.At || part === Part.DeviceFrame || part === Part.HostFrame;
-  return isFrame || part === Part.HostHeading ? line : masked(line, VARYING);
+  // No line holds a NUL.
+  return isFrame || part === Part.HostHeading ? line : line.replace(VARYING, "\0");
 }
 
 /** More processes than this cannot be told apart in any case. */
