@@ -10,3 +10,10 @@ export function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: V
   if (group) group.push(value);
   else groups.set(key, [value]);
 }
+
+/** The items of all the lists. V8's own `flat` and `flatMap` take ten times as long, which shows in grouping. */
+export function joined<T>(lists: readonly (readonly T[])[]): T[] {
+  const all: T[] = [];
+  for (const list of lists) for (const item of list) all.push(item);
+  return all;
+}

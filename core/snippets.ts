@@ -4,14 +4,18 @@ import type { Snippet } from "./schema/report";
 export type SnippetIndex = (file: string | null, line: number | null) => Snippet | undefined;
 
 export function indexSnippets(snippets: readonly Snippet[]): SnippetIndex {
-  const byLine = new Map<string, { snippet: Snippet; margin: number }>();
+  const files = new Map<string, Map<number, Snippet>>();
   for (const snippet of snippets) {
-    snippet.lines.forEach((_, i) => {
+    const byLine = files.get(snippet.file) ?? new Map<number, Snippet>();
+    files.set(snippet.file, byLine);
+    for (let line = snippet.firstLine; line < snippet.firstLine + snippet.lines.length; line++) {
       // Where snippets overlap, the one that has the line nearest its middle shows it best.
-      const margin = Math.min(i, snippet.lines.length - 1 - i);
-      const key = `${snippet.firstLine + i}:${snippet.file}`;
-      if (margin > (byLine.get(key)?.margin ?? -1)) byLine.set(key, { snippet, margin });
-    });
+      const other = byLine.get(line);
+      if (!other || marginOf(snippet, line) > marginOf(other, line)) byLine.set(line, snippet);
+    }
   }
-  return (file, line) => byLine.get(`${line}:${file}`)?.snippet;
+  return (file, line) => (file === null || line === null ? undefined : files.get(file)?.get(line));
 }
+
+const marginOf = ({ firstLine, lines }: Snippet, line: number): number =>
+  Math.min(line - firstLine, firstLine + lines.length - 1 - line);

@@ -12,8 +12,11 @@ export function* slicesOf<T>(items: readonly T[], size = ROWS_A_STEP): Generator
 }
 
 /** The items as texts, in batches of a bounded size. Each text is made when its batch is due. */
-export function* textBatches<T>(items: Iterable<T>, textOf: (item: T) => string): Generator<string[]> {
-  let batch: string[] = [];
+export function* textBatches<T, Text extends string | Buffer>(
+  items: Iterable<T>,
+  textOf: (item: T) => Text,
+): Generator<Text[]> {
+  let batch: Text[] = [];
   let size = 0;
   for (const item of items) {
     const text = textOf(item);
@@ -27,8 +30,8 @@ export function* textBatches<T>(items: Iterable<T>, textOf: (item: T) => string)
 }
 
 /** The rows as JSON arrays of a bounded size. */
-export function* jsonBatches<T>(rows: Iterable<T>, jsonOf: (row: T) => string = JSON.stringify): Generator<string> {
-  for (const batch of textBatches(rows, jsonOf)) yield `[${batch.join(",")}]`;
+export function* jsonBatches<T>(rows: Iterable<T>): Generator<string> {
+  for (const batch of textBatches(rows, (row) => JSON.stringify(row))) yield `[${batch.join(",")}]`;
 }
 
 /** To be called after each step of a loop. Every few milliseconds it returns a pause to await. */

@@ -1,8 +1,9 @@
+import { joined } from "../group";
 import { remembering } from "../remember";
 import type { Frame, Report } from "../schema/report";
 import type { SnippetIndex } from "../snippets";
 import { baseName, fileName } from "../symbols";
-import { endsOf } from "./fingerprint";
+import type { End } from "./fingerprint";
 import { hasLine, isLibraryFrame } from "./frames";
 
 /** A line that a bug is tied to. */
@@ -50,12 +51,12 @@ function pointOf(frame: Frame, snippetAt: SnippetIndex): Point {
   return { ...point, source: { path: snippet.path, lines, at: index - first } };
 }
 
-export function anchorOf(report: Report, snippetAt: SnippetIndex): Anchor {
-  const marks = endsOf(report).map((end) => end.marks);
-  const marked = new Set(marks.flat());
+export function anchorOf(report: Report, ends: End[], snippetAt: SnippetIndex): Anchor {
+  const marks = ends.map((end) => end.marks);
+  const marked = new Set(joined(marks));
   const files = new Set([...marked].map((frame) => frame.file));
-  const landmarks = report.stacks
-    .flatMap((stack) => stack.frames.filter(hasLine))
+  const landmarks = joined(report.stacks.map((stack) => stack.frames))
+    .filter(hasLine)
     .filter((frame) => files.has(frame.file) && !marked.has(frame) && !isLibraryFrame(frame))
     .slice(0, MOST_LANDMARKS)
     .map((frame) => ({ function: baseName(frame.function ?? ""), file: fileName(frame.file), line: frame.line }));

@@ -1,9 +1,10 @@
 import { titleOf } from "../describe";
+import { joined } from "../group";
 import type { Report, Site, Snippet } from "../schema/report";
 import type { Location } from "../schema/upload";
 import { indexSnippets, type SnippetIndex } from "../snippets";
 import { anchorOf, type Anchor } from "./anchor";
-import { fingerprintOf } from "./fingerprint";
+import { endsOf, fingerprintOf } from "./fingerprint";
 import { hasLine, locationFrame } from "./frames";
 
 /** A finding as one run sees it. */
@@ -25,14 +26,15 @@ function locationOf(report: Report, snippetAt: SnippetIndex): Location | null {
 }
 
 /** Joins one run's sites into bugs: those with one fingerprint and the same lines. */
-export function groupSites(sites: readonly Site[], snippets: readonly Snippet[] = []): Bug[] {
-  const snippetAt = indexSnippets(snippets);
+export function groupSites(sites: readonly Site[], snippets: readonly Snippet[] | SnippetIndex = []): Bug[] {
+  const snippetAt = typeof snippets === "function" ? snippets : indexSnippets(snippets);
   const bugs = new Map<string, Bug>();
   for (const site of sites) {
     const { report } = site;
-    const fingerprint = fingerprintOf(report);
-    const anchor = anchorOf(report, snippetAt);
-    const lines = anchor.ends.flat().map(({ file, line, source }) => [source?.path ?? normalizePath(file), line]);
+    const ends = endsOf(report);
+    const fingerprint = fingerprintOf(report, ends);
+    const anchor = anchorOf(report, ends, snippetAt);
+    const lines = joined(anchor.ends).map(({ file, line, source }) => [source?.path ?? normalizePath(file), line]);
     const key = fingerprint + JSON.stringify(lines);
     let bug = bugs.get(key);
     if (!bug) {

@@ -75,8 +75,8 @@ export function variantOf(report: Report): unknown[] {
 }
 
 /** What the reports of one bug share across builds. Bugs of one function share it too: anchors tell those apart. */
-export function fingerprintOf(report: Report): string {
+export function fingerprintOf(report: Report, ends = endsOf(report)): string {
   // Which threads are first to meet on a line is chance: lanes of one warp in this run, two blocks in the next.
   const kind = report.kind === "intra-warp-race" ? "kernel-race" : report.kind;
-  return digest([FINGERPRINT_VERSION, kind, variantOf(report), endsOf(report).map((end) => end.names)]);
+  return digest([FINGERPRINT_VERSION, kind, variantOf(report), ends.map((end) => end.names)]);
 }

@@ -1,3 +1,4 @@
+import { joined } from "../group";
 import type { Frame, Report, Stack } from "../schema/report";
 import { fileName, nameParts } from "../symbols";
 import { LIBRARIES, LINKED_IN } from "./libraries";
@@ -26,8 +27,9 @@ const classified = new WeakMap<Frame, string | null>();
 
 /** The library that a frame belongs to, or null for the user's own code. */
 export function libraryOf(frame: Frame): string | null {
-  if (!classified.has(frame)) classified.set(frame, classify(frame));
-  return classified.get(frame) ?? null;
+  let library = classified.get(frame);
+  if (library === undefined) classified.set(frame, (library = classify(frame)));
+  return library;
 }
 
 export function isLibraryFrame(frame: Frame): boolean {
@@ -40,18 +42,21 @@ export function hasLine(frame: Frame): frame is Frame & { file: string; line: nu
 
 /** The stacks that lead to one access: the device's, then the host's. */
 export function stacksOf(report: Report, access = 0): Stack[] {
-  const own = report.stacks.filter((stack) => (stack.access ?? access) === access);
-  return [...own.filter((stack) => stack.role === "device"), ...own.filter((stack) => stack.role === "host")];
+  return [...stacksOn(report, "device", access), ...stacksOn(report, "host", access)];
+}
+
+function stacksOn(report: Report, role: "device" | "host", access: number): Stack[] {
+  return report.stacks.filter((stack) => stack.role === role && (stack.access ?? access) === access);
 }
 
 /** The frames of one access on one side, innermost first. */
 export function framesOf(report: Report, role: "device" | "host", access = 0): Frame[] {
-  return stacksOf(report, access).flatMap((stack) => (stack.role === role ? stack.frames : []));
+  return joined(stacksOn(report, role, access).map((stack) => stack.frames));
 }
 
 /** Where to look first: the innermost line of the user's own code, or else the innermost line at all. */
 export function locationFrame(report: Report, access?: number): Frame | null {
-  const lined = (end: number): Frame[] => stacksOf(report, end).flatMap((stack) => stack.frames.filter(hasLine));
+  const lined = (end: number): Frame[] => joined(stacksOf(report, end).map((stack) => stack.frames)).filter(hasLine);
   const pick = (frames: Frame[]): Frame | undefined => frames.find((frame) => !isLibraryFrame(frame)) ?? frames[0];
   // A race whose first end has no line at all is still better shown at its other end than nowhere.
   return pick(lined(access ?? 0)) ?? (access === undefined ? pick(lined(1)) : undefined) ?? null;

@@ -6,6 +6,11 @@ import { limitSession, Watchdog } from "./watchdog";
 
 const CONNECT_LIMIT_MS = 15_000;
 
+/** Reports are stored compressed, and PostgreSQL's own method takes a quarter of an upload's time. */
+const PREFER_LZ4 = `
+  SELECT set_config(name, 'lz4', false) FROM pg_settings
+  WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY (enumvals)`;
+
 /** Opens the PostgreSQL server that DATABASE_URL names. */
 export async function openPostgres(connectionString: string): Promise<Database> {
   const description = await probe(connectionString);
@@ -22,6 +27,7 @@ export async function openPostgres(connectionString: string): Promise<Database> 
 async function prepareSession(client: ClientBase): Promise<void> {
   await SESSION.onConnect(client);
   await limitSession(client);
+  await client.query(PREFER_LZ4);
 }
 
 /** Connects once, to fail at start with the cause. Returns the server's description. */

@@ -29,6 +29,14 @@ export function storable<T>(value: T): T {
   ) as T;
 }
 
+/** JSON can hold what is not storable only as an escape of this sort. */
+export const mayHoldUnstorable = (json: string | Buffer): boolean => json.includes("\\u");
+
+export function storableJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  return mayHoldUnstorable(json) ? JSON.stringify(storable(value)) : json;
+}
+
 const MAX_ID = 2 ** 31 - 1;
 
 /** The row id that a URL names, or null if no row can have it. */

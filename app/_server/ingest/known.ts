@@ -12,7 +12,7 @@ const FINGERPRINTS_A_STEP = 250;
 
 /** Where one run saw a finding. */
 export interface Mark {
-  anchor: Anchor;
+  seen: { anchor: Anchor };
   run: RunPlace;
 }
 
@@ -40,7 +40,7 @@ export interface Tracked {
 export const siteInBuild = (build: string, key: string): string => `${build} ${key}`;
 
 const markAt = (runColumn: string): Prisma.Sql => Prisma.sql`(
-  SELECT json_build_object('anchor', s.anchor, 'run', json_build_object(
+  SELECT json_build_object('seen', json_build_object('anchor', s.anchor), 'run', json_build_object(
     'id', r.id, 'onDefaultBranch', r.on_default_branch, 'commit', r.commit,
     'committedAt', extract(epoch FROM r.committed_at) * 1000, 'startedAt', extract(epoch FROM r.started_at) * 1000))
   FROM sightings s JOIN runs r ON r.id = s.run_id WHERE s.finding_id = f.id AND s.run_id = ${Prisma.raw(runColumn)})`;
@@ -64,7 +64,9 @@ function readKnown(
   { projectId, dirty, builds }: { projectId: number; dirty: boolean; builds: string[] },
   fingerprints: string[],
 ): Promise<Tracked[]> {
+  // A project that has grown since it was last analysed seems small, and the planner would read all of it.
   return tx.$queryRaw<Tracked[]>`
+    WITH alike AS MATERIALIZED (SELECT * FROM findings WHERE fingerprint = ANY(${fingerprints}::text[]))
     SELECT f.id, f.fingerprint, f.merged_into_id AS "mergedIntoId", root.status, root.review,
       root.on_default_branch AND root.status <> 'fixed' AND (${dirty} OR ${wasCommitted("root")}) AS "openOnDefaultBranch",
       CASE WHEN f.split_from_id IS NOT NULL
@@ -74,7 +76,6 @@ function readKnown(
       ${markAt("f.shown_run_id")} AS shown,
       ${markAt("f.last_run_id")} AS last,
       ARRAY(SELECT build || ' ' || key FROM sites WHERE finding_id = f.id AND build = ANY(${builds}::text[])) AS sites
-    FROM findings f JOIN findings root ON root.id = coalesce(f.merged_into_id, f.id)
-    WHERE f.project_id = ${projectId} AND f.fingerprint = ANY(${fingerprints}::text[])
-      AND f.fingerprint_version = ${FINGERPRINT_VERSION}`;
+    FROM alike f JOIN findings root ON root.id = coalesce(f.merged_into_id, f.id)
+    WHERE f.project_id = ${projectId} AND f.fingerprint_version = ${FINGERPRINT_VERSION}`;
 }

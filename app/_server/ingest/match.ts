@@ -5,7 +5,7 @@ import { divideSites } from "@/core/identity/parts";
 import type { Site } from "@/core/schema/report";
 import { forEachPaced } from "../pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
-import { narrowBug, type PreparedBug, reportsOf } from "./prepare";
+import { narrowBug, type PreparedBug } from "./prepare";
 import type { RunPlace, StoredRun } from "./runs";
 
 export interface Sighted {
@@ -44,8 +44,8 @@ export async function matchRuns(known: Tracked[], runs: StoredRun[]): Promise<Ma
 function share(finding: Tracked, bug: PreparedBug, target: string, splits: Splits): [Tracked, PreparedBug][] {
   const pieces = splits.get(finding.id);
   if (!pieces) return [[finding, bug]];
-  const reports = reportsOf(bug);
-  const narrow = (sites: Site[]): PreparedBug => ({ ...bug, ...narrowBug(bug.anchor, { ...reports, sites }) });
+  const reports = bug.payload.readReports();
+  const narrow = (sites: Site[]): PreparedBug => ({ ...bug, ...narrowBug(bug.payload.anchor, { ...reports, sites }) });
   let rest = reports.sites;
   const taken = pieces.flatMap((piece) => {
     if (!piece.split) return [];
@@ -71,14 +71,15 @@ function matchFamily(
   const matches = run.buildIsCertain ? matchBySite(family, bugs, run.build, splits) : new Map<PreparedBug, Tracked>();
   const taken = new Set(matches.values());
   const rest = bugs.filter((bug) => !matches.has(bug));
+  if (rest.length === 0) return matches;
   const candidates = family.flatMap((finding, id) =>
     taken.has(finding)
       ? []
       : withPieces(finding, splits)
           .flatMap(marksOf)
-          .map(({ anchor, run }) => ({ id, anchor, commit: run.commit, finding })),
+          .map(({ seen, run }) => ({ id, anchor: seen.anchor, commit: run.commit, finding })),
   );
-  const anchors = rest.map((bug) => bug.anchor);
+  const anchors = rest.map((bug) => bug.payload.anchor);
   const followed = followBugs(candidates, anchors, run.commit);
   rest.forEach((bug, index) => {
     const candidate = candidates[followed[index] ?? -1];
@@ -104,8 +105,8 @@ function matchBySite(family: Tracked[], bugs: PreparedBug[], build: string, spli
 
 const marksOf = ({ shown, last }: Tracked): Mark[] => (shown.run.id === last.run.id ? [shown] : [shown, last]);
 
-function newFinding({ fingerprint, face, anchor }: PreparedBug, run: RunPlace): Tracked {
-  const mark = { anchor, run };
+function newFinding({ fingerprint, face, payload }: PreparedBug, run: RunPlace): Tracked {
+  const mark = { seen: payload, run };
   return {
     id: 0,
     status: "open",
@@ -121,9 +122,10 @@ function newFinding({ fingerprint, face, anchor }: PreparedBug, run: RunPlace): 
   };
 }
 
-function moveOn(finding: Tracked, { anchor, face, index }: PreparedBug, run: StoredRun): void {
-  if (run.startedAt >= finding.last.run.startedAt) finding.last = { anchor, run };
-  if (outranks(run, finding.shown.run)) Object.assign(finding, { shown: { anchor, run }, face });
+function moveOn(finding: Tracked, { payload, face, index }: PreparedBug, run: StoredRun): void {
+  const mark = { seen: payload, run };
+  if (run.startedAt >= finding.last.run.startedAt) finding.last = mark;
+  if (outranks(run, finding.shown.run)) Object.assign(finding, { shown: mark, face });
   for (const { key } of index) finding.sites.push(siteInBuild(run.build, key));
 }
 

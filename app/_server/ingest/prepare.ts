@@ -4,12 +4,13 @@ import { digest } from "@/core/identity/digest";
 import { locationFrame } from "@/core/identity/frames";
 import { siteIdOf, siteKeyOf } from "@/core/identity/site";
 import { remembering } from "@/core/remember";
-import type { Frame, Report, Site, Snippet } from "@/core/schema/report";
+import type { Site, Snippet } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
-import { indexSnippets } from "@/core/snippets";
+import { indexSnippets, type SnippetIndex } from "@/core/snippets";
 import { shortenSymbol } from "@/core/symbols";
 import { type Verdict, verdictOf } from "@/core/verdict";
 import { clip, storable } from "../db/storable";
+import { type BugReports, Payload } from "./payload";
 
 /** The lengths of what lists show and search. A sighting keeps its reports whole. */
 const LENGTHS = { title: 500, file: 1000, symbol: 300, search: 2000 };
@@ -32,21 +33,13 @@ export interface IndexedSite {
   count: number;
 }
 
-export interface PreparedBug extends Pick<Bug, "fingerprint" | "anchor" | "count"> {
+export interface PreparedBug extends Pick<Bug, "fingerprint" | "count"> {
   face: Face;
   index: IndexedSite[];
   /** Those of its reports. */
   tools: string[];
-  /** `BugReports` as JSON. They are most of an upload, and as a rule go to the database unread. */
-  reports: string;
+  payload: Payload;
 }
-
-export interface BugReports {
-  sites: Site[];
-  snippets: Snippet[];
-}
-
-export const reportsOf = ({ reports }: PreparedBug): BugReports => JSON.parse(reports) as BugReports;
 
 /** A run less its reports and source lines, which its bugs hold. */
 export type RunFacts = Omit<Run, "sites" | "snippets">;
@@ -68,31 +61,33 @@ export interface PreparedRun {
   bugs: PreparedBug[];
 }
 
-export function prepareUpload(input: Upload): PreparedUpload {
-  const upload = storable(input);
+/** `isStorable` spares looking through every text of an upload that is known to be. */
+export function prepareUpload(input: Upload, { isStorable = false } = {}): PreparedUpload {
+  const upload = isStorable ? input : storable(input);
   const runs = upload.runs.map((run) => prepareRun(upload, run));
   return { upload: { ...upload, runs: runs.map(({ run }) => run) }, digest: digestOf(upload), runs };
 }
 
 function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedRun {
   const snippetAt = indexSnippets(snippets);
-  const snippetsAt = ({ file, line }: Frame): Snippet | [] => snippetAt(file, line) ?? [];
   return {
     run,
     verdict: verdictOf({ sites, reasons: run.reasons }),
     build: buildOf({ ...run, commit: upload.commit }),
     buildIsCertain: Boolean(run.buildId) || (upload.commit !== null && !upload.dirty),
-    bugs: groupSites(sites, snippets).map((bug) => ({
+    bugs: groupSites(sites, snippetAt).map((bug) => ({
       fingerprint: bug.fingerprint,
-      // Shortening a name or a source line may have cut a surrogate pair in two.
-      anchor: storable(bug.anchor),
-      face: storable(faceOf(bug)),
-      ...holding({
-        sites: bug.sites,
-        snippets: [...new Set(bug.sites.flatMap(({ report }) => allFrames(report)).flatMap(snippetsAt))],
-      }),
+      ...prepareBug(bug, bug.anchor, { sites: bug.sites, snippets: snippetsOf(bug.sites, snippetAt) }),
     })),
   };
+}
+
+function snippetsOf(sites: Site[], snippetAt: SnippetIndex): Snippet[] {
+  const snippets = new Set<Snippet | undefined>();
+  for (const { report } of sites) {
+    for (const { frames } of report.stacks) for (const { file, line } of frames) snippets.add(snippetAt(file, line));
+  }
+  return [...snippets].filter((snippet) => snippet !== undefined);
 }
 
 export function buildOf(run: { buildId?: string | null; commit: string | null; target: string }): string {
@@ -103,15 +98,18 @@ export function buildOf(run: { buildId?: string | null; commit: string | null; t
 export function narrowBug(anchor: Bug["anchor"], reports: BugReports): Omit<PreparedBug, "fingerprint"> {
   const [told] = groupSites(reports.sites.slice(0, 1), reports.snippets);
   if (!told) throw new Error("a bug needs a site");
-  return { anchor, face: storable(faceOf(told)), ...holding(reports) };
+  return prepareBug(told, anchor, reports);
 }
 
-function holding({ sites, snippets }: BugReports): Pick<PreparedBug, "count" | "index" | "tools" | "reports"> {
+function prepareBug(told: Bug, anchor: Bug["anchor"], reports: BugReports): Omit<PreparedBug, "fingerprint"> {
+  const { sites } = reports;
   return {
+    // Shortening a name may have cut a surrogate pair in two.
+    face: storable(faceOf(told)),
     count: sites.reduce((sum, site) => sum + site.count, 0),
     index: sites.map(indexedSiteOf),
     tools: [...new Set(sites.map(({ report }) => report.tool))],
-    reports: JSON.stringify({ sites, snippets }),
+    payload: Payload.of(anchor, reports),
   };
 }
 
@@ -120,8 +118,6 @@ function digestOf({ branch, commit, pr, runs }: Upload): string {
   const told = runs.map(({ target, tool, sites }) => [target, tool, sites.map((site) => site.report.raw)]);
   return digest([branch, commit, pr, told]);
 }
-
-const allFrames = (report: Report): Frame[] => report.stacks.flatMap((stack) => stack.frames);
 
 function indexedSiteOf({ report, count }: Site): IndexedSite {
   return { key: siteKeyOf(report), pc: null, kind: null, token: null, ...siteIdOf(report), count };
@@ -134,8 +130,10 @@ function faceOf({ title, location, report }: Bug): Face {
     location && `${location.file}:${location.line}`,
     report.detail,
     report.api?.call,
-    ...allFrames(report).flatMap((frame) => [frame.function && shortSymbol(frame.function), frame.file]),
   ];
+  for (const { frames } of report.stacks) {
+    for (const frame of frames) words.push(frame.function && shortSymbol(frame.function), frame.file);
+  }
   return {
     kind: report.kind,
     title: clip(title, LENGTHS.title),

@@ -1,8 +1,9 @@
-// Rows go to the database as JSON, hundreds a statement: several times faster than Prisma's createMany.
+// Rows go to the database as one text, hundreds a statement: several times faster than Prisma's createMany.
 import { setImmediate } from "node:timers/promises";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Transaction } from "../db";
-import { jsonBatches } from "../pace";
+import { withBulk } from "../db/bulk";
+import { jsonBatches, textBatches } from "../pace";
 import type { Tracked } from "./known";
 import type { Sighted } from "./match";
 import type { PreparedBug } from "./prepare";
@@ -31,13 +32,13 @@ export interface StoredSighting {
 
 /** Stores the sightings of findings, given by id, and adds their sites to the index. */
 export async function writeSightings(tx: Transaction, entries: [number, StoredSighting[]][]): Promise<void> {
+  // Lines of tab-separated fields, because JSON within JSON would be parsed three times.
   await inBatches(
-    jsonBatches(
-      rowsOf(entries, (id, sightings) => sightings.map((it) => sightingJson(id, it))),
-      String,
-    ),
-    (rows) =>
-      tx.$executeRaw`INSERT INTO sightings SELECT * FROM json_populate_recordset(null::sightings, ${rows}::json)`,
+    sightingBatches(entries),
+    (lines) => tx.$executeRaw`
+      INSERT INTO sightings (finding_id, run_id, is_new, count, anchor, sites, snippets)
+      SELECT f[1]::int, f[2]::int, f[3]::boolean, f[4]::float8, f[5]::json, f[6]::json, f[7]::json
+      FROM (SELECT string_to_array(unnest(string_to_array(${lines}::text, chr(10))), chr(9)) OFFSET 0) AS line (f)`,
   );
   await inBatches(
     jsonBatches(rowsOf(entries, siteRows)),
@@ -48,9 +49,12 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
 }
 
 /** Makes each batch while the database writes the one before. */
-async function inBatches(batches: Generator<string>, write: (json: string) => Promise<unknown>): Promise<void> {
+async function inBatches(
+  batches: Generator<string | Buffer>,
+  write: (ticket: string) => Promise<unknown>,
+): Promise<void> {
   for (let batch = batches.next(); !batch.done;) {
-    [, batch] = await Promise.all([write(batch.value), setImmediate().then(() => batches.next())]);
+    [, batch] = await Promise.all([withBulk(batch.value, write), setImmediate().then(() => batches.next())]);
   }
 }
 
@@ -97,10 +101,12 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
   };
 }
 
-/** The fields of the bug's reports are columns too, so the two objects are joined. */
-function sightingJson(findingId: number, { run, bug, isNew }: StoredSighting): string {
-  const row = { finding_id: findingId, run_id: run.id, is_new: isNew, count: bug.count, anchor: bug.anchor };
-  return `${JSON.stringify(row).slice(0, -1)},${bug.reports.slice(1)}`;
+function* sightingBatches(entries: [number, StoredSighting[]][]): Generator<Buffer> {
+  const sightings = rowsOf(entries, (id, own) => own.map((sighting) => ({ id, ...sighting })));
+  const lines = textBatches(sightings, ({ id, run, bug, isNew }) =>
+    Buffer.concat([Buffer.from(`\n${id}\t${run.id}\t${isNew}\t${bug.count}\t`), bug.payload.bytes]),
+  );
+  for (const batch of lines) yield Buffer.concat(batch).subarray(1);
 }
 
 /** One row for each site, as a statement may not update a row twice. */

@@ -32,12 +32,14 @@ export async function applyEvidence(tx: Transaction, projectId: number, evidence
     revision.moved || (await opensShard(tx, evidence))
       ? await tx.run.findMany({ where: { revisionId: revision.id }, select: { target: true, tool: true } })
       : evidence.runs;
+  // Only the targets' index may be used: a project that has grown since it was last analysed seems small.
   const exposed = await tx.$queryRaw<{ id: number }[]>`
-    SELECT id FROM findings
-    WHERE targets && ${[...new Set(runs.map(({ target }) => target))]}::text[]
-      AND (${revision.moved} OR tools && ${[...new Set(runs.flatMap(({ tool }) => tool ?? []))]}::text[])
-      AND project_id = ${projectId} AND on_default_branch AND merged_into_id IS NULL
-      AND (status <> 'fixed' OR fixed_at >= ${revision.since})`;
+    WITH targeted AS MATERIALIZED (
+      SELECT id, project_id, merged_into_id FROM findings
+      WHERE targets && ${[...new Set(runs.map(({ target }) => target))]}::text[]
+        AND (${revision.moved} OR tools && ${[...new Set(runs.flatMap(({ tool }) => tool ?? []))]}::text[])
+        AND on_default_branch AND (status <> 'fixed' OR fixed_at >= ${revision.since}))
+    SELECT id FROM targeted WHERE project_id = ${projectId} AND merged_into_id IS NULL`;
   const ids = new Set(exposed.map(({ id }) => id));
   for (const { id, status } of seen) {
     if (revision.late || status === "fixed") ids.add(id);

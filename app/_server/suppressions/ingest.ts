@@ -3,7 +3,7 @@ import { digest } from "@/core/identity/digest";
 import { covers } from "@/core/suppressions/match";
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import type { Transaction } from "../db";
-import { type PreparedBug, reportsOf, type UploadFacts } from "../ingest/prepare";
+import type { PreparedBug, UploadFacts } from "../ingest/prepare";
 import { jsonBatches, pacer } from "../pace";
 
 type Seen = Map<{ id: number }, { run: { id: number }; bug: PreparedBug }[]>;
@@ -28,7 +28,7 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
   const pace = pacer();
   for (const [finding, sightings] of rows.length > 0 ? seen : []) {
     for (const { run, bug } of sightings) {
-      const subject = reportsOf(bug);
+      const subject = bug.payload.readReports();
       for (const { id, rule } of rows.filter(({ rule }) => covers(rule as Rule, subject))) {
         matches.push([id, finding.id, run.id]);
         if (!isExpired(rule as Rule)) suppressed.add(bug);

@@ -2,12 +2,12 @@
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { type MessagePort, parentPort } from "node:worker_threads";
-import type { Upload } from "@/core/schema/upload";
+import { mayHoldUnstorable } from "../../db/storable";
 import { BODY_LIMITS, decompress } from "../../http/body";
 import { parseJsonBody } from "../../http/json";
 import { Refusal } from "../../http/refusal";
 import { uploadOfLog } from "../log-upload";
-import { prepareUpload } from "../prepare";
+import { type PreparedUpload, prepareUpload } from "../prepare";
 import { readUpload } from "../wire";
 import { type Assignment, type Job, type News, pack } from "./protocol";
 
@@ -25,16 +25,17 @@ async function* bodyOf(port: MessagePort): AsyncGenerator<Uint8Array> {
   }
 }
 
-async function read(job: Job, body: AsyncIterable<Uint8Array>): Promise<Upload> {
-  if (job.kind === "log") return uploadOfLog(job.options, body);
-  const bytes = await buffer(body);
-  return readUpload(parseJsonBody(job.gzipped ? await decompress(bytes, BODY_LIMITS.upload) : bytes), job.address);
+async function prepare(job: Job, body: AsyncIterable<Uint8Array>): Promise<PreparedUpload> {
+  if (job.kind === "log") return prepareUpload(await uploadOfLog(job.options, body));
+  const sent = await buffer(body);
+  const json = job.gzipped ? await decompress(sent, BODY_LIMITS.upload) : sent;
+  return prepareUpload(readUpload(parseJsonBody(json), job.address), { isStorable: !mayHoldUnstorable(json) });
 }
 
 /** Anything but a refusal ends the thread, and reaches the server as its error. */
 async function work({ job, port }: Assignment): Promise<void> {
   try {
-    const packed = pack(prepareUpload(await read(job, bodyOf(port))));
+    const packed = pack(await prepare(job, bodyOf(port)));
     const buffers = packed.pieces.map((piece) => piece.buffer);
     port.postMessage({ packed } satisfies News, buffers);
   } catch (error) {
