@@ -1,5 +1,4 @@
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Door, EmailField, NewPasswordField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
@@ -9,6 +8,7 @@ import type { SearchParams } from "@/app/_components/list/params";
 import { ActionButton } from "@/app/_components/settings/action-button";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Row } from "@/app/_components/ui/layout";
+import { Link } from "@/app/_components/ui/link";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { getViewer } from "@/app/_server/auth";
@@ -46,11 +46,7 @@ function NewAccount({ token, given }: { token: string; given: SearchParams }): R
         </PostForm>
       </Panel>
       <p className="muted">
-        If you have an account,{" "}
-        <Link href={`/sign-in?next=${encodeURIComponent(next)}`} prefetch={false}>
-          sign in
-        </Link>{" "}
-        first.
+        If you have an account, <Link href={`/sign-in?next=${encodeURIComponent(next)}`}>sign in</Link> first.
       </p>
     </>
   );

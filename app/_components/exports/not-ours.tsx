@@ -22,7 +22,7 @@ export async function NotOurs({ slug, detail }: { slug: string; detail: FindingD
       </Row>
       {!suppressed && (
         <IfMay need="triage">
-          <ButtonLink href={`/p/${slug}/suppressions?finding=${id}`} prefetch={false}>
+          <ButtonLink href={`/p/${slug}/suppressions?finding=${id}`}>
             <BellOff /> Suppress with a rule
           </ButtonLink>
         </IfMay>

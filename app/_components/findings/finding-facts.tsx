@@ -1,4 +1,3 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { FindingDetail } from "@/app/_server/findings/detail";
 import { runPath } from "@/app/_server/http/urls";
@@ -6,6 +5,7 @@ import { KINDS } from "@/core/kinds";
 import { formatNumber } from "../format";
 import { Revision } from "../runs/revision";
 import { Facts } from "../ui/facts";
+import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 
 export function FindingFacts({ slug, detail: { finding, shown } }: { slug: string; detail: FindingDetail }): ReactNode {

@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
 import { TOOLS } from "@/core/vocabulary";
@@ -8,6 +7,7 @@ import { plural } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import styles from "./import.module.css";
 import { LogPicker, type Logs } from "./log-picker";

@@ -22,9 +22,7 @@ export function Pager({ path, params = new URLSearchParams(), page, total, noun 
   const range = `${formatNumber((page - 1) * PAGE_SIZE + 1)}–${formatNumber(Math.min(total, page * PAGE_SIZE))} of `;
   const step = (to: number, content: ReactNode) =>
     to >= 1 && to <= last ? (
-      <ButtonLink href={pageHref(path, params, to)} prefetch={false}>
-        {content}
-      </ButtonLink>
+      <ButtonLink href={pageHref(path, params, to)}>{content}</ButtonLink>
     ) : (
       <Button disabled>{content}</Button>
     );

@@ -1,10 +1,10 @@
 import { Bug, CircleCheck, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { runPath } from "@/app/_server/http/urls";
 import type { Coverage, CoverageTable as Covered } from "@/app/_server/overview/coverage";
 import { plural } from "../format";
 import { Badge } from "../ui/badge";
+import { Link } from "../ui/link";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 import styles from "./overview.module.css";
@@ -16,7 +16,7 @@ function CoverageCell({ slug, coverage }: { slug: string; coverage?: Coverage })
   return (
     <div className={styles.cell}>
       {completed && (
-        <Link href={runPath(slug, completed.runId)} prefetch={false}>
+        <Link href={runPath(slug, completed.runId)}>
           <Badge quiet tone={found ? "danger" : "success"} icon={found ? Bug : CircleCheck}>
             <span>
               {found ? plural(found, "finding") : "Clean"}, <Time value={completed.at} />
@@ -25,7 +25,7 @@ function CoverageCell({ slug, coverage }: { slug: string; coverage?: Coverage })
         </Link>
       )}
       {latestRunId !== completed?.runId && (
-        <Link href={runPath(slug, latestRunId)} prefetch={false}>
+        <Link href={runPath(slug, latestRunId)}>
           <Badge tone="warning" icon={TriangleAlert}>
             {completed ? "Not since" : "Never completed"}
           </Badge>

@@ -1,10 +1,10 @@
 import { UserRound } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Principal } from "@/app/_server/auth";
 import type { ActionResult } from "../action-result";
 import { clip } from "../format";
 import { NameForm } from "../triage/name-form";
+import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 
 export function NameMenu({
@@ -25,16 +25,8 @@ export function NameMenu({
   return (
     <Menu key={name} label="You" variant="ghost" summary={summary}>
       <NameForm label="Your name, for the history" save={save} />
-      {userId && (
-        <Link href="/account" prefetch={false}>
-          Your account
-        </Link>
-      )}
-      {owner && (
-        <Link href="/admin" prefetch={false}>
-          Manage the board
-        </Link>
-      )}
+      {userId && <Link href="/account">Your account</Link>}
+      {owner && <Link href="/admin">Manage the board</Link>}
     </Menu>
   );
 }

@@ -13,12 +13,12 @@ import {
   Upload,
   Users,
 } from "lucide-react";
-import Link from "next/link";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import type { ProjectNeed } from "@/app/_server/auth/roles";
 import { useMay } from "../access/role";
 import { clip } from "../format";
+import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 import styles from "./top-bar.module.css";
 
@@ -48,7 +48,7 @@ export function ProjectNav({ slug, slugs }: { slug: string; slugs: string[] }): 
     <>
       <Menu label="Projects" variant="ghost" summary={summary}>
         {slugs.map((each) => (
-          <Link key={each} href={`/p/${each}/findings`} prefetch={false}>
+          <Link key={each} href={`/p/${each}/findings`}>
             {each}
             {each === slug && <Check />}
           </Link>

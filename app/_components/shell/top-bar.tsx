@@ -1,10 +1,10 @@
 import { LogOut } from "lucide-react";
 import { cookies } from "next/headers";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { getViewer } from "@/app/_server/auth";
 import { renameAction, signOutAction } from "@/app/actions";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { NameMenu } from "./name-menu";
 import { parseTheme, THEME_COOKIE } from "./theme";
 import { ThemeSwitch } from "./theme-switch";
@@ -19,7 +19,7 @@ export async function TopBar({ children }: { children?: ReactNode }): Promise<Re
       <a href="#content" className={styles.skip}>
         Skip to content
       </a>
-      <Link href="/" className={styles.brand} prefetch={false} aria-label="Raceboard">
+      <Link href="/" className={styles.brand} aria-label="Raceboard">
         {/* eslint-disable-next-line @next/next/no-img-element -- Image writes a style that the security policy forbids. */}
         <img src="/icon.svg" alt="" width={22} height={22} />
         <span>Raceboard</span>

@@ -1,12 +1,12 @@
 "use client";
 
-import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Preview } from "@/app/_server/suppressions/scan";
 import { apiErrorSchema } from "@/core/schema/upload";
 import { UNREACHABLE } from "../action-result";
 import { capitalize, formatNumber, plural } from "../format";
 import { Column } from "../ui/layout";
+import { Link } from "../ui/link";
 import styles from "./suppressions.module.css";
 
 const PAUSE_MS = 300;
@@ -57,7 +57,7 @@ function Matches({ preview: { total, items } }: { preview: Preview }): ReactNode
       <ul className={styles.matches}>
         {items.map(({ id, title, location, status, url }) => (
           <li key={id} className="truncate">
-            <Link href={url} target="_blank" prefetch={false}>
+            <Link href={url} target="_blank">
               {title}
             </Link>{" "}
             <span className="muted">

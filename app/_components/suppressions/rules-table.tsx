@@ -1,7 +1,6 @@
 "use client";
 
 import { BellOff, CalendarX, CircleDashed } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/suppressions/list";
 import { KINDS } from "@/core/kinds";
@@ -10,6 +9,7 @@ import { useMay } from "../access/role";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { Table, type TableColumn } from "../ui/table";
 import { RuleEditor } from "./rule-editor";
 import styles from "./suppressions.module.css";
@@ -62,13 +62,7 @@ export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] })
       numeric: true,
       hideAt: "narrow",
       cell: ({ id, findings }) =>
-        findings > 0 ? (
-          <Link href={`/p/${slug}/findings?rule=${id}`} prefetch={false}>
-            {formatNumber(findings)}
-          </Link>
-        ) : (
-          0
-        ),
+        findings > 0 ? <Link href={`/p/${slug}/findings?rule=${id}`}>{formatNumber(findings)}</Link> : 0,
     },
     {
       header: "Change",

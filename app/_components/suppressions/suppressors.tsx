@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { listSuppressors } from "@/app/_server/suppressions/list";
 import { describeRule } from "@/core/suppressions/rule";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 
 /** Why a finding is suppressed. */

@@ -1,7 +1,6 @@
 "use client";
 
 import { Bookmark, Trash2 } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import type { SavedFilter } from "@/app/_server/review/saved-filters";
 import { deleteFilterAction, saveFilterAction } from "@/app/p/[slug]/findings/actions";
@@ -9,6 +8,7 @@ import { IfMay, useMay } from "../access/role";
 import { callAction } from "../action-result";
 import { clip } from "../format";
 import { Button } from "../ui/button";
+import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 import { NameForm } from "./name-form";
 import styles from "./triage.module.css";
@@ -35,9 +35,7 @@ export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNo
     <Menu key={query} label="Saved filters" summary={summary}>
       {saved.map((filter) => (
         <div key={filter.name} className={styles.saved}>
-          <Link href={`/p/${slug}/findings?${filter.query}`} prefetch={false}>
-            {filter.name}
-          </Link>
+          <Link href={`/p/${slug}/findings?${filter.query}`}>{filter.name}</Link>
           <IfMay need="triage">
             <Button variant="ghost" aria-label={`Delete ${filter.name}`} onClick={() => void remove(filter.name)}>
               <Trash2 />

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { findingPath, runPath } from "@/app/_server/http/urls";
 import type { HistoryEvent } from "@/app/_server/review/history";
+import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";
 import styles from "./triage.module.css";
@@ -11,17 +11,10 @@ function whatHappened(slug: string, { type, runId, detail }: HistoryEvent): Reac
   const run = runId && (
     <>
       {" "}
-      by{" "}
-      <Link href={runPath(slug, runId)} prefetch={false}>
-        run #{runId}
-      </Link>
+      by <Link href={runPath(slug, runId)}>run #{runId}</Link>
     </>
   );
-  const other = detail.other && (
-    <Link href={findingPath(slug, detail.other)} prefetch={false}>
-      #{detail.other}
-    </Link>
-  );
+  const other = detail.other && <Link href={findingPath(slug, detail.other)}>#{detail.other}</Link>;
   switch (type) {
     case "new":
       return <>First seen{run}</>;

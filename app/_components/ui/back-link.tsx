@@ -1,7 +1,7 @@
 import { ArrowLeft } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import styles from "./back-link.module.css";
+import { Link } from "./link";
 
 export function BackLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import styles from "./button.module.css";
+import { Link } from "./link";
 
 interface Look {
   variant?: "primary" | "secondary" | "ghost";

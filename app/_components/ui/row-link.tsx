@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link";
 import styles from "./table.module.css";
 
 interface RowLinkProps {
@@ -13,7 +13,7 @@ interface RowLinkProps {
 export function RowLink({ href, badges, children }: RowLinkProps): ReactNode {
   return (
     <div className={styles.lead}>
-      <Link href={href} className={styles.rowLink} prefetch={false}>
+      <Link href={href} className={styles.rowLink}>
         {children}
       </Link>
       {badges}

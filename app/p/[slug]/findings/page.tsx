@@ -1,6 +1,5 @@
 import { SearchX } from "lucide-react";
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { ExportMenu } from "@/app/_components/exports/export-menu";
 import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/findings/badges";
@@ -17,6 +16,7 @@ import { SavedFilters } from "@/app/_components/triage/saved-filters";
 import { TriageArea } from "@/app/_components/triage/triage";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
+import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import { requireViewer } from "@/app/_server/auth";
 import type { Project } from "@/app/_server/db";

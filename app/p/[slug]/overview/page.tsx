@@ -31,7 +31,6 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
         <ButtonLink
           key={each}
           href={`${path}?days=${each}`}
-          prefetch={false}
           variant={each === period ? "secondary" : "ghost"}
           aria-current={each === period || undefined}
         >
