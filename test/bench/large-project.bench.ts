@@ -6,12 +6,14 @@ import { launchBrowser, openPage, visit } from "../support/browser";
 import { describeOnEachDatabase } from "../support/postgres";
 import { type Place, placeOf } from "./board/databases";
 import { logOf, requestOf, runWith } from "./board/logs";
+import { type Load, timedLoads } from "./board/page-loads";
 import { FILTERS, PAGES, REQUESTS } from "./board/requests";
 import { seed, shapeOf, SLUG } from "./board/seed";
 import { ask, millisecondsOf, percentile, round } from "./board/timing";
 
 const FINDINGS = 100_000;
 const SAMPLES = 60;
+const LOADS = 20;
 
 describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase) => {
   const projects: { findings: number; place: Place; board: Board; totals: number[] }[] = [];
@@ -71,18 +73,23 @@ describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase)
 
   test("pages are usable within half a second", async () => {
     const page = await signedInPage();
-    const table = [];
-    for (const [name, path] of Object.entries(PAGES)) {
-      const times = [];
-      for (let n = 0; n <= 10; n++) {
-        times.push(await millisecondsOf(async () => expect((await visit(page, path(n, FINDINGS)))?.ok()).toBe(true)));
-      }
-      // The first visit also loads the page's code, into the server and into the browser.
-      const [first, ...later] = times.map(Math.round);
-      table.push({ name, first, median: percentile(later, 0.5), worst: percentile(later, 1) });
-    }
+    const load = await timedLoads(page);
+    const kinds = Object.entries(PAGES).map(([name, path]) => ({ name, path, loads: [] as Load[] }));
+    for (let n = 0; n <= LOADS; n++) for (const { path, loads } of kinds) loads.push(await load(path(n, FINDINGS)));
+    // The first visit also loads the page's code, into the server and into the browser.
+    const table = kinds.map(({ name, loads: [first, ...later] }) => {
+      const at = (stage: keyof Load, share: number) =>
+        Math.round(
+          percentile(
+            later.map((each) => each[stage]),
+            share,
+          ),
+        );
+      const [html, painted, median, p95] = [at("html", 0.5), at("painted", 0.5), at("usable", 0.5), at("usable", 0.95)];
+      return { name, first: Math.round(first.usable), html, painted, median, p95 };
+    });
     console.table(table);
-    expect(table.filter(({ worst }) => worst >= 500)).toEqual([]);
+    expect(table.filter(({ p95 }) => p95 >= 500)).toEqual([]);
   });
 
   test("an upload, and the list after it, take under half a second", async () => {

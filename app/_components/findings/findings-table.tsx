@@ -1,109 +1,15 @@
 "use client";
 
-import {
-  createColumnHelper,
-  functionalUpdate,
-  rowSelectionFeature,
-  rowSortingFeature,
-  type SortingState,
-  tableFeatures,
-  useTable,
-} from "@tanstack/react-table";
+import { functionalUpdate, type SortingState, useTable } from "@tanstack/react-table";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
-import { IfMay } from "../access/role";
-import { formatNumber } from "../format";
+import { useMay } from "../access/role";
 import { useUrlState } from "../list/url-state";
 import { ListTriage } from "../triage/list-triage";
 import { SelectBox } from "../triage/select-box";
 import triage from "../triage/triage.module.css";
-import { SuppressedBadge } from "../suppressions/suppressed-badge";
-import { RowLink } from "../ui/row-link";
-import { columnClass, type ColumnLook, TableFrame } from "../ui/table";
-import { Time } from "../ui/time";
-import { ReviewBadge, SampleBadge, StatusBadge } from "./badges";
-import { LocationCell } from "./cells";
-
-export type FindingRow = FindingItem & { sample: boolean };
-
-// The table reads only the type of this.
-const columnMeta: ColumnLook = {};
-const features = tableFeatures({ rowSelectionFeature, rowSortingFeature, columnMeta });
-const column = createColumnHelper<typeof features, FindingRow>();
-
-// A column's id is its name in the `sort` parameter.
-const columns = column.columns([
-  column.accessor("id", {
-    header: "Id",
-    sortDescFirst: true,
-    meta: { width: "xxs", hideAt: "narrow" },
-    cell: ({ getValue }) => <span className="truncate muted">#{getValue()}</span>,
-  }),
-  column.accessor("title", {
-    header: "Finding",
-    cell: ({ row: { original } }) => (
-      <RowLink
-        href={original.url}
-        badges={
-          <>
-            {original.sample && <SampleBadge />}
-            {original.suppressed && <SuppressedBadge compact />}
-          </>
-        }
-      >
-        <span title={original.title}>{original.title}</span>
-      </RowLink>
-    ),
-  }),
-  column.accessor("location", {
-    header: "Location",
-    meta: { width: "md", hideAt: "narrow" },
-    cell: ({ getValue }) => <LocationCell location={getValue()} />,
-  }),
-  column.accessor("tools", {
-    header: "Tool",
-    enableSorting: false,
-    meta: { width: "xs", hideAt: "medium" },
-    cell: ({ getValue }) => <span className="truncate muted">{getValue().join(", ")}</span>,
-  }),
-  column.accessor("status", {
-    header: "Status",
-    meta: { width: "sm" },
-    cell: ({ getValue }) => <StatusBadge status={getValue()} quiet />,
-  }),
-  column.accessor("review", {
-    header: "Review",
-    meta: { width: "sm", hideAt: "narrow" },
-    cell: ({ getValue }) => <ReviewBadge review={getValue()} quiet />,
-  }),
-  column.accessor("assignee", {
-    header: "Assignee",
-    enableSorting: false,
-    meta: { width: "xs", hideAt: "medium" },
-    cell: ({ getValue }) => <span className="truncate muted">{getValue()}</span>,
-  }),
-  column.accessor("count", {
-    header: "Reports",
-    sortDescFirst: true,
-    meta: { width: "xs", numeric: true, hideAt: "medium" },
-    cell: ({ getValue }) => formatNumber(getValue()),
-  }),
-  column.accessor("runCount", {
-    header: "Runs",
-    sortDescFirst: true,
-    meta: { width: "xxs", numeric: true, hideAt: "medium" },
-    cell: ({ getValue }) => formatNumber(getValue()),
-  }),
-  column.accessor("lastSeenAt", {
-    header: "Last seen",
-    sortDescFirst: true,
-    meta: { width: "sm", numeric: true, hideAt: "narrow" },
-    cell: ({ getValue }) => <Time value={getValue()} />,
-  }),
-]);
-/** An empty column would only take room from the titles. */
-const unassignedColumns = columns.filter(({ header }) => header !== "Assignee");
+import { columnClass, TableFrame } from "../ui/table";
+import { columns, features, type FindingRow, unassignedColumns } from "./finding-columns";
 
 const ARIA_SORT = { asc: "ascending", desc: "descending" } as const;
 const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };
@@ -111,11 +17,25 @@ const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };
 /** One page of findings. The server sorts them: a click on a heading only changes the URL. */
 export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNode {
   const { params, change } = useUrlState();
+  const maySelect = useMay()("triage");
+  const shown = findings.some(({ assignee }) => assignee) ? columns : unassignedColumns;
+  // Selecting a row then renders no cell anew.
+  const cells = useMemo(
+    () =>
+      findings.map((finding) =>
+        shown.map(({ meta }, index) => (
+          <td key={index} className={columnClass(meta)}>
+            {meta?.cell(finding)}
+          </td>
+        )),
+      ),
+    [findings, shown],
+  );
   const sort = params.get("sort") ?? "-lastSeenAt";
   const sorting = useMemo<SortingState>(() => [{ id: sort.replace(/^-/, ""), desc: sort.startsWith("-") }], [sort]);
   const table = useTable({
     features,
-    columns: findings.some(({ assignee }) => assignee) ? columns : unassignedColumns,
+    columns: shown,
     data: findings,
     getRowId: (finding) => finding.id,
     defaultColumn: { sortDescFirst: false },
@@ -134,7 +54,7 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
       <TableFrame label="Findings">
         <thead>
           <tr>
-            <IfMay need="triage">
+            {maySelect && (
               <th scope="col" className={triage.select}>
                 <SelectBox
                   label="Select all on this page"
@@ -142,7 +62,7 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
                   onChange={(all) => table.toggleAllRowsSelected(all)}
                 />
               </th>
-            </IfMay>
+            )}
             {table.getFlatHeaders().map((header) => {
               const { column } = header;
               const sorted = column.getIsSorted() || undefined;
@@ -170,7 +90,7 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
         <tbody>
           {table.getRowModel().rows.map((row) => (
             <tr key={row.id} data-finding={row.id}>
-              <IfMay need="triage">
+              {maySelect && (
                 <td className={triage.select}>
                   <SelectBox
                     label={`Select #${row.id}`}
@@ -178,12 +98,8 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
                     onChange={(on) => row.toggleSelected(on)}
                   />
                 </td>
-              </IfMay>
-              {row.getAllCells().map((cell) => (
-                <td key={cell.id} className={columnClass(cell.column.columnDef.meta)}>
-                  <table.FlexRender cell={cell} />
-                </td>
-              ))}
+              )}
+              {cells[row.index]}
             </tr>
           ))}
         </tbody>

@@ -10,8 +10,12 @@ interface SelectBoxProps {
 export function SelectBox({ label, checked, onChange }: SelectBoxProps): ReactNode {
   return (
     <label>
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
-      <span className="visually-hidden">{label}</span>
+      <input
+        type="checkbox"
+        aria-label={label}
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
     </label>
   );
 }

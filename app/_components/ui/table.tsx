@@ -6,8 +6,8 @@ export interface ColumnLook {
   /** A column with no width shares what the others leave. */
   width?: "xxs" | "xs" | "sm" | "md" | "lg";
   numeric?: boolean;
-  /** Hides the column once the table is `medium` or `narrow`. */
-  hideAt?: "medium" | "narrow";
+  /** Hides the column once the table has shrunk to this. */
+  hideAt?: "wide" | "large" | "medium" | "narrow";
 }
 
 export function columnClass({ width, numeric, hideAt }: ColumnLook = {}): string {

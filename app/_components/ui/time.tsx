@@ -5,9 +5,17 @@ import { formatAge } from "../format";
 
 const TICK_MS = 30_000;
 
+const listeners = new Set<() => void>();
+let timer: ReturnType<typeof setInterval> | undefined;
+
+/** One timer for all, so that a list's ages change in one render. */
 function onTick(notify: () => void): () => void {
-  const timer = setInterval(notify, TICK_MS);
-  return () => clearInterval(timer);
+  if (listeners.size === 0) timer = setInterval(() => listeners.forEach((listener) => listener()), TICK_MS);
+  listeners.add(notify);
+  return () => {
+    listeners.delete(notify);
+    if (listeners.size === 0) clearInterval(timer);
+  };
 }
 
 const now = (): number => Math.floor(Date.now() / TICK_MS) * TICK_MS;

@@ -34,11 +34,13 @@ const bugOf = ({ anchor, snippets }: Row, sites: Site[]): Omit<PreparedBug, "fin
 
 /** The ways in which a finding's newest sightings differ, each with the runs that it has. */
 export async function listParts(findingId: number): Promise<(Part & { runs: number })[]> {
-  const sightings = await readSightings(getDb(), findingId);
+  const sightings = await getDb().$queryRaw<{ target: string; sites: Site[] }[]>`
+    SELECT (SELECT target FROM runs WHERE id = run_id), sites FROM sightings
+    WHERE finding_id = ${findingId} ORDER BY run_id DESC LIMIT ${SIGHTINGS_A_BATCH}`;
   return PART_KINDS.flatMap((by) => {
     const runs = new Map<string | null, number>();
-    for (const { run, sites } of sightings) {
-      const values = new Set((sites as Site[]).map((site) => partValueOf(by, run.target, site)));
+    for (const { target, sites } of sightings) {
+      const values = new Set(sites.map((site) => partValueOf(by, target, site)));
       for (const value of values) runs.set(value, (runs.get(value) ?? 0) + 1);
     }
     return runs.size < 2 ? [] : [...runs].flatMap(([value, count]) => (value ? { by, value, runs: count } : []));

@@ -41,13 +41,13 @@ export async function readEvidence(project: Project, finding: FindingItem): Prom
   const members = families.flatMap((family) => family.members);
   const runs = await loadHistory(getDb(), project.id, families, EARLIER_RUNS);
   const { lanes, firstBad, fixedIn } = judge(members, runs);
-  return {
-    lastGood: await landmarkOf(firstBad && lastGoodBefore(firstBad, members, runs)),
-    firstBad: await landmarkOf(firstBad?.run.revision),
-    fixedIn: await landmarkOf(fixedIn),
-    lanes: lanes.map(describeLane),
-    matrix: await readMatrix(project, finding, { from: firstBad?.run.revision, to: fixedIn }),
-  };
+  const [good, bad, fixed, matrix] = await Promise.all([
+    landmarkOf(firstBad && lastGoodBefore(firstBad, members, runs)),
+    landmarkOf(firstBad?.run.revision),
+    landmarkOf(fixedIn),
+    readMatrix(project, finding, { from: firstBad?.run.revision, to: fixedIn }),
+  ]);
+  return { lastGood: good, firstBad: bad, fixedIn: fixed, lanes: lanes.map(describeLane), matrix };
 }
 
 async function landmarkOf(revision: Revision | null | undefined): Promise<Landmark | null> {

@@ -37,7 +37,7 @@ interface Lifetime {
 }
 
 export async function readMatrix(project: Project, finding: FindingItem, lifetime: Lifetime): Promise<Matrix> {
-  const tallies = await tallyRuns(project, finding, lifetime);
+  const [tallies, recent] = await Promise.all([tallyRuns(project, finding, lifetime), recentMachines(project)]);
   const sightings = tallies.filter(({ saw }) => saw);
   const counts = (run: Tally): boolean =>
     run.saw ||
@@ -45,15 +45,18 @@ export async function readMatrix(project: Project, finding: FindingItem, lifetim
       couldHaveSeen(run, { ...seen, tool: seen.tool ?? run.tool, kind: finding.kind, gpu: null }),
     );
   const counted = tallies.filter(counts);
-  const recent = await getDb().$queryRaw<Machine[]>`
-    SELECT DISTINCT gpu, toolkit FROM (
-      SELECT gpu, toolkit FROM runs WHERE project_id = ${project.id} ORDER BY started_at DESC LIMIT ${RECENT_RUNS}) r`;
   const axis = (name: keyof Machine): (string | null)[] =>
     [...new Set([...counted.map((run) => run[name]), ...recent.flatMap((run) => run[name] ?? [])])].sort(byName);
   const [gpus, toolkits] = [axis("gpu"), axis("toolkit")];
   const byMachine = groupBy(counted, keyOf);
   const cells = gpus.flatMap((gpu) => toolkits.map((toolkit) => ({ gpu, toolkit })));
   return { gpus, toolkits, cells: cells.map((machine) => cellOf(machine, byMachine.get(keyOf(machine)))) };
+}
+
+function recentMachines(project: Project): Promise<Machine[]> {
+  return getDb().$queryRaw<Machine[]>`
+    SELECT DISTINCT gpu, toolkit FROM (
+      SELECT gpu, toolkit FROM runs WHERE project_id = ${project.id} ORDER BY started_at DESC LIMIT ${RECENT_RUNS}) r`;
 }
 
 const keyOf = ({ gpu, toolkit }: Machine): string => JSON.stringify([gpu, toolkit]);

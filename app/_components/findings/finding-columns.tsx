@@ -1,0 +1,88 @@
+import { createColumnHelper, rowSelectionFeature, rowSortingFeature, tableFeatures } from "@tanstack/react-table";
+import type { ReactNode } from "react";
+import type { FindingItem } from "@/app/_server/findings/list";
+import { formatNumber } from "../format";
+import { SuppressedBadge } from "../suppressions/suppressed-badge";
+import { RowLink } from "../ui/row-link";
+import type { ColumnLook } from "../ui/table";
+import { Time } from "../ui/time";
+import { ReviewBadge, SampleBadge, StatusBadge } from "./badges";
+import { LocationCell } from "./cells";
+
+export type FindingRow = FindingItem & { sample: boolean };
+
+/** A cell is a plain function. As components, a page's 500 would be much of its time to hydrate. */
+export interface FindingColumn extends ColumnLook {
+  cell: (finding: FindingRow) => ReactNode;
+}
+
+// The table reads only the type of this.
+const columnMeta: FindingColumn = { cell: () => null };
+export const features = tableFeatures({ rowSelectionFeature, rowSortingFeature, columnMeta });
+const column = createColumnHelper<typeof features, FindingRow>();
+
+const muted = (text: string | null): ReactNode => text && <span className="truncate muted">{text}</span>;
+
+function titleOf({ url, sample, suppressed, title }: FindingRow): ReactNode {
+  const badges = (sample || suppressed) && (
+    <>
+      {sample && <SampleBadge />}
+      {suppressed && <SuppressedBadge compact />}
+    </>
+  );
+  return (
+    <RowLink href={url} badges={badges}>
+      <span title={title}>{title}</span>
+    </RowLink>
+  );
+}
+
+// A column's id is its name in the `sort` parameter.
+export const columns = column.columns([
+  column.accessor("id", {
+    header: "Id",
+    sortDescFirst: true,
+    meta: { width: "xxs", hideAt: "medium", cell: ({ id }) => muted(`#${id}`) },
+  }),
+  column.accessor("title", { header: "Finding", meta: { cell: titleOf } }),
+  column.accessor("location", {
+    header: "Location",
+    meta: { width: "md", hideAt: "narrow", cell: ({ location }) => <LocationCell location={location} /> },
+  }),
+  column.accessor("tools", {
+    header: "Tool",
+    enableSorting: false,
+    meta: { width: "xs", hideAt: "wide", cell: ({ tools }) => muted(tools.join(", ")) },
+  }),
+  column.accessor("status", {
+    header: "Status",
+    meta: { width: "sm", cell: ({ status }) => <StatusBadge status={status} quiet /> },
+  }),
+  column.accessor("review", {
+    header: "Review",
+    meta: { width: "sm", hideAt: "narrow", cell: ({ review }) => <ReviewBadge review={review} quiet /> },
+  }),
+  column.accessor("assignee", {
+    header: "Assignee",
+    enableSorting: false,
+    meta: { width: "xs", hideAt: "large", cell: ({ assignee }) => muted(assignee) },
+  }),
+  column.accessor("count", {
+    header: "Reports",
+    sortDescFirst: true,
+    meta: { width: "xs", numeric: true, hideAt: "large", cell: ({ count }) => formatNumber(count) },
+  }),
+  column.accessor("runCount", {
+    header: "Runs",
+    sortDescFirst: true,
+    meta: { width: "xxs", numeric: true, hideAt: "wide", cell: ({ runCount }) => formatNumber(runCount) },
+  }),
+  column.accessor("lastSeenAt", {
+    header: "Last seen",
+    sortDescFirst: true,
+    meta: { width: "sm", numeric: true, hideAt: "medium", cell: ({ lastSeenAt }) => <Time value={lastSeenAt} /> },
+  }),
+]);
+
+/** An empty column would only take room from the titles. */
+export const unassignedColumns = columns.filter(({ header }) => header !== "Assignee");

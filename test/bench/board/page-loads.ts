@@ -1,0 +1,37 @@
+// Times a page by its own clock. Asking from outside would run the driver's scripts in it while it loads.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Page } from "playwright-core";
+
+/** Milliseconds from the start of a navigation, with nothing of the last page kept but the browser's cache. */
+export interface Load {
+  html: number;
+  painted: number;
+  /** Painted, and every button and input has its handlers. */
+  usable: number;
+}
+
+/** For the last page to finish what it does after loading. */
+const PAUSE_MS = 200;
+
+function watch() {
+  const isLive = (control: Element) => Object.keys(control).some((key) => key.startsWith("__reactProps"));
+  const timer = setInterval(() => {
+    const [paint] = performance.getEntriesByName("first-contentful-paint");
+    if (document.readyState === "loading" || !paint) return;
+    if (![...document.querySelectorAll("button, input:not([type=hidden])")].every(isLive)) return;
+    clearInterval(timer);
+    const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    console.info(JSON.stringify({ html: navigation.responseEnd, painted: paint.startTime, usable: performance.now() }));
+  }, 10);
+}
+
+export async function timedLoads(page: Page) {
+  await page.addInitScript(watch);
+  return async (url: string): Promise<Load> => {
+    await sleep(PAUSE_MS);
+    const told = page.waitForEvent("console", (message) => message.type() === "info");
+    const response = await page.goto(url, { waitUntil: "commit" });
+    if (!response?.ok()) throw new Error(`${url}: ${response?.status()}`);
+    return JSON.parse((await told).text());
+  };
+}
