@@ -25,7 +25,7 @@ export async function trendOf(project: Project, length: number): Promise<Day[]> 
     FROM (
       SELECT run_id, at, count(*) FILTER (WHERE type <> 'fixed') AS added, count(*) FILTER (WHERE type = 'fixed') AS fixed
       FROM finding_events WHERE project_id = ${project.id} AND at >= ${new Date(today - (length - 1) * DAY_MS)}
-        AND type IN ('new', 'regressed', 'reopened', 'fixed') AND finding_id <> ALL(${elsewhere}::int[])
+        AND type IN ('new', 'regressed', 'reopened', 'fixed') AND finding_id <> ALL(${`{${elsewhere.join()}}`}::int[])
       GROUP BY 1, 2) e LEFT JOIN runs r ON r.id = e.run_id
     GROUP BY 1`;
   const byTime = new Map(changes.map((change) => [change.day * DAY_MS, change]));
