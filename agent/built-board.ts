@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BoardModule, DatabasePlace } from "@/core/board-server";
 import { UnfinishedError, UsageError } from "./exit";
-import { packageRoot, stateDirectory } from "./paths";
+import { NOT_IN_THE_ARCHIVE, packageRoot, stateDirectory } from "./paths";
 
 /** Calls into the built board, whose failures are messages for the user. */
 export async function withBoard<T>(
@@ -12,6 +12,7 @@ export async function withBoard<T>(
 ): Promise<T> {
   const root = packageRoot();
   const entry = join(root, "dist", "board", "main.js");
+  if (!existsSync(join(root, "prisma"))) throw new UsageError(`the board ${NOT_IN_THE_ARCHIVE}`);
   if (!existsSync(entry)) throw new UsageError(`the board is not built yet. Run \`npm run build\` in ${root}`);
   const board = (await import(pathToFileURL(entry).href)) as BoardModule;
   try {

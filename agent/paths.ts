@@ -12,6 +12,8 @@ export function packageRoot(): string {
   return folder;
 }
 
+export const NOT_IN_THE_ARCHIVE = "is not in the agent's archive: install the whole package for this command";
+
 /** This user's own files: the spool, the local board's address and, by default, its data. */
 export function stateDirectory(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "raceboard");

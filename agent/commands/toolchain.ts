@@ -1,10 +1,10 @@
+import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
-import { packageRoot } from "../paths";
-
-const FAILED = 3;
+import { EXIT, UsageError } from "../exit";
+import { NOT_IN_THE_ARCHIVE, packageRoot } from "../paths";
 
 export interface ToolchainOptions {
   prefix: string;
@@ -15,11 +15,13 @@ export interface ToolchainOptions {
 /** Builds CuSan and installs it under `prefix`. CMake finds clang and the toolkit, or says what to install. */
 export async function toolchainBuild(options: ToolchainOptions, cmakeArgs: string[] = []): Promise<number> {
   const prefix = resolve(options.prefix);
+  const source = join(packageRoot(), "native");
+  if (!existsSync(source)) throw new UsageError(`CuSan's source ${NOT_IN_THE_ARCHIVE}`);
   // The package's own folder may be read-only.
   const build = options.buildDir ?? (await mkdtemp(join(tmpdir(), "cusan-build-")));
   const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL || String(availableParallelism());
   const steps = {
-    configure: ["-S", join(packageRoot(), "native"), "-B", build, "-DCMAKE_BUILD_TYPE=Release", ...cmakeArgs],
+    configure: ["-S", source, "-B", build, "-DCMAKE_BUILD_TYPE=Release", ...cmakeArgs],
     compile: ["--build", build, "--parallel", jobs],
     install: ["--install", build, "--prefix", prefix],
   };
@@ -29,11 +31,11 @@ export async function toolchainBuild(options: ToolchainOptions, cmakeArgs: strin
       if (!failed) continue;
       const cause = code === "ENOENT" ? "CMake is missing (apt-get install cmake make)" : "the cause is above";
       console.error(`raceboard: could not ${step} CuSan: ${cause}.`);
-      return FAILED;
+      return EXIT.incomplete;
     }
   } finally {
     if (options.buildDir === undefined) await rm(build, { recursive: true, force: true });
   }
   console.log(`\nCuSan is installed. Compile and link with ${join(prefix, "bin", "cusan-clang++")}`);
-  return 0;
+  return EXIT.ok;
 }

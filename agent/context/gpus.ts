@@ -18,16 +18,21 @@ export interface Card extends Gpu {
 
 /** Empty where nvidia-smi is absent or fails. */
 export async function listCards(): Promise<Card[]> {
-  const [table = "", tree = ""] = await Promise.all([
-    ask("nvidia-smi", ["--query-gpu=index,uuid,name,compute_cap,driver_version", "--format=csv,noheader"]),
-    ask("nvidia-smi", ["-L"]),
-  ]);
+  const [table = "", tree = ""] = await Promise.all([cardTable(), ask("nvidia-smi", ["-L"])]);
   const sections = tree.split(/^(?=GPU \d+:)/m);
   return (table.match(/^\d+,.*/gm) ?? []).map((row) => {
     const [id = "", uuid, model, computeCapability, driver] = row.split(",").map((cell) => cell.trim());
     const section = sections.find((text) => text.startsWith(`GPU ${id}:`));
-    return { id, uuid, model, computeCapability, driver, instances: section?.match(/(?<=UUID: )MIG-[^)]+/g) ?? [] };
+    const instances = section?.match(/(?<=UUID: )MIG-[^)]+/g) ?? [];
+    return { id, uuid, model, computeCapability: computeCapability || undefined, driver, instances };
   });
+}
+
+/** Older drivers refuse a query that names compute_cap, so theirs gets an empty cell. */
+async function cardTable(): Promise<string | undefined> {
+  const query = (fields: string): Promise<string | undefined> =>
+    ask("nvidia-smi", [`--query-gpu=index,uuid,name,${fields}`, "--format=csv,noheader"]);
+  return (await query("compute_cap,driver_version")) ?? (await query("driver_version"))?.replace(/,[^,\n]*$/gm, ",$&");
 }
 
 /** The entries of a CUDA_VISIBLE_DEVICES. CUDA stops at the first that names no device, such as -1. */

@@ -17,7 +17,6 @@ const REST_FACTOR = 10;
  * targets still to run are incomplete, under a name that `raceboard upload` passes over while its agent lives.
  */
 export class Checkpoint {
-  private readonly id = randomUUID();
   private readonly file: string;
   private readonly heartbeat = setInterval(() => void this.touch(), HEARTBEAT_MS).unref();
   private writing = Promise.resolve();
@@ -29,7 +28,7 @@ export class Checkpoint {
     private readonly snapshot: () => Omit<Upload, "version" | "id">,
   ) {
     const time = new Date().toISOString().replace(/[-:.]/g, "");
-    this.file = join(directory, `${time}-${this.id}.${ownIdentity()}.json.gz${SUFFIX}`);
+    this.file = join(directory, `${time}-${randomUUID()}.${ownIdentity()}.json.gz${SUFFIX}`);
   }
 
   saveSoon(): void {
@@ -59,7 +58,8 @@ export class Checkpoint {
     const startedAt = Date.now();
     const upload = this.snapshot();
     if (upload.runs.length === 0) return;
-    const { body } = await pack({ version: UPLOAD_VERSION, id: this.id, ...upload });
+    // An earlier one may have been sent while the agent stalled, and a board refuses other content under its id.
+    const { body } = await pack({ version: UPLOAD_VERSION, id: randomUUID(), ...upload });
     await mkdir(this.directory, { recursive: true, mode: 0o700 });
     await writeFile(`${this.file}.part`, body, { mode: 0o600, flush: true });
     await rename(`${this.file}.part`, this.file);

@@ -57,7 +57,14 @@ export function environmentOf({ ENVIRONMENT, ENVIRONMENT_MODIFICATION }: Propert
 
 /** In CMake's dialect a dot matches a newline, and braces, escaped letters and a bracket's backslashes are plain. */
 export function cmakeRegex(pattern: string): RegExp {
-  const source = pattern.replace(/\[\^?\]?[^\]]*\]|\\.|[{}]/gs, (piece) => {
+  let depth = 0;
+  const source = pattern.replace(/^(?:\.\*)+|\|(?:\.\*)+|\[\^?\]?[^\]]*\]|\\.|[{}()]/gs, (piece) => {
+    if (piece === "(" || piece === ")") {
+      depth += piece === "(" ? 1 : -1;
+      return piece;
+    }
+    // A leading `.*` changes no outcome, and would make the search quadratic.
+    if (/^[.|]/.test(piece)) return depth === 0 ? piece.replaceAll(".*", "") : piece;
     if (piece.startsWith("[")) return `${piece.slice(0, -1).replace(/[\\\]]/g, "\\$&")}]`;
     if (piece.length === 1) return `\\${piece}`;
     return /\w/.test(piece) ? piece.slice(1) : piece;

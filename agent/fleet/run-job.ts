@@ -7,9 +7,9 @@ import type { Gpu } from "../context/gpus";
 import { machineOf } from "../context/machine";
 import type { RunContext, RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
-import { leavesOutProcesses } from "../runners/sanitizer-flags";
 import { judge } from "./expectation";
 import { variablesFor } from "./gpu-pool";
+import { seesEveryCall } from "./host-only";
 import type { ListedTarget } from "./listed-target";
 import type { ListProgress } from "./list-progress";
 import { type Job, notRun } from "./results";
@@ -25,10 +25,12 @@ export interface Pass {
   progress: ListProgress;
   /** By the target's name. */
   jobs: Map<string, Job>;
+  /** The targets that an earlier pass found to use no GPU. */
+  hostOnly: Set<ListedTarget>;
 }
 
 /** Runs a job on its GPUs, and notes in it what came of that. */
-export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }: Pass): Promise<void> {
+export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, hostOnly }: Pass): Promise<void> {
   const { node, where, options, interruption } = context;
   const obstacle = obstacleTo(job.target, jobs);
   if (obstacle) {
@@ -36,12 +38,12 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }:
     return progress.ended(job, []);
   }
   const { name, command, cwd, env, expectation } = job.target;
-  // The CUDA calls may be those of a process that the tool was told to leave out.
-  const mayBeHostOnly = job.target.isFixture || (options.skipHostOnly && !leavesOutProcesses(job.choice.toolArgs));
+  const mayBeHostOnly =
+    job.target.isFixture || hostOnly.has(job.target) || (options.skipHostOnly && seesEveryCall(job));
   let skipped: string | undefined;
   const target: Target = {
     ...{ name, command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
-    needsStatus: mayBeHostOnly,
+    needsStatus: mayBeHostOnly || expectation?.skipCode !== undefined,
     async judge(exit, output) {
       const judgement = expectation && (await judge(expectation, exit, output));
       if (judgement && "skipped" in judgement) skipped = judgement.skipped;
@@ -63,6 +65,7 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs }:
   if (run.sites.length === 0 && run.reasons.every(({ code }) => OF_A_SKIP.includes(code))) {
     job.skippedItself = skipped !== undefined;
     job.skipped = skipped ?? (isHostOnly && mayBeHostOnly ? "It gave the tool nothing to check." : undefined);
+    if (job.skipped && !job.skippedItself) hostOnly.add(job.target);
   }
   progress.ended(job, gpus);
 }

@@ -7,6 +7,7 @@ import { plural, tell } from "../terminal";
 import { Checkpoint } from "./checkpoint";
 import { GpuPool, shareOf } from "./gpu-pool";
 import { ListProgress } from "./list-progress";
+import type { ListedTarget } from "./listed-target";
 import { type Plan, planList } from "./plan";
 import { emptyShardRuns, runsOf, wasStarted } from "./results";
 import { runJob } from "./run-job";
@@ -40,12 +41,13 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
   const { signal } = interruption;
   setMaxListeners(0, signal);
   signal.addEventListener("abort", () => checkpoint.saveNow());
+  const hostOnly = new Set<ListedTarget>();
   for (const pass of plan.passes) {
     const byName = new Map(pass.map((job) => [job.target.name, job]));
     for (const job of pass) if (job.skipped) progress.ended(job, []);
     const targets = pass.filter(({ skipped }) => !skipped).map(({ target }) => target);
     await schedule(targets, pool, signal, async ({ name }, gpus) => {
-      await runJob(byName.get(name)!, gpus, { context, progress, jobs: byName });
+      await runJob(byName.get(name)!, gpus, { context, progress, jobs: byName, hostOnly });
       checkpoint.saveSoon();
     });
   }

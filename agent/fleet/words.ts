@@ -1,14 +1,19 @@
-const PIECE = /(\s+)|'([^']*)'|"((?:[^"\\$`]|\\.)*)"|\\(.)|([^\s'"\\|&;<>()$`*?])/suy;
+const PIECE = /(\s)|'([^']*)'|"((?:[^"\\$`]|\\.)*)"|\\(.)|([^\s'"\\|&;<>()$`*?])/suy;
 
 /** A command line's words, quoted as for a POSIX shell. Throws at anything that only a real shell could do. */
 export function splitWords(line: string): string[] {
   const words: string[] = [];
   let inWord = false;
+  let hasEnded = false;
   for (let at = 0; at < line.length; at = PIECE.lastIndex) {
-    if (!inWord && line[at] === "#") break;
+    if (!inWord && line[at] === "#") at = line.indexOf("\n", at);
+    if (at < 0) break;
     PIECE.lastIndex = at;
     const [, space, single, double, escaped, plain] = PIECE.exec(line) ?? refuse(line.slice(at));
-    const text = single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? plain ?? "";
+    if (escaped === "\n") continue;
+    hasEnded ||= space === "\n" && words.length > 0;
+    if (hasEnded && !space) throw new Error("it has a second command on a line of its own: write sh -c '…'");
+    const text = single ?? double?.replace(/\\(?:(["\\$`])|\n)/g, "$1") ?? escaped ?? plain ?? "";
     if (!space) words.push(inWord ? words.pop() + text : text);
     inWord = !space;
   }

@@ -13,6 +13,8 @@ set -euo pipefail
 # The ranks are Slurm's children, so the agent goes inside srun. A launch can initialize MPI once: one srun for each tool.
 status=0
 for tool in memcheck racecheck; do
-  srun --kill-on-bad-exit raceboard run --tool "$tool" --timeout 25m -- "$@" || status=$?
+  srun --kill-on-bad-exit raceboard run --tool "$tool" --timeout 25m -- "$@" && continue
+  # Findings (1) outrank an incomplete run (3).
+  status=$((status == 1 ? 1 : $?))
 done
 exit "$status"

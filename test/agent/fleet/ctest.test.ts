@@ -37,6 +37,7 @@ describeWith(["CMake"], "tests from ctest", () => {
       script("crashes", "kill -SEGV $$", "WILL_FAIL ON"),
       script("faulty", "exit 1", `WILL_FAIL ON ENVIRONMENT ${FAULTY}`),
       script("skips", "exit 77", "SKIP_RETURN_CODE 77"),
+      script("skips-at-once", "exit 77", `SKIP_RETURN_CODE 77 ENVIRONMENT ${HOST_ONLY}`),
       script("says-skipped", "echo '[  SKIPPED ]'", 'SKIP_REGULAR_EXPRESSION "\\\\[  SKIPPED \\\\]"'),
       script("says-fine", "echo fine; exit 1", "PASS_REGULAR_EXPRESSION f.ne"),
       script("says-wrong", "echo wrong", "FAIL_REGULAR_EXPRESSION wrong"),
@@ -58,8 +59,23 @@ describeWith(["CMake"], "tests from ctest", () => {
       "not-built": "program-missing",
     });
     expect([exitCode, node.journal()]).toEqual([1, []]);
-    expect(stderr).toContain("12 targets: 2 clean, 1 with findings, 4 incomplete, 2 never ran, 3 skipped.");
-    expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="12"');
+    expect(stderr).toContain("13 targets: 2 clean, 1 with findings, 4 incomplete, 2 never ran, 4 skipped.");
+    expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="13"');
+  });
+
+  test("get through a long output with .* around a pattern, and give up on a pattern that never ends", async () => {
+    const node = project(
+      script("long", "printf %1000000s", 'FAIL_REGULAR_EXPRESSION ".*ERROR.*|.*(FAILED|lost).*"'),
+      script("found", "echo a ERROR b", 'FAIL_REGULAR_EXPRESSION ".*FAILED.*|.*ERROR.*"'),
+      script("endless", "printf %100s", 'WILL_FAIL ON FAIL_REGULAR_EXPRESSION "( +)+x"'),
+    );
+    const { stderr } = await node.run();
+    expect(outcomes(node.lastUpload().runs)).toEqual({
+      long: "clean",
+      found: "program-failed",
+      endless: "program-failed",
+    });
+    expect(stderr).toContain("did not get through its output");
   });
 
   test("keep to locks, RUN_SERIAL and DEPENDS while other GPUs are free", async () => {

@@ -113,10 +113,16 @@ describe("a line of a list", () => {
     fc.assert(roundTrip, { seed: 1 });
   });
 
+  test("may go on after a backslash or inside quotes, and have comments around it", () => {
+    expect(splitWords("# what\na \\\n  b 'c\nd' # why\n\n")).toEqual(["a", "b", "c\nd"]);
+  });
+
   test.each([
     ["a | b", '"|"'],
     ['a "$HOME"', '"$"'],
     ["a *.bin", '"*"'],
     ["a 'b", "not closed"],
+    ["a\nb", "second command"],
+    ["a # first\nb", "second command"],
   ])("such as %s is refused", (line, message) => expect(() => splitWords(line)).toThrow(message));
 });

@@ -34,6 +34,19 @@ describeWith(["ShellCheck", "CMake"], "the examples", () => {
   });
 
   test.each([
+    ["1", "3", 1],
+    ["3", "1", 1],
+    ["0", "3", 3],
+    ["0", "0", 0],
+  ])("for MPI make of the statuses %s and %s %i", async (MEMCHECK, RACECHECK, expected) => {
+    const node = fleetNode();
+    node.program("srun", 'case $* in *memcheck*) exit "$MEMCHECK";; *) exit "$RACECHECK";; esac');
+    const env = { ...node.env, MEMCHECK, RACECHECK };
+    const { exitCode } = await execa("/bin/bash", ["-c", SCRIPTS["the Slurm MPI job"]], { env, reject: false });
+    expect(exitCode).toBe(expected);
+  });
+
+  test.each([
     ["Kubernetes", { JOB_COMPLETION_INDEX: "1", RACEBOARD_SHARD_COUNT: "4" }],
     ["GitHub Actions", { SHARD: "2/4" }],
     ["GitLab CI", { CI_NODE_INDEX: "2", CI_NODE_TOTAL: "4" }],

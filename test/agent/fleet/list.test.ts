@@ -67,6 +67,27 @@ describe("a list of targets", () => {
     expect(node.lastCall()).not.toContain("/bin/sh");
   });
 
+  test.each(["srun -n 2 true", "sh -c 'srun true'", "mpirun --host far true"])(
+    "does not skip %s as host-only, since the tool cannot follow it",
+    async (command) => {
+      const node = fleetNode();
+      for (const launcher of ["srun", "mpirun"]) node.program(launcher, "true");
+      const lines = [`far: ${HOST_ONLY} ${command}`, `near: ${HOST_ONLY} mpirun -n 2 true`, "gpu: true"];
+      expect((await node.list(lines, ["--skip-host-only"])).exitCode).toBe(3);
+      expect(outcomes(node.lastUpload().runs)).toEqual({ far: "not-instrumented", gpu: "clean" });
+    },
+  );
+
+  test("skips under CuSan only what another tool has found to be host-only", async () => {
+    const node = fleetNode();
+    const args = ["--skip-host-only", "--tool", "memcheck,cusan"];
+    expect((await node.list([`host: ${HOST_ONLY} true`, "built-by-nvcc: true"], args)).exitCode).toBe(3);
+    expect(node.lastUpload()).toMatchObject({
+      skipped: ["memcheck", "cusan"].map((tool) => ({ target: "host", tool })),
+      runs: [{ reasons: [] }, { target: "built-by-nvcc", tool: "cusan", reasons: [{ code: "not-instrumented" }] }],
+    });
+  });
+
   test.each([
     [["# nothing"], [], "names no target"],
     [["note a", "a/test", "b/test"], [], 'targets.txt:2 is also called "test"'],
@@ -89,6 +110,17 @@ describe("a node's GPUs", () => {
     expect(node.journal().sort()).toEqual(["a on GPU-22", "b on 1", "c on 1"]);
     const models = node.lastUpload().runs.map(({ machine }) => `${machine.gpu} ${machine.gpuUuid}`);
     expect(models).toEqual(["NVIDIA H200 GPU-222", "NVIDIA A100 GPU-111", "NVIDIA A100 GPU-111"]);
+  });
+
+  test("are known under a driver too old to tell their compute capability", async () => {
+    const node = fleetNode();
+    node.program(
+      "nvidia-smi",
+      "case $1 in *compute_cap*) exit 2;; --query*) echo '0, GPU-0, Tesla V100, 470.82';; esac",
+    );
+    await node.list(["note-gpu a"]);
+    expect(node.journal()).toEqual(["a on 0"]);
+    expect(node.lastRun().machine).toMatchObject({ gpu: "Tesla V100", driver: "470.82" });
   });
 
   test("count one for each MIG instance", async () => {
