@@ -4,6 +4,8 @@ import { MOST_CHARS } from "./repeat-cache";
 
 /** About what a node takes beside its text. */
 const NODE_OVERHEAD = 200;
+/** A longer text is not kept: with a gap in every few characters, its nodes alone would pass the tree's bound. */
+const LONGEST_TEXT = 2 ** 20;
 const NEWLINE = 10;
 
 /** A radix tree's node. It is reached by a gap or by one character, and its `literal` follows that. */
@@ -62,6 +64,7 @@ export class PatternTree<Value extends object> {
 
   /** `held` is the length of the text that the value keeps in memory. */
   add(lines: string, value: Value, held: number): void {
+    if (lines.length > LONGEST_TEXT) return;
     if (this.size > MOST_CHARS) this.forget();
     this.size += held;
     const matches = [...lines.matchAll(this.anyGap)];

@@ -89,7 +89,7 @@ describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase)
       return { name, first: Math.round(first.usable), html, painted, median, p95 };
     });
     console.table(table);
-    expect(table.filter(({ median }) => median >= 500)).toEqual([]);
+    expect(table.filter(({ p95 }) => p95 >= 500)).toEqual([]);
   });
 
   test("an upload, and the list after it, take under half a second", async () => {

@@ -24,6 +24,13 @@ test("a line is found just when it differs from a known one only in its gaps", (
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
+test("a text of megabytes is not kept, since each of its gaps would take a node", () => {
+  const tree = new PatternTree<string[]>(GAPS);
+  const text = " #1".repeat(500_000);
+  tree.add(text, [], 0);
+  expect(tree.find(text, 0)).toBeUndefined();
+});
+
 test("past its bound it forgets what it knew, and learns anew", () => {
   const tree = new PatternTree<string[]>(GAPS);
   tree.add("first #1\n=", ["first"], 2 ** 30);

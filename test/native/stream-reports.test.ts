@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
 import { anchorOf } from "@/core/identity/anchor";
+import { endsOf } from "@/core/identity/fingerprint";
 import { readLog } from "@/core/read-log";
 import type { Report } from "@/core/schema/report";
 import { describeWith } from "../support/needs";
@@ -61,7 +62,7 @@ describeWith(["clang", "CUDA"], "the stream detector", () => {
       const { stderr } = await execa(await buildProgram(readProgram(name)), { env, reject: false });
       const { sites, reasons } = await readLog([Buffer.from(stderr)]);
       const facts = (report: Report) => ({
-        anchor: anchorOf(report, () => undefined),
+        anchor: anchorOf(report, endsOf(report), () => undefined),
         accesses: report.accesses.map(({ direction, stream, operation }) => ({ direction, stream, operation })),
         allocation: [report.allocation?.name, report.allocation?.size],
         overlap: [offsetOf(report), report.overlap?.size],

@@ -66,7 +66,10 @@ function readKnown(
 ): Promise<Tracked[]> {
   // A project that has grown since it was last analysed seems small, and the planner would read all of it.
   return tx.$queryRaw<Tracked[]>`
-    WITH alike AS MATERIALIZED (SELECT * FROM findings WHERE fingerprint = ANY(${fingerprints}::text[]))
+    WITH alike AS MATERIALIZED (
+      SELECT id, project_id, fingerprint, fingerprint_version, merged_into_id, split_from_id, split_rule,
+        kind, title, file, line, symbol, search, shown_run_id, last_run_id
+      FROM findings WHERE fingerprint = ANY(${fingerprints}::text[]))
     SELECT f.id, f.fingerprint, f.merged_into_id AS "mergedIntoId", root.status, root.review,
       root.on_default_branch AND root.status <> 'fixed' AND (${dirty} OR ${wasCommitted("root")}) AS "openOnDefaultBranch",
       CASE WHEN f.split_from_id IS NOT NULL
