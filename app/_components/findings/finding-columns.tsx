@@ -38,7 +38,7 @@ function titleOf({ url, sample, suppressed, title }: FindingRow): ReactNode {
 }
 
 // A column's id is its name in the `sort` parameter.
-export const columns = column.columns([
+const columns = column.columns([
   column.accessor("id", {
     header: "Id",
     sortDescFirst: true,
@@ -60,7 +60,7 @@ export const columns = column.columns([
   }),
   column.accessor("review", {
     header: "Review",
-    meta: { width: "sm", hideAt: "narrow", cell: ({ review }) => <ReviewBadge review={review} quiet /> },
+    meta: { width: "sm", hideAt: "medium", cell: ({ review }) => <ReviewBadge review={review} quiet /> },
   }),
   column.accessor("assignee", {
     header: "Assignee",
@@ -80,9 +80,18 @@ export const columns = column.columns([
   column.accessor("lastSeenAt", {
     header: "Last seen",
     sortDescFirst: true,
-    meta: { width: "sm", numeric: true, hideAt: "medium", cell: ({ lastSeenAt }) => <Time value={lastSeenAt} /> },
+    meta: { width: "sm", numeric: true, hideAt: "narrow", cell: ({ lastSeenAt }) => <Time value={lastSeenAt} /> },
   }),
 ]);
 
-/** An empty column would only take room from the titles. */
-export const unassignedColumns = columns.filter(({ header }) => header !== "Assignee");
+/** An empty column would only take room from the titles, and the one that gives the order stays while it can. */
+export function columnsFor(findings: FindingRow[], sortedBy: string): (typeof columns)[number][] {
+  const isAssigned = findings.some(({ assignee }) => assignee);
+  return columns
+    .filter(({ header }) => isAssigned || header !== "Assignee")
+    .map((each) =>
+      "accessorKey" in each && each.accessorKey === sortedBy && each.meta?.hideAt
+        ? { ...each, meta: { ...each.meta, hideAt: "narrow" } }
+        : each,
+    );
+}

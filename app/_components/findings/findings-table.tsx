@@ -9,7 +9,7 @@ import { ListTriage } from "../triage/list-triage";
 import { SelectBox } from "../triage/select-box";
 import triage from "../triage/triage.module.css";
 import { columnClass, TableFrame } from "../ui/table";
-import { columns, features, type FindingRow, unassignedColumns } from "./finding-columns";
+import { columnsFor, features, type FindingRow } from "./finding-columns";
 
 const ARIA_SORT = { asc: "ascending", desc: "descending" } as const;
 const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };
@@ -18,7 +18,10 @@ const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };
 export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNode {
   const { params, change } = useUrlState();
   const maySelect = useMay()("triage");
-  const shown = findings.some(({ assignee }) => assignee) ? columns : unassignedColumns;
+  const sort = params.get("sort") ?? "-lastSeenAt";
+  const sortedBy = sort.replace(/^-/, "");
+  const sorting = useMemo<SortingState>(() => [{ id: sortedBy, desc: sort.startsWith("-") }], [sort, sortedBy]);
+  const shown = useMemo(() => columnsFor(findings, sortedBy), [findings, sortedBy]);
   // Selecting a row then renders no cell anew.
   const cells = useMemo(
     () =>
@@ -31,8 +34,6 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
       ),
     [findings, shown],
   );
-  const sort = params.get("sort") ?? "-lastSeenAt";
-  const sorting = useMemo<SortingState>(() => [{ id: sort.replace(/^-/, ""), desc: sort.startsWith("-") }], [sort]);
   const table = useTable({
     features,
     columns: shown,
