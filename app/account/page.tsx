@@ -4,7 +4,7 @@ import { ActionForm } from "@/app/_components/access/action-form";
 import { NewPasswordField } from "@/app/_components/access/parts";
 import { TokensPanel } from "@/app/_components/access/tokens-panel";
 import type { SearchParams } from "@/app/_components/list/params";
-import { ActionButton } from "@/app/_components/settings/action-button";
+import { ActionButton } from "@/app/_components/ui/action-button";
 import { TopBar } from "@/app/_components/shell/top-bar";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";

@@ -90,7 +90,10 @@ export default async function AdminPage(): Promise<ReactNode> {
         )}
         <Panel title="Owners with no account" note="The next start prints a new link">
           <ActionForm action={endLinkSessionsAction} button="Sign the others out">
-            <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
+            <p className="muted">
+              Whoever signed in by a printed link or the admin token stays an owner for 30 days. Signing them out also
+              ends all password links, and the invitations made with no account.
+            </p>
           </ActionForm>
         </Panel>
       </Page>

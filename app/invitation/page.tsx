@@ -5,7 +5,7 @@ import { PostForm } from "@/app/_components/access/post-form";
 import { ProviderLink } from "@/app/_components/access/provider-link";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
 import type { SearchParams } from "@/app/_components/list/params";
-import { ActionButton } from "@/app/_components/settings/action-button";
+import { ActionButton } from "@/app/_components/ui/action-button";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";

@@ -2,7 +2,7 @@
 
 import type { ReactNode, SyntheticEvent } from "react";
 import type { ActionResult } from "../action-result";
-import { useChange } from "../suppressions/use-change";
+import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Column, Row } from "../ui/layout";

@@ -7,7 +7,7 @@ import { Badge } from "../ui/badge";
 import { Row } from "../ui/layout";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
-import { ActionButton } from "./action-button";
+import { ActionButton } from "../ui/action-button";
 import styles from "./settings.module.css";
 
 const LOOKS = {

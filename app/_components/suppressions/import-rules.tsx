@@ -7,7 +7,7 @@ import { plural } from "../format";
 import { Notice } from "../ui/notice";
 import { Notes } from "./notes";
 import styles from "./suppressions.module.css";
-import { useChange } from "./use-change";
+import { useChange } from "../ui/use-change";
 
 /** Just under what Next lets an action take. */
 const MAX_BYTES = 900_000;

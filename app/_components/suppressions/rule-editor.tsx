@@ -9,7 +9,7 @@ import { Field, Input } from "../ui/fields";
 import { Column } from "../ui/layout";
 import { Notice } from "../ui/notice";
 import styles from "./suppressions.module.css";
-import { useChange } from "./use-change";
+import { useChange } from "../ui/use-change";
 
 /** A rule's reason and expiry, and the way to remove it. Only what was edited is sent. */
 export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem; close: () => void }): ReactNode {

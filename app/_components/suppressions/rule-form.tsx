@@ -12,7 +12,7 @@ import { Column } from "../ui/layout";
 import { Notice } from "../ui/notice";
 import { RulePreview } from "./rule-preview";
 import styles from "./suppressions.module.css";
-import { useChange } from "./use-change";
+import { useChange } from "../ui/use-change";
 
 function textsOf({ kind, function: name = "", file = "", library = "", code }: Selector = {}) {
   return { kind: kind?.[0] ?? "", function: name, file, library, code: `${code ?? ""}`, reason: "", expires: "" };

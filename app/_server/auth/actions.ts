@@ -2,14 +2,14 @@
 import { headers } from "next/headers";
 import type { ActionResult } from "@/app/_components/action-result";
 import type { Project } from "../db";
+import { refuseCrossSite } from "../http/cross-site";
 import { requireProject } from "../projects";
-import { attempt } from "../review/attempt";
 import { type Principal, signedInViewer } from ".";
+import { attempt } from "./attempt";
 import { permit } from "./permit";
-import { refuseCrossSite } from "./request";
 import type { BoardNeed, ProjectNeed } from "./roles";
 
-/** Next compares Origin with the host too, but lets a request without one pass. */
+/** The listener has refused other sites already, unless the action was posted to an address of the API. */
 async function actor(): Promise<Principal> {
   refuseCrossSite(await headers());
   return signedInViewer();

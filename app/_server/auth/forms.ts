@@ -1,9 +1,9 @@
 // The routes behind the forms of people who are not signed in yet. They are plain posts, and need no script.
 import type { NextRequest } from "next/server";
 import { readText } from "../http/body";
+import { refuseCrossSite } from "../http/cross-site";
 import { Refusal } from "../http/refusal";
 import { openRoute, type Route } from "../http/route";
-import { refuseCrossSite } from "./request";
 
 type Fields = Partial<Record<string, string>>;
 

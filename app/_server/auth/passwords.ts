@@ -53,10 +53,15 @@ export async function createResetLink({
   return { url: `/reset?token=${token}`, expiresAt: link.expiresAt };
 }
 
+/** A former owner may have kept a link to anyone's account. */
+export async function dropResetLinks(tx: Transaction): Promise<void> {
+  await tx.resetLink.deleteMany();
+}
+
 /** The account whose password a link would set. */
-export function findResetUser(token: string): Promise<{ id: string; email: string } | null> {
+export function findResetUser(token: string): Promise<{ id: string; email: string; owner: boolean } | null> {
   const resetLink = { hash: hashSecret(token), expiresAt: { gt: new Date() } };
-  return getDb().user.findFirst({ where: { resetLink }, select: { id: true, email: true } });
+  return getDb().user.findFirst({ where: { resetLink }, select: { id: true, email: true, owner: true } });
 }
 
 /** Whoever had the old password loses all that they could have got with it. Returns the account's e-mail address. */
@@ -72,6 +77,7 @@ export async function resetPassword(token: string, password: unknown): Promise<s
     await tx.accessToken.deleteMany({ where });
     await tx.account.deleteMany({ where });
     await tx.invitation.deleteMany({ where: { inviterId: user.id } });
+    if (user.owner) await dropResetLinks(tx);
     await storePassword(tx, user.id, hash);
   });
   // A sign-in with the old password may have made one more before the commit.

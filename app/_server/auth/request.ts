@@ -1,6 +1,6 @@
 import type { NextRequest } from "next/server";
+import { refuseCrossSite } from "../http/cross-site";
 import { Refusal } from "../http/refusal";
-import { originOf } from "../http/urls";
 import { type Principal, principalOfSession, principalOfToken } from "./principal";
 
 /** The principal behind a request to a route, by bearer token or by session. */
@@ -21,19 +21,4 @@ export function bearerOf(headers: Headers): string | undefined {
 
 function refuse(message: string): never {
   throw new Refusal("unauthorized", message);
-}
-
-/**
- * SameSite does not keep out a page on another port of the same host. Browsers say where a write comes from, in one
- * header or the other; a request with neither is not a browser's, and no page can have forged it.
- */
-export function refuseCrossSite(headers: Headers): void {
-  const site = headers.get("sec-fetch-site");
-  const origin = headers.get("origin");
-  const own = site ? site === "same-origin" : origin === null || isOwnOrigin(origin, headers);
-  if (!own) throw new Refusal("cross-site", "a page of another site may not write to the board");
-}
-
-function isOwnOrigin(origin: string, headers: Headers): boolean {
-  return origin === originOf(headers) || (URL.canParse(origin) && new URL(origin).host === headers.get("host"));
 }

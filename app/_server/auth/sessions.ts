@@ -14,7 +14,7 @@ import {
 } from "./credentials";
 import { emailSchema, nameSchema, passwordSchema } from "./fields";
 import { getAuth, getSessionSecret } from "./library";
-import { passwordHashOf } from "./passwords";
+import { dropResetLinks, passwordHashOf } from "./passwords";
 import { principalOfBoardToken } from "./principal";
 import { hashSecret } from "./secrets";
 import { knownBrowserLimits, strangerLimits, throttled, tokenLimits } from "./throttle";
@@ -81,9 +81,11 @@ export async function changePassword(email: string, input: unknown): Promise<voi
   await markBrowser(email);
 }
 
-/** Ends every session that has no account, but for this browser's, and every link that a board has printed. */
+/** Ends every session that has no account, but for this browser's, and every link by which its holder could return. */
 export async function endOtherLinkSessions(): Promise<void> {
   await revokeCredentialsBut((await cookies()).get(linkCookieName())?.value ?? "");
+  await getDb().invitation.deleteMany({ where: { inviterId: null } });
+  await dropResetLinks(getDb());
 }
 
 export async function signOut(): Promise<void> {

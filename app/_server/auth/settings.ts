@@ -67,6 +67,6 @@ function webhookOrigin(text: string): string {
   throw new Error(`RACEBOARD_WEBHOOK_ORIGINS must list addresses with no path, such as https://chat.example.org`);
 }
 
-function webAddress(text: string): URL | null {
+export function webAddress(text: string): URL | null {
   return /^https?:/.test(text) && URL.canParse(text) ? new URL(text) : null;
 }

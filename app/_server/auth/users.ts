@@ -5,7 +5,7 @@ import { storableText } from "../db/storable";
 import { Refusal, validate } from "../http/refusal";
 import { emailSchema, nameSchema } from "./fields";
 import { dropStaleInvitations } from "./members";
-import { hashNewPassword, PASSWORD_PROVIDER, storePassword } from "./passwords";
+import { dropResetLinks, hashNewPassword, PASSWORD_PROVIDER, storePassword } from "./passwords";
 import { ROLES } from "./roles";
 
 const newUserSchema = z.object({ name: nameSchema, email: emailSchema, password: z.unknown() });
@@ -89,9 +89,4 @@ export async function deleteUser({ id, owner }: UserItem): Promise<void> {
     await tx.user.deleteMany({ where: { id } });
     if (owner) await dropResetLinks(tx);
   });
-}
-
-/** A former owner may have kept a link to anyone's account. */
-async function dropResetLinks(tx: Transaction): Promise<void> {
-  await tx.resetLink.deleteMany();
 }

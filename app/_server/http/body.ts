@@ -33,7 +33,8 @@ export function streamBody(request: Request, limit: BodyLimit): AsyncGenerator<U
   return chunksOf(request, limit);
 }
 
-async function* chunksOf({ body }: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+async function* chunksOf(request: Request, limit: BodyLimit): AsyncGenerator<Uint8Array> {
+  const { body } = request;
   if (!body) return;
   // Cancelling the stream would close the connection before a refusal could be sent, so it is only left unread.
   const reader = body.getReader();
@@ -42,13 +43,14 @@ async function* chunksOf({ body }: Request, limit: BodyLimit): AsyncGenerator<Ui
     const askedAt = performance.now();
     const read = await within(patienceMs, reader.read());
     if (!read) throw new Refusal("too-slow", `the body stopped, or all but stopped, after ${size} bytes`);
-    if (read.done) return;
+    if (read.done) break;
     size += read.value.length;
     if (size > limit.bytes) throw tooLarge(limit);
     patienceMs += read.value.length * MS_A_BYTE - (performance.now() - askedAt);
     patienceMs = Math.min(patienceMs, limit.patienceMs);
     yield read.value;
   }
+  await checks.get(request)?.();
 }
 
 /** Null if `work` takes longer than `ms`. */
@@ -61,7 +63,7 @@ function within<T>(ms: number, work: Promise<T>): Promise<T | null> {
 
 const checks = new WeakMap<Request, () => Promise<unknown>>();
 
-/** `readText` and `readJson` run the check once they have the whole body, and throw what it throws. */
+/** The check runs once the whole body has arrived, and whatever reads the body throws what it throws. */
 export function checkAfterBody(request: Request, check: () => Promise<unknown>): void {
   checks.set(request, check);
 }
@@ -69,7 +71,6 @@ export function checkAfterBody(request: Request, check: () => Promise<unknown>):
 async function readSmall(request: Request): Promise<Buffer> {
   const limit = BODY_LIMITS.small;
   const bytes = await buffer(streamBody(request, limit));
-  await checks.get(request)?.();
   return isGzipped(request) ? decompress(bytes, limit) : bytes;
 }
 

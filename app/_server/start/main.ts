@@ -23,10 +23,16 @@ import { drain, stopSignal, withinLimit } from "./stop";
 
 export { backUp, restore } from "../backup";
 
+/** Bearer tokens may be tried at any rate. */
+const GUESSABLE_LENGTH = 16;
+
 export const runBoard: RunBoard = async (options) => {
   const { root, data, host, port } = options;
   const settings = readSettings();
   configureLog(settings.log);
+  if (settings.adminToken && settings.adminToken.length < GUESSABLE_LENGTH) {
+    log.warn("RACEBOARD_ADMIN_TOKEN is short enough to guess. Make one with: openssl rand -hex 32");
+  }
   const unlock = settings.databaseUrl ? null : lockDirectory(data);
   const workers: Stop[] = [];
   let database: Database | undefined;

@@ -1,4 +1,4 @@
-import { type AccessSettings, readAccessSettings } from "../auth/settings";
+import { type AccessSettings, readAccessSettings, webAddress } from "../auth/settings";
 import { type ForgeAccess, type ForgeName, FORGES } from "../forge/forge";
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from "../telemetry/log";
 
@@ -68,7 +68,7 @@ function wholeNumber(name: string, least: number, most: number): number | null {
 }
 
 function publicOrigin(text: string): string {
-  const url = /^https?:/.test(text) && URL.canParse(text) ? new URL(text) : null;
+  const url = webAddress(text);
   if (url?.pathname === "/") return url.origin;
   throw new Error(`RACEBOARD_PUBLIC_URL must be an address with no path, such as https://board.example.org: "${text}"`);
 }
@@ -78,7 +78,7 @@ function forgeAccess(name: ForgeName): ForgeAccess {
   const [token, text] = [read(tokenVariable), read(urlVariable) ?? apiUrl];
   // fetch would refuse such a header later, and quote the token in its message.
   if (token && /[^!-~]/.test(token)) throw new Error(`${tokenVariable} holds a space or a character that no token has`);
-  const url = /^https?:/.test(text) && URL.canParse(text) ? new URL(text) : null;
+  const url = webAddress(text);
   if (url && url.href === url.origin + url.pathname) return { token, apiUrl: url.href.replace(/\/+$/, "") };
   throw new Error(`${urlVariable} must be an address with no password or query, such as ${apiUrl}`);
 }

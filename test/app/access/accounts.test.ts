@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { startLoopback } from "@/test/support/loopback";
@@ -42,6 +43,7 @@ describeOnEachDatabase("accounts", (newDatabase) => {
   const signIn = (email: string, password: string) => postForm(board, "/sign-in/password", { email, password });
   const accept = (url: string, email = `${newSlug()}@example.org`, password = PASSWORD) =>
     postForm(board, "/invitation/accept", { token: tokenOf(url), name: "newcomer", email, password });
+  const resetBy = (token: string) => postForm(board, "/reset/password", { token, password: "a better password" });
   const rolesNow = async () => (await board.api("GET", `/projects/${slug}/members`)).body.items.map(({ role }) => role);
 
   test("an invitation outlasts a preview and a refused form, and admits one of those who use it at once", async () => {
@@ -76,9 +78,45 @@ describeOnEachDatabase("accounts", (newDatabase) => {
   test("an owner can sign out the other browsers that have no account", async () => {
     const byToken = async () => (await postForm(board, "/sign-in/link", { token: ADMIN_TOKEN })).session;
     const [own, leaver] = [await byToken(), await byToken()];
+    const { id } = await newMember(board, slug, "admin");
+    const invitation = await invite(board, slug, "admin", leaver);
+    const reset = (await board.api("POST", `/users/${id}/reset-link`, undefined, leaver)).body;
     expect(await statusFor(leaver)).toBe(200);
     await callAction(board, "endLinkSessionsAction", [], own);
     expect([await statusFor(own), await statusFor(leaver)]).toEqual([200, 401]);
+    expect((await accept(invitation.url)).to).toContain("error=not-found");
+    expect((await resetBy(tokenOf(reset.url))).to).toContain("error=not-found");
+  });
+
+  test("an owner's new password ends the links that the old one could have made for others", async () => {
+    const [owner, other] = [await newMember(board, slug, "viewer"), await newMember(board, slug, "admin")];
+    await board.api("PATCH", `/users/${owner.id}`, { owner: true });
+    const linkFor = async (id: string) => tokenOf((await board.api("POST", `/users/${id}/reset-link`)).body.url);
+    const kept = await linkFor(other.id);
+    expect((await resetBy(await linkFor(owner.id))).to).toBe("/");
+    expect((await resetBy(kept)).to).toContain("error=not-found");
+  });
+
+  test("a token that is revoked while its log is on its way stores nothing", async () => {
+    const { id, token } = await newAgentToken(board, slug);
+    const { readable: body, writable } = new TransformStream<Uint8Array, Uint8Array>();
+    const sender = writable.getWriter();
+    const init = { method: "POST", body, duplex: "half" };
+    const answer = fetchFrom(board, `/api/v1/projects/${slug}/logs`, bearer(token), init);
+    await sender.write(readFileSync("test/fixtures/recordings/racecheck-analysis.log"));
+    await expect
+      .poll(async () => (await board.api("GET", `/projects/${slug}/tokens`)).body.items[0].lastUsedAt)
+      .toBeTruthy();
+    await board.api("DELETE", `/projects/${slug}/tokens/${id}`);
+    await sender.close();
+    expect((await answer).status).toBe(401);
+    expect((await board.api("GET", `/projects/${slug}/findings`)).body.items).toEqual([]);
+  });
+
+  test("the board's own page can call an action through a proxy that rewrites Host", async () => {
+    const { session } = await newMember(board, slug, "viewer");
+    const proxied = { ...session, origin: "https://board.example.org", "sec-fetch-site": "same-origin" };
+    expect(await newPersonalToken(board, proxied)).toMatch(/^rbp_/);
   });
 
   test("an invitation ends when it is revoked, expires, or its maker is no longer an admin", async () => {
@@ -158,12 +196,11 @@ describeOnEachDatabase("accounts", (newDatabase) => {
     const { id, email, session } = await newMember(board, slug, "viewer");
     const token = bearer(await newPersonalToken(board, session));
     const link = async () => tokenOf((await board.api("POST", `/users/${id}/reset-link`)).body.url);
-    const reset = (token: string) => postForm(board, "/reset/password", { token, password: "a better password" });
     const [replaced, newest] = [await link(), await link()];
-    expect((await reset(replaced)).to).toContain("error=not-found");
-    const fresh = (await reset(newest)).session;
+    expect((await resetBy(replaced)).to).toContain("error=not-found");
+    const fresh = (await resetBy(newest)).session;
     expect([await statusFor(fresh), await statusFor(session), await statusFor(token)]).toEqual([200, 401, 401]);
-    expect((await reset(newest)).to).toContain("error=not-found");
+    expect((await resetBy(newest)).to).toContain("error=not-found");
     expect((await signIn(email, PASSWORD)).to).toContain("error=unauthorized");
   });
 

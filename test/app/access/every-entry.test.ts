@@ -121,6 +121,10 @@ describe("what each entry says that it needs", () => {
     ]);
     expect(needing("upload").filter((name) => !/\/(logs|uploads\/\[id\])$/.test(name))).toEqual([]);
     expect(actions().filter(({ need }) => need === "view" || need === "upload")).toEqual([]);
+    for (const { name, file, need } of actions()) {
+      if (file.includes("[slug]")) expect(need, name).toBe(/members|settings/.test(file) ? "admin" : "triage");
+      else expect(need, name).toBe(/admin/.test(file) || name === "loadSamplesAction" ? "owner" : "member");
+    }
     for (const { path, need } of [...closedRoutes, ...closedPages]) {
       if (path.includes("[slug]")) expect(need, path).not.toBe("member");
       if (/members|invitations|tokens|deliveries|webhook|settings/.test(path)) expect(need, path).toBe("admin");
@@ -210,9 +214,7 @@ describe("every server action", () => {
           expect.soft((await call(name, own, as)).to, name).toMatch(/^\/sign-in\?/);
         }
         for (const from of [{ origin: receiver.origin }, { "sec-fetch-site": "same-site" }]) {
-          expect
-            .soft((await call(name, own, { ...sessions.owner, ...from } as Credentials)).status, name)
-            .toBeGreaterThanOrEqual(400);
+          expect.soft((await call(name, own, { ...sessions.owner, ...from } as Credentials)).status, name).toBe(403);
         }
         for (const person of below(need!)) {
           const { error } = await call(name, own, sessions[person]);

@@ -34,5 +34,5 @@ export const actions = () =>
   serverActions().map(({ name, file }) => {
     const source = readFileSync(join(ROOT, file), "utf8");
     const own = source.slice(source.indexOf(`function ${name}(`)).split("\nexport ")[0];
-    return { name, need: needIn(own, "(?:inProject\\(slug, |onBoard\\()") };
+    return { name, file, need: needIn(own, "(?:inProject\\(slug, |onBoard\\()") };
   });

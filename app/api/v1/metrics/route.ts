@@ -1,3 +1,4 @@
+import { bearerOf } from "@/app/_server/auth/request";
 import { hashSecret } from "@/app/_server/auth/secrets";
 import { route, type Route } from "@/app/_server/http/route";
 import { getRuntime } from "@/app/_server/runtime";
@@ -11,6 +12,6 @@ const forOwner = route("owner", scrape);
 
 /** The metrics token is no principal, so it opens nothing else. */
 export const GET: Route = (request, context) => {
-  const token = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+  const token = bearerOf(request.headers);
   return token && hashSecret(token) === getRuntime().metrics.tokenHash ? scrape() : forOwner(request, context);
 };

@@ -1,7 +1,7 @@
 import { Send } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { ActionButton } from "@/app/_components/settings/action-button";
+import { ActionButton } from "@/app/_components/ui/action-button";
 import { DeliveriesTable } from "@/app/_components/settings/deliveries-table";
 import { KeepFresh } from "@/app/_components/settings/keep-fresh";
 import { SettingsForm } from "@/app/_components/settings/settings-form";

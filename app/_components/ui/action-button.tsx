@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState, useTransition } from "react";
 import { type ActionResult, callAction } from "../action-result";
-import { Button } from "../ui/button";
+import { Button } from "./button";
 
 /** A button that calls a server action, and tells beside itself why that failed. */
 export function ActionButton({
