@@ -132,12 +132,12 @@ export async function readLog(source: Bytes, options: ReadOptions = {}): Promise
     lines: (text) => dealer.deal(withoutEscapes(text)),
     skipped: () => ledger.refuse(`A line of more than ${sizeInWords(LONGEST_LINE)} was not read.`),
   });
-  let unfinished = [gatherer, ...readers];
+  let unfinished = [gatherer, dealer, ...readers];
   try {
     for await (const text of decodeLog(source)) gatherer.write(text);
   } catch (error) {
     ledger.stop(error);
-    if (error instanceof PastLimit) unfinished = readers;
+    if (error instanceof PastLimit) unfinished = [dealer, ...readers];
   }
   for (const part of unfinished) {
     try {

@@ -25,6 +25,8 @@ interface Player {
 export class Dealer {
   private readonly players: Player[];
   private lastTaker: Player | undefined;
+  /** The last text's last stretch, which may be a repeat that the next text ends. */
+  private held: string | undefined;
 
   constructor(readers: readonly Reader[]) {
     this.players = readers.map((reader) => ({
@@ -34,17 +36,29 @@ export class Dealer {
   }
 
   /** Takes whole lines, with LF between them. */
-  deal(text: string): void {
+  deal(lines: string): void {
+    const text = this.held === undefined ? lines : `${this.held}\n${lines}`;
+    this.held = undefined;
     for (let start = 0; start <= text.length;) {
-      const repeat = this.lastTaker?.known?.find(text, start);
-      start = (repeat?.value() ? repeat.end : this.dealStretch(text, start)) + 1;
+      const known = this.lastTaker?.known;
+      const repeat = known?.find(text, start);
+      if (repeat?.value()) {
+        start = repeat.end + 1;
+        continue;
+      }
+      const end = endOfStretch(text, start);
+      // What has been held once starts the text, so nothing is held twice.
+      if (known && start > 0 && end === text.length) this.held = text.slice(start);
+      else this.dealStretch(text.slice(start, end));
+      start = end + 1;
     }
   }
 
-  /** Returns where the stretch ends. */
-  private dealStretch(text: string, start: number): number {
-    const end = endOfStretch(text, start);
-    const stretch = text.slice(start, end);
+  end(): void {
+    if (this.held !== undefined) this.dealStretch(this.held);
+  }
+
+  private dealStretch(stretch: string): void {
     if (stretch.includes("\n")) {
       const lines = stretch.split("\n").map((line) => this.dealLine(line));
       const repeat = this.lastTaker?.reader.repeats?.madeOf(lines);
@@ -52,7 +66,6 @@ export class Dealer {
     } else {
       this.dealLine(stretch);
     }
-    return end;
   }
 
   private dealLine(physical: string): Line {

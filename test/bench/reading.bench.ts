@@ -14,11 +14,16 @@ const [reader, log] = [join(scratch, "read-once.mjs"), join(scratch, "log")];
 const measure = async (way: string) => JSON.parse((await execa(process.execPath, [reader, way, log])).stdout);
 const round = (value: number) => Number(value.toFixed(2));
 
-/** The baseline is taken before and after, since a shared machine's speed drifts. */
-async function againstSplit() {
-  const [before, ours, after] = [await measure("split"), await measure("raceboard"), await measure("split")];
-  const split = (before.seconds + after.seconds) / 2;
-  return { ...ours, split, ratio: ours.seconds / split };
+/** A shared machine's speed drifts, so the two take turns, and the quickest time of each counts. */
+async function againstSplit(rounds: number) {
+  const [splits, readings] = [[await measure("split")], []];
+  for (let n = 0; n < rounds; n++) {
+    readings.push(await measure("raceboard"));
+    splits.push(await measure("split"));
+  }
+  const [split, seconds] = [splits, readings].map((each) => Math.min(...each.map((one) => one.seconds)));
+  const megabytes = Math.max(...readings.map((one) => one.megabytes));
+  return { ...readings[0], seconds, megabytes, split, ratio: seconds / split };
 }
 
 const rowOf = ({ seconds, split, ratio, megabytes }) => ({
@@ -47,7 +52,7 @@ test.each(["memcheck", "tsan"] as const)(
     writeLog(log, FORMATS[format], 100 * MEGABYTE);
     const tenth = await measure("raceboard");
     const reportCount = writeLog(log, FORMATS[format], 1000 * MEGABYTE);
-    const ours = await againstSplit();
+    const ours = await againstSplit(3);
     console.table({ [format]: { ...rowOf(ours), "× a tenth": round(ours.seconds / tenth.seconds) } });
     expect(ours).toMatchObject({ reportCount, bugs: DISTINCT_BUGS });
     expect(ours.ratio).toBeLessThanOrEqual(4);
@@ -60,7 +65,7 @@ test("300 MB of each shape that real logs have is read in bounded memory", async
   const rows = {};
   for (const [shape, format] of Object.entries(SHAPES)) {
     const written = writeLog(log, format, 300 * MEGABYTE);
-    const ours = await againstSplit();
+    const ours = await againstSplit(1);
     rows[shape] = rowOf(ours);
     expect.soft(ours.reportCount, shape).toBeGreaterThanOrEqual(written);
     expect.soft(ours.megabytes, shape).toBeLessThan(250);
