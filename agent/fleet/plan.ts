@@ -21,7 +21,10 @@ export interface Plan {
 export async function planList(options: RunOptions, toolArgs: string[]): Promise<Plan> {
   const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options.shardCount);
   const targets = await readTargets(options);
-  const choices = await chooseToolsForList(options.tool, targets, toolArgs, options.kernels);
+  // Only another tool can tell CuSan's pass which targets are host-only.
+  const lateness = (tool: RunTool): number => Number(tool === "cusan" && options.skipHostOnly === true);
+  const named = options.tool?.toSorted((a, b) => lateness(a) - lateness(b));
+  const choices = await chooseToolsForList(named, targets, toolArgs, options.kernels);
   const passes: Job[][] = [];
   for (const target of shard ? divide(targets, shard) : targets) {
     const skipped = target.disabled ? "It is disabled." : undefined;

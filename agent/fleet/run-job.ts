@@ -9,7 +9,7 @@ import type { RunContext, RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
 import { judge } from "./expectation";
 import { variablesFor } from "./gpu-pool";
-import { seesEveryCall } from "./host-only";
+import { blindSpotOf } from "./host-only";
 import type { ListedTarget } from "./listed-target";
 import type { ListProgress } from "./list-progress";
 import { type Job, notRun } from "./results";
@@ -38,8 +38,7 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, h
     return progress.ended(job, []);
   }
   const { name, command, cwd, env, expectation } = job.target;
-  const mayBeHostOnly =
-    job.target.isFixture || hostOnly.has(job.target) || (options.skipHostOnly && seesEveryCall(job));
+  const mayBeHostOnly = job.target.isFixture || hostOnly.has(job.target) || (options.skipHostOnly && !blindSpotOf(job));
   let skipped: string | undefined;
   const target: Target = {
     ...{ name, command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },

@@ -66,7 +66,7 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
     ),
   });
   tell(progress.tally());
-  const hint = !options.skipHostOnly && hostOnlyHint(jobs, node);
+  const hint = hostOnlyHint(jobs, node, options.skipHostOnly);
   if (hint) tell(hint);
   return leave(context, code);
 }

@@ -3,7 +3,7 @@ import { groupBy } from "@/core/group";
 import type { Skip } from "@/core/schema/upload";
 import type { Node } from "../context/machine";
 import { tell } from "../terminal";
-import { seesEveryCall } from "./host-only";
+import { blindSpotOf } from "./host-only";
 import type { Job } from "./results";
 
 /** CUDA_VISIBLE_DEVICES alone is no proof of one. */
@@ -35,9 +35,14 @@ export function skipsOf(jobs: Job[]): Skip[] {
 }
 
 /** On a broken node every test looks host-only, so the flag is advised only once another has used the GPU. */
-export function hostOnlyHint(jobs: Job[], node: Node): string | undefined {
+export function hostOnlyHint(jobs: Job[], node: Node, hasFlag = false): string | undefined {
   const kept = jobs.filter(({ skipped, skippedItself }) => !skipped && !skippedItself);
-  if (!kept.some((job) => job.run?.reasons[0]?.code === "not-instrumented" && seesEveryCall(job))) return undefined;
+  const unchecked = kept.filter(({ run }) => run?.reasons[0]?.code === "not-instrumented");
+  if (hasFlag) {
+    const job = unchecked.find(blindSpotOf);
+    return job && `--skip-host-only did not skip ${job.target.name}: ${blindSpotOf(job)}`;
+  }
+  if (unchecked.every(blindSpotOf)) return undefined;
   const gpuWorks = hasGpu(node) && kept.some(({ run }) => run && (run.reasons.length === 0 || run.sites.length > 0));
   return gpuWorks
     ? "leave out the tests that use no GPU with a filter, or with --skip-host-only"

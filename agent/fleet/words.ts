@@ -4,15 +4,16 @@ const PIECE = /(\s)|'([^']*)'|"((?:[^"\\$`]|\\.)*)"|\\(.)|([^\s'"\\|&;<>()$`*?])
 export function splitWords(line: string): string[] {
   const words: string[] = [];
   let inWord = false;
-  let hasEnded = false;
   for (let at = 0; at < line.length; at = PIECE.lastIndex) {
     if (!inWord && line[at] === "#") at = line.indexOf("\n", at);
     if (at < 0) break;
     PIECE.lastIndex = at;
     const [, space, single, double, escaped, plain] = PIECE.exec(line) ?? refuse(line.slice(at));
     if (escaped === "\n") continue;
-    hasEnded ||= space === "\n" && words.length > 0;
-    if (hasEnded && !space) throw new Error("it has a second command on a line of its own: write sh -c '…'");
+    // A line that is indented, or starts with a flag, goes on from the one before.
+    if (!space && line[at - 1] === "\n" && words.length > 0 && line[at - 2] !== "\\" && !inWord && plain !== "-") {
+      throw new Error("it has a second command on a line of its own: indent the line to go on, or write sh -c '…'");
+    }
     const text = single ?? double?.replace(/\\(?:(["\\$`])|\n)/g, "$1") ?? escaped ?? plain ?? "";
     if (!space) words.push(inWord ? words.pop() + text : text);
     inWord = !space;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { join } from "node:path";
@@ -19,7 +20,9 @@ const FILE_FLAGS = ["--log-file", "--save", "--xml"];
 /** A shell reports a signal as this plus its number; the tool, as the bare number. */
 const SHELL_SIGNAL_BASE = 128;
 /** The tool exits 255 for a program that makes no CUDA call, whatever the program's status, so a shell notes that. */
-const NOTE_STATUS = ["/bin/sh", "-c", '"$@"; status=$?; echo $status >"$0"; exit $status'];
+const NOTE_STATUS = ["-c", '"$@"; status=$?; echo $status >"$0"; exit $status'];
+/** dash would drop exported functions and variables with odd names. With -p, bash reads no start-up file. */
+const shell = (): string[] => (existsSync("/bin/bash") ? ["/bin/bash", "-p"] : ["/bin/sh"]);
 const STATUS_FILE = "status";
 
 export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner {
@@ -35,7 +38,7 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const assignments = Object.entries(env).flatMap(([name, value]) => ["env", `${name}=${value}`]);
     // Otherwise the tool would check the shell, and not the program.
     const followsChildren = findFlag(flags, "--target-processes")?.value !== "application-only";
-    const noting = needsStatus && followsChildren ? [...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
+    const noting = needsStatus && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     return {
       argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
       env,

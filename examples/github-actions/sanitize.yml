@@ -20,6 +20,8 @@ jobs:
         shard: [1, 2, 3, 4]
     env:
       RACEBOARD_URL: ${{ vars.RACEBOARD_URL }}
+      # This repository's own, and outside what checkout cleans: what cannot be sent now waits for the next job.
+      RACEBOARD_SPOOL: ${{ github.workspace }}/../raceboard-spool
     steps:
       - uses: actions/checkout@v4
       - name: Build
@@ -32,7 +34,6 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         # With exec, a cancellation reaches the agent and not only the shell.
         run: exec raceboard run --ctest build --tool memcheck,racecheck --shard "$SHARD" --timeout-factor 20
-      # The spool is in the runner's home, where what cannot be sent now waits for the next job.
       - name: Send what is left
         if: always()
         env:

@@ -63,6 +63,14 @@ describeWith(["CMake"], "tests from ctest", () => {
     expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="13"');
   });
 
+  test("with a skip code keep variables whose names no shell could have", async () => {
+    const node = project(
+      `add_test(NAME odd COMMAND /usr/bin/printenv my.opt)\n`,
+      "set_tests_properties(odd PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT my.opt=1)\n",
+    );
+    expect((await node.run()).exitCode).toBe(0);
+  });
+
   test("get through a long output with .* around a pattern, and give up on a pattern that never ends", async () => {
     const node = project(
       script("long", "printf %1000000s", 'FAIL_REGULAR_EXPRESSION ".*ERROR.*|.*(FAILED|lost).*"'),

@@ -113,8 +113,9 @@ describe("a line of a list", () => {
     fc.assert(roundTrip, { seed: 1 });
   });
 
-  test("may go on after a backslash or inside quotes, and have comments around it", () => {
+  test("may go on after a backslash, inside quotes, indented or with a flag, and have comments around it", () => {
     expect(splitWords("# what\na \\\n  b 'c\nd' # why\n\n")).toEqual(["a", "b", "c\nd"]);
+    expect(splitWords("a\n  b\n--c \\\nd")).toEqual(["a", "b", "--c", "d"]);
   });
 
   test.each([

@@ -64,23 +64,24 @@ describe("a list of targets", () => {
     const args = ["--skip-host-only", "--target-processes", "application-only"];
     expect((await node.list([`up: ${HOST_ONLY} true`, "gpu: true"], args)).exitCode).toBe(3);
     expect(outcomes(node.lastUpload().runs)).toEqual({ up: "not-instrumented", gpu: "clean" });
-    expect(node.lastCall()).not.toContain("/bin/sh");
+    expect(node.lastCall()).not.toContain("-c");
   });
 
-  test.each(["srun -n 2 true", "sh -c 'srun true'", "mpirun --host far true"])(
+  test.each(["srun -n 2 true", "sh -c 'srun true'", "mpirun -f hosts true"])(
     "does not skip %s as host-only, since the tool cannot follow it",
     async (command) => {
       const node = fleetNode();
       for (const launcher of ["srun", "mpirun"]) node.program(launcher, "true");
-      const lines = [`far: ${HOST_ONLY} ${command}`, `near: ${HOST_ONLY} mpirun -n 2 true`, "gpu: true"];
-      expect((await node.list(lines, ["--skip-host-only"])).exitCode).toBe(3);
+      const lines = [`far: ${HOST_ONLY} ${command}`, `near: ${HOST_ONLY} mpirun -n 2 /bin/true -H flux`, "gpu: true"];
+      const { exitCode, stderr } = await node.list(lines, ["--skip-host-only"]);
+      expect([exitCode, stderr]).toEqual([3, expect.stringContaining("--skip-host-only did not skip far")]);
       expect(outcomes(node.lastUpload().runs)).toEqual({ far: "not-instrumented", gpu: "clean" });
     },
   );
 
   test("skips under CuSan only what another tool has found to be host-only", async () => {
     const node = fleetNode();
-    const args = ["--skip-host-only", "--tool", "memcheck,cusan"];
+    const args = ["--skip-host-only", "--tool", "cusan,memcheck"];
     expect((await node.list([`host: ${HOST_ONLY} true`, "built-by-nvcc: true"], args)).exitCode).toBe(3);
     expect(node.lastUpload()).toMatchObject({
       skipped: ["memcheck", "cusan"].map((tool) => ({ target: "host", tool })),
