@@ -1,6 +1,5 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
 import { failedWithNoFindings } from "@/core/debugger/failed-run";
 import { type Machine, MAX_OUTPUT, type Reason } from "@/core/schema/upload";
 import type { ReasonCode } from "@/core/vocabulary";
@@ -12,7 +11,7 @@ import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary, type Variables } from "./programs";
 import type { Detection, Exit, Output } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
-import { whileThereIsRoom } from "./scratch-room";
+import { inScratch, whileThereIsRoom } from "./scratch";
 import { plural } from "./terminal";
 
 /** A named test. */
@@ -73,16 +72,6 @@ export async function runTarget(target: Target, choice: ToolChoice, conditions: 
 
 function failed(reason: Reason): Attempt {
   return { sites: [], notes: [], reasons: [reason] };
-}
-
-export async function inScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
-  const scratch = await mkdtemp(resolve(tmpdir(), "raceboard-"));
-  try {
-    return await work(scratch);
-  } finally {
-    // Litter is better than a lost result.
-    await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
-  }
 }
 
 async function attemptIn(folder: string, target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {

@@ -3,10 +3,9 @@ import { framesOf, isLibraryFrame, libraryOf, locationFrame } from "./identity/f
 import { KINDS, type Kind } from "./kinds";
 import type { Access, Frame, Report } from "./schema/report";
 import { baseName, fileName } from "./symbols";
-import { formatNumber } from "./text/words";
-import { clip } from "./text/words";
+import { clip, formatNumber } from "./text/words";
 
-const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;
 
@@ -58,13 +57,13 @@ function headlineOf(report: Report): string {
     case "host-race":
       return report.accesses.some((access) => access.stream !== undefined) ? "Stream race" : "Data race";
     case "kernel-race":
-      return space ? `${capitalize(space)}-memory race` : "Data race";
+      return space ? `${upperFirst(space)}-memory race` : "Data race";
     case "unknown":
       return report.message.trim() || KINDS.unknown.label;
     case "hardware-exception":
     case "device-heap-error":
     case "thread-error":
-      return capitalize(report.detail || KINDS[report.kind].label);
+      return upperFirst(report.detail || KINDS[report.kind].label);
     default:
       return KINDS[report.kind].label;
   }
@@ -165,5 +164,5 @@ const SENTENCES: Record<Kind, (report: Report) => string> = {
 export function sentenceOf(report: Report): string {
   const sentence = SENTENCES[report.kind](report);
   // A sentence that starts with a name, such as cudaMemcpy, keeps the name's case.
-  return `${/^[a-z]+ /.test(sentence) ? capitalize(sentence) : sentence}.`;
+  return `${/^[a-z]+ /.test(sentence) ? upperFirst(sentence) : sentence}.`;
 }

@@ -27,7 +27,7 @@ export const MOST_OPEN_LINES = 1_000_000;
 /** The tool's own XML is 6 deep. */
 export const DEEPEST_XML = 100;
 
-export const MOST_ORIGINS = 100_000;
+const MOST_ORIGINS = 100_000;
 export const MOST_SITES = 100_000;
 /** The text of the first report of every site. */
 export const MOST_KEPT_CHARS = 128 * MIB;

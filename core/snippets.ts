@@ -1,5 +1,8 @@
 import type { Snippet } from "./schema/report";
 
+/** How many lines of source are kept on either side of a frame's. */
+export const LINES_AROUND = 6;
+
 /** Finds the snippet that shows a line of a file, as the frames name that file. */
 export type SnippetIndex = (file: string | null, line: number | null) => Snippet | undefined;
 

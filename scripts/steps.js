@@ -60,7 +60,6 @@ export function pagesFreshness() {
   const sources = [
     "app",
     "core",
-    "public",
     "prisma",
     "next.config.ts",
     "instrumentation-client.ts",

@@ -15,7 +15,7 @@ import { Interruption } from "../process/interruption";
 import { readTails } from "../process/output-tail";
 import { supervise } from "../process/supervise";
 import { findExecutable } from "../programs";
-import { inScratch } from "../run-target";
+import { inScratch } from "../scratch";
 import { tell } from "../terminal";
 
 export interface DebugOptions {

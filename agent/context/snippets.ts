@@ -1,21 +1,16 @@
+import { groupBy } from "@/core/group";
 import { isLibraryFrame } from "@/core/identity/frames";
 import type { Frame, Snippet } from "@/core/schema/report";
+import { LINES_AROUND } from "@/core/snippets";
 import { baseName } from "@/core/symbols";
 import type { SourceFile, SourceTree } from "./source-tree";
 
-const LINES_AROUND = 6;
 const MAX_LINE_LENGTH = 1000;
 
 /** The lines around each of the user's own frames, overlapping stretches joined. */
 export function snippetsAround(frames: Frame[], tree: SourceTree): Snippet[] {
-  const framesByFile = new Map<string, Frame[]>();
-  for (const frame of frames) {
-    if (!frame.file || !frame.line || isLibraryFrame(frame)) continue;
-    const others = framesByFile.get(frame.file);
-    if (others) others.push(frame);
-    else framesByFile.set(frame.file, [frame]);
-  }
-  return [...framesByFile].flatMap(([file, inFile]) => {
+  const own = frames.filter((frame) => frame.file && frame.line && !isLibraryFrame(frame));
+  return [...groupBy(own, ({ file }) => file!)].flatMap(([file, inFile]) => {
     const source = tree.find(file);
     if (!source || (source.doubtful && !mentionsFunctions(source, inFile))) return [];
     const lines = inFile.flatMap(({ line }) => (line && line <= source.lines.length ? line : []));

@@ -4,7 +4,7 @@ import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
 import type { Rule } from "@/core/suppressions/rule";
 import type { Where } from "../context/where";
 import { causeOf, EXIT } from "../exit";
-import { exitCodeFor } from "../exit-code";
+import { exitCodeFor } from "../result-code";
 import { type ExportRequest, exportResult } from "../export-result";
 import { writeJobSummary } from "../job-summary";
 import type { DeliveryOptions } from "../options";

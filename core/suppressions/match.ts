@@ -13,7 +13,7 @@ export interface Subject {
 }
 
 /** Libraries that a rule may name. The others that frames are sorted into, such as CUDA, are in nearly every stack. */
-export const NAMED_LIBRARIES: readonly string[] = ["CUB", "Thrust", "MPI"];
+const NAMED_LIBRARIES: readonly string[] = ["CUB", "Thrust", "MPI"];
 
 const qualifiedNames = new WeakMap<Frame, string>();
 

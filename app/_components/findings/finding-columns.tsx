@@ -1,4 +1,10 @@
-import { createColumnHelper, rowSelectionFeature, rowSortingFeature, tableFeatures } from "@tanstack/react-table";
+import {
+  type ColumnDef,
+  createColumnHelper,
+  rowSelectionFeature,
+  rowSortingFeature,
+  tableFeatures,
+} from "@tanstack/react-table";
 import type { ReactNode } from "react";
 import type { FindingItem } from "@/app/_server/findings/list";
 import { formatNumber } from "../format";
@@ -85,7 +91,7 @@ const columns = column.columns([
 ]);
 
 /** An empty column would only take room from the titles, and the one that gives the order stays while it can. */
-export function columnsFor(findings: FindingRow[], sortedBy: string): (typeof columns)[number][] {
+export function columnsFor(findings: FindingRow[], sortedBy: string): ColumnDef<typeof features, FindingRow>[] {
   const isAssigned = findings.some(({ assignee }) => assignee);
   return columns
     .filter(({ header }) => isAssigned || header !== "Assignee")

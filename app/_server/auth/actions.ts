@@ -9,7 +9,7 @@ import { attempt } from "./attempt";
 import { permit } from "./permit";
 import type { BoardNeed, ProjectNeed } from "./roles";
 
-/** The listener has refused other sites already, unless the action was posted to an address of the API. */
+/** The server has refused other sites ahead of Next, unless the action was posted to an address of the API. */
 async function actor(): Promise<Principal> {
   refuseCrossSite(await headers());
   return signedInViewer();

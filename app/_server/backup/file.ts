@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { z } from "zod";
+import { parseJson } from "@/core/text/json";
 
 const FORMAT = "raceboard-backup";
 const VERSION = 1;
@@ -61,12 +62,12 @@ export async function decodeBackup(bytes: Readable): Promise<OpenBackup> {
   const lines = linesOf(bytes);
   const first = await lines.next();
   const line = first.done ? Buffer.alloc(0) : first.value;
-  const version = versionSchema.safeParse(parseJson(line)).data?.version;
+  const version = versionSchema.safeParse(parseJson(line.toString())).data?.version;
   if (version === undefined) throw new Error("this is not a file that `raceboard backup` wrote");
   if (version > VERSION) {
     throw new Error(`the backup was written by a newer Raceboard (its format is ${version}). Upgrade this one`);
   }
-  const header = headerSchema.safeParse(parseJson(line)).data;
+  const header = headerSchema.safeParse(parseJson(line.toString())).data;
   if (!header) throw new DamagedBackup("its header cannot be read");
   return { header, entries: entriesOf(line, lines) };
 }
@@ -90,7 +91,7 @@ async function* entriesOf(header: Buffer, lines: AsyncIterable<Buffer>): AsyncGe
       rows.push(line.toString());
       size += line.length;
     } else {
-      const value = headingSchema.or(checksumSchema).safeParse(parseJson(line)).data;
+      const value = headingSchema.or(checksumSchema).safeParse(parseJson(line.toString())).data;
       if (!value) throw new DamagedBackup("a line cannot be read");
       if ("table" in value) yield value;
       else if (value.sha256 === hash.copy().digest("hex")) isWhole = true;
@@ -123,12 +124,4 @@ async function* linesOf(bytes: Readable): AsyncGenerator<Buffer> {
     throw new DamagedBackup(message);
   }
   if (pieces.some(({ length }) => length > 0)) yield Buffer.concat(pieces);
-}
-
-function parseJson(line: Buffer): unknown {
-  try {
-    return JSON.parse(line.toString());
-  } catch {
-    return undefined;
-  }
 }

@@ -16,7 +16,7 @@ export const SORT_COLUMNS = [
 ] as const;
 export type SortColumn = (typeof SORT_COLUMNS)[number];
 
-export const MAX_PAGE_SIZE = 1000;
+const MAX_PAGE_SIZE = 1000;
 
 /** Filters of different names must all hold; of one filter's values, any. An empty filter lets everything pass. */
 export const findingsQuerySchema = z.object({

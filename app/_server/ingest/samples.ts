@@ -2,17 +2,17 @@ import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Snippet } from "@/core/schema/report";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
+import { LINES_AROUND } from "@/core/snippets";
 import { getDb } from "../db";
 import { getRuntime } from "../runtime";
 import { storeUpload } from ".";
 import { runOfLog } from "./log-upload";
 import { prepareUpload } from "./prepare";
 
-export const SAMPLES_PROJECT = "samples";
+const SAMPLES_PROJECT = "samples";
 
 /** Fixed, so that two clicks at once count once. */
 const UPLOAD_ID = "5a3b1e50-0000-4000-8000-000000000001";
-const CONTEXT_LINES = 6;
 
 /** Loads the recordings in samples/ unless they are there already. Returns their project's slug. */
 export async function loadSamples(): Promise<string> {
@@ -43,8 +43,8 @@ function snippetsOf({ sites }: Run, programs: Map<string, Buffer>): Snippet[] {
   return [...places.values()].flatMap(({ file, line }) => {
     const program = programs.get(basename(file ?? ""));
     if (!file || !line || !program) return [];
-    const firstLine = Math.max(1, line - CONTEXT_LINES);
+    const firstLine = Math.max(1, line - LINES_AROUND);
     const lines = program.toString().split("\n");
-    return { file, path: basename(file), firstLine, lines: lines.slice(firstLine - 1, line + CONTEXT_LINES) };
+    return { file, path: basename(file), firstLine, lines: lines.slice(firstLine - 1, line + LINES_AROUND) };
   });
 }

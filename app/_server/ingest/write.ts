@@ -74,7 +74,10 @@ async function upsertFindings(tx: Transaction, rows: string): Promise<void> {
       last_seen_at = greatest(old.last_seen_at, excluded.last_seen_at)`;
 }
 
-/** Counts, tools and targets are this upload's share, which the statement adds to what is there. */
+/**
+ * Counts, tools and targets are this upload's share, which the statement adds to what is there. A column that is left
+ * out here is written as NULL, whatever its default.
+ */
 function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): object {
   const { id, fingerprint, status, review, face, shown, last } = finding;
   const tools = sightings.flatMap(({ run, bug }) => run.run.tool ?? bug.tools);

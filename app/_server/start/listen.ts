@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { admitsPageWrite } from "../http/cross-site";
 import { secure } from "../http/security-headers";
 import { REQUESTED_PATH_HEADER } from "../http/urls";
 
@@ -37,7 +36,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
     request.headers[REQUESTED_PATH_HEADER] = request.url?.replace(/[?&]_rsc(=[^&]*)?$/, "");
     void handler.then((handle) => {
       secure(request, response);
-      if (admitsPageWrite(request, response)) handle(request, response);
+      handle(request, response);
     });
   });
   await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {

@@ -12,6 +12,7 @@ import { openEmbedded } from "../db/embedded";
 import { lockDirectory } from "../db/embedded/lock";
 import { migrate, migrationsFolder } from "../db/migrate";
 import { openPostgres } from "../db/postgres";
+import { admitsPageWrite } from "../http/cross-site";
 import { setRuntime } from "../runtime";
 import { captureConsole, configureLog, log, unblockLog } from "../telemetry/log";
 import { createMetrics, type Metrics } from "../telemetry/metrics";
@@ -105,5 +106,8 @@ async function prepareNext(
   await app.prepare();
   if (!dev) unblockLog();
   const handle = app.getRequestHandler();
-  return observeRequests((request, response) => void handle(request, response), readRoutes(pages), metrics);
+  const answer: RequestListener = (request, response) => {
+    if (admitsPageWrite(request, response)) void handle(request, response);
+  };
+  return observeRequests(answer, readRoutes(pages), metrics);
 }

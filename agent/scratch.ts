@@ -1,11 +1,22 @@
-import { rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import type { Reason } from "@/core/schema/upload";
 import { causeOf } from "./exit";
 import type { Detection } from "./runners/runner";
 
 /** More than the block that a failed write may have left over. */
 const TRIAL_BYTES = 64 * 1024;
+
+export async function inScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
+  const scratch = await mkdtemp(resolve(tmpdir(), "raceboard-"));
+  try {
+    return await work(scratch);
+  } finally {
+    // Litter is better than a lost result.
+    await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+  }
+}
 
 /**
  * Runs a tool that writes to `scratch` if there is room, and calls the run incomplete if none is left after it. A tool
