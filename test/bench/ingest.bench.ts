@@ -32,9 +32,10 @@ describeOnEachDatabase("ingest", (newDatabase) => {
 
     const board = await served.serve();
     onTestFinished(() => board.stop());
+    const answeredAt: number[] = [];
     const unsent = requests.values();
     const sendAll = async () => {
-      for (const request of unsent) await ask(board, ...request);
+      for (const request of unsent) await ask(board, ...request).then(() => answeredAt.push(performance.now()));
     };
     const ours = await millisecondsOf(() => Promise.all(Array.from({ length: SENDERS }, sendAll)));
     expect((await list(board, "solver")).total).toBe(FINDINGS);
@@ -44,7 +45,10 @@ describeOnEachDatabase("ingest", (newDatabase) => {
     let rows = 0;
     const raw = await empty.withSql((pool) => millisecondsOf(async () => (rows = await write(pool, inserts))));
     const rate = (ms: number) => Math.round((FINDINGS / ms) * 1000);
-    console.table([{ rows, "findings/s": rate(ours), "raw SQL": rate(raw), share: round(raw / ours, 2) }]);
+    const warm = rate(2 * (answeredAt[UPLOADS - 1] - answeredAt[UPLOADS / 2 - 1]));
+    console.table([
+      { rows, "findings/s": rate(ours), "in the second half": warm, "raw SQL": rate(raw), share: round(raw / ours, 2) },
+    ]);
     expect(rows).toBeGreaterThan(4 * FINDINGS);
     expect(raw / ours).toBeGreaterThanOrEqual(0.25);
     if (env.DATABASE_URL) expect(rate(ours)).toBeGreaterThanOrEqual(2000);

@@ -6,27 +6,28 @@ export const JSON_LIMITS = { depth: 64, items: 1_000_000, values: 25_000_000 };
 const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 
 export function parseJsonBody(bytes: Uint8Array): unknown {
-  checkShape(bytes);
+  const text = new TextDecoder().decode(bytes);
+  checkShape(text);
   try {
-    return JSON.parse(new TextDecoder().decode(bytes));
+    return JSON.parse(text);
   } catch (error) {
     throw new Refusal("invalid", `the body is not JSON: ${(error as Error).message}`);
   }
 }
 
 /** Comes before parsing, which spends some fifty bytes of memory on each `[` or `{}`. */
-function checkShape(bytes: Uint8Array): void {
+function checkShape(text: string): void {
   const outerItems: number[] = [];
   let items = 0;
   let values = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      at = endOfString(text, at + 1);
+    } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
       items = outerItems.pop() ?? 0;
-    } else if (byte === COMMA || byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
-      if (byte !== COMMA) {
+    } else if (code === COMMA || code === OPEN_ARRAY || code === OPEN_OBJECT) {
+      if (code !== COMMA) {
         if (outerItems.push(items) > JSON_LIMITS.depth) throw past("is nested more than", "depth", "deep");
         items = 0;
       }
@@ -34,6 +35,16 @@ function checkShape(bytes: Uint8Array): void {
       if (++values > JSON_LIMITS.values) throw past("holds more than", "values", "values");
     }
   }
+}
+
+/** Where the first quote is that no backslash escapes. */
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start); end >= 0; end = text.indexOf('"', end + 1)) {
+    let plain = end;
+    while (text.charCodeAt(plain - 1) === BACKSLASH) plain--;
+    if ((end - plain) % 2 === 0) return end;
+  }
+  return text.length;
 }
 
 function past(words: string, limit: keyof typeof JSON_LIMITS, unit: string): Refusal {
