@@ -6,7 +6,7 @@ __global__ void square(int* values) { values[threadIdx.x] = static_cast<int>(thr
 int main(int argc, char** /*argv*/) {
   const int n = 32;
   int* values = nullptr;
-  cudaMallocHost(&values, n * sizeof(int));
+  if (cudaMallocHost(&values, n * sizeof(int)) != cudaSuccess) return 1;
   square<<<1, n>>>(values);
   if (argc > 1) cudaDeviceSynchronize();
   std::printf("7 squared is %d\n", values[7]);
