@@ -110,15 +110,16 @@ describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase)
     const page = await signedInPage();
     const before = (await list(large(), SLUG)).total;
     const body = Buffer.concat([...logOf("imported", 20_000, 300_000)]);
-    const times = { list: [], "list page's HTML": [] } as Record<string, number[]>;
+    const times = { list: [], "a page's HTML": [] } as Record<string, number[]>;
+    const pages = Object.values(PAGES);
     const totals = new Set<number>();
     let importing = true;
     const imported = millisecondsOf(() => ask(large(), `/projects/${SLUG}/logs`, { method: "POST", body }));
     imported.finally(() => (importing = false)).catch(() => {});
-    while (importing) {
+    for (let n = 0; importing; n++) {
       times.list.push(await millisecondsOf(async () => totals.add((await list(large(), SLUG)).total)));
-      const load = async () => expect((await page.request.get(PAGES.list(0, FINDINGS))).ok()).toBe(true);
-      times["list page's HTML"].push(await millisecondsOf(load));
+      const load = async () => expect((await page.request.get(pages[n % pages.length](n, FINDINGS))).ok()).toBe(true);
+      times["a page's HTML"].push(await millisecondsOf(load));
       await sleep(50);
     }
     const table = Object.entries(times).map(([name, each]) => {
@@ -128,6 +129,7 @@ describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase)
     console.table([{ MB: Math.round(body.length / 1e6), seconds: round((await imported) / 1000) }]);
     console.table(table);
     expect([...totals.add((await list(large(), SLUG)).total)]).toEqual([before, before + 20_000]);
-    expect(table.filter(({ p95 }) => p95 >= 500)).toEqual([]);
+    // A request that waits for the import's whole transaction is a single sample, which p95 would hide.
+    expect(table.filter(({ p95, worst }) => p95 >= 500 || worst >= 2000)).toEqual([]);
   });
 });

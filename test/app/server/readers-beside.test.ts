@@ -54,6 +54,18 @@ describe("on the embedded database, a read during another's transaction", () => 
     }
   });
 
+  it("is answered whatever its quotes hold, as Prisma's name for a count", async () => {
+    const { rows } = await pool.query(`SELECT count(*)::int AS "_count$_all", '-- /* $$' AS text FROM notes`);
+    expect(rows).toEqual([{ _count$_all: 3, text: "-- /* $$" }]);
+  });
+
+  it("waits if a comment or a dollar quote could hide a placeholder", async () => {
+    const asked = ["SELECT $1::text AS text -- isn't $2", "SELECT $1::text || left($$ $1' $$, 0) AS text"];
+    const answers = Promise.all(asked.map((sql) => pool.query(sql, ["$$ \n, 1 AS more --"])));
+    await end("COMMIT");
+    for (const { rows } of await answers) expect(rows).toEqual([{ text: "$$ \n, 1 AS more --" }]);
+  });
+
   it("does it no harm by failing, and gets its error once it has ended", async () => {
     const failing = Promise.allSettled(
       ["SELECT nothing", "SELECT 1 / (id - 1) FROM notes"].map((sql) => pool.query(sql)),

@@ -35,12 +35,13 @@ export async function readAsBefore(run: Run, query: QueryConfig): Promise<QueryR
 
 /** A placeholder, or quoted text that may look like one. */
 const QUOTED_OR_PLACEHOLDER = /'[^']*'|"[^"]*"|\$(\d+)/g;
-/** Comments and the other ways to quote, which the pattern above would misread. */
-const UNUSUAL = /--|\/\*|\\|\$\D/;
+/** Outside quotes, what begins a comment or another way to quote, which the pattern above would misread. */
+const UNUSUAL = /--|\/\*|\$/;
 
 /** A cursor that a function opens takes no untyped parameters. An untyped literal means the same. */
 function withValuesInline({ text, values = [] }: QueryConfig<unknown[]>): string | null {
-  if (UNUSUAL.test(text) || !values.every(isInlinable)) return null;
+  const unquoted = text.replace(QUOTED_OR_PLACEHOLDER, " ");
+  if (text.includes("\\") || UNUSUAL.test(unquoted) || !values.every(isInlinable)) return null;
   const inline = text.replace(QUOTED_OR_PLACEHOLDER, (quoted, place?: string) =>
     place ? literalOf(values[Number(place) - 1]) : quoted,
   );
