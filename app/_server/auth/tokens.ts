@@ -2,6 +2,7 @@ import { z } from "zod";
 import { getDb, type Prisma } from "../db";
 import { parseId } from "../db/storable";
 import { Refusal, validate } from "../http/refusal";
+import { log } from "../telemetry/log";
 import { nameSchema } from "./fields";
 import { hashSecret, newSecret } from "./secrets";
 
@@ -55,7 +56,10 @@ export async function findToken(
   if (!/^rb[ap]_/.test(token)) return null;
   const stored = await getDb().accessToken.findUnique({ where: { hash: hashSecret(token) }, include: WITH_HOLDER });
   if (stored && Date.now() - Number(stored.lastUsedAt ?? 0) > USE_PRECISION_MS) {
-    await getDb().accessToken.updateMany({ where: { id: stored.id }, data: { lastUsedAt: new Date() } });
+    // Not awaited: on the embedded database a write waits for an import to end, and the request may only read.
+    getDb()
+      .accessToken.updateMany({ where: { id: stored.id }, data: { lastUsedAt: new Date() } })
+      .catch((err: unknown) => log.warn({ err }, "could not note a token's use"));
   }
   return stored;
 }

@@ -212,7 +212,8 @@ describeOnEachDatabase("accounts", (newDatabase) => {
     expect(await listed()).toEqual([
       { id, name: "nightly", createdBy: "admin", createdAt: expect.any(String), lastUsedAt: null },
     ]);
-    expect([await put(), (await listed())[0].lastUsedAt]).toEqual([201, expect.any(String)]);
+    expect(await put()).toBe(201);
+    await expect.poll(async () => (await listed())[0].lastUsedAt, { timeout: 60_000 }).toEqual(expect.any(String));
     await board.api("DELETE", `/projects/${slug}/tokens/${id}`);
     expect(await put()).toBe(401);
   });
