@@ -11,6 +11,8 @@ const config: NextConfig = {
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
+  // Every page would otherwise ask for the icon again, twice.
+  headers: () => [{ source: "/icon.svg", headers: [{ key: "Cache-Control", value: "public, max-age=86400" }] }],
 };
 
 export default config;
