@@ -12,8 +12,9 @@ import { seed, shapeOf, SLUG } from "./board/seed";
 import { ask, millisecondsOf, percentile, round } from "./board/timing";
 
 const FINDINGS = 100_000;
-const SAMPLES = 60;
-const LOADS = 20;
+// Enough that p95 is not set by the one or two slowest.
+const SAMPLES = 300;
+const LOADS = 60;
 
 describeOnEachDatabase("100,000 findings and a million sightings", (newDatabase) => {
   const projects: { findings: number; place: Place; board: Board; totals: number[] }[] = [];

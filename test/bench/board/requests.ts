@@ -1,4 +1,5 @@
 // What the benchmark of a large project asks for.
+import { PAGE_SIZE } from "@/app/_components/list/params";
 import { SORT_COLUMNS } from "@/app/_server/findings/list-query";
 import { HOT, SLUG } from "./seed";
 
@@ -39,7 +40,7 @@ export const REQUESTS: Record<string, Path> = {
 };
 
 export const PAGES: Record<string, Path> = {
-  list: (n) => `/p/${SLUG}/findings?page=${1 + n * 100}`,
+  list: (n, findings) => `/p/${SLUG}/findings?page=${1 + ((n * 33) % (findings / PAGE_SIZE))}`,
   search: (n) => `/p/${SLUG}/findings?q=${nth(n, ["stencil", "reduce"])}`,
   finding: (...args) => `/p/${SLUG}/findings/${any(...args)}`,
   "hot finding": () => `/p/${SLUG}/findings/${HOT.id}`,
