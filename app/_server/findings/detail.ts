@@ -43,12 +43,14 @@ async function readSighting(ids: number[], runId: number | null): Promise<Findin
 }
 
 async function listSightings(ids: number[]): Promise<FindingDetail["sightings"]> {
-  const where = { findingId: { in: ids } };
+  // An array keeps it to lookups by key, where a join would read every run.
+  const newest = await getDb().$queryRaw<{ id: number }[]>`
+    SELECT id FROM runs WHERE id = ANY(ARRAY(SELECT run_id FROM sightings WHERE finding_id = ANY(${ids}::int[])))
+    ORDER BY started_at DESC, id DESC LIMIT ${RUNS_SHOWN}`;
   const runs = await getDb().run.findMany({
-    where: { sightings: { some: where } },
-    include: { sightings: { where, select: { count: true } } },
+    where: { id: { in: newest.map(({ id }) => id) } },
+    include: { sightings: { where: { findingId: { in: ids } }, select: { count: true } } },
     orderBy: [{ startedAt: "desc" }, { id: "desc" }],
-    take: RUNS_SHOWN,
   });
   return runs.map(({ sightings, ...run }) => ({
     run: typedRun(run),

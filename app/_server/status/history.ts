@@ -50,20 +50,42 @@ export async function loadHistory(
   const all = <T>(pick: (family: Family) => T[]): T[] => [...new Set(families.flatMap(pick))];
   const sighted = all(({ members }) => members.flatMap(({ runIds }) => runIds));
   const runs = Prisma.sql`
-    SELECT r.id, r.target, r.tool, r.gpu, r.settings, r.complete, r.filtered, r.dirty,
-      r.shard_index AS "shardIndex", r.shard_count AS "shardCount", r.shard_count IS NULL AS "allShardsRan",
-      (extract(epoch FROM r.started_at) * 1000)::float8 AS "startedAt",
-      CASE r.source WHEN 'run' THEN 'run ' || r.id ELSE 'upload ' || r.upload_id END AS attempt,
-      json_build_object('id', v.id, 'at', extract(epoch FROM v.at) * 1000) AS revision
+    SELECT r.id, r.target, r.tool, r.gpu, r.settings, r.complete, r.filtered, r.dirty, r.shard_index, r.shard_count,
+      r.source, r.upload_id, r.started_at, r.revision_id, v.at
     FROM runs r JOIN revisions v ON v.id = r.revision_id
     WHERE r.project_id = ${projectId} AND r.target = ANY(${all(({ targets }) => targets)}::text[])
       AND (r.tool IS NULL OR r.tool = ANY(${all(({ tools }) => tools)}::text[]))`;
-  const history = await tx.$queryRaw<HistoryRun[]>`
+  const batches = await tx.$queryRaw<Batch[]>`
     WITH first AS (
       SELECT min(v.at) AS at FROM runs r JOIN revisions v ON v.id = r.revision_id WHERE r.id = ANY(${sighted}::int[]))
-    (${runs} AND v.at >= (SELECT at FROM first))
-    UNION ALL (${runs} AND v.at < (SELECT at FROM first) ORDER BY v.at DESC, v.id DESC LIMIT ${before})`;
-  return withShardsCounted(tx, history);
+    SELECT target, tool, gpu, settings, complete, filtered, dirty, source,
+      shard_index AS "shardIndex", shard_count AS "shardCount",
+      array_to_json(array_agg(ARRAY[id, upload_id, revision_id,
+        round(date_part('epoch', at) * 1000)::int8, round(date_part('epoch', started_at) * 1000)::int8]))::text AS runs
+    FROM ((${runs} AND v.at >= (SELECT at FROM first))
+      UNION ALL (${runs} AND v.at < (SELECT at FROM first) ORDER BY v.at DESC, v.id DESC LIMIT ${before})) r
+    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`;
+  return withShardsCounted(tx, batches.flatMap(runsOf));
+}
+
+/** Runs that were set up alike and ended alike. A target has thousands, and a row for each would double the time. */
+interface Batch extends Omit<HistoryRun, "id" | "revision" | "startedAt" | "attempt" | "allShardsRan"> {
+  source: string;
+  /** `BatchedRun[]` as JSON. */
+  runs: string;
+}
+
+type BatchedRun = [id: number, uploadId: number, revisionId: number, revisionAt: number, startedAt: number];
+
+function runsOf({ source, runs, ...alike }: Batch): HistoryRun[] {
+  return (JSON.parse(runs) as BatchedRun[]).map(([id, uploadId, revisionId, at, startedAt]) => ({
+    id,
+    startedAt,
+    revision: { id: revisionId, at },
+    attempt: source === "run" ? `run ${id}` : `upload ${uploadId}`,
+    allShardsRan: alike.shardCount === null,
+    ...alike,
+  }));
 }
 
 async function withShardsCounted(tx: Transaction, runs: HistoryRun[]): Promise<HistoryRun[]> {

@@ -76,16 +76,15 @@ function cellOf(machine: Machine, tallies: Tally[] = []): Cell {
 function tallyRuns(project: Project, finding: FindingItem, { from, to }: Lifetime): Promise<Tally[]> {
   const timeOf = (revision?: Revision | null): Date | null => (revision ? new Date(revision.at) : null);
   return getDb().$queryRaw<Tally[]>`
-    WITH saw AS (
-      SELECT r.id, r.commit, r.dirty FROM runs r
-      WHERE r.id IN (SELECT run_id FROM sightings WHERE finding_id IN ${familyOf(Number(finding.id))}))
+    WITH own AS (
+      SELECT target, tool, gpu, toolkit, settings, complete, filtered, shard_index, shard_count, commit, dirty, revision_id,
+        id IN (SELECT run_id FROM sightings WHERE finding_id IN ${familyOf(Number(finding.id))}) AS saw
+      FROM runs WHERE project_id = ${project.id} AND target = ANY(${finding.targets}::text[]))
     SELECT r.target, r.tool, r.gpu, r.toolkit, r.settings, r.complete, r.filtered,
-      r.shard_index AS "shardIndex", r.shard_count AS "shardCount",
-      saw.id IS NOT NULL AS saw, count(*)::int AS runs
-    FROM runs r LEFT JOIN saw ON saw.id = r.id LEFT JOIN revisions v ON v.id = r.revision_id
-    WHERE r.project_id = ${project.id} AND r.target = ANY(${finding.targets}::text[])
-      AND (saw.id IS NOT NULL OR NOT r.dirty AND (
-        r.commit IN (SELECT commit FROM saw WHERE NOT dirty)
-        OR v.at >= ${timeOf(from)}::timestamptz AND v.at <= coalesce(${timeOf(to)}::timestamptz, 'infinity')))
+      r.shard_index AS "shardIndex", r.shard_count AS "shardCount", r.saw, count(*)::int AS runs
+    FROM own r LEFT JOIN revisions v ON v.id = r.revision_id
+    WHERE r.saw OR NOT r.dirty AND (
+      r.commit IN (SELECT commit FROM own WHERE saw AND NOT dirty)
+      OR v.at >= ${timeOf(from)}::timestamptz AND v.at <= coalesce(${timeOf(to)}::timestamptz, 'infinity'))
     GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`;
 }
