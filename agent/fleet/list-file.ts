@@ -6,7 +6,7 @@ import { causeOf, UsageError } from "../exit";
 import { logBytes } from "../log-input";
 import { parseDuration } from "../options";
 import type { ListedTarget } from "./listed-target";
-import { splitWords } from "./words";
+import { isAssignment, splitWords } from "./words";
 
 /** Every scalar is read as text, so that an argument such as 1.10 or 007 stays as it was written. */
 const entrySchema = z.strictObject({
@@ -67,7 +67,7 @@ function targetOf(item: unknown): ListedTarget {
   const { data: entry, error } = entrySchema.safeParse(item);
   if (!entry) throw new Error(error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; "));
   const words = typeof entry.command === "string" ? splitWords(entry.command) : entry.command;
-  const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
+  const start = words.findIndex((word) => !isAssignment(word));
   if (start < 0 || !words[start]) throw new Error("there is no program to run");
   const command = words.slice(start);
   const assigned = words.slice(0, start).map((word) => word.split(/=(.*)/s, 2) as [string, string]);

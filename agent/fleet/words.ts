@@ -1,5 +1,7 @@
 const PIECE = /(\s)|'([^']*)'|"((?:[^"\\$`]|\\.)*)"|\\(.)|([^\s'"\\|&;<>()$`*?])/suy;
 
+export const isAssignment = (word: string): boolean => /^[A-Za-z_]\w*=/.test(word);
+
 /** A command line's words, quoted as for a POSIX shell. Throws at anything that only a real shell could do. */
 export function splitWords(line: string): string[] {
   const words: string[] = [];
@@ -10,8 +12,9 @@ export function splitWords(line: string): string[] {
     PIECE.lastIndex = at;
     const [, space, single, double, escaped, plain] = PIECE.exec(line) ?? refuse(line.slice(at));
     if (escaped === "\n") continue;
-    // A line that is indented, or starts with a flag, goes on from the one before.
-    if (!space && line[at - 1] === "\n" && words.length > 0 && line[at - 2] !== "\\" && !inWord && plain !== "-") {
+    // A line that is indented, starts with a flag or follows only variables goes on from the one before.
+    const startsLine = !space && !inWord && line[at - 1] === "\n" && line[at - 2] !== "\\";
+    if (startsLine && plain !== "-" && !words.every(isAssignment)) {
       throw new Error("it has a second command on a line of its own: indent the line to go on, or write sh -c '…'");
     }
     const text = single ?? double?.replace(/\\(?:(["\\$`])|\n)/g, "$1") ?? escaped ?? plain ?? "";

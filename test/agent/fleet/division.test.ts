@@ -118,12 +118,17 @@ describe("a line of a list", () => {
     expect(splitWords("a\n  b\n--c \\\nd")).toEqual(["a", "b", "--c", "d"]);
   });
 
+  test("may have its variables on lines of their own", () => {
+    expect(splitWords("A=1\nB=2\n./solver\n")).toEqual(["A=1", "B=2", "./solver"]);
+  });
+
   test.each([
     ["a | b", '"|"'],
     ['a "$HOME"', '"$"'],
     ["a *.bin", '"*"'],
     ["a 'b", "not closed"],
     ["a\nb", "second command"],
+    ["A=1 a\nb", "second command"],
     ["a # first\nb", "second command"],
   ])("such as %s is refused", (line, message) => expect(() => splitWords(line)).toThrow(message));
 });
