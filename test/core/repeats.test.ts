@@ -87,3 +87,26 @@ test.each(["(Actor pid=N, ip=10.0.0.1)", "(pid=N, ip=10.0.0.1)", "(Actor pid=N)"
     expect(await readLog([Buffer.from(log)])).toMatchObject({ reasons: [], reportCount: 6 });
   },
 );
+
+const tsanReport = (what: string, ...accesses: string[]) => [
+  `WARNING: ThreadSanitizer: ${what} (pid=7)`,
+  ...accesses.flatMap((access, i) => [
+    `  ${access} of size 4 at 0x7b04 by thread T${i + 1}:`,
+    `    #0 f /a.cc:${i + 3}:1 (a+0x${i + 1}0)`,
+    "",
+  ]),
+  `SUMMARY: ThreadSanitizer: ${what} /a.cc:3:1 in f`,
+  "==================",
+];
+
+test("a read and a write of freed memory from one stack are not repeats", async () => {
+  const lines = ["Read", "Write"].flatMap((access) => tsanReport("heap-use-after-free", access, "Previous write"));
+  const { sites } = await readLog([Buffer.from(`${lines.join("\n")}\n`)]);
+  expect(sites.map(({ report }) => report.accesses[0].direction)).toEqual(["read", "write"]);
+});
+
+test("a report whose end was not recognized is no repeat of the one before it", async () => {
+  const whole = tsanReport("data race", "Write", "Previous write");
+  const garbled = whole.map((line, i) => (i < 3 ? line : `noise ${line}`));
+  await expectSameWithShortcuts(`${[whole, whole, garbled, garbled, garbled].flat().join("\n")}\n`);
+});

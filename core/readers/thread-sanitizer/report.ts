@@ -62,9 +62,9 @@ function allocationOf(line: string): Report["allocation"] {
   };
 }
 
-/** All that a line which is no frame adds to a report's identity. */
-export function sortOfHeading(line: string): "access" | "locking" | "other" {
-  return ACCESS.test(line) ? "access" : LOCKING.test(line) ? "locking" : "other";
+/** All that a line which is no frame adds to a report's identity. Of an access, that is its direction. */
+export function sortOfHeading(line: string): string {
+  return ACCESS.exec(line)?.[0] ?? (LOCKING.test(line) ? "locking" : "other");
 }
 
 /** Reads a line that is no frame, and says what the frames below it would be. `ends` stacks lead to accesses. */

@@ -34,6 +34,12 @@ interface OpenReport {
   last: Wrapped;
 }
 
+interface Repeated {
+  draft: Draft;
+  origin: string;
+  report: Report;
+}
+
 const shapeOf = (margin: string): string => margin.replace(/\d/g, "0").trimEnd();
 
 /** Takes off a margin of the first line's shape: its digits, such as a clock's, may differ. */
@@ -64,14 +70,15 @@ export class ThreadSanitizerReader implements Reader {
   private readonly backlog = new Backlog(MOST_REPORT_LINES);
   private readonly unwrapper = new Unwrapper(isWhole);
   private lastOrigin = "";
-  /** The last report that was closed, if it was a repeat. */
-  private lastRepeat: { draft: Draft; origin: string; report: Report } | undefined;
+  /** The report that the last line ended as its rule, if it was a repeat. */
+  private lastRepeat: Repeated | undefined;
 
   constructor(private readonly sink: Sink) {
     if (!sink.wantsEveryReport) this.repeats = { varying: VARYING, madeOf: (lines) => this.repeatMadeOf(lines) };
   }
 
   take({ whole, text, origin }: Line): boolean {
+    this.lastRepeat = undefined;
     const width = whole.length;
     const report = this.open.get(origin);
     const mayAnnounce = text.includes("Sanitizer") && !(report && OWN_SUMMARY.test(text));
@@ -85,7 +92,7 @@ export class ThreadSanitizerReader implements Reader {
     const line = withoutMargin(text, report);
     const content = line.trim();
     if (content === RULE) {
-      this.close(origin);
+      this.lastRepeat = this.close(origin);
     } else if (content === "" || OWN_LINE.test(content)) {
       this.addLine(report, line, width);
     } else {
@@ -157,19 +164,19 @@ export class ThreadSanitizerReader implements Reader {
     draft.add(line, steadyPart(line, draft.lines.length === 0));
   }
 
-  private close(origin: string): void {
+  private close(origin: string): Repeated | undefined {
     const open = this.open.get(origin);
-    if (!open) return;
+    if (!open) return undefined;
     this.open.delete(origin);
     if (open.last.head !== "") this.settle(open, open.last);
     open.draft.release();
     const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(open.draft.key);
-    this.lastRepeat = repeat && { draft: open.draft, origin, report: repeat };
     this.emit(repeat ?? this.read(open.draft, origin), origin);
+    return repeat && { draft: open.draft, origin, report: repeat };
   }
 
   private repeatMadeOf(lines: readonly Line[]): Repeat | undefined {
-    if (!this.lastRepeat || lines.at(-1)?.text.endsWith(RULE) !== true) return undefined;
+    if (!this.lastRepeat) return undefined;
     const { draft, origin, report } = this.lastRepeat;
     if (!draft.isMadeOf(lines, origin)) return undefined;
     return () => {
