@@ -1,26 +1,13 @@
 // Bundles the `raceboard` command into dist/agent, which then runs without node_modules.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { ROOT } from "./steps.js";
+import { zodAsNamespace } from "./zod-as-namespace.js";
 
 const folder = join(ROOT, "dist", "agent");
-
-/**
- * Zod's `z` is one object that holds everything, fifty languages too. As a namespace, only what is used stays.
- * @type {import("esbuild").Plugin}
- */
-const zodAsNamespace = {
-  name: "zod-as-namespace",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace('import { z } from "zod"', 'import * as z from "zod"'),
-      loader: "ts",
-    }));
-  },
-};
 
 /**
  * So that the launcher need not decode it. Esbuild escapes everything but regular expressions.
