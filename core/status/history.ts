@@ -63,6 +63,6 @@ export function stepsOf(members: Member[], runs: HistoryRun[]): Step[] {
 /** A log of several tools names none, and the finding's own tools stand in. */
 function hitsOf(run: HistoryRun, { kind, tools }: Omit<Member, "runIds">): Hit[] {
   const { target, gpu, settings, shardIndex, shardCount } = run;
-  const setup = { kind, target, gpu, settings, shardIndex, shardCount };
-  return (run.tool === null ? tools : [run.tool]).map((tool) => ({ run, seen: { ...setup, tool } }));
+  const names = run.tool === null ? tools : [run.tool];
+  return names.map((tool) => ({ run, seen: { kind, target, tool, gpu, settings, shardIndex, shardCount } }));
 }

@@ -42,8 +42,9 @@ function takeStep(lanes: Map<string, Lane>, { runs, hits }: Step): void {
 
 /** The newest revision before a sighting at which a run could have seen the finding, and none did. */
 export function lastGoodBefore({ run: bad, seen }: Hit, members: Member[], runs: HistoryRun[]): Revision | null {
-  const good = stepsOf(members, runs)
+  const earlier = runs.filter((run) => compareRevisions(run.revision, bad.revision) < 0);
+  const good = stepsOf(members, earlier)
     .flatMap((step) => (step.hits.length > 0 ? [] : step.runs))
-    .findLast((run) => compareRevisions(run.revision, bad.revision) < 0 && !run.dirty && couldHaveSeen(run, seen));
+    .findLast((run) => !run.dirty && couldHaveSeen(run, seen));
   return good?.revision ?? null;
 }
