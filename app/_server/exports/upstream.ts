@@ -1,4 +1,4 @@
-import { upstreamReport } from "@/core/exports/upstream-report";
+import { type UpstreamFinding, upstreamReport } from "@/core/exports/upstream-report";
 import { getDb } from "../db";
 import type { FindingDetail } from "../findings/detail";
 
@@ -9,13 +9,12 @@ export async function findingMarkdown({ finding, shown, merged }: FindingDetail)
   const { run, sites, snippets } = shown;
   const report = sites[0]?.report;
   if (!report) throw new Error(`finding ${finding.id} has no report`);
-  const findingId = { in: [finding, ...merged].map(({ id }) => Number(id)) };
-  const machines = await getDb().run.groupBy({
-    by: ["gpu", "computeCapability", "driver", "toolkit", "toolVersion"],
-    where: { sightings: { some: { findingId } } },
-    orderBy: [{ gpu: "asc" }, { toolkit: "asc" }],
-    take: MAX_MACHINES,
-  });
+  const ids = [finding, ...merged].map(({ id }) => Number(id));
+  // An array keeps it to lookups by key, where a join would read every run.
+  const machines = await getDb().$queryRaw<UpstreamFinding["machines"]>`
+    SELECT DISTINCT gpu, compute_capability AS "computeCapability", driver, toolkit, tool_version AS "toolVersion"
+    FROM runs WHERE id = ANY(ARRAY(SELECT run_id FROM sightings WHERE finding_id = ANY(${ids}::int[])))
+    ORDER BY gpu, toolkit LIMIT ${MAX_MACHINES}`;
   const reproduce = run.reproduce.length > 0 ? run.reproduce : run.command;
   return upstreamReport({
     title: finding.title,
