@@ -69,25 +69,6 @@ test("an error that follows a fault in one rank, and is the finding in another, 
   ]);
 });
 
-test.each(["(Actor pid=N, ip=10.0.0.1)", "(pid=N, ip=10.0.0.1)", "(Actor pid=N)", "(pid=N)"])(
-  "a repeat behind Ray's %s counts for its own process, so the log is complete",
-  async (prefix) => {
-    const lines = [
-      "==================",
-      "WARNING: ThreadSanitizer: data race (pid=N)",
-      "  Write of size 4 at 0x7b04 by thread T1:",
-      "    #0 f /a.cc:3:1 (a+0x10)",
-      "",
-      "SUMMARY: ThreadSanitizer: data race /a.cc:3:1 in f",
-      "==================",
-      "ThreadSanitizer: reported 1 warnings",
-    ];
-    const ofOne = lines.map((line) => `${prefix} ${line}\n`).join("");
-    const log = [101, 102, 103, 104, 105, 106].map((pid) => ofOne.replaceAll("pid=N", `pid=${pid}`)).join("");
-    expect(await readLog([Buffer.from(log)])).toMatchObject({ reasons: [], reportCount: 6 });
-  },
-);
-
 const tsanReport = (what: string, ...accesses: string[]) => [
   `WARNING: ThreadSanitizer: ${what} (pid=7)`,
   ...accesses.flatMap((access, i) => [
@@ -98,6 +79,16 @@ const tsanReport = (what: string, ...accesses: string[]) => [
   `SUMMARY: ThreadSanitizer: ${what} /a.cc:3:1 in f`,
   "==================",
 ];
+
+test.each(["(Actor pid=7, ip=10.0.0.1)", "(pid=7, ip=10.0.0.1)", "(Actor pid=7)", "(pid=7)"])(
+  "a repeat behind Ray's %s counts for its own process, so the log is complete",
+  async (prefix) => {
+    const lines = ["==================", ...tsanReport("data race", "Write"), "ThreadSanitizer: reported 1 warnings"];
+    const ofOne = lines.map((line) => `${prefix} ${line}\n`).join("");
+    const log = [101, 102, 103, 104, 105, 106].map((pid) => ofOne.replaceAll("pid=7", `pid=${pid}`)).join("");
+    expect(await readLog([Buffer.from(log)])).toMatchObject({ reasons: [], reportCount: 6 });
+  },
+);
 
 test("a read and a write of freed memory from one stack are not repeats", async () => {
   const lines = ["Read", "Write"].flatMap((access) => tsanReport("heap-use-after-free", access, "Previous write"));
