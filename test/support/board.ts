@@ -117,4 +117,9 @@ export async function startBoard(options: BoardOptions = {}) {
   };
 }
 
+/** Follows a sign-in link, and returns the session's cookie. */
+export async function cookieFrom(link: string) {
+  return (await fetch(link, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
+}
+
 export type Board = Awaited<ReturnType<typeof startBoard>>;

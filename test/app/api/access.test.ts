@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
+import { ADMIN_TOKEN, type Board, cookieFrom, startBoard } from "../../support/board";
 import { describeOnEachDatabase } from "../../support/postgres";
 import { addressOf, fault, newSlug, runOf, uploadOf } from "../uploads";
 
@@ -22,7 +22,7 @@ describeOnEachDatabase("access", (newDatabase) => {
   let cookie: string;
   beforeAll(async () => {
     board = await startBoard({ env: await newDatabase() });
-    cookie = (await visit(board.signInUrl)).headers.getSetCookie()[0].split(";")[0];
+    cookie = await cookieFrom(board.signInUrl);
   });
   afterAll(() => board?.stop());
 

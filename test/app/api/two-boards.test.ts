@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { type Board, startBoard } from "../../support/board";
+import { type Board, cookieFrom, startBoard } from "../../support/board";
 import { describeWith } from "../../support/needs";
 import { type Postgres, query, startPostgres } from "../../support/postgres";
+import { pageOf } from "../../support/stored";
 import { fault, list, runOf, send, uploadOf } from "../uploads";
 
-describeWith(["PostgreSQL"], "the list of one board", () => {
+describeWith(["PostgreSQL"], "the list and the trend of one board", () => {
   let postgres: Postgres;
   let url: string;
   let [writer, reader] = [] as Board[];
@@ -18,6 +19,12 @@ describeWith(["PostgreSQL"], "the list of one board", () => {
     await Promise.all([writer?.stop(), reader?.stop()]);
     await postgres?.stop();
   });
+
+  /** The days on which something changed. */
+  async function trendOf(slug: string) {
+    const html = await pageOf(reader, `/p/${slug}/overview`, await cookieFrom(reader.signInUrl));
+    return html.match(/(?<=<title>)[\d-]+: \d+ open, (?!0 new, 0 fixed)[^<]*/g);
+  }
 
   it("shows at once whatever another board wrote", async () => {
     const total = async (filter: string) => (await list(reader, "solver", filter)).total;
@@ -39,6 +46,28 @@ describeWith(["PostgreSQL"], "the list of one board", () => {
     expect([await total("suppressed=yes"), await total("suppressed=no")]).toEqual([0, 2501]);
     await write("DELETE", `suppressions/${rule.id}`);
     expect(await total(`rule=${rule.id}`)).toBe(0);
+  });
+
+  it("counts each event once, on the day of its run, however many ask at a time", async () => {
+    const [first, second] = [3, 1].map((days) => new Date(Date.now() - days * 86_400_000).toISOString());
+    const on = (time: string, counts: string) => `${time.slice(0, 10)}: ${counts}`;
+    const before = runOf([fault("fill"), fault("drain"), fault("copy")], { startedAt: first });
+    const [fill, , copy] = (await send(writer, uploadOf("trend", [before]))).findings;
+    expect(await trendOf("trend")).toEqual([on(first, "3 open, 3 new, 0 fixed")]);
+
+    // More than one query reads.
+    const many = Array.from({ length: 5100 }, (_, n) => fault(`gather_${n}`));
+    const after = runOf([fault("fill"), fault("copy"), ...many], { startedAt: second });
+    await send(writer, uploadOf("trend", [after], { commit: "c2" }));
+    await send(writer, uploadOf("trend", [runOf([fault("forked")])], { commit: "c3", pr: 1 }));
+    const both = [on(first, "3 open, 3 new, 0 fixed"), on(second, "5102 open, 5100 new, 1 fixed")];
+    expect(await Promise.all([1, 2, 3].map(() => trendOf("trend")))).toEqual([both, both, both]);
+
+    await writer.api("POST", `/projects/trend/findings/${fill.id}/merge`, { findings: [{ id: copy.id }] });
+    expect(await trendOf("trend")).toEqual([
+      on(first, "2 open, 2 new, 0 fixed"),
+      on(second, "5101 open, 5100 new, 1 fixed"),
+    ]);
   });
 
   it("follows a database that has gone back to an earlier state", async () => {

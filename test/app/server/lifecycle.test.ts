@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import type { Upload } from "@/core/schema/upload";
-import { ADMIN_TOKEN, type Board, type BoardOptions, spawnBoard, startBoard } from "../../support/board";
+import { ADMIN_TOKEN, type Board, type BoardOptions, cookieFrom, spawnBoard, startBoard } from "../../support/board";
 import { describeWith } from "../../support/needs";
 import { describeOnEachDatabase, type Postgres, query, startPostgres } from "../../support/postgres";
 import { fault, list, runOf, send, uploadOf } from "../uploads";
@@ -31,7 +31,7 @@ describeOnEachDatabase("a board that is killed", (newDatabase) => {
   it("keeps every upload that it acknowledged, whole, and its sessions and links", async () => {
     const env = await newDatabase();
     const first = await start({ env });
-    const cookie = (await fetch(first.signInUrl, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
+    const cookie = await cookieFrom(first.signInUrl);
     const sent: Upload[] = [];
     const acknowledged: Upload[] = [];
     const senders = Array.from({ length: 4 }, async () => {

@@ -5,7 +5,7 @@ import { type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
 import { Client } from "pg";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
-import { ADMIN_TOKEN, type Board, RACEBOARD, ROOT, startBoard, userEnv } from "@/test/support/board";
+import { ADMIN_TOKEN, type Board, cookieFrom, RACEBOARD, ROOT, startBoard, userEnv } from "@/test/support/board";
 import { describeWith } from "@/test/support/needs";
 import { describeOnEachDatabase, type Postgres, query, startPostgres } from "@/test/support/postgres";
 import { newPlace, pageOf, startAt } from "@/test/support/stored";
@@ -18,9 +18,6 @@ const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 const scrape = (board: Board, token = METRICS_TOKEN) =>
   fetch(`${board.url}/api/v1/metrics`, { headers: bearer(token) });
 const oneBug = () => uploadOf("solver", [runOf([fault("fill")])]);
-const signIn = async (link: string) =>
-  (await fetch(link, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
-
 /** An upload of which the board has had the first half. */
 async function beginUpload(board: Board) {
   const upload = oneBug();
@@ -48,7 +45,7 @@ describeOnEachDatabase("a board in service", (newDatabase) => {
   afterAll(() => board?.stop());
 
   it("logs each request by its route and id, and no secret", async () => {
-    const cookie = await signIn(board.signInUrl);
+    const cookie = await cookieFrom(board.signInUrl);
     await board.api("PUT", addressOf(oneBug()), "{", { ...bearer(ADMIN_TOKEN), "x-request-id": "from-the-proxy" });
     const { headers } = await fetch(`${board.url}/no/such/${ADMIN_TOKEN}`, {
       headers: { cookie, "x-request-id": "a b" },
@@ -95,7 +92,7 @@ describeWith(["PostgreSQL"], "on PostgreSQL", () => {
   it("two boards are one to a browser, and keep nothing of their own", async () => {
     const env = await newEnv();
     const [a, b] = [await startAt(newPlace(env)), await startAt(newPlace(env))];
-    const cookie = await signIn(a.signInUrl.replace(a.url, b.url));
+    const cookie = await cookieFrom(a.signInUrl.replace(a.url, b.url));
     await send(a, oneBug());
     const activity = async (board: Board) => (await board.api("GET", "/projects/solver/activity")).body.activity;
     const [before, page] = [await activity(a), await pageOf(a, "/p/solver/findings/1", cookie)];
@@ -119,7 +116,7 @@ describeWith(["PostgreSQL"], "on PostgreSQL", () => {
     const env = await newEnv();
     const board = await startAt(newPlace(env), { RACEBOARD_SHUTDOWN_SECONDS: "1" });
     await send(board, oneBug());
-    const cookie = await signIn(board.signInUrl);
+    const cookie = await cookieFrom(board.signInUrl);
     await query(env.DATABASE_URL, "ALTER TABLE sites RENAME TO gone");
     const [api, page] = ["api", "page"].map((id) => ({ cookie, "x-request-id": id }));
     await board.api("GET", "/projects/solver/findings/1/debug", undefined, api);

@@ -78,11 +78,6 @@ export class Catalog {
     return this.#groups[this.#groupNumbers[this.#placeOf.get(id) ?? -1] ?? -1];
   }
 
-  idsIn(groups: Selection["groups"]): number[] {
-    const selected = this.#select({ groups, exceptions: new Map(), parts: [] });
-    return this.#keys.filter((_, place) => selected[place]).map(({ id }) => id);
-  }
-
   /** Adds a finding, or replaces what it had of it. */
   put([id, title, file, line, count, runCount, firstSeenAt, lastSeenAt, search, traits]: Row): void {
     const [before, group] = [this.groupOf(id), this.#groupsByTraits.get(traits) ?? this.#addGroup(traits)];

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { getDb } from "../../db";
-import { withCatalog } from ".";
+import { readTurningPoints } from "./turning-points";
 
 export const WARM_EVERY_MS = 60 * 60_000;
 /** A smaller catalog is read in the time of one page. */
 const LEAST_FINDINGS = 5000;
 const MOST_PROJECTS = 3;
 
-/** Reads the catalogs of the large projects that were written last, so that nobody has to wait for that. */
+/** Reads the catalogs and trends of the large projects that were written last, so that nobody has to wait for that. */
 export async function warmCatalogs(stop: AbortSignal): Promise<void> {
   const projects = await getDb().$queryRaw<{ id: number }[]>`
     SELECT project_id AS id FROM findings GROUP BY 1 HAVING count(*) >= ${LEAST_FINDINGS}
@@ -16,6 +16,6 @@ export async function warmCatalogs(stop: AbortSignal): Promise<void> {
     if (stop.aborted) return;
     const read = new AbortController();
     const stopped = once(stop, "abort", { signal: read.signal });
-    await Promise.race([withCatalog(id, () => {}), stopped]).finally(() => read.abort());
+    await Promise.race([readTurningPoints(id), stopped]).finally(() => read.abort());
   }
 }
