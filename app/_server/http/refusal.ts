@@ -1,4 +1,5 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { toDotPath } from "zod/v4/core";
 
 const STATUS_OF = {
   invalid: 400,
@@ -36,6 +37,6 @@ export function validate<Schema extends z.ZodType>(schema: Schema, input: unknow
   if (result.success) return result.data;
   const issues = result.error.issues
     .slice(0, ISSUES_TOLD)
-    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message));
+    .map(({ path, message }) => (path.length > 0 ? `${toDotPath(path)}: ${message}` : message));
   throw new Refusal("invalid", issues.join("; "));
 }
