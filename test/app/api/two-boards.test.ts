@@ -5,6 +5,9 @@ import { type Postgres, query, startPostgres } from "../../support/postgres";
 import { pageOf } from "../../support/stored";
 import { fault, list, runOf, send, uploadOf } from "../uploads";
 
+const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
+const on = (time: string, counts: string) => `${time.slice(0, 10)}: ${counts}`;
+
 describeWith(["PostgreSQL"], "the list and the trend of one board", () => {
   let postgres: Postgres;
   let url: string;
@@ -49,8 +52,7 @@ describeWith(["PostgreSQL"], "the list and the trend of one board", () => {
   });
 
   it("counts each event once, on the day of its run, however many ask at a time", async () => {
-    const [first, second] = [3, 1].map((days) => new Date(Date.now() - days * 86_400_000).toISOString());
-    const on = (time: string, counts: string) => `${time.slice(0, 10)}: ${counts}`;
+    const [first, second] = [3, 1].map(daysAgo);
     const before = runOf([fault("fill"), fault("drain"), fault("copy")], { startedAt: first });
     const [fill, , copy] = (await send(writer, uploadOf("trend", [before]))).findings;
     expect(await trendOf("trend")).toEqual([on(first, "3 open, 3 new, 0 fixed")]);
@@ -75,7 +77,14 @@ describeWith(["PostgreSQL"], "the list and the trend of one board", () => {
     const [{ id }] = (await send(writer, uploadOf("restored", [runOf([fault("drain")], { target: "other" })])))
       .findings;
     expect((await list(reader, "restored")).total).toBe(2);
+    expect(await trendOf("restored")).not.toBeNull();
     await query(url, `DELETE FROM findings WHERE id = ${id}`);
     expect((await list(reader, "restored")).total).toBe(1);
+
+    // Ids are then given out again.
+    await query(url, "SELECT setval('finding_events_id_seq', max(id)) FROM finding_events");
+    const startedAt = daysAgo(2);
+    await send(writer, uploadOf("restored", [runOf([fault("copy")], { target: "third", startedAt })]));
+    expect(await trendOf("restored")).toContain(on(startedAt, "1 open, 1 new, 0 fixed"));
   });
 });
