@@ -1,6 +1,7 @@
 import { type UpstreamFinding, upstreamReport } from "@/core/exports/upstream-report";
 import { getDb } from "../db";
 import type { FindingDetail } from "../findings/detail";
+import { sawAnyOf } from "../runs/sightings";
 
 const MAX_MACHINES = 20;
 
@@ -10,11 +11,9 @@ export async function findingMarkdown({ finding, shown, merged }: FindingDetail)
   const report = sites[0]?.report;
   if (!report) throw new Error(`finding ${finding.id} has no report`);
   const ids = [finding, ...merged].map(({ id }) => Number(id));
-  // An array keeps it to lookups by key, where a join would read every run.
   const machines = await getDb().$queryRaw<UpstreamFinding["machines"]>`
     SELECT DISTINCT gpu, compute_capability AS "computeCapability", driver, toolkit, tool_version AS "toolVersion"
-    FROM runs WHERE id = ANY(ARRAY(SELECT run_id FROM sightings WHERE finding_id = ANY(${ids}::int[])))
-    ORDER BY gpu, toolkit LIMIT ${MAX_MACHINES}`;
+    FROM runs WHERE ${sawAnyOf(ids)} ORDER BY gpu, toolkit LIMIT ${MAX_MACHINES}`;
   const reproduce = run.reproduce.length > 0 ? run.reproduce : run.command;
   return upstreamReport({
     title: finding.title,

@@ -3,6 +3,7 @@ import type { Location } from "@/core/schema/upload";
 import { type Comment, getDb, type Project, type Site as IndexedSite } from "../db";
 import { parseId } from "../db/storable";
 import { type StoredRun, typedRun } from "../runs";
+import { sawAnyOf } from "../runs/sightings";
 import { type FindingItem, noSuchFinding, requireFindingItem } from "./list";
 import { locationOf } from "./location";
 
@@ -43,10 +44,8 @@ async function readSighting(ids: number[], runId: number | null): Promise<Findin
 }
 
 async function listSightings(ids: number[]): Promise<FindingDetail["sightings"]> {
-  // An array keeps it to lookups by key, where a join would read every run.
   const newest = await getDb().$queryRaw<{ id: number }[]>`
-    SELECT id FROM runs WHERE id = ANY(ARRAY(SELECT run_id FROM sightings WHERE finding_id = ANY(${ids}::int[])))
-    ORDER BY started_at DESC, id DESC LIMIT ${RUNS_SHOWN}`;
+    SELECT id FROM runs WHERE ${sawAnyOf(ids)} ORDER BY started_at DESC, id DESC LIMIT ${RUNS_SHOWN}`;
   const runs = await getDb().run.findMany({
     where: { id: { in: newest.map(({ id }) => id) } },
     include: { sightings: { where: { findingId: { in: ids } }, select: { count: true } } },

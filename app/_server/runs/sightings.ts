@@ -1,9 +1,13 @@
 import type { Location } from "@/core/schema/upload";
 import type { Review } from "@/core/vocabulary";
-import { getDb } from "../db";
+import { getDb, Prisma } from "../db";
 import { locationOf } from "../findings/location";
 import { sightingIsSuppressed } from "../suppressions/sql";
 import type { Slice } from ".";
+
+/** A condition on `runs`. An array keeps it to lookups by key, where a join would read every run. */
+export const sawAnyOf = (findingIds: number[]): Prisma.Sql =>
+  Prisma.sql`id = ANY(ARRAY(SELECT run_id FROM sightings WHERE finding_id = ANY(${findingIds}::int[])))`;
 
 /** A finding as one run saw it. */
 export interface RunFinding {
