@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
+import { ADMIN_TOKEN, type Board, cookieFrom, startBoard } from "@/test/support/board";
 import { logOf, overrun } from "../core/logs";
 import { gpuNode, recording } from "./support/node";
 
@@ -22,10 +22,9 @@ const findingsOf = async (project: string) => (await board.api("GET", `/projects
 
 /** The page behind a link in the summary, as a signed-in user gets it. */
 async function pageAt(summary: string, links = /http\S+\/runs\/\S+/) {
-  const signIn = await fetch(board.signInUrl, { redirect: "manual" });
-  const cookie = signIn.headers.getSetCookie().map((header) => header.split(";")[0]);
+  const cookie = await cookieFrom(board.signInUrl);
   const link = links.exec(summary)![0];
-  return (await fetch(link, { headers: { cookie: cookie.join("; ") } })).text();
+  return (await fetch(link, { headers: { cookie } })).text();
 }
 
 test("a fault gates once, with a link; known, it stops gating though it still cuts its run short", async () => {

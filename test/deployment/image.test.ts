@@ -9,7 +9,7 @@ import { execa } from "execa";
 import { escapeLiteral } from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { ROOT } from "../support/board";
+import { cookieFrom, ROOT } from "../support/board";
 import { describeWith } from "../support/needs";
 import { query, startPostgres } from "../support/postgres";
 import { commandOf, makeContext, readStages, runStage, type Stage } from "./dockerfile";
@@ -105,7 +105,7 @@ describeWith(["PostgreSQL"], "the image", () => {
     expect(await health()).toBe(0);
 
     const link = /Sign in: (\S+)/.exec(output)![1];
-    const cookie = (await fetch(link, { redirect: "manual" })).headers.getSetCookie()[0].split(";")[0];
+    const cookie = await cookieFrom(link);
     const get = (path: string, init = {}) => fetch(new URL(path, link), { headers: { cookie }, ...init });
     const body = readFileSync(join(workdir, "samples/logs/memcheck-overrun.log"));
     expect((await get("/api/v1/projects/demo/logs", { method: "POST", body })).status).toBe(201);

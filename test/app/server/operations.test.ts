@@ -18,6 +18,7 @@ const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 const scrape = (board: Board, token = METRICS_TOKEN) =>
   fetch(`${board.url}/api/v1/metrics`, { headers: bearer(token) });
 const oneBug = () => uploadOf("solver", [runOf([fault("fill")])]);
+
 /** An upload of which the board has had the first half. */
 async function beginUpload(board: Board) {
   const upload = oneBug();
