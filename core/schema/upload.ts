@@ -44,6 +44,10 @@ export const EMPTY_SHARD = "(nothing in this shard)";
 /** One target under one tool. Its outcome follows from `sites` and `reasons`: see `verdictOf`. */
 export const runSchema = z.object({
   target: z.string().min(1).max(500),
+  /** Whether a person named the target. Otherwise the name follows from the command or from the log's file name. */
+  named: z.boolean().optional(),
+  /** The default name that the first release gave this target, if that was another. A secret in it reads `***`. */
+  formerTarget: z.string().min(1).max(500).optional(),
   /** Null for a log that does not name its tool. */
   tool: z.enum(TOOLS).nullable(),
   source: z.enum(["run", "import", "sample"]),
@@ -58,15 +62,20 @@ export const runSchema = z.object({
   /** The working directory, relative to the checkout. */
   directory: z.string().optional(),
   exit: z.object({ code: z.int32().nullable(), signal: z.string().nullable() }).optional(),
-  /** Set when flags kept the tool from checking everything, such as a kernel filter or a suppression file. */
+  /** Set when something kept the tool from checking everything, such as a kernel filter or a suppression file. */
   filtered: z.boolean().optional(),
+  /**
+   * Each flag or variable that did so, with its value: `--kernel-name`, `GTEST_FILTER`. A run is at least as wide as
+   * another if the other has all of its entries. A filtered run with none does not say what it left out.
+   */
+  narrowing: z.record(z.string(), z.string()).optional(),
   machine: machineSchema,
   buildId: z.string().max(200).optional(),
   /** Why the run is not complete; empty if it is. */
   reasons: z.array(reasonSchema),
   /** What the tool said that is neither a report nor a failure. */
   notes: z.array(z.string()),
-  /** The detector's own counts and options. */
+  /** The detector's own counts, and the options in effect, with those defaults that differ between its releases. */
   counters: z.record(z.string(), z.number()).optional(),
   settings: z.record(z.string(), z.string()).optional(),
   /** The end of what the program printed, kept only if it failed with no finding. */
@@ -83,18 +92,33 @@ export const shardSchema = z
 /** A target of a list that checked nothing under a tool, by its own choice or its author's. */
 export const skipSchema = z.object({ target: runSchema.shape.target, tool: z.enum(TOOLS) });
 
+/** Why the code that ran is taken for the named branch's. */
+export const proofSchema = z.enum([
+  /** The caller named the branch. */
+  "stated",
+  /** A CI job has checked out the commit that it names. */
+  "ci",
+  /** The remote's branch contains HEAD, or the local one does where there is no remote. */
+  "git",
+  "none",
+]);
+
 export const uploadSchema = z.object({
   version: z.literal(UPLOAD_VERSION),
   /** Chosen by the sender, so that an upload sent twice counts once. */
   id: z.uuid(),
   project: slugSchema,
-  /** Null when unknown, which stands for the default branch unless there is a pull request. */
+  /** Null when unknown. */
   branch: z.string().min(1).max(500).nullable(),
+  /** Absent when the sender did not look for any. */
+  proof: proofSchema.optional(),
   commit: z.string().min(1).max(200).nullable(),
   committedAt: z.iso.datetime().optional(),
-  /** Whether the checkout had uncommitted changes. */
+  /** Whether the checkout had uncommitted changes, or source files that git does not track. */
   dirty: z.boolean().optional(),
   pr: z.int32().positive().nullable(),
+  /** Set when `commit` is one that a merge queue has made to try, and waits to hear of. There is then no `pr`. */
+  mergeQueue: z.boolean().optional(),
   shard: shardSchema.optional(),
   /** Set when the shards divide a list, so that each run is of a whole target. `shard` repeats it for older boards. */
   listShard: shardSchema.optional(),
@@ -141,6 +165,7 @@ export const apiErrorSchema = z.object({ error: z.object({ code: z.string(), mes
 export type Reason = z.infer<typeof reasonSchema>;
 export type Machine = z.infer<typeof machineSchema>;
 export type NodeFacts = z.infer<typeof nodeSchema>;
+export type Proof = z.infer<typeof proofSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Shard = z.infer<typeof shardSchema>;
 export type Skip = z.infer<typeof skipSchema>;
