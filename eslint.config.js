@@ -11,7 +11,15 @@ const forbidImports = (files, ...group) => ({
 });
 
 export default defineConfig(
-  globalIgnores([".*/", "dist", "build", "install", "next-env.d.ts", "app/_server/db/generated", "test/fixtures"]),
+  globalIgnores([
+    ".*/",
+    "dist",
+    "build",
+    "install",
+    "next-env.d.ts",
+    "app/_server/platform/db/generated",
+    "test/fixtures",
+  ]),
   { languageOptions: { globals: globals.node } },
   js.configs.recommended,
   ts.configs.recommended,

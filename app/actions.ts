@@ -2,10 +2,10 @@
 
 import { redirect } from "next/navigation";
 import type { ActionResult } from "./_components/action-result";
-import { renameViewer } from "./_server/auth";
-import { onBoard } from "./_server/auth/actions";
-import { signOut } from "./_server/auth/sessions";
-import { loadSamples } from "./_server/ingest/samples";
+import { renameViewer } from "./_server/domains/auth";
+import { onBoard } from "./_server/domains/auth/actions";
+import { signOut } from "./_server/domains/auth/sessions";
+import { loadSamples } from "./_server/domains/ingest/samples";
 
 export async function signOutAction(): Promise<void> {
   await onBoard("member", signOut);

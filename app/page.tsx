@@ -12,9 +12,9 @@ import { Panel } from "./_components/ui/panel";
 import { RowLink } from "./_components/ui/row-link";
 import { Table, type TableColumn } from "./_components/ui/table";
 import { Time } from "./_components/ui/time";
-import { requireViewer } from "./_server/auth";
-import { visibleTo } from "./_server/auth/permit";
-import { listProjectOverviews, type ProjectOverview } from "./_server/runs/overview";
+import { requireViewer } from "./_server/domains/auth";
+import { visibleTo } from "./_server/domains/auth/permit";
+import { listProjectOverviews, type ProjectOverview } from "./_server/domains/runs/overview";
 
 const isSample = ({ last }: ProjectOverview): boolean => last?.source === "sample";
 

@@ -40,7 +40,9 @@ export function bootstrap({ board = true } = {}) {
   }
   buildIfStale("agent", "agent", ["agent", "core", "package.json"]);
   buildIfStale("addon", "addon", ["native"]);
-  const serverIsBuilt = ["dist/board", "app/_server/db/generated"].every((path) => existsSync(join(ROOT, path)));
+  const serverIsBuilt = ["dist/board", "app/_server/platform/db/generated"].every((path) =>
+    existsSync(join(ROOT, path)),
+  );
   if (board && (!serverIsBuilt || !pagesFreshness().isFresh)) {
     console.log("Building the board…");
     run([process.execPath, "scripts/build-board.js"]);

@@ -20,9 +20,13 @@ const common = {
 
 await build({
   ...common,
-  entryPoints: { main: "app/_server/start/main.ts", worker: "app/_server/db/embedded/worker.ts" },
+  entryPoints: { main: "app/_server/entry/start/main.ts", worker: "app/_server/platform/db/embedded/worker.ts" },
   // Pages load pg and Prisma from node_modules, and objects pass between the two.
   packages: "external",
 });
 // An upload waits while its thread starts, and one file loads in a fraction of the time of Zod's hundred.
-await build({ ...common, entryPoints: { reader: "app/_server/ingest/thread/worker.ts" }, plugins: [zodAsNamespace] });
+await build({
+  ...common,
+  entryPoints: { reader: "app/_server/domains/ingest/thread/worker.ts" },
+  plugins: [zodAsNamespace],
+});

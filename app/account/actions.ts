@@ -4,11 +4,11 @@ import { redirect } from "next/navigation";
 import type { Fields, Told } from "@/app/_components/access/action-form";
 import { tellToken } from "@/app/_components/access/words";
 import type { ActionResult } from "@/app/_components/action-result";
-import { onBoard } from "@/app/_server/auth/actions";
-import { startLinkingOidc } from "@/app/_server/auth/oidc";
-import { changePassword } from "@/app/_server/auth/sessions";
-import { createToken, revokeToken } from "@/app/_server/auth/tokens";
-import { accountOf } from "@/app/_server/auth/users";
+import { onBoard } from "@/app/_server/domains/auth/actions";
+import { startLinkingOidc } from "@/app/_server/domains/auth/oidc";
+import { changePassword } from "@/app/_server/domains/auth/sessions";
+import { createToken, revokeToken } from "@/app/_server/domains/auth/tokens";
+import { accountOf } from "@/app/_server/domains/auth/users";
 
 export async function changePasswordAction(fields: Fields): Promise<ActionResult<Told>> {
   return onBoard("member", async (by) => {

@@ -10,10 +10,10 @@ import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import { requireViewer } from "@/app/_server/auth";
-import { listTokens } from "@/app/_server/auth/tokens";
-import { requireUser, type UserItem } from "@/app/_server/auth/users";
-import { getRuntime } from "@/app/_server/runtime";
+import { requireViewer } from "@/app/_server/domains/auth";
+import { listTokens } from "@/app/_server/domains/auth/tokens";
+import { requireUser, type UserItem } from "@/app/_server/domains/auth/users";
+import { getRuntime } from "@/app/_server/platform/runtime";
 import {
   changePasswordAction,
   connectProviderAction,

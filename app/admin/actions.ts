@@ -4,13 +4,13 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import type { Fields, Told } from "@/app/_components/access/action-form";
 import type { ActionResult } from "@/app/_components/action-result";
-import { onBoard } from "@/app/_server/auth/actions";
-import { createResetLink } from "@/app/_server/auth/passwords";
-import { endOtherLinkSessions } from "@/app/_server/auth/sessions";
-import { changeUser, deleteUser, requireUser } from "@/app/_server/auth/users";
-import { validate } from "@/app/_server/http/refusal";
-import { withOrigin } from "@/app/_server/http/urls";
-import { createProject, newProjectSchema } from "@/app/_server/projects";
+import { onBoard } from "@/app/_server/domains/auth/actions";
+import { createResetLink } from "@/app/_server/domains/auth/passwords";
+import { endOtherLinkSessions } from "@/app/_server/domains/auth/sessions";
+import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { createProject, newProjectSchema } from "@/app/_server/domains/projects";
 
 export async function createProjectAction(fields: Fields): Promise<ActionResult<Told>> {
   return onBoard("owner", async () => {

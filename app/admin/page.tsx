@@ -8,8 +8,8 @@ import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
-import { requireViewer } from "@/app/_server/auth";
-import { listUsers, type UserItem } from "@/app/_server/auth/users";
+import { requireViewer } from "@/app/_server/domains/auth";
+import { listUsers, type UserItem } from "@/app/_server/domains/auth/users";
 import {
   createProjectAction,
   deleteUserAction,

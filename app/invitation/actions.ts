@@ -2,9 +2,9 @@
 
 import { redirect } from "next/navigation";
 import type { ActionResult } from "@/app/_components/action-result";
-import { onBoard } from "@/app/_server/auth/actions";
-import { acceptInvitation } from "@/app/_server/auth/invitations";
-import { accountOf } from "@/app/_server/auth/users";
+import { onBoard } from "@/app/_server/domains/auth/actions";
+import { acceptInvitation } from "@/app/_server/domains/auth/invitations";
+import { accountOf } from "@/app/_server/domains/auth/users";
 
 export async function acceptAction(token: string): Promise<ActionResult> {
   return onBoard("member", async (by) => {

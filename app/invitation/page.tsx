@@ -11,9 +11,9 @@ import { Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import { getViewer } from "@/app/_server/auth";
-import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
-import { findInvitation } from "@/app/_server/auth/invitations";
+import { getViewer } from "@/app/_server/domains/auth";
+import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
+import { findInvitation } from "@/app/_server/domains/auth/invitations";
 import { acceptAction } from "./actions";
 
 export const metadata: Metadata = { title: "Invitation" };

@@ -5,7 +5,7 @@ import { PostForm } from "@/app/_components/access/post-form";
 import type { SearchParams } from "@/app/_components/list/params";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import { findResetUser } from "@/app/_server/auth/passwords";
+import { findResetUser } from "@/app/_server/domains/auth/passwords";
 
 export const metadata: Metadata = { title: "New password" };
 

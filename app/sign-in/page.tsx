@@ -8,11 +8,11 @@ import type { SearchParams } from "@/app/_components/list/params";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import { getViewer } from "@/app/_server/auth";
-import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
-import { WINDOW_MINUTES } from "@/app/_server/auth/throttle";
-import { hasPasswords } from "@/app/_server/auth/passwords";
-import { onSitePath } from "@/app/_server/http/urls";
+import { getViewer } from "@/app/_server/domains/auth";
+import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
+import { WINDOW_MINUTES } from "@/app/_server/domains/auth/throttle";
+import { hasPasswords } from "@/app/_server/domains/auth/passwords";
+import { onSitePath } from "@/app/_server/platform/http/urls";
 
 export const metadata: Metadata = { title: "Sign in" };
 

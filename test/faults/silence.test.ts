@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { openPostgres } from "@/app/_server/db/postgres";
-import { inTransaction } from "@/app/_server/db/transaction";
+import { openPostgres } from "@/app/_server/platform/db/postgres";
+import { inTransaction } from "@/app/_server/platform/db/transaction";
 import { addressOf, fault, list, runOf, send, uploadOf } from "../app/uploads";
 import { describeWith } from "../support/needs";
 import { type Postgres, query, startPostgres } from "../support/postgres";

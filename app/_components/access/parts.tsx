@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { PASSWORD_LENGTH } from "@/app/_server/auth/fields";
-import { ROLES } from "@/app/_server/auth/roles";
-import type { UserItem } from "@/app/_server/auth/users";
+import { PASSWORD_LENGTH } from "@/app/_server/domains/auth/fields";
+import { ROLES } from "@/app/_server/domains/auth/roles";
+import type { UserItem } from "@/app/_server/domains/auth/users";
 import { capitalize } from "../format";
 import { TopBar } from "../shell/top-bar";
 import { Field, Input, Select } from "../ui/fields";

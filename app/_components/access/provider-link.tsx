@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
-import { getRuntime } from "@/app/_server/runtime";
+import { getRuntime } from "@/app/_server/platform/runtime";
 import styles from "../ui/button.module.css";
 
 /** Nothing on a board with no OpenID provider. A plain link, since it leads off the board. */

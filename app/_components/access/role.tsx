@@ -2,7 +2,7 @@
 
 // These only tidy a page. What a role may do is decided on the server, for every request.
 import { createContext, type ReactNode, use } from "react";
-import { meets, type ProjectNeed, type Role } from "@/app/_server/auth/roles";
+import { meets, type ProjectNeed, type Role } from "@/app/_server/domains/auth/roles";
 import styles from "./access.module.css";
 
 const Context = createContext<Role>("viewer");

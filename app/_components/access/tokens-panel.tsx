@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
-import type { TokenItem } from "@/app/_server/auth/tokens";
+import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
+import type { TokenItem } from "@/app/_server/domains/auth/tokens";
 import type { ActionResult } from "../action-result";
 import { Field, Input } from "../ui/fields";
 import { Panel } from "../ui/panel";

@@ -1,4 +1,4 @@
-import type { Role } from "@/app/_server/auth/roles";
+import type { Role } from "@/app/_server/domains/auth/roles";
 import type { Told } from "./action-form";
 
 export const ROLE_MEANINGS: Record<Role, string> = {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { listTranscripts, targetOfFinding } from "@/app/_server/debugger";
-import type { FindingDetail } from "@/app/_server/findings/detail";
+import { listTranscripts, targetOfFinding } from "@/app/_server/domains/debugger";
+import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { gdbScript } from "@/core/debugger/script";
 import { describeTarget } from "@/core/debugger/target";
 import { shellQuote } from "@/core/shell";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { listTranscripts } from "@/app/_server/debugger";
-import type { StoredRun } from "@/app/_server/runs";
-import { findOutput } from "@/app/_server/runs/output";
+import { listTranscripts } from "@/app/_server/domains/debugger";
+import type { StoredRun } from "@/app/_server/domains/runs";
+import { findOutput } from "@/app/_server/domains/runs/output";
 import { debugSuggestion, failedWithNoFindings } from "@/core/debugger/failed-run";
 import { Command, Output } from "../ui/code";
 import { Panel } from "../ui/panel";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { StoredTranscript } from "@/app/_server/debugger";
+import type { StoredTranscript } from "@/app/_server/domains/debugger";
 import { endingOf } from "@/core/debugger/script";
 import { shellQuote } from "@/core/shell";
 import { Badge } from "../ui/badge";

@@ -1,7 +1,7 @@
 import { BellOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { findingMarkdown } from "@/app/_server/exports/upstream";
-import type { FindingDetail } from "@/app/_server/findings/detail";
+import { findingMarkdown } from "@/app/_server/reactions/exports/upstream";
+import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { IfMay } from "../access/role";
 import { ButtonLink } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";

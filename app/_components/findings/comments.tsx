@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Comment } from "@/app/_server/db";
+import type { Comment } from "@/app/_server/platform/db";
 import { Time } from "../ui/time";
 import styles from "./findings.module.css";
 

@@ -6,7 +6,7 @@ import {
   tableFeatures,
 } from "@tanstack/react-table";
 import type { ReactNode } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
+import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { formatNumber } from "../format";
 import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { RowLink } from "../ui/row-link";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { FindingDetail } from "@/app/_server/findings/detail";
-import { runPath } from "@/app/_server/http/urls";
+import type { FindingDetail } from "@/app/_server/domains/findings/detail";
+import { runPath } from "@/app/_server/platform/http/urls";
 import { KINDS } from "@/core/kinds";
 import { formatNumber } from "../format";
 import { Revision } from "../runs/revision";

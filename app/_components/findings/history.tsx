@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { BuiltSite, FindingDetail } from "@/app/_server/findings/detail";
-import { runPath } from "@/app/_server/http/urls";
+import type { BuiltSite, FindingDetail } from "@/app/_server/domains/findings/detail";
+import { runPath } from "@/app/_server/platform/http/urls";
 import { formatNumber, plural, shortCommit } from "../format";
 import { Revision } from "../runs/revision";
 import { RunBadges } from "../runs/runs-table";

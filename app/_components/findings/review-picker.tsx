@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useOptimistic, useTransition } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
+import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { type Review, REVIEWS } from "@/core/vocabulary";
 import { useTriage } from "../triage/triage";
 import { ReviewBadge } from "./badges";

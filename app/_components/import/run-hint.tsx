@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ReactNode } from "react";
-import { getRuntime } from "@/app/_server/runtime";
+import { getRuntime } from "@/app/_server/platform/runtime";
 import { shellQuote } from "@/core/shell";
 import { Command } from "../ui/code";
 

@@ -1,5 +1,5 @@
-import type { Project } from "@/app/_server/db";
-import { listChoices } from "@/app/_server/runs";
+import type { Project } from "@/app/_server/platform/db";
+import { listChoices } from "@/app/_server/domains/runs";
 import { TOOLS } from "@/core/vocabulary";
 import { asOptions, type Filter } from "./params";
 

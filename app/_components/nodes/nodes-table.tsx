@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { NodeItem } from "@/app/_server/nodes/list";
+import type { NodeItem } from "@/app/_server/domains/nodes/list";
 import { countModels } from "@/core/gpu-models";
 import { RowLink } from "../ui/row-link";
 import { Table, type TableColumn } from "../ui/table";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { findingPath } from "@/app/_server/http/urls";
-import type { Change, ComparedFinding } from "@/app/_server/overview/compare";
+import { findingPath } from "@/app/_server/platform/http/urls";
+import type { Change, ComparedFinding } from "@/app/_server/domains/overview/compare";
 import { ReviewBadge } from "../findings/badges";
 import { LocationCell } from "../findings/cells";
 import { formatNumber } from "../format";

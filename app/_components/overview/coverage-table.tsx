@@ -1,7 +1,7 @@
 import { Bug, CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { runPath } from "@/app/_server/http/urls";
-import type { Coverage, CoverageTable as Covered } from "@/app/_server/overview/coverage";
+import { runPath } from "@/app/_server/platform/http/urls";
+import type { Coverage, CoverageTable as Covered } from "@/app/_server/domains/overview/coverage";
 import { plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Link } from "../ui/link";

@@ -1,6 +1,6 @@
 import { CircleCheck, CirclePlus, TrendingUp } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Day } from "@/app/_server/overview/trend";
+import type { Day } from "@/app/_server/domains/overview/trend";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Row } from "../ui/layout";

@@ -1,6 +1,6 @@
 import { Bug, CircleCheck, CircleX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { StoredRun } from "@/app/_server/runs";
+import type { StoredRun } from "@/app/_server/domains/runs";
 import { failedWithNoFindings } from "@/core/debugger/failed-run";
 import type { Reason } from "@/core/schema/upload";
 import { capitalize, plural } from "../format";

@@ -1,6 +1,6 @@
 import { GitBranch, GitPullRequest } from "lucide-react";
 import type { ReactNode } from "react";
-import type { StoredRun } from "@/app/_server/runs";
+import type { StoredRun } from "@/app/_server/domains/runs";
 import { shortCommit } from "../format";
 import styles from "./runs.module.css";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { StoredRun } from "@/app/_server/runs";
+import type { StoredRun } from "@/app/_server/domains/runs";
 import { shellQuote } from "@/core/shell";
 import { formatDuration, formatNumber } from "../format";
 import { type Fact, Facts } from "../ui/facts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { findingPath } from "@/app/_server/http/urls";
-import type { RunFinding } from "@/app/_server/runs/sightings";
+import { findingPath } from "@/app/_server/platform/http/urls";
+import type { RunFinding } from "@/app/_server/domains/runs/sightings";
 import { ReviewBadge } from "../findings/badges";
 import { LocationCell } from "../findings/cells";
 import { formatNumber } from "../format";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { runPath } from "@/app/_server/http/urls";
-import type { StoredRun } from "@/app/_server/runs";
+import { runPath } from "@/app/_server/platform/http/urls";
+import type { StoredRun } from "@/app/_server/domains/runs";
 import { SampleBadge } from "../findings/badges";
 import { Badge } from "../ui/badge";
 import { RowLink } from "../ui/row-link";

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleMinus, CircleX, Clock, GitPullRequest, RotateCw, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DeliveryItem } from "@/app/_server/deliveries/list";
+import type { DeliveryItem } from "@/app/_server/platform/deliveries/list";
 import type { ActionResult } from "../action-result";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";

@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Project } from "@/app/_server/db";
-import { countFailingDeliveries } from "@/app/_server/deliveries/list";
+import type { Project } from "@/app/_server/platform/db";
+import { countFailingDeliveries } from "@/app/_server/platform/deliveries/list";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Link } from "../ui/link";

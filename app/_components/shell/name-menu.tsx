@@ -1,6 +1,6 @@
 import { UserRound } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Principal } from "@/app/_server/auth";
+import type { Principal } from "@/app/_server/domains/auth";
 import type { ActionResult } from "../action-result";
 import { clip } from "../format";
 import { NameForm } from "../triage/name-form";

@@ -15,7 +15,7 @@ import {
 } from "lucide-react";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
-import type { ProjectNeed } from "@/app/_server/auth/roles";
+import type { ProjectNeed } from "@/app/_server/domains/auth/roles";
 import { useMay } from "../access/role";
 import { clip } from "../format";
 import { Link } from "../ui/link";

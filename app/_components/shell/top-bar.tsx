@@ -1,7 +1,7 @@
 import { LogOut } from "lucide-react";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
-import { getViewer } from "@/app/_server/auth";
+import { getViewer } from "@/app/_server/domains/auth";
 import { renameAction, signOutAction } from "@/app/actions";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
-import type { FindingEvidence, Landmark, LaneEvidence } from "@/app/_server/status/evidence";
+import type { FindingItem } from "@/app/_server/domains/findings/list";
+import type { FindingEvidence, Landmark, LaneEvidence } from "@/app/_server/domains/status/evidence";
 import { formatNumber, plural, shortCommit } from "../format";
 import { Badge } from "../ui/badge";
 import { Facts } from "../ui/facts";

@@ -1,6 +1,6 @@
 import { Check, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Cell, Matrix } from "@/app/_server/status/matrix";
+import type { Cell, Matrix } from "@/app/_server/domains/status/matrix";
 import { formatNumber, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Panel } from "../ui/panel";

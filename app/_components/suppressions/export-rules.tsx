@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Project } from "@/app/_server/db";
-import { exportRuleFile } from "@/app/_server/suppressions/files";
+import type { Project } from "@/app/_server/platform/db";
+import { exportRuleFile } from "@/app/_server/domains/suppressions/files";
 import { RULE_FORMATS, type RuleFormat } from "@/core/vocabulary";
 import { DownloadLink } from "../exports/download-link";
 import { plural } from "../format";

@@ -1,4 +1,4 @@
-import { getDb, type Project } from "@/app/_server/db";
+import { getDb, type Project } from "@/app/_server/platform/db";
 import { describeRule, type Rule } from "@/core/suppressions/rule";
 import type { Filter } from "../list/params";
 

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ChangeEvent, ReactNode } from "react";
-import type { ImportOutcome } from "@/app/_server/suppressions/files";
+import type { ImportOutcome } from "@/app/_server/domains/suppressions/files";
 import { importRulesAction } from "@/app/p/[slug]/suppressions/actions";
 import { plural } from "../format";
 import { Notice } from "../ui/notice";

@@ -2,7 +2,7 @@
 
 import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import type { RuleItem } from "@/app/_server/suppressions/list";
+import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { changeRuleAction, removeRuleAction } from "@/app/p/[slug]/suppressions/actions";
 import { Button } from "../ui/button";
 import { Field, Input } from "../ui/fields";

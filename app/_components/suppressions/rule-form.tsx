@@ -1,7 +1,7 @@
 "use client";
 
 import { type ChangeEvent, type ReactNode, type SyntheticEvent, useState } from "react";
-import type { RuleItem } from "@/app/_server/suppressions/list";
+import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { addRuleAction } from "@/app/p/[slug]/suppressions/actions";
 import { KIND_NAMES, KINDS } from "@/core/kinds";
 import type { Selector } from "@/core/suppressions/rule";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useEffect, useState } from "react";
-import type { Preview } from "@/app/_server/suppressions/scan";
+import type { Preview } from "@/app/_server/domains/suppressions/scan";
 import { apiErrorSchema } from "@/core/schema/upload";
 import { UNREACHABLE } from "../action-result";
 import { capitalize, formatNumber, plural } from "../format";

@@ -2,7 +2,7 @@
 
 import { BellOff, CalendarX, CircleDashed } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { RuleItem } from "@/app/_server/suppressions/list";
+import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { KINDS } from "@/core/kinds";
 import { frameFieldsOf } from "@/core/suppressions/rule";
 import { useMay } from "../access/role";

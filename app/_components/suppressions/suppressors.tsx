@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { listSuppressors } from "@/app/_server/suppressions/list";
+import { listSuppressors } from "@/app/_server/domains/suppressions/list";
 import { describeRule } from "@/core/suppressions/rule";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";

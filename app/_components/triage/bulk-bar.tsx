@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { Merge, X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import type { Edit } from "@/app/_server/review/edit";
+import type { Edit } from "@/app/_server/domains/review/edit";
 import { REVIEWS } from "@/core/vocabulary";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";

@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import type { FindingRef } from "@/app/_server/review/edit";
+import type { FindingRef } from "@/app/_server/domains/review/edit";
 import { focusOn, REVIEW_KEYS, type Shortcut, Shortcuts } from "./shortcuts";
 import { listPath, neighbourPath } from "./trail";
 import { useTriage } from "./triage";

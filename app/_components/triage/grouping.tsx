@@ -2,8 +2,8 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
-import type { FindingDetail } from "@/app/_server/findings/detail";
-import type { FindingRef } from "@/app/_server/review/edit";
+import type { FindingDetail } from "@/app/_server/domains/findings/detail";
+import type { FindingRef } from "@/app/_server/domains/review/edit";
 import { splitAction } from "@/app/p/[slug]/findings/actions";
 import type { Part } from "@/core/identity/parts";
 import { callAction } from "../action-result";

@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useEffect, useRef } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
-import type { Edit } from "@/app/_server/review/edit";
+import type { FindingItem } from "@/app/_server/domains/findings/list";
+import type { Edit } from "@/app/_server/domains/review/edit";
 import { BulkBar } from "./bulk-bar";
 import { focusOn, REVIEW_KEYS, type Shortcut, Shortcuts } from "./shortcuts";
 import { leaveTrail } from "./trail";

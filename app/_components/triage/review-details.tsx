@@ -2,7 +2,7 @@
 
 import { ExternalLink } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
-import type { FindingItem } from "@/app/_server/findings/list";
+import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { submitOnControlEnter } from "../findings/comment-form";
 import { Button } from "../ui/button";
 import { Field, Input, TextArea } from "../ui/fields";

@@ -2,7 +2,7 @@
 
 import { Bookmark, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { SavedFilter } from "@/app/_server/review/saved-filters";
+import type { SavedFilter } from "@/app/_server/domains/review/saved-filters";
 import { deleteFilterAction, saveFilterAction } from "@/app/p/[slug]/findings/actions";
 import { IfMay, useMay } from "../access/role";
 import { callAction } from "../action-result";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { findingPath, runPath } from "@/app/_server/http/urls";
-import type { HistoryEvent } from "@/app/_server/review/history";
+import { findingPath, runPath } from "@/app/_server/platform/http/urls";
+import type { HistoryEvent } from "@/app/_server/domains/review/history";
 import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";

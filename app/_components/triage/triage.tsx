@@ -2,8 +2,8 @@
 
 import { Undo2, X } from "lucide-react";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
-import type { Outcome } from "@/app/_server/review/changes";
-import type { Edit, FindingRef } from "@/app/_server/review/edit";
+import type { Outcome } from "@/app/_server/domains/review/changes";
+import type { Edit, FindingRef } from "@/app/_server/domains/review/edit";
 import { editAction, mergeAction, takeBackAction, unmergeAction } from "@/app/p/[slug]/findings/actions";
 import { type ActionResult, callAction } from "../action-result";
 import { plural } from "../format";

@@ -1,4 +1,4 @@
-import type { Edit } from "@/app/_server/review/edit";
+import type { Edit } from "@/app/_server/domains/review/edit";
 import { REVIEW_LOOKS } from "../findings/badges";
 
 /** What an edit did, to follow the name of whoever made it. */

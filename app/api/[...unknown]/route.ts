@@ -1,5 +1,5 @@
-import { Refusal } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
+import { Refusal } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
 
 /** Without this a script that mistypes a path would get a page of HTML. */
 const notFound: Route = route("member", (request) => {

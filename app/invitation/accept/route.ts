@@ -1,7 +1,7 @@
-import { formRoute } from "@/app/_server/auth/forms";
-import { acceptAsNewUser } from "@/app/_server/auth/invitations";
-import { signInByNewPassword } from "@/app/_server/auth/sessions";
-import type { Route } from "@/app/_server/http/route";
+import { formRoute } from "@/app/_server/domains/auth/forms";
+import { acceptAsNewUser } from "@/app/_server/domains/auth/invitations";
+import { signInByNewPassword } from "@/app/_server/domains/auth/sessions";
+import type { Route } from "@/app/_server/entry/route";
 
 export const POST: Route = formRoute({
   async submit({ token = "", name, email = "", password = "" }) {

@@ -4,10 +4,10 @@ import { FailingDeliveries } from "@/app/_components/settings/failing-deliveries
 import { LiveUpdates } from "@/app/_components/shell/live-updates";
 import { ProjectNav } from "@/app/_components/shell/project-nav";
 import { TopBar } from "@/app/_components/shell/top-bar";
-import { requireViewer, viewerRole } from "@/app/_server/auth";
-import { visibleTo } from "@/app/_server/auth/permit";
-import { activityOf } from "@/app/_server/overview/activity";
-import { listProjects } from "@/app/_server/projects";
+import { requireViewer, viewerRole } from "@/app/_server/domains/auth";
+import { visibleTo } from "@/app/_server/domains/auth/permit";
+import { activityOf } from "@/app/_server/domains/overview/activity";
+import { listProjects } from "@/app/_server/domains/projects";
 import { openProject, type ProjectPageProps } from "./open-project";
 
 type Props = Pick<ProjectPageProps, "params"> & { children: ReactNode };

@@ -1,10 +1,10 @@
 import { forbidden, notFound } from "next/navigation";
 import { cache } from "react";
 import type { SearchParams } from "@/app/_components/list/params";
-import { viewerRole } from "@/app/_server/auth";
-import { meets, type ProjectNeed } from "@/app/_server/auth/roles";
-import type { Project } from "@/app/_server/db";
-import { findProject } from "@/app/_server/projects";
+import { viewerRole } from "@/app/_server/domains/auth";
+import { meets, type ProjectNeed } from "@/app/_server/domains/auth/roles";
+import type { Project } from "@/app/_server/platform/db";
+import { findProject } from "@/app/_server/domains/projects";
 
 export interface ProjectPageProps<Params = unknown> {
   params: Promise<{ slug: string } & Params>;

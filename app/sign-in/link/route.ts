@@ -1,7 +1,7 @@
-import { answerForm, type Form, formRoute } from "@/app/_server/auth/forms";
-import { signInByLink } from "@/app/_server/auth/sessions";
-import { openRoute, type Route } from "@/app/_server/http/route";
-import { onSitePath } from "@/app/_server/http/urls";
+import { answerForm, type Form, formRoute } from "@/app/_server/domains/auth/forms";
+import { signInByLink } from "@/app/_server/domains/auth/sessions";
+import { openRoute, type Route } from "@/app/_server/entry/route";
+import { onSitePath } from "@/app/_server/platform/http/urls";
 
 const form: Form = {
   async submit({ token = "", name, next }) {

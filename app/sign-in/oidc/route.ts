@@ -1,7 +1,7 @@
-import { answerForm } from "@/app/_server/auth/forms";
-import { startOidc } from "@/app/_server/auth/oidc";
-import { openRoute, type Route } from "@/app/_server/http/route";
-import { onSitePath } from "@/app/_server/http/urls";
+import { answerForm } from "@/app/_server/domains/auth/forms";
+import { startOidc } from "@/app/_server/domains/auth/oidc";
+import { openRoute, type Route } from "@/app/_server/entry/route";
+import { onSitePath } from "@/app/_server/platform/http/urls";
 
 /** A link and not a form, because the content security policy lets no form lead to another site. */
 export const GET: Route = openRoute((request) =>

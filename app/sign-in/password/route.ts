@@ -1,7 +1,7 @@
-import { formRoute } from "@/app/_server/auth/forms";
-import { signInByPassword } from "@/app/_server/auth/sessions";
-import type { Route } from "@/app/_server/http/route";
-import { onSitePath } from "@/app/_server/http/urls";
+import { formRoute } from "@/app/_server/domains/auth/forms";
+import { signInByPassword } from "@/app/_server/domains/auth/sessions";
+import type { Route } from "@/app/_server/entry/route";
+import { onSitePath } from "@/app/_server/platform/http/urls";
 
 export const POST: Route = formRoute({
   async submit({ email = "", password = "", next }) {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { clientAddress, PEER_HEADER } from "@/app/_server/auth/client-address";
-import { readAccessSettings } from "@/app/_server/auth/settings";
+import { clientAddress, PEER_HEADER } from "@/app/_server/domains/auth/client-address";
+import { readAccessSettings } from "@/app/_server/domains/auth/settings";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { describeWith } from "@/test/support/needs";
 import { invite, newAgentToken, newMember, newPersonalToken, PASSWORD, postForm, tokenOf } from "@/test/support/people";

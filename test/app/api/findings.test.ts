@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { SORT_COLUMNS } from "@/app/_server/findings/list-query";
+import { SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { type Board, startBoard } from "../../support/board";
 import { describeOnEachDatabase } from "../../support/postgres";
 import { fault, list, runOf, send, uploadOf } from "../uploads";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { findingItemSchema, ruleItemSchema } from "@/app/_server/openapi/answers";
+import { findingItemSchema, ruleItemSchema } from "@/app/_server/entry/openapi/answers";
 import { importRules } from "@/core/suppressions/formats";
 import { STORE_LINE, withDebugger } from "../../agent/support/debugger";
 import { gpuNode, recording } from "../../agent/support/node";

@@ -1,11 +1,11 @@
 // What differs from one forge, token or set-up to the next, with the clients alone.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Line } from "@/app/_server/deliveries/line";
-import { ForgeApi } from "@/app/_server/forge/api";
-import type { ForgeName } from "@/app/_server/forge/forge";
-import { openOnGitHub } from "@/app/_server/forge/github";
-import { openOnGitLab } from "@/app/_server/forge/gitlab";
-import { readSettings } from "@/app/_server/start/settings";
+import { Line } from "@/app/_server/platform/deliveries/line";
+import { ForgeApi } from "@/app/_server/reactions/forge/api";
+import type { ForgeName } from "@/app/_server/reactions/forge/forge";
+import { openOnGitHub } from "@/app/_server/reactions/forge/github";
+import { openOnGitLab } from "@/app/_server/reactions/forge/gitlab";
+import { readSettings } from "@/app/_server/entry/start/settings";
 import { type Reply, startLoopback } from "@/test/support/loopback";
 
 const FORBIDDEN = { status: 403, body: { message: "Resource not accessible by integration" } };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failureOf, retryOf } from "@/app/_server/deliveries/failure";
+import { failureOf, retryOf } from "@/app/_server/platform/deliveries/failure";
 
 const NOW = { date: new Date(1e12).toUTCString() };
 const retry = (status: number, headers: Record<string, string> = {}, said = "", earlier = 0) =>

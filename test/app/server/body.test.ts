@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { BODY_LIMITS, readText, streamBody } from "@/app/_server/http/body";
-import { JSON_LIMITS, parseJsonBody } from "@/app/_server/http/json";
+import { BODY_LIMITS, readText, streamBody } from "@/app/_server/platform/http/body";
+import { JSON_LIMITS, parseJsonBody } from "@/app/_server/platform/http/json";
 
 describe("a body that arrives slowly", () => {
   beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Catalog, type Row } from "@/app/_server/findings/catalog/catalog";
-import { orderOf } from "@/app/_server/findings/list-order";
+import { Catalog, type Row } from "@/app/_server/domains/findings/catalog/catalog";
+import { orderOf } from "@/app/_server/domains/findings/list-order";
 
 const text = fc.string({ unit: fc.constantFrom("a", "b", "é", "😀", " ", "\n"), maxLength: 12 });
 const finding = fc.record({ id: fc.nat(30), title: text, count: fc.nat(3), search: text, open: fc.boolean() });

@@ -2,14 +2,14 @@ import { fstatSync, fsyncSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
-import { getDb } from "@/app/_server/db";
-import type { Database } from "@/app/_server/db/database";
-import { openEmbedded } from "@/app/_server/db/embedded";
-import { openPglite } from "@/app/_server/db/embedded/open-pglite";
-import { tidy } from "@/app/_server/db/embedded/upkeep";
-import { migrate } from "@/app/_server/db/migrate";
-import { loadSamples } from "@/app/_server/ingest/samples";
-import { setRuntime } from "@/app/_server/runtime";
+import { getDb } from "@/app/_server/platform/db";
+import type { Database } from "@/app/_server/platform/db/database";
+import { openEmbedded } from "@/app/_server/platform/db/embedded";
+import { openPglite } from "@/app/_server/platform/db/embedded/open-pglite";
+import { tidy } from "@/app/_server/platform/db/embedded/upkeep";
+import { migrate } from "@/app/_server/platform/db/migrate";
+import { loadSamples } from "@/app/_server/domains/ingest/samples";
+import { setRuntime } from "@/app/_server/platform/runtime";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original<typeof import("node:fs")>();

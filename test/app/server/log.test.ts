@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { configureLog, log, type LogSettings, withRequestId } from "@/app/_server/telemetry/log";
+import { configureLog, log, type LogSettings, withRequestId } from "@/app/_server/platform/telemetry/log";
 
 function written(settings: LogSettings, work: () => void) {
   const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);

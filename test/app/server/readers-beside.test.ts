@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Pool, PoolClient } from "pg";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { packageRoot } from "@/agent/paths";
-import type { Database } from "@/app/_server/db/database";
-import { openEmbedded } from "@/app/_server/db/embedded";
+import type { Database } from "@/app/_server/platform/db/database";
+import { openEmbedded } from "@/app/_server/platform/db/embedded";
 
 describe("on the embedded database, a read during another's transaction", () => {
   const data = mkdtempSync(join(tmpdir(), "raceboard-"));

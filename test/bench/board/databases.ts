@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Pool } from "pg";
 import { packageRoot } from "@/agent/paths";
-import { openEmbedded } from "@/app/_server/db/embedded";
-import { migrate } from "@/app/_server/db/migrate";
-import { openPostgres } from "@/app/_server/db/postgres";
+import { openEmbedded } from "@/app/_server/platform/db/embedded";
+import { migrate } from "@/app/_server/platform/db/migrate";
+import { openPostgres } from "@/app/_server/platform/db/postgres";
 import { startBoard } from "../../support/board";
 
 /** A database that a benchmark reaches with SQL, as the board would, or through a board, one at a time. */

@@ -1,6 +1,6 @@
 // What the benchmark of a large project asks for.
 import { PAGE_SIZE } from "@/app/_components/list/params";
-import { SORT_COLUMNS } from "@/app/_server/findings/list-query";
+import { SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { HOT, SLUG } from "./seed";
 
 /** The path of the nth request of its kind, in a project of so many findings. */

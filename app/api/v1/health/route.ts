@@ -1,5 +1,5 @@
-import { openRoute, type Route } from "@/app/_server/http/route";
-import { getRuntime } from "@/app/_server/runtime";
+import { openRoute, type Route } from "@/app/_server/entry/route";
+import { getRuntime } from "@/app/_server/platform/runtime";
 
 const unavailable = (message: string): Response =>
   Response.json({ error: { code: "unavailable", message } }, { status: 503 });

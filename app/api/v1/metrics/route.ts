@@ -1,7 +1,7 @@
-import { bearerOf } from "@/app/_server/auth/request";
-import { hashSecret } from "@/app/_server/auth/secrets";
-import { route, type Route } from "@/app/_server/http/route";
-import { getRuntime } from "@/app/_server/runtime";
+import { bearerOf } from "@/app/_server/domains/auth/request";
+import { hashSecret } from "@/app/_server/domains/auth/secrets";
+import { route, type Route } from "@/app/_server/entry/route";
+import { getRuntime } from "@/app/_server/platform/runtime";
 
 async function scrape(): Promise<Response> {
   const headers = { "content-type": "text/plain; version=0.0.4; charset=utf-8" };

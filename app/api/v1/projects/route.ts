@@ -1,8 +1,8 @@
-import { visibleTo } from "@/app/_server/auth/permit";
-import { readJson } from "@/app/_server/http/body";
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { createProject, describeProject, listProjects, newProjectSchema } from "@/app/_server/projects";
+import { visibleTo } from "@/app/_server/domains/auth/permit";
+import { readJson } from "@/app/_server/platform/http/body";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { createProject, describeProject, listProjects, newProjectSchema } from "@/app/_server/domains/projects";
 
 export const GET: Route = route("member", async (_request, _params, principal) =>
   Response.json({ items: (await listProjects(visibleTo(principal))).map(describeProject) }),

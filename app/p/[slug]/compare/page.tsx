@@ -13,9 +13,9 @@ import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import type { Project } from "@/app/_server/db";
-import { compareRuns, findSide, recentCommits } from "@/app/_server/overview/compare";
-import type { StoredRun } from "@/app/_server/runs";
+import type { Project } from "@/app/_server/platform/db";
+import { compareRuns, findSide, recentCommits } from "@/app/_server/domains/overview/compare";
+import type { StoredRun } from "@/app/_server/domains/runs";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Compare" };

@@ -1,14 +1,14 @@
 "use server";
 
 import type { ActionResult } from "@/app/_components/action-result";
-import { inProject } from "@/app/_server/auth/actions";
-import type { Outcome } from "@/app/_server/review/changes";
-import { addComment } from "@/app/_server/review/comments";
-import { type Edit, editFindings, type FindingRef } from "@/app/_server/review/edit";
-import { mergeFindings, unmergeFinding } from "@/app/_server/review/merge";
-import { deleteFilter, type SavedFilter, saveFilter } from "@/app/_server/review/saved-filters";
-import { splitFinding } from "@/app/_server/review/split";
-import { undoAction } from "@/app/_server/review/undo";
+import { inProject } from "@/app/_server/domains/auth/actions";
+import type { Outcome } from "@/app/_server/domains/review/changes";
+import { addComment } from "@/app/_server/domains/review/comments";
+import { type Edit, editFindings, type FindingRef } from "@/app/_server/domains/review/edit";
+import { mergeFindings, unmergeFinding } from "@/app/_server/domains/review/merge";
+import { deleteFilter, type SavedFilter, saveFilter } from "@/app/_server/domains/review/saved-filters";
+import { splitFinding } from "@/app/_server/domains/review/split";
+import { undoAction } from "@/app/_server/domains/review/undo";
 import type { Part } from "@/core/identity/parts";
 
 type Done<Value = Outcome> = Promise<ActionResult<Value>>;

@@ -6,8 +6,8 @@ import { RunsTable } from "@/app/_components/runs/runs-table";
 import { ButtonLink } from "@/app/_components/ui/button";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { findRuns, hasRuns, type StoredRun } from "@/app/_server/runs";
-import { countFindings } from "@/app/_server/runs/sightings";
+import { findRuns, hasRuns, type StoredRun } from "@/app/_server/domains/runs";
+import { countFindings } from "@/app/_server/domains/runs/sightings";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Import" };

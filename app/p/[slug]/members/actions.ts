@@ -4,11 +4,11 @@ import { headers } from "next/headers";
 import type { Fields, Told } from "@/app/_components/access/action-form";
 import { tellToken } from "@/app/_components/access/words";
 import type { ActionResult } from "@/app/_components/action-result";
-import { inProject } from "@/app/_server/auth/actions";
-import { createInvitation, revokeInvitation } from "@/app/_server/auth/invitations";
-import { removeMember, setRole } from "@/app/_server/auth/members";
-import { createToken, revokeToken } from "@/app/_server/auth/tokens";
-import { withOrigin } from "@/app/_server/http/urls";
+import { inProject } from "@/app/_server/domains/auth/actions";
+import { createInvitation, revokeInvitation } from "@/app/_server/domains/auth/invitations";
+import { removeMember, setRole } from "@/app/_server/domains/auth/members";
+import { createToken, revokeToken } from "@/app/_server/domains/auth/tokens";
+import { withOrigin } from "@/app/_server/platform/http/urls";
 
 export async function setRoleAction(slug: string, id: string, role: string): Promise<ActionResult> {
   return inProject(slug, "admin", (project, by) => setRole(project, id, { role }, by));

@@ -10,13 +10,13 @@ import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
-import { requireViewer } from "@/app/_server/auth";
-import { MAX_NAME_LENGTH } from "@/app/_server/auth/fields";
-import { type InvitationItem, listInvitations } from "@/app/_server/auth/invitations";
-import { listMembers, type Member } from "@/app/_server/auth/members";
-import { listTokens } from "@/app/_server/auth/tokens";
-import { listUsers } from "@/app/_server/auth/users";
-import type { Project } from "@/app/_server/db";
+import { requireViewer } from "@/app/_server/domains/auth";
+import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
+import { type InvitationItem, listInvitations } from "@/app/_server/domains/auth/invitations";
+import { listMembers, type Member } from "@/app/_server/domains/auth/members";
+import { listTokens } from "@/app/_server/domains/auth/tokens";
+import { listUsers } from "@/app/_server/domains/auth/users";
+import type { Project } from "@/app/_server/platform/db";
 import { openProject, type ProjectPageProps } from "../open-project";
 import {
   addMemberAction,

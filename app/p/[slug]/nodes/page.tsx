@@ -8,7 +8,7 @@ import { Command } from "@/app/_components/ui/code";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { listNodes } from "@/app/_server/nodes/list";
+import { listNodes } from "@/app/_server/domains/nodes/list";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Nodes" };

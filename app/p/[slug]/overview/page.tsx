@@ -9,8 +9,8 @@ import { ButtonLink } from "@/app/_components/ui/button";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { coverageOf } from "@/app/_server/overview/coverage";
-import { trendOf } from "@/app/_server/overview/trend";
+import { coverageOf } from "@/app/_server/domains/overview/coverage";
+import { trendOf } from "@/app/_server/domains/overview/trend";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Overview" };

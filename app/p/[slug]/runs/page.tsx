@@ -12,7 +12,7 @@ import { RunsTable } from "@/app/_components/runs/runs-table";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { listRuns } from "@/app/_server/runs";
+import { listRuns } from "@/app/_server/domains/runs";
 import { OUTCOMES } from "@/core/vocabulary";
 import { openProject, type ProjectPageProps } from "../open-project";
 

@@ -1,11 +1,11 @@
 "use server";
 
 import type { ActionResult } from "@/app/_components/action-result";
-import { inProject } from "@/app/_server/auth/actions";
-import { retryDelivery } from "@/app/_server/deliveries/list";
-import { validate } from "@/app/_server/http/refusal";
-import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/projects/settings";
-import { requestWebhookTest } from "@/app/_server/webhooks/requests";
+import { inProject } from "@/app/_server/domains/auth/actions";
+import { retryDelivery } from "@/app/_server/platform/deliveries/list";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/domains/projects/settings";
+import { requestWebhookTest } from "@/app/_server/reactions/webhooks/requests";
 
 /** An emptied repository is removed. The webhook's fields always start empty, so empty there means no change. */
 export async function saveAction(slug: string, edits: Record<string, string>): Promise<ActionResult<ProjectSettings>> {

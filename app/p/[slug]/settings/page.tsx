@@ -9,11 +9,11 @@ import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Column, Page, PageHeader } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
-import { requireViewer } from "@/app/_server/auth";
-import { listDeliveries } from "@/app/_server/deliveries/list";
-import { FORGES, parseRepository } from "@/app/_server/forge/forge";
-import { describeSettings, type ProjectSettings } from "@/app/_server/projects/settings";
-import { getRuntime } from "@/app/_server/runtime";
+import { requireViewer } from "@/app/_server/domains/auth";
+import { listDeliveries } from "@/app/_server/platform/deliveries/list";
+import { FORGES, parseRepository } from "@/app/_server/reactions/forge/forge";
+import { describeSettings, type ProjectSettings } from "@/app/_server/domains/projects/settings";
+import { getRuntime } from "@/app/_server/platform/runtime";
 import { openProject, type ProjectPageProps } from "../open-project";
 import { removeWebhookAction, retryAction, saveAction, testWebhookAction } from "./actions";
 

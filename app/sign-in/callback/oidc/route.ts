@@ -1,6 +1,6 @@
-import { answerForm } from "@/app/_server/auth/forms";
-import { finishOidc } from "@/app/_server/auth/oidc";
-import { openRoute, type Route } from "@/app/_server/http/route";
+import { answerForm } from "@/app/_server/domains/auth/forms";
+import { finishOidc } from "@/app/_server/domains/auth/oidc";
+import { openRoute, type Route } from "@/app/_server/entry/route";
 
 /** The redirect URI that is registered with the provider. */
 export const GET: Route = openRoute((request) =>

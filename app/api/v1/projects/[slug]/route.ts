@@ -1,8 +1,8 @@
-import { readJson } from "@/app/_server/http/body";
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
-import { changeSettings, describeSettings, settingsChangeSchema } from "@/app/_server/projects/settings";
+import { readJson } from "@/app/_server/platform/http/body";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
+import { changeSettings, describeSettings, settingsChangeSchema } from "@/app/_server/domains/projects/settings";
 
 type ProjectRoute = Route<{ slug: string }>;
 

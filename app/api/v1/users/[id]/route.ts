@@ -1,6 +1,6 @@
-import { changeUser, deleteUser, requireUser } from "@/app/_server/auth/users";
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
+import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
 
 export const PATCH: Route<{ id: string }> = route("owner", async (request, { id }) =>
   Response.json(await changeUser(await requireUser(id), await readJson(request))),

@@ -13,9 +13,9 @@ import { BackLink } from "@/app/_components/ui/back-link";
 import { Output } from "@/app/_components/ui/code";
 import { Page, PageHeader, Row, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { runPath } from "@/app/_server/http/urls";
-import { findRuns } from "@/app/_server/runs";
-import { listRunFindings } from "@/app/_server/runs/sightings";
+import { runPath } from "@/app/_server/platform/http/urls";
+import { findRuns } from "@/app/_server/domains/runs";
+import { listRunFindings } from "@/app/_server/domains/runs/sightings";
 import { openProject, type ProjectPageProps } from "../../open-project";
 
 type Props = ProjectPageProps<{ id: string }>;

@@ -1,6 +1,6 @@
-import { listDeliveries } from "@/app/_server/deliveries/list";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
+import { listDeliveries } from "@/app/_server/platform/deliveries/list";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
 
 export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
   Response.json({ items: await listDeliveries(await requireProject(slug)) }),

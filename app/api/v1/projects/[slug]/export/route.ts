@@ -1,8 +1,8 @@
-import { exportSource, readExportQuery } from "@/app/_server/exports/findings";
-import { download } from "@/app/_server/http/download";
-import { route, type Route } from "@/app/_server/http/route";
-import { originOf } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
+import { exportSource, readExportQuery } from "@/app/_server/reactions/exports/findings";
+import { download } from "@/app/_server/platform/http/download";
+import { route, type Route } from "@/app/_server/entry/route";
+import { originOf } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
 import { EXPORTS } from "@/core/exports/formats";
 
 export const GET: Route<{ slug: string }> = route("view", async (request, { slug }) => {

@@ -1,11 +1,11 @@
-import { listFindings } from "@/app/_server/findings/list";
-import { findingsQuerySchema, queryOfParams } from "@/app/_server/findings/list-query";
-import { readJson } from "@/app/_server/http/body";
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { withOrigin } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
-import { bulkChangeSchema, editFindings } from "@/app/_server/review/edit";
+import { listFindings } from "@/app/_server/domains/findings/list";
+import { findingsQuerySchema, queryOfParams } from "@/app/_server/domains/findings/list-query";
+import { readJson } from "@/app/_server/platform/http/body";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
+import { bulkChangeSchema, editFindings } from "@/app/_server/domains/review/edit";
 
 export const GET: Route<{ slug: string }> = route("view", async (request, { slug }) => {
   const query = validate(findingsQuerySchema, queryOfParams(request.nextUrl.searchParams));

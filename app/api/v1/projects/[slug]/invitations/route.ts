@@ -1,8 +1,8 @@
-import { createInvitation, listInvitations } from "@/app/_server/auth/invitations";
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
-import { withOrigin } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
+import { createInvitation, listInvitations } from "@/app/_server/domains/auth/invitations";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
 
 export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
   Response.json({ items: await listInvitations(await requireProject(slug)) }),

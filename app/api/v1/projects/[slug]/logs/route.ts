@@ -1,7 +1,7 @@
-import { route, type Route } from "@/app/_server/http/route";
-import { logOptionsOfParams } from "@/app/_server/ingest/log-upload";
-import { receiveLog } from "@/app/_server/ingest/receive";
-import { receiptResponse } from "@/app/_server/ingest/wire";
+import { route, type Route } from "@/app/_server/entry/route";
+import { logOptionsOfParams } from "@/app/_server/domains/ingest/log-upload";
+import { receiveLog } from "@/app/_server/domains/ingest/receive";
+import { receiptResponse } from "@/app/_server/domains/ingest/wire";
 
 /** The body is the log itself, which is read as it arrives. */
 export const POST: Route<{ slug: string }> = route("upload", async (request, { slug }) => {

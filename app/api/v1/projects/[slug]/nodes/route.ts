@@ -1,8 +1,8 @@
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { withOrigin } from "@/app/_server/http/urls";
-import { listNodes, nodesQuerySchema } from "@/app/_server/nodes/list";
-import { requireProject } from "@/app/_server/projects";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { listNodes, nodesQuerySchema } from "@/app/_server/domains/nodes/list";
+import { requireProject } from "@/app/_server/domains/projects";
 
 export const GET: Route<{ slug: string }> = route("view", async ({ nextUrl, headers }, { slug }) => {
   const { limit, offset } = validate(nodesQuerySchema, Object.fromEntries(nextUrl.searchParams));

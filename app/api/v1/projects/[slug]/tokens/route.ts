@@ -1,7 +1,7 @@
-import { createToken, listTokens } from "@/app/_server/auth/tokens";
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
+import { createToken, listTokens } from "@/app/_server/domains/auth/tokens";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
 
 export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
   Response.json({ items: await listTokens({ projectId: (await requireProject(slug)).id }) }),

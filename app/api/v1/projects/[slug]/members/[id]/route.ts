@@ -1,7 +1,7 @@
-import { removeMember, setRole } from "@/app/_server/auth/members";
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
+import { removeMember, setRole } from "@/app/_server/domains/auth/members";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
 
 type MemberRoute = Route<{ slug: string; id: string }>;
 

@@ -1,7 +1,7 @@
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
-import { changeRule, removeRule } from "@/app/_server/suppressions/edit";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
+import { changeRule, removeRule } from "@/app/_server/domains/suppressions/edit";
 
 type RuleRoute = Route<{ slug: string; id: string }>;
 

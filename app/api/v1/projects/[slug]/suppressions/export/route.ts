@@ -1,8 +1,8 @@
-import { download } from "@/app/_server/http/download";
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
-import { exportRuleFile, ruleExportSchema } from "@/app/_server/suppressions/files";
+import { download } from "@/app/_server/platform/http/download";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
+import { exportRuleFile, ruleExportSchema } from "@/app/_server/domains/suppressions/files";
 import { RULE_FILE_NAMES } from "@/core/suppressions/formats";
 
 export const GET: Route<{ slug: string }> = route("view", async (request, { slug }) => {

@@ -1,8 +1,8 @@
-import { targetOfFinding } from "@/app/_server/debugger";
-import { requireFindingDetail } from "@/app/_server/findings/detail";
-import { Refusal } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { requireProject } from "@/app/_server/projects";
+import { targetOfFinding } from "@/app/_server/domains/debugger";
+import { requireFindingDetail } from "@/app/_server/domains/findings/detail";
+import { Refusal } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { requireProject } from "@/app/_server/domains/projects";
 import { gdbScript } from "@/core/debugger/script";
 
 export const GET: Route<{ slug: string; id: string }> = route("view", async (_, { slug, id }) => {

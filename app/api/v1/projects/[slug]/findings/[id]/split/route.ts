@@ -1,10 +1,10 @@
-import { requireFindingItem } from "@/app/_server/findings/list";
-import { readJson } from "@/app/_server/http/body";
-import { validate } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { withOrigin } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
-import { splitFinding } from "@/app/_server/review/split";
+import { requireFindingItem } from "@/app/_server/domains/findings/list";
+import { readJson } from "@/app/_server/platform/http/body";
+import { validate } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
+import { splitFinding } from "@/app/_server/domains/review/split";
 import { partSchema } from "@/core/identity/parts";
 
 export const POST: Route<{ slug: string; id: string }> = route("triage", async (request, { slug, id }, principal) => {

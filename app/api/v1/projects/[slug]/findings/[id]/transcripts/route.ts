@@ -1,9 +1,9 @@
-import { attachTranscript, listTranscripts } from "@/app/_server/debugger";
-import { requireFindingItem } from "@/app/_server/findings/list";
-import { readJson } from "@/app/_server/http/body";
-import { route, type Route } from "@/app/_server/http/route";
-import { withOrigin } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
+import { attachTranscript, listTranscripts } from "@/app/_server/domains/debugger";
+import { requireFindingItem } from "@/app/_server/domains/findings/list";
+import { readJson } from "@/app/_server/platform/http/body";
+import { route, type Route } from "@/app/_server/entry/route";
+import { withOrigin } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
 
 type FindingRoute = Route<{ slug: string; id: string }>;
 

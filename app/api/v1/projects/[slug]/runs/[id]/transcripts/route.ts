@@ -1,10 +1,10 @@
-import { attachTranscript } from "@/app/_server/debugger";
-import { readJson } from "@/app/_server/http/body";
-import { Refusal } from "@/app/_server/http/refusal";
-import { route, type Route } from "@/app/_server/http/route";
-import { runPath, withOrigin } from "@/app/_server/http/urls";
-import { requireProject } from "@/app/_server/projects";
-import { findRuns } from "@/app/_server/runs";
+import { attachTranscript } from "@/app/_server/domains/debugger";
+import { readJson } from "@/app/_server/platform/http/body";
+import { Refusal } from "@/app/_server/platform/http/refusal";
+import { route, type Route } from "@/app/_server/entry/route";
+import { runPath, withOrigin } from "@/app/_server/platform/http/urls";
+import { requireProject } from "@/app/_server/domains/projects";
+import { findRuns } from "@/app/_server/domains/runs";
 
 export const POST: Route<{ slug: string; id: string }> = route("triage", async (request, { slug, id }, principal) => {
   const [run] = await findRuns(await requireProject(slug), [id]);

@@ -1,0 +1,41 @@
+import { groupBy } from "@/core/group";
+import { MAX_NODE_NAME } from "@/core/schema/upload";
+import type { Transaction } from "@/app/_server/platform/db";
+import type { Ingested } from "../ingest/announce";
+import type { StoredRun } from "../ingest/runs";
+
+/** Notes who sent an upload: which node, which shard of a list, and what that skipped. */
+export async function recordSender(tx: Transaction, ingested: Ingested): Promise<void> {
+  const { upload, uploadId, runs } = ingested;
+  const { listShard, skipped } = upload;
+  if (listShard || skipped?.length) {
+    const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped };
+    await tx.upload.update({ where: { id: uploadId }, data, select: { id: true } });
+  }
+  // An imported log was not made where it was read. An older agent names only the host.
+  const made = runs.filter(({ run }) => run.source === "run");
+  const byNode = groupBy(made, ({ run }) => upload.node?.name ?? run.machine.host ?? "");
+  for (const [name, itsRuns] of byNode) {
+    if (name) await recordNode(tx, ingested, [...name].slice(0, MAX_NODE_NAME).join(""), itsRuns);
+  }
+}
+
+/** A result that waited in a spool counts as contact, but does not bring back the versions of its day. */
+async function recordNode(tx: Transaction, { project, upload }: Ingested, name: string, runs: StoredRun[]) {
+  const newestFirst = runs.toSorted((a, b) => b.startedAt - a.startedAt);
+  const { id, startedAt, run } = newestFirst[0]!;
+  const { gpu, driver, toolkit } = run.machine;
+  const gpus = upload.node?.gpus ?? (gpu ? [gpu] : []);
+  const sanitizer = newestFirst.find((each) => each.run.machine.toolVersion)?.run.machine.toolVersion;
+  const stored = await tx.$executeRaw`
+    INSERT INTO nodes (project_id, name, gpus, driver, toolkit, sanitizer, agent, last_run_id, last_run_at, last_contact_at)
+    VALUES (${project.id}, ${name}, ${gpus}::text[], ${driver ?? null}, ${toolkit ?? null}, ${sanitizer ?? null},
+            ${upload.node?.agent ?? null}, ${id}, ${new Date(startedAt).toISOString()}::text::timestamptz, now())
+    ON CONFLICT (project_id, name) DO UPDATE SET
+      gpus = excluded.gpus, driver = excluded.driver, toolkit = excluded.toolkit, agent = excluded.agent,
+      sanitizer = coalesce(excluded.sanitizer, nodes.sanitizer),
+      last_run_id = excluded.last_run_id, last_run_at = excluded.last_run_at, last_contact_at = now()
+    WHERE nodes.last_run_at <= excluded.last_run_at`;
+  if (stored > 0) return;
+  await tx.$executeRaw`UPDATE nodes SET last_contact_at = now() WHERE project_id = ${project.id} AND name = ${name}`;
+}

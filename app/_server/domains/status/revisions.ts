@@ -1,0 +1,35 @@
+import type { Transaction } from "@/app/_server/platform/db";
+
+export interface Placed {
+  id: number;
+  /** Whether the upload changes the history before its end, rather than adding to it. */
+  late: boolean;
+  /** The earliest time in the history that it changes. */
+  since: Date;
+  /** Set when the upload gave an undated commit its time, which moves that commit's earlier runs too. */
+  moved: boolean;
+}
+
+interface Place {
+  projectId: number;
+  /** Null for code that is no commit. */
+  commit: string | null;
+  committedAt: number | null;
+  startedAt: number;
+}
+
+/** Finds or adds an upload's place in the default branch's history. The project must be locked. */
+export async function placeRevision(tx: Transaction, place: Place): Promise<Placed> {
+  const { projectId, commit } = place;
+  const dated = commit !== null && place.committedAt !== null;
+  const at = new Date(commit === null ? place.startedAt : (place.committedAt ?? Date.now()));
+  const known =
+    commit === null ? null : await tx.revision.findUnique({ where: { projectId_commit: { projectId, commit } } });
+  const moved = known !== null && dated && !known.dated;
+  const revision = moved
+    ? await tx.revision.update({ where: { id: known.id }, data: { at, dated } })
+    : (known ?? (await tx.revision.create({ data: { projectId, commit, at, dated } })));
+  const newest = await tx.revision.findFirst({ where: { projectId }, orderBy: [{ at: "desc" }, { id: "desc" }] });
+  const since = known && known.at < revision.at ? known.at : revision.at;
+  return { id: revision.id, late: moved || newest?.id !== revision.id, since, moved };
+}

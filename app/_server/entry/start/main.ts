@@ -1,0 +1,113 @@
+// The entry of dist/board/main.js: everything that happens before and after Next answers requests.
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import type { RequestListener } from "node:http";
+import { join } from "node:path";
+import type { Pool } from "pg";
+import type { BoardOptions, RunBoard } from "@/core/board-server";
+import { issueCredential } from "@/app/_server/domains/auth/credentials";
+import { hashSecret, newSecret } from "@/app/_server/domains/auth/secrets";
+import type { Database } from "@/app/_server/platform/db/database";
+import { openEmbedded } from "@/app/_server/platform/db/embedded";
+import { lockDirectory } from "@/app/_server/platform/db/embedded/lock";
+import { migrate, migrationsFolder } from "@/app/_server/platform/db/migrate";
+import { openPostgres } from "@/app/_server/platform/db/postgres";
+import { admitsPageWrite } from "@/app/_server/platform/http/cross-site";
+import { setRuntime } from "@/app/_server/platform/runtime";
+import { captureConsole, configureLog, log, unblockLog } from "@/app/_server/platform/telemetry/log";
+import { createMetrics, type Metrics } from "@/app/_server/platform/telemetry/metrics";
+import { observeRequests, readRoutes } from "@/app/_server/platform/telemetry/requests";
+import { startBackground, type Stop } from "./background";
+import { listen, type Listener } from "./listen";
+import { readSettings, type Settings } from "./settings";
+import { drain, stopSignal, withinLimit } from "./stop";
+
+export { backUp, restore } from "../backup";
+
+/** Bearer tokens may be tried at any rate. */
+const GUESSABLE_LENGTH = 16;
+
+export const runBoard: RunBoard = async (options) => {
+  const { root, data, host, port } = options;
+  const settings = readSettings();
+  configureLog(settings.log);
+  if (settings.adminToken && settings.adminToken.length < GUESSABLE_LENGTH) {
+    log.warn("RACEBOARD_ADMIN_TOKEN is short enough to guess. Make one with: openssl rand -hex 32");
+  }
+  const unlock = settings.databaseUrl ? null : lockDirectory(data);
+  const workers: Stop[] = [];
+  let database: Database | undefined;
+  try {
+    const listener = await listen(host, port);
+    workers.push(() => listener.close(settings.graceMs));
+    database = await (settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(root, data));
+    await migrate(database.pool, migrationsFolder(root));
+    const metrics = createMetrics(database.pool);
+    const access = await openAccess(root, database.pool, settings, listener.url, metrics);
+    const handler = await prepareNext(options, listener, metrics);
+    workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url, metrics }));
+    const stopped = stopSignal();
+    await options.onReady({ url: listener.url, database: database.description, ...access });
+    listener.answerWith(handler);
+    log.info({ url: listener.url, database: database.description }, "started");
+    const ending = await Promise.race([stopped, database.failure]);
+    if (ending instanceof Error) throw ending;
+    await drain(ending, settings.drainMs);
+  } finally {
+    await withinLimit(settings.graceMs, async () => {
+      // Requests and background work end first, then the database closes, and only then may another board have it.
+      await Promise.all(workers.map((stop) => stop()));
+      await database?.close();
+      unlock?.();
+    });
+  }
+};
+
+/** Hands the database and the accepted tokens to pages and routes, and makes the two ways in for this user. */
+async function openAccess(
+  root: string,
+  pool: Pool,
+  { adminToken, metricsToken, access, publicUrl, forges, writesAMinute }: Settings,
+  url: string,
+  { read }: Metrics,
+): Promise<{ localToken: string; signInUrl: string }> {
+  const localToken = newSecret();
+  const tokenHashes = { local: hashSecret(localToken), admin: adminToken && hashSecret(adminToken) };
+  const metrics = { read, tokenHash: metricsToken && hashSecret(metricsToken) };
+  const boardId = await boardIdOf(pool);
+  setRuntime({ pool, root, access, publicUrl, forges, tokenHashes, metrics, writesAMinute, boardId });
+  return { localToken, signInUrl: `${publicUrl ?? url}/sign-in/link?token=${await issueCredential("sign-in")}` };
+}
+
+async function boardIdOf(pool: Pool): Promise<string> {
+  const proposed = randomBytes(4).toString("hex");
+  const { rows } = await pool.query<{ value: string }>(
+    `INSERT INTO settings (name, value) VALUES ('board-id', $1)
+     ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value`,
+    [proposed],
+  );
+  return rows[0]?.value ?? proposed;
+}
+
+async function prepareNext(
+  { root, host, dev = false }: BoardOptions,
+  listener: Listener,
+  metrics: Metrics,
+): Promise<RequestListener> {
+  const pages = dev ? null : join(root, process.env.NEXT_DIST_DIR || ".next");
+  if (pages && !existsSync(join(pages, "BUILD_ID"))) {
+    throw new Error(`the board's pages are not built yet. Run \`npm run build\` in ${root}`);
+  }
+  // Next and React choose their builds by NODE_ENV as they load, whatever the user's shell had in it.
+  Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
+  if (!dev) captureConsole();
+  const { default: next } = await import("next");
+  const app = next({ dir: root, dev, hostname: host, port: listener.port, httpServer: listener.server });
+  await app.prepare();
+  if (!dev) unblockLog();
+  const handle = app.getRequestHandler();
+  const answer: RequestListener = (request, response) => {
+    if (admitsPageWrite(request, response)) void handle(request, response);
+  };
+  return observeRequests(answer, readRoutes(pages), metrics);
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { ExportedFinding, ExportedRun, ExportSource } from "@/core/exports/source";
+import type { Report, Snippet } from "@/core/schema/report";
+import { gates } from "@/core/verdict";
+import { EXPORT_FORMATS } from "@/core/vocabulary";
+import { getDb, type Project } from "@/app/_server/platform/db";
+import { storable } from "@/app/_server/platform/db/storable";
+import { type FindingItem, listFindings } from "@/app/_server/domains/findings/list";
+import { findingsQuerySchema, queryOfParams } from "@/app/_server/domains/findings/list-query";
+import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { listSuppressors } from "@/app/_server/domains/suppressions/list";
+
+export const exportQuerySchema = findingsQuerySchema
+  .omit({ limit: true, offset: true, cursor: true })
+  .extend({ format: z.enum(EXPORT_FORMATS) });
+
+type ExportQuery = z.output<typeof exportQuerySchema>;
+
+const BATCH = 500;
+
+/** A misspelt filter is refused: it would otherwise export everything without a word. */
+export function readExportQuery(params: URLSearchParams): ExportQuery {
+  const known = Object.keys(exportQuerySchema.shape);
+  const unknown = [...params.keys()].find((name) => !known.includes(name) && name !== "page");
+  if (unknown !== undefined) throw new Refusal("invalid", `"${unknown}" is not one of ${known.join(", ")}`);
+  return storable(validate(exportQuerySchema, { ...queryOfParams(params), format: params.get("format") }));
+}
+
+/** The findings that pass the filters. They are read as the export is written. */
+export async function exportSource(project: Project, query: ExportQuery, origin: string): Promise<ExportSource> {
+  async function* findings(): AsyncGenerator<ExportedFinding[]> {
+    // An upload moves findings in the list's usual order, and an export that it overlaps would skip them.
+    const sort = query.sort.length > 0 ? query.sort : [{ id: "id" as const, desc: false }];
+    let cursor: string | undefined;
+    do {
+      const page = await listFindings(project, { ...query, sort, limit: BATCH, cursor });
+      yield await describe(page.items, origin);
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor);
+  }
+  return { runs: await latestRuns(project, query), findings: findings() };
+}
+
+/**
+ * The last word on each target under each tool: of the chosen branches, or else the default branch's if it has one.
+ * Of the logs of one upload, such as ranks', one that was cut short speaks for all.
+ */
+function latestRuns(project: Project, { branch, target, tool }: ExportQuery): Promise<ExportedRun[]> {
+  return getDb().$queryRaw<ExportedRun[]>`
+    SELECT DISTINCT ON (r.target, r.tool, r.shard_index) r.target, r.tool, r.reasons, r.finding_count AS "findingCount"
+    FROM runs r LEFT JOIN revisions v ON v.id = r.revision_id
+    WHERE r.project_id = ${project.id} AND (${branch.length === 0} OR r.branch = ANY(${branch}::text[]))
+      AND (${target.length === 0} OR r.target = ANY(${target}::text[]))
+      AND (${tool.length === 0} OR r.tool IS NULL OR r.tool = ANY(${tool}::text[]))
+    ORDER BY r.target, r.tool, r.shard_index, v.at DESC NULLS LAST,
+      max(r.started_at) OVER (PARTITION BY r.upload_id, r.target, r.tool) DESC, r.upload_id DESC, r.complete, r.finding_count, r.id DESC`;
+}
+
+interface Told {
+  id: number;
+  fingerprint: string;
+  report: Report;
+  snippets: Snippet[];
+}
+
+async function describe(items: FindingItem[], origin: string): Promise<ExportedFinding[]> {
+  const ids = items.map(({ id }) => Number(id));
+  const rows = await getDb().$queryRaw<Told[]>`
+    SELECT f.id, f.fingerprint, s.sites -> 0 -> 'report' AS report, s.snippets
+    FROM findings f JOIN sightings s ON s.finding_id = f.id AND s.run_id = f.shown_run_id
+    WHERE f.id = ANY(${ids}::int[])`;
+  const told = new Map(rows.map((row) => [String(row.id), row]));
+  const reasons = new Map((await listSuppressors(ids)).map(({ findingId, rule }) => [String(findingId), rule.reason]));
+  return items.map((item) => {
+    const { id, title, kind, location, status, review, reason, count, tools, targets } = item;
+    const row = told.get(id);
+    if (!row) throw new Error(`finding ${id} has no sighting to tell it`);
+    return {
+      ...{ id, url: origin + item.url, title, kind, location, status, review, reason },
+      suppression: item.suppressed ? (reasons.get(id) ?? "") : null,
+      // A list is not a change to judge, so a known finding fails it too.
+      gates: status !== "fixed" && gates({ ...item, openOnDefaultBranch: false }),
+      ...{
+        count,
+        tools,
+        targets,
+        firstSeenAt: item.firstSeenAt.toISOString(),
+        lastSeenAt: item.lastSeenAt.toISOString(),
+      },
+      ...{ fingerprint: row.fingerprint, report: row.report, snippets: row.snippets },
+    };
+  });
+}
