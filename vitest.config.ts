@@ -1,9 +1,41 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** What takes minutes, slowest first. The rest follows by size, and fills the gaps at the end. */
+const SLOW = [
+  "native/programs",
+  "package/install",
+  "native/toolchain-older",
+  "app/on-postgres",
+  "faults/",
+  "native/",
+  "package/",
+  "deployment/",
+  "agent/fleet/",
+  "browser/",
+  "app/",
+  "agent/",
+];
+
+function rank({ moduleId }: TestSpecification) {
+  const index = SLOW.findIndex((start) => moduleId.startsWith(`${import.meta.dirname}/test/${start}`));
+  return index < 0 ? SLOW.length : index;
+}
+
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
+    // Files run side by side, so each takes free ports and temporary folders of its own.
+    maxWorkers: "100%",
+    setupFiles: ["test/support/keep-apart.ts"],
+    sequence: { sequencer: SlowestFirst },
     // Tests start real boards, browsers and compilers. These limits only catch hangs.
     testTimeout: 600_000,
     hookTimeout: 1_200_000,

@@ -63,8 +63,8 @@ const files = positionals.length > 0 ? positionals : await allFiles();
 await check("clang-format-22", [...(values.fix ? ["-i"] : ["--dry-run", "--Werror"]), ...files]);
 
 const flagsFor = await configure();
-// Headers are checked through the files that include them.
-const queue = files.filter((file) => !/\.(h|cuh)$/.test(file)).values();
+// Headers are checked through the files that include them. The labelled programs have their bugs on purpose.
+const queue = files.filter((file) => !/\.(h|cuh)$|^test\/programs\//.test(file)).values();
 await Promise.all(
   Array.from({ length: availableParallelism() }, async () => {
     for (const file of queue) await check("clang-tidy-22", ["--quiet", file, ...flagsFor(file)]);
