@@ -15,7 +15,7 @@ export const slugSchema = z
 
 export const reasonSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
 
-/** The node that a run was made on. Never environment variables. */
+/** The node that a run was made on. */
 export const machineSchema = z.object({
   host: z.string().optional(),
   gpu: z.string().optional(),
@@ -69,6 +69,8 @@ export const runSchema = z.object({
    * another if the other has all of its entries. A filtered run with none does not say what it left out.
    */
   narrowing: z.record(z.string(), z.string()).optional(),
+  /** Set when this is one rank's share of a launch, and the other ranks upload theirs. Counted from 0. */
+  rank: z.object({ index: z.int32().nonnegative(), count: z.int32().positive() }).optional(),
   machine: machineSchema,
   buildId: z.string().max(200).optional(),
   /** Why the run is not complete; empty if it is. */
@@ -108,6 +110,8 @@ export const uploadSchema = z.object({
   /** Chosen by the sender, so that an upload sent twice counts once. */
   id: z.uuid(),
   project: slugSchema,
+  /** Set when nobody named the project: stands for the agent's token at the time, whose project it then goes to. */
+  tokenMark: z.string().max(64).optional(),
   /** Null when unknown. */
   branch: z.string().min(1).max(500).nullable(),
   /** Absent when the sender did not look for any. */
@@ -134,30 +138,37 @@ export const uploadSchema = z.object({
 
 export const locationSchema = z.object({ file: z.string(), line: z.number() });
 
+const receiptFindingSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  location: locationSchema.nullable(),
+  /** Reports in this upload. */
+  count: z.number(),
+  status: z.enum(STATUSES),
+  review: z.enum(REVIEWS),
+  isNew: z.boolean(),
+  suppressed: z.boolean().optional(),
+  gates: z.boolean(),
+  url: z.string(),
+});
+
 /** The board's answer to `PUT /api/v1/projects/:slug/uploads/:id`, the same each time the upload is sent. */
 export const receiptSchema = z.object({
   id: z.string(),
   /** Whether the board had this upload already. */
   duplicate: z.boolean(),
+  /** Set when someone has removed it from the board since. It is not stored again. */
+  removed: z.boolean().optional(),
   /** In the upload's order. */
   runs: z.array(z.object({ id: z.string(), url: z.string() })),
   /** Each finding that the upload's runs saw, once. */
-  findings: z.array(
-    z.object({
-      id: z.string(),
-      title: z.string(),
-      location: locationSchema.nullable(),
-      /** Reports in this upload. */
-      count: z.number(),
-      status: z.enum(STATUSES),
-      review: z.enum(REVIEWS),
-      isNew: z.boolean(),
-      suppressed: z.boolean().optional(),
-      gates: z.boolean(),
-      url: z.string(),
-    }),
-  ),
+  findings: z.array(receiptFindingSchema),
+  /** The gating findings that earlier runs of the same target and tool saw at this commit, and these runs missed. */
+  earlier: z.array(receiptFindingSchema).optional(),
 });
+
+/** The board's answer to `GET /api/v1/token`. Only an agent's token has a project. */
+export const tokenFactsSchema = z.object({ project: slugSchema.nullable() });
 
 /** The body of every refusal from the API. */
 export const apiErrorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
@@ -166,6 +177,7 @@ export type Reason = z.infer<typeof reasonSchema>;
 export type Machine = z.infer<typeof machineSchema>;
 export type NodeFacts = z.infer<typeof nodeSchema>;
 export type Proof = z.infer<typeof proofSchema>;
+export type TokenFacts = z.infer<typeof tokenFactsSchema>;
 export type Run = z.infer<typeof runSchema>;
 export type Shard = z.infer<typeof shardSchema>;
 export type Skip = z.infer<typeof skipSchema>;
