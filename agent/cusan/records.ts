@@ -1,4 +1,4 @@
-// Reads what native/runtime/host/report/records.cpp writes: a file a process, a JSON record a line.
+// Reads what native/runtime/report/records.cpp writes: a file a process, a JSON record a line.
 import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";

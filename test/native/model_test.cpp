@@ -6,8 +6,8 @@
 #include <random>
 #include <string_view>
 
-#include "runtime/host/model/access_map.h"
-#include "runtime/host/model/order.h"
+#include "runtime/engine/access_map.h"
+#include "runtime/engine/order.h"
 
 using namespace cusan;
 

@@ -1,10 +1,10 @@
 // Part of the runtime, not of the interceptor: what a program that uses MPI needs as it ends.
 #include <dlfcn.h>
 
-#include "runtime/host/call.h"
-#include "runtime/host/report/counters.h"
-#include "runtime/host/report/gaps.h"
-#include "runtime/host/report/records.h"
+#include "runtime/engine/call.h"
+#include "runtime/report/counters.h"
+#include "runtime/report/gaps.h"
+#include "runtime/report/records.h"
 #include "runtime/host/tsan/interface.h"
 
 namespace cusan::mpi {

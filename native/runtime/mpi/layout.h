@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/host/model/region.h"
+#include "runtime/engine/region.h"
 
 namespace cusan::mpi {
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "runtime/host/lock.h"
+#include "runtime/common/lock.h"
 
 namespace cusan::mpi {
 namespace {

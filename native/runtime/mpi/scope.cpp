@@ -1,7 +1,7 @@
 #include "runtime/mpi/scope.h"
 
-#include "runtime/host/report/counters.h"
-#include "runtime/host/report/records.h"
+#include "runtime/report/counters.h"
+#include "runtime/report/records.h"
 
 extern "C" [[gnu::weak]] void __cusan_before_call(const char* name, const void* interceptor);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/host/call.h"
+#include "runtime/engine/call.h"
 
 namespace cusan::mpi {
 

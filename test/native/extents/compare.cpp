@@ -5,7 +5,7 @@
 #include <random>
 
 #include "kernel.h"
-#include "runtime/host/extents/extent.h"
+#include "runtime/kernels/extents/extent.h"
 
 namespace {
 

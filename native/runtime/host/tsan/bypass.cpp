@@ -16,8 +16,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/host/lock.h"
-#include "runtime/host/model/memory.h"
+#include "runtime/common/lock.h"
+#include "runtime/engine/memory.h"
 #include "runtime/host/tsan/interface.h"
 
 namespace cusan {

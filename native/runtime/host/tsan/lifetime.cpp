@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "runtime/common/marker.h"
-#include "runtime/host/options.h"
-#include "runtime/host/report/counters.h"
-#include "runtime/host/report/gaps.h"
-#include "runtime/host/report/records.h"
+#include "runtime/common/options.h"
+#include "runtime/report/counters.h"
+#include "runtime/report/gaps.h"
+#include "runtime/report/records.h"
 #include "runtime/host/tsan/bypass.h"
 #include "runtime/host/tsan/interface.h"
 

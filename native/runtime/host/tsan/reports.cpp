@@ -1,8 +1,8 @@
 // Takes over ThreadSanitizer's reports: those about CUDA work are told in CUDA's terms, and all are recorded.
 #include <algorithm>
 
-#include "runtime/host/detector.h"
-#include "runtime/host/races.h"
+#include "runtime/engine/detector.h"
+#include "runtime/report/races.h"
 #include "runtime/host/tsan/interface.h"
 
 namespace cusan {

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "runtime/host/options.h"
-#include "runtime/host/report/counters.h"
+#include "runtime/common/options.h"
+#include "runtime/report/counters.h"
 #include "runtime/host/tsan/interface.h"
 
 namespace cusan {

@@ -9,9 +9,9 @@
 #include <list>
 #include <optional>
 
-#include "runtime/host/lock.h"
-#include "runtime/host/model/vector_clock.h"
-#include "runtime/host/work.h"
+#include "runtime/common/lock.h"
+#include "runtime/engine/vector_clock.h"
+#include "runtime/engine/work.h"
 
 namespace cusan {
 

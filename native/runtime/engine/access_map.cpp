@@ -1,0 +1,162 @@
+#include "runtime/engine/access_map.h"
+
+#include <algorithm>
+
+namespace cusan {
+
+struct AccessMap::Visit {
+  const Region& region;
+  const Access& access;
+  const VectorClock& clock;
+  const VectorClock& finished;
+  std::vector<Conflict> conflicts;
+
+  [[nodiscard]] bool racesWith(const Access& earlier) const {
+    return conflict(earlier.direction, access.direction) && !clock.covers(earlier.moment) &&
+           !finished.covers(earlier.moment);
+  }
+
+  /// Whether, on the same bytes, all later work that would race with `earlier` races with this access too.
+  [[nodiscard]] bool supersedes(const Access& earlier) const {
+    return clock.covers(earlier.moment) &&
+           (access.direction == Direction::Write || access.direction == earlier.direction);
+  }
+
+  void check(const Access& earlier, const Region& where) {
+    const auto overlap = racesWith(earlier) ? region.overlap(where) : std::nullopt;
+    if (!overlap) return;
+    const auto adjoining = std::ranges::find_if(conflicts, [&](const Conflict& known) {
+      return known.earlier == earlier && known.overlap.end == overlap->begin;
+    });
+    if (adjoining == conflicts.end()) {
+      conflicts.push_back({earlier, *overlap});
+    } else {
+      adjoining->overlap.end = overlap->end;
+    }
+  }
+};
+
+std::vector<Conflict> AccessMap::record(const Region& region, const Access& access, const VectorClock& clock,
+                                        const VectorClock& finished) {
+  if (region.size() == 0) return {};
+  ++records_;
+  if (intervals_.size() >= sweepAt_) sweep(finished);
+  Visit visit{region, access, clock, finished, {}};
+  checkStrided(visit);
+  if (region.dense()) {
+    addToIntervals(visit);
+  } else {
+    checkIntervals(visit);
+    addToStrided(visit);
+  }
+  return std::move(visit.conflicts);
+}
+
+void AccessMap::checkStrided(Visit& visit) {
+  const Range hull = visit.region.hull();
+  std::erase_if(strided_, [&](const Strided& old) {
+    const bool covered =
+        visit.region.dense() ? old.region.hull().within(hull) == old.region.hull() : old.region == visit.region;
+    return visit.finished.covers(old.access.moment) || (covered && visit.supersedes(old.access));
+  });
+  for (const Strided& old : strided_) visit.check(old.access, old.region);
+}
+
+void AccessMap::checkIntervals(Visit& visit) {
+  const Range hull = visit.region.hull();
+  auto it = intervals_.upper_bound(hull.begin);
+  if (it != intervals_.begin()) --it;
+  for (; it != intervals_.end() && it->first < hull.end; ++it) {
+    for (const Access& old : it->second.accesses) visit.check(old, Range{it->first, it->second.end});
+  }
+}
+
+void AccessMap::addToIntervals(Visit& visit) {
+  const Range range = visit.region.hull();
+  splitAt(range.end);
+  auto it = splitAt(range.begin);
+  for (uintptr_t at = range.begin; at < range.end; at = it->second.end, ++it) {
+    if (it == intervals_.end() || it->first > at) {
+      const uintptr_t gapEnd = it == intervals_.end() ? range.end : std::min(range.end, it->first);
+      it = intervals_.insert(it, {at, {gapEnd, {}}});
+    }
+    auto& [end, accesses, age] = it->second;
+    std::erase_if(accesses,
+                  [&](const Access& old) { return visit.finished.covers(old.moment) || visit.supersedes(old); });
+    for (const Access& old : accesses) visit.check(old, Range{at, end});
+    accesses.push_back(visit.access);
+    age = records_;
+  }
+  coalesce(range);
+}
+
+void AccessMap::addToStrided(const Visit& visit) {
+  if (strided_.size() == kMostStrided) {
+    strided_.erase(strided_.begin(), strided_.begin() + (kMostStrided / 2));
+    dropped_ += kMostStrided / 2;
+  }
+  strided_.push_back({visit.region, visit.access});
+}
+
+bool AccessMap::hasConcurrentAtomics(Range range, const VectorClock& clock) const {
+  const auto isConcurrentAtomic = [&](const Access& it) {
+    return it.direction == Direction::Atomic && !clock.covers(it.moment);
+  };
+  for (uintptr_t at = range.begin; at < range.end;) {
+    const auto after = intervals_.upper_bound(at);
+    if (after == intervals_.begin()) return false;
+    const Interval& interval = std::prev(after)->second;
+    if (interval.end <= at || std::ranges::none_of(interval.accesses, isConcurrentAtomic)) return false;
+    at = interval.end;
+  }
+  return true;
+}
+
+void AccessMap::forget(Range range) {
+  const auto last = splitAt(range.end);
+  intervals_.erase(splitAt(range.begin), last);
+  std::erase_if(strided_, [&](const Strided& old) { return old.region.overlap(range).has_value(); });
+}
+
+AccessMap::Intervals::iterator AccessMap::splitAt(uintptr_t address) {
+  const auto next = intervals_.lower_bound(address);
+  if (next == intervals_.begin()) return next;
+  Interval& before = std::prev(next)->second;
+  if (before.end <= address) return next;
+  const auto tail = intervals_.insert(next, {address, before});
+  before.end = address;
+  return tail;
+}
+
+void AccessMap::coalesce(Range range) {
+  auto it = intervals_.lower_bound(range.begin);
+  if (it != intervals_.begin()) --it;
+  for (auto next = std::next(it); next != intervals_.end() && next->first <= range.end; next = std::next(it)) {
+    if (it->second.end == next->first && it->second.accesses == next->second.accesses) {
+      it->second.end = next->second.end;
+      it->second.age = std::max(it->second.age, next->second.age);
+      intervals_.erase(next);
+    } else {
+      it = next;
+    }
+  }
+}
+
+void AccessMap::sweep(const VectorClock& finished) {
+  std::erase_if(intervals_, [&](const auto& entry) {
+    return std::ranges::all_of(entry.second.accesses, [&](const Access& old) { return finished.covers(old.moment); });
+  });
+  if (intervals_.size() >= kMostIntervals) {
+    std::vector<uint64_t> ages;
+    ages.reserve(intervals_.size());
+    for (const auto& entry : intervals_) ages.push_back(entry.second.age);
+    const auto median = ages.begin() + (std::ssize(ages) / 2);
+    std::ranges::nth_element(ages, median);
+    dropped_ += std::erase_if(intervals_, [&](const auto& entry) { return entry.second.age <= *median; });
+  }
+  // Sweeping only after growth in proportion keeps its cost for each access constant.
+  constexpr size_t kLeastGrowth = 256;
+  sweepAt_ = intervals_.size() + std::max(kLeastGrowth, intervals_.size() / 2);
+}
+
+}  // namespace cusan

@@ -1,0 +1,82 @@
+// The pending accesses to memory, as intervals: an access costs the same whatever its size.
+#pragma once
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "runtime/engine/region.h"
+#include "runtime/engine/vector_clock.h"
+
+namespace cusan {
+
+struct Access {
+  Moment moment;
+  Direction direction = Direction::Read;
+  /// The caller's name for the work.
+  uint32_t operation = 0;
+
+  bool operator==(const Access&) const = default;
+};
+
+struct Conflict {
+  Access earlier;
+  /// If either access has gaps, only the first run of the bytes that they share.
+  Range overlap;
+};
+
+class AccessMap {
+ public:
+  /// Past these, the older half of what is pending is dropped. That can hide a race, but never invents one.
+  static constexpr size_t kMostIntervals = 1 << 16;
+  static constexpr size_t kMostStrided = 1 << 10;
+
+  /// Adds an access whose predecessors are `clock`, and returns the earlier ones that it races with.
+  /// Accesses that `finished` covers can race with nothing any more, and are forgotten on the way.
+  std::vector<Conflict> record(const Region& region, const Access& access, const VectorClock& clock,
+                               const VectorClock& finished);
+  /// Whether every byte of `range` has a pending atomic access that `clock` does not follow.
+  [[nodiscard]] bool hasConcurrentAtomics(Range range, const VectorClock& clock) const;
+  /// For memory that is freed.
+  void forget(Range range);
+
+  [[nodiscard]] size_t intervalCount() const { return intervals_.size() + strided_.size(); }
+  /// How many pending intervals were dropped since the last call.
+  uint64_t takeDropped() { return std::exchange(dropped_, 0); }
+
+ private:
+  struct Interval {
+    uintptr_t end;
+    std::vector<Access> accesses;
+    /// When it was last touched, in calls of `record`.
+    uint64_t age = 0;
+  };
+  using Intervals = std::map<uintptr_t, Interval>;
+  struct Strided {
+    Region region;
+    Access access;
+  };
+  /// One call of `record`.
+  struct Visit;
+
+  void checkStrided(Visit& visit);
+  void checkIntervals(Visit& visit);
+  /// Checks too, in the same walk.
+  void addToIntervals(Visit& visit);
+  void addToStrided(const Visit& visit);
+  /// Makes `address` a boundary, and returns the first interval at or after it.
+  Intervals::iterator splitAt(uintptr_t address);
+  /// Joins equal neighbours, from the interval before `range` to the one after it.
+  void coalesce(Range range);
+  /// Removes what has finished, and then the oldest if there are still too many.
+  void sweep(const VectorClock& finished);
+
+  Intervals intervals_;
+  /// Regions with gaps, oldest first. As intervals, a column would cost as much as it has rows.
+  std::vector<Strided> strided_;
+  uint64_t records_ = 0;
+  size_t sweepAt_ = 0;
+  uint64_t dropped_ = 0;
+};
+
+}  // namespace cusan

@@ -1,0 +1,182 @@
+#include "runtime/engine/graphs.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cusan {
+
+size_t Graph::add(Work work, Nodes after) {
+  nodes_.push_back({std::move(work), std::move(after)});
+  return nodes_.size() - 1;
+}
+
+void Graph::add(Handle node, Work work, std::span<const Handle> after) {
+  const size_t index = add(std::move(work), find(after));
+  byHandle_[node] = {index, index};
+}
+
+void Graph::addChild(Handle node, const Graph& child, std::span<const Handle> after) {
+  trusted = trusted && child.trusted;
+  const size_t first = add({}, find(after));
+  for (Node inner : child.nodes_) {
+    for (size_t& index : inner.after) index += first + 1;
+    inner.after.push_back(first);
+    nodes_.push_back(std::move(inner));
+  }
+  Nodes all(nodes_.size() - first);
+  std::iota(all.begin(), all.end(), first);
+  byHandle_[node] = {first, add({}, std::move(all))};
+}
+
+void Graph::addDependency(Handle from, Handle to) {
+  if (byHandle_.contains(from) && byHandle_.contains(to)) {
+    nodes_[byHandle_[to].first].after.push_back(byHandle_[from].last);
+  } else {
+    trusted = false;
+  }
+}
+
+bool Graph::replace(Handle node, Work work) {
+  const auto it = byHandle_.find(node);
+  if (it == byHandle_.end() || it->second.first != it->second.last) return false;
+  nodes_[it->second.first].work = std::move(work);
+  return true;
+}
+
+void Graph::update(const Graph& other) {
+  if (!std::ranges::equal(nodes_, other.nodes_, {}, &Node::after, &Node::after)) byHandle_.clear();
+  nodes_ = other.nodes_;
+  trusted = other.trusted;
+}
+
+Nodes Graph::find(std::span<const Handle> nodes) {
+  Nodes indices;
+  for (const Handle node : nodes) {
+    const auto it = byHandle_.find(node);
+    trusted = trusted && it != byHandle_.end();
+    if (it != byHandle_.end()) indices.push_back(it->second.last);
+  }
+  return indices;
+}
+
+Nodes Graph::sorted() const {
+  std::vector<Nodes> followers(nodes_.size());
+  std::vector<size_t> waitingFor(nodes_.size());
+  Nodes order;
+  for (size_t index = 0; index < nodes_.size(); ++index) {
+    waitingFor[index] = nodes_[index].after.size();
+    for (const size_t earlier : nodes_[index].after) followers[earlier].push_back(index);
+    if (waitingFor[index] == 0) order.push_back(index);
+  }
+  for (size_t done = 0; done < order.size(); ++done) {
+    for (const size_t follower : followers[order[done]]) {
+      if (--waitingFor[follower] == 0) order.push_back(follower);
+    }
+  }
+  return order;
+}
+
+const std::shared_ptr<Graph>& Graphs::share(Handle graph) {
+  if (!graphs_.contains(graph)) {
+    create(graph);
+    graphs_[graph]->trusted = false;
+  }
+  return graphs_[graph];
+}
+
+void Graphs::clone(Handle clone, Handle graph) {
+  // Its nodes have handles of their own, which are not known.
+  create(clone);
+  (*this)[clone].update((*this)[graph]);
+}
+
+void Graphs::replaceNode(Handle node, const Work& work) {
+  bool found = false;
+  for (const auto& entry : graphs_) found = entry.second->replace(node, work) || found;
+  if (found) return;
+  // Only cudaGraphGetNodes and its like tell a captured node's handle, so it could be any graph's.
+  for (const auto& entry : graphs_) entry.second->trusted = false;
+}
+
+void Graphs::instantiate(Handle executable, Handle graph) {
+  destroyExecutable(executable);
+  Executable& made = executables_[executable];
+  if (freeNumbers_.empty()) freeNumbers_.push_back(static_cast<uint32_t>(executables_.size()));
+  made.number = freeNumbers_.back();
+  freeNumbers_.pop_back();
+  made.graph = (*this)[graph];
+  made.sorted = made.graph.sorted();
+}
+
+void Graphs::update(Handle executable, Handle graph) {
+  Executable* known = findExecutable(executable);
+  if (known == nullptr) return;
+  known->graph.update((*this)[graph]);
+  known->sorted = known->graph.sorted();
+}
+
+void Graphs::replaceNode(Handle executable, Handle node, Work work) {
+  Executable* known = findExecutable(executable);
+  if (known != nullptr && !known->graph.replace(node, std::move(work))) known->graph.trusted = false;
+}
+
+void Graphs::destroyExecutable(Handle executable) {
+  const auto entry = executables_.extract(executable);
+  if (!entry) return;
+  freeNumbers_.push_back(entry.mapped().number);
+  for (const Lane lane : entry.mapped().lanes) order_.close(lane);
+}
+
+Executable* Graphs::findExecutable(Handle executable) {
+  const auto it = executables_.find(executable);
+  return it == executables_.end() ? nullptr : &it->second;
+}
+
+void Graphs::distrustAll() {
+  for (const auto& entry : graphs_) entry.second->trusted = false;
+  for (auto& entry : executables_) entry.second.graph.trusted = false;
+  for (const auto& entry : captures_) entry.second.graph->trusted = false;
+}
+
+void Graphs::beginCapture(Lane lane, Handle graph, std::span<const Handle> after) {
+  const auto target = graph == nullptr ? std::make_shared<Graph>() : share(graph);
+  captures_[lane] = {target, target->find(after)};
+}
+
+void Graphs::endCapture(Lane lane, Handle graph) {
+  if (!capturing(lane)) return;
+  const auto captured = captures_[lane].graph;
+  const auto belongs = [&](const auto& entry) { return entry.second.graph == captured; };
+  std::erase_if(captures_, belongs);
+  std::erase_if(capturedEvents_, belongs);
+  if (graph != nullptr) graphs_[graph] = captured;
+}
+
+void Graphs::capture(Lane lane, Work work) {
+  auto& [graph, after] = captures_[lane];
+  after = {graph->add(std::move(work), after)};
+}
+
+void Graphs::distrustCapture(Lane lane) {
+  if (capturing(lane)) captures_[lane].graph->trusted = false;
+}
+
+bool Graphs::captureRecord(Handle event, Lane lane) {
+  capturedEvents_.erase(event);
+  if (capturing(lane)) capturedEvents_[event] = captures_[lane];
+  return capturing(lane);
+}
+
+bool Graphs::captureWait(Lane lane, Handle event) {
+  const auto it = capturedEvents_.find(event);
+  if (it == capturedEvents_.end()) return false;
+  auto& [graph, after] = captures_[lane];
+  if (graph != it->second.graph) after.clear();
+  graph = it->second.graph;
+  for (const size_t node : it->second.after) {
+    if (std::ranges::find(after, node) == after.end()) after.push_back(node);
+  }
+  return true;
+}
+
+}  // namespace cusan

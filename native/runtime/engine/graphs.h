@@ -1,0 +1,119 @@
+// CUDA graphs, as the program builds them: node by node, or by capturing streams. Nothing runs here.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/engine/order.h"
+#include "runtime/engine/work.h"
+
+namespace cusan {
+
+/// A cudaGraph_t, cudaGraphExec_t, cudaGraphNode_t or cudaEvent_t.
+using Handle = const void*;
+/// Indices into a graph's nodes.
+using Nodes = std::vector<size_t>;
+
+class Graph {
+ public:
+  struct Node {
+    Work work;
+    Nodes after;
+  };
+
+  size_t add(Work work, Nodes after);
+  void add(Handle node, Work work, std::span<const Handle> after);
+  void addChild(Handle node, const Graph& child, std::span<const Handle> after);
+  void addDependency(Handle from, Handle to);
+  /// False if the node is not known.
+  bool replace(Handle node, Work work);
+  /// Takes the nodes of a graph of the same shape, under the handles that they have here.
+  void update(const Graph& other);
+  /// A handle that is not known makes the graph untrusted.
+  Nodes find(std::span<const Handle> nodes);
+
+  std::span<Node> nodes() { return nodes_; }
+  /// Each node comes after those that it depends on.
+  [[nodiscard]] Nodes sorted() const;
+
+  /// Cleared once it may have changed in a way that was not understood. Its accesses are then left unchecked.
+  bool trusted = true;
+
+ private:
+  /// A child graph is inlined between two empty nodes. For other nodes the two are one.
+  struct Ends {
+    size_t first;
+    size_t last;
+  };
+
+  std::vector<Node> nodes_;
+  std::map<Handle, Ends> byHandle_;
+};
+
+struct Executable {
+  Graph graph;
+  Nodes sorted;
+  /// What reports call it.
+  uint32_t number = 0;
+  /// For the branches that do not fit on the stream's own lane.
+  std::vector<Lane> lanes;
+  /// The end of its latest launch, which the next one follows on whatever stream.
+  VectorClock last;
+  /// By node. Kept only so that launches need not allocate.
+  std::vector<VectorClock> clocks;
+};
+
+class Graphs {
+ public:
+  explicit Graphs(Order& order) : order_(order) {}
+
+  void create(Handle graph) { graphs_[graph] = std::make_shared<Graph>(); }
+  void clone(Handle clone, Handle graph);
+  void destroy(Handle graph) { graphs_.erase(graph); }
+  /// One whose creation was not seen is empty and untrusted.
+  Graph& operator[](Handle graph) { return *share(graph); }
+  /// Of whichever graph holds the node.
+  void replaceNode(Handle node, const Work& work);
+
+  void instantiate(Handle executable, Handle graph);
+  void update(Handle executable, Handle graph);
+  void replaceNode(Handle executable, Handle node, Work work);
+  void destroyExecutable(Handle executable);
+  Executable* findExecutable(Handle executable);
+
+  /// For a call that may have changed any graph.
+  void distrustAll();
+
+  /// Without a `graph`, into a new one.
+  void beginCapture(Lane lane, Handle graph = nullptr, std::span<const Handle> after = {});
+  /// Without a `graph`, the capture has failed.
+  void endCapture(Lane lane, Handle graph);
+  [[nodiscard]] bool capturing(Lane lane) const { return captures_.contains(lane); }
+  void capture(Lane lane, Work work);
+  void distrustCapture(Lane lane);
+  /// Whether the record belongs to a capture, and so marks nodes rather than work.
+  bool captureRecord(Handle event, Lane lane);
+  /// Whether the event belongs to a capture, which the lane then joins.
+  bool captureWait(Lane lane, Handle event);
+
+ private:
+  /// A place in a graph under capture: what the next node depends on.
+  struct Position {
+    std::shared_ptr<Graph> graph;
+    Nodes after;
+  };
+
+  const std::shared_ptr<Graph>& share(Handle graph);
+
+  Order& order_;
+  std::map<Handle, std::shared_ptr<Graph>> graphs_;
+  std::map<Handle, Executable> executables_;
+  /// Numbers are reused, so that a program that instantiates in a loop does not fill the table of operations.
+  std::vector<uint32_t> freeNumbers_;
+  std::map<Lane, Position> captures_;
+  std::map<Handle, Position> capturedEvents_;
+};
+
+}  // namespace cusan

@@ -1,0 +1,51 @@
+#include "runtime/engine/order.h"
+
+namespace cusan {
+namespace {
+
+bool waitForEachOther(LaneKind a, LaneKind b) {
+  return (a == LaneKind::Legacy && b == LaneKind::Blocking) || (a == LaneKind::Blocking && b == LaneKind::Legacy);
+}
+
+}  // namespace
+
+Lane Order::open(int device, LaneKind kind) {
+  for (Lane lane = 0; lane < lanes_.size(); ++lane) {
+    State& state = lanes_[lane];
+    if (state.open || !finished_.covers({lane, state.clock.at(lane)})) continue;
+    // Ticks go on from where they were, so clocks that name the old stream stay true.
+    state = {device, kind, true, finished_};
+    return lane;
+  }
+  lanes_.push_back({device, kind, true, {}});
+  return static_cast<Lane>(lanes_.size() - 1);
+}
+
+Moment Order::enqueue(Lane lane) {
+  State& state = lanes_[lane];
+  state.clock.join(finished_);
+  if (const auto floor = floors_.find(state.device); floor != floors_.end()) state.clock.join(floor->second);
+  if (state.kind == LaneKind::NonBlocking) return state.clock.advance(lane);
+  for (const State& other : lanes_) {
+    if (other.device == state.device && waitForEachOther(state.kind, other.kind)) state.clock.join(other.clock);
+  }
+  return state.clock.advance(lane);
+}
+
+void Order::laneWaits(Lane lane, const VectorClock& clock) {
+  lanes_[lane].clock.join(clock);
+  enqueue(lane);
+}
+
+VectorClock Order::queuedOn(std::optional<int> device) const {
+  VectorClock all;
+  for (const auto& [owner, floor] : floors_) {
+    if (device.value_or(owner) == owner) all.join(floor);
+  }
+  for (const State& state : lanes_) {
+    if (device ? state.device == *device : state.device != kNoDevice) all.join(state.clock);
+  }
+  return all;
+}
+
+}  // namespace cusan

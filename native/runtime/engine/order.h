@@ -1,0 +1,54 @@
+// Which work is certain to finish before which. Knows CUDA's ordering rules, but calls neither CUDA nor TSan.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "runtime/engine/vector_clock.h"
+
+namespace cusan {
+
+/// A device's legacy stream and its blocking streams wait for each other; non-blocking ones wait for nobody.
+enum class LaneKind : uint8_t { Legacy, Blocking, NonBlocking };
+
+/// The device of a lane that is no stream, and that no wait for a device waits for.
+inline constexpr int kNoDevice = -1;
+
+/// The host's threads share one clock: work that any of them has waited for precedes all work queued afterwards.
+class Order {
+ public:
+  /// Reuses a closed lane whose work has finished, so that clocks grow with the live streams alone.
+  Lane open(int device, LaneKind kind);
+  /// The lane's work stays pending.
+  void close(Lane lane) { lanes_[lane].open = false; }
+
+  /// Queues one piece of work. Its predecessors are then `clockOf(lane)`.
+  Moment enqueue(Lane lane);
+  /// Makes the lane's later work follow `clock`, as cudaStreamWaitEvent does.
+  void laneWaits(Lane lane, const VectorClock& clock);
+  /// The same for all of a device's lanes, and for those that it gets later.
+  void deviceWaits(int device, const VectorClock& clock) { floors_[device].join(clock); }
+  void hostWaits(const VectorClock& clock) { finished_.join(clock); }
+
+  /// The lane's work so far and all that precedes it. A copy is what an event records.
+  [[nodiscard]] const VectorClock& clockOf(Lane lane) const { return lanes_[lane].clock; }
+  /// All work so far on one device, or on every device.
+  [[nodiscard]] VectorClock queuedOn(std::optional<int> device) const;
+  /// All that the host has waited for.
+  [[nodiscard]] const VectorClock& finished() const { return finished_; }
+
+ private:
+  struct State {
+    int device;
+    LaneKind kind;
+    bool open;
+    VectorClock clock;
+  };
+
+  std::vector<State> lanes_;
+  std::map<int, VectorClock> floors_;
+  VectorClock finished_;
+};
+
+}  // namespace cusan

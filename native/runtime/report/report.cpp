@@ -1,0 +1,130 @@
+#include "runtime/report/report.h"
+
+#include <unistd.h>
+
+#include "runtime/report/counters.h"
+#include "runtime/report/records.h"
+#include "runtime/report/symbolize.h"
+
+namespace cusan {
+namespace {
+
+constexpr std::string_view kRule = "==================\n";
+
+// Too large for a thread's stack. The open Record guards them.
+Symbolizer symbolizer;
+Text<1 << 20> raw;
+Text<4096> summary;
+
+std::string_view nameOf(Direction direction) {
+  constexpr std::array<std::string_view, 3> kNames = {"read", "write", "atomic"};
+  return kNames[static_cast<size_t>(direction)];
+}
+
+std::string_view orNull(std::string_view text) { return text.empty() ? "<null>" : text; }
+
+template <size_t Capacity>
+void printPlace(Text<Capacity>& out, const Frame& frame) {
+  out << orNull(frame.file);
+  if (frame.line != 0) out << ":" << frame.line;
+  if (frame.line != 0 && frame.column != 0) out << ":" << frame.column;
+}
+
+void printStack(const ReportStack& stack, std::span<const Frame> frames) {
+  raw << "  " << stack.label << ":\n";
+  for (size_t depth = 0; const Frame& frame : frames) {
+    raw << "    #" << depth++ << " " << orNull(frame.function) << " ";
+    printPlace(raw, frame);
+    raw << " (" << frame.module.substr(frame.module.rfind('/') + 1) << "+" << Hex{frame.pc} << ")\n";
+    if (!summary.empty() || frame.line == 0) continue;
+    printPlace(summary << " ", frame);
+    summary << " in " << orNull(frame.function);
+  }
+  raw << "\n";
+}
+
+void writeStack(Json& json, const ReportStack& stack, std::span<const Frame> frames) {
+  json.open("", "{").field("role", stack.role).field("label", stack.label);
+  if (stack.access) json.field("access", *stack.access);
+  json.open("frames", "[");
+  for (const Frame& frame : frames) {
+    json.open("", "{").nullable("function", frame.function).nullable("file", frame.file);
+    if (frame.line == 0) json.literal("line", "null");
+    if (frame.line != 0) json.field("line", frame.line);
+    if (frame.column != 0) json.field("column", frame.column);
+    json.optional("module", frame.module).field("pc", Hex{frame.pc}).close("}");
+  }
+  json.close("]").close("}");
+}
+
+void writeIndex(Json& json, std::string_view key, const std::array<uint32_t, 3>& index) {
+  json.open(key, "[").field("", index[0]).field("", index[1]).field("", index[2]).close("]");
+}
+
+void writeAccess(Json& json, const ReportAccess& access) {
+  json.open("", "{").field("direction", nameOf(access.direction)).optional("space", access.space);
+  json.field("address", Hex{access.range.begin}).field("size", access.range.size());
+  json.optional("actor", access.actor).optional("stream", access.stream).optional("operation", access.operation);
+  if (access.gpuThread) {
+    writeIndex(json, "block", access.gpuThread->block);
+    writeIndex(json, "thread", access.gpuThread->thread);
+    json.field("lane", access.gpuThread->lane);
+  }
+  json.close("}");
+}
+
+void writeFacts(Json& json, const Report& report) {
+  json.field("tool", "cusan").field("kind", report.kind).optional("detail", report.detail);
+  json.field("severity", report.possible || report.lowerClass ? "warning" : "error");
+  json.optional("hint", report.hint).field("origin", originOfProcess());
+  json.open("accesses", "[");
+  for (const ReportAccess& access : report.accesses) writeAccess(json, access);
+  json.close("]");
+  if (report.possible) json.literal("possible", "true");
+  if (report.overlap) {
+    json.open("overlap", "{").field("address", Hex{report.overlap->begin});
+    json.field("size", report.overlap->size()).close("}");
+  }
+  if (!report.allocation && report.allocationName.empty()) return;
+  json.open("allocation", "{").optional("name", report.allocationName);
+  if (report.allocation) json.field("address", Hex{report.allocation->begin}).field("size", report.allocation->size());
+  json.close("}");
+}
+
+}  // namespace
+
+Words headingOf(const ReportAccess& access, size_t index) {
+  constexpr std::array<std::string_view, 3> kFirst = {"Read", "Write", "Atomic write"};
+  constexpr std::array<std::string_view, 3> kSecond = {"Previous read", "Previous write", "Previous atomic write"};
+  Words heading;
+  heading << (index == 0 ? kFirst : kSecond)[static_cast<size_t>(access.direction)] << " of size "
+          << access.range.size() << " at " << Hex{access.range.begin} << " by " << access.actor << access.stream;
+  if (!access.operation.empty()) heading << " (" << access.operation << ")";
+  return heading;
+}
+
+void publish(const Report& report, Printed printed) {
+  count(Counter::Reports);
+  const Record record("report");
+  Json& json = record.json;
+  Words message;
+  message << "WARNING: ThreadSanitizer: " << report.title;
+  raw.clear();
+  summary.clear();
+  raw << kRule << message << " (pid=" << getpid() << ")\n";
+
+  json.open("report", "{").field("message", message);
+  writeFacts(json, report);
+  json.open("stacks", "[");
+  for (const ReportStack& stack : report.stacks) {
+    const auto frames = symbolizer.framesOf(stack);
+    printStack(stack, frames);
+    writeStack(json, stack, frames);
+  }
+  if (!report.hint.empty()) raw << "  Hint: " << report.hint << "\n\n";
+  raw << "SUMMARY: ThreadSanitizer: " << report.title << summary << "\n" << kRule;
+  json.close("]").field("raw", raw).close("}");
+  if (printed == Printed::NotYet) printError(raw);
+}
+
+}  // namespace cusan
