@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kRule = "==================\n";
 
 // Too large for a thread's stack. The open Record guards them.
-Symbolizer symbolizer;
+ShownFrames shown;
 Text<1 << 20> raw;
 Text<4096> summary;
 
@@ -22,6 +22,14 @@ std::string_view nameOf(Direction direction) {
 }
 
 std::string_view orNull(std::string_view text) { return text.empty() ? "<null>" : text; }
+
+/// Python's frames have none.
+bool hasPc(const Frame& frame) { return !frame.module.empty() || frame.pc != 0 || frame.line == 0; }
+
+/// Whether it lies in Python's own library or in a package, such as torch.
+bool isInstalled(const Frame& frame) {
+  return frame.file.find("/lib/python3") != std::string_view::npos || frame.file.starts_with("<frozen ");
+}
 
 template <size_t Capacity>
 void printPlace(Text<Capacity>& out, const Frame& frame) {
@@ -35,8 +43,9 @@ void printStack(const ReportStack& stack, std::span<const Frame> frames) {
   for (size_t depth = 0; const Frame& frame : frames) {
     raw << "    #" << depth++ << " " << orNull(frame.function) << " ";
     printPlace(raw, frame);
-    raw << " (" << frame.module.substr(frame.module.rfind('/') + 1) << "+" << Hex{frame.pc} << ")\n";
-    if (!summary.empty() || frame.line == 0) continue;
+    if (hasPc(frame)) raw << " (" << frame.module.substr(frame.module.rfind('/') + 1) << "+" << Hex{frame.pc} << ")";
+    raw << "\n";
+    if (!summary.empty() || frame.line == 0 || isInstalled(frame)) continue;
     printPlace(summary << " ", frame);
     summary << " in " << orNull(frame.function);
   }
@@ -52,7 +61,8 @@ void writeStack(Json& json, const ReportStack& stack, std::span<const Frame> fra
     if (frame.line == 0) json.literal("line", "null");
     if (frame.line != 0) json.field("line", frame.line);
     if (frame.column != 0) json.field("column", frame.column);
-    json.optional("module", frame.module).field("pc", Hex{frame.pc}).close("}");
+    if (hasPc(frame)) json.optional("module", frame.module).field("pc", Hex{frame.pc});
+    json.close("}");
   }
   json.close("]").close("}");
 }
@@ -117,9 +127,10 @@ void publish(const Report& report, Printed printed) {
   writeFacts(json, report);
   json.open("stacks", "[");
   for (const ReportStack& stack : report.stacks) {
-    const auto frames = symbolizer.framesOf(stack);
-    printStack(stack, frames);
-    writeStack(json, stack, frames);
+    shown.clear();
+    showFrames(stack, shown);
+    printStack(stack, shown);
+    writeStack(json, stack, shown);
   }
   if (!report.hint.empty()) raw << "  Hint: " << report.hint << "\n\n";
   raw << "SUMMARY: ThreadSanitizer: " << report.title << summary << "\n" << kRule;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "runtime/engine/memory.h"
+#include "runtime/report/stack.h"
 #include "runtime/report/text.h"
 
 namespace cusan {
@@ -42,8 +43,8 @@ struct ReportStack {
   Words label;
   /// Frames that are known already, as a device site's are.
   std::span<const Frame> frames;
-  /// Host return addresses, which are symbolized and follow `frames`.
-  std::span<const uintptr_t> pcs;
+  /// The host's stack, which is symbolized and follows `frames`.
+  const Stack* captured = nullptr;
 };
 
 struct Report {

@@ -1,28 +1,45 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
-#include <unordered_map>
+#include <string_view>
 
 namespace cusan {
 
-/// Return addresses, innermost first, up to the first zero.
-struct Stack {
-  static constexpr size_t kDepth = 48;
-  std::array<uintptr_t, kDepth> pcs{};
-
-  [[nodiscard]] std::span<const uintptr_t> frames() const;
+struct ScriptFrame {
+  std::string_view file;
+  std::string_view function;
+  uint32_t line = 0;
 };
 
-/// Keeps each stack once, for as long as the process lasts.
+/// Python's frames, innermost first.
+struct Script {
+  std::span<const ScriptFrame* const> frames;
+};
+
+struct Stack {
+  static constexpr size_t kDepth = 64;
+
+  /// Return addresses, innermost first. With a script, only those that lie inside its innermost call.
+  std::span<const uintptr_t> pcs;
+  /// Null outside Python.
+  const Script* script = nullptr;
+};
+
+/// Keeps each stack once, for as long as the process lasts, so equal stacks are equal pointers. For any thread, with
+/// or without Python's lock. None returns null: when the table is full, all new stacks are one empty stack.
 class Stacks {
  public:
-  /// The callers of the function whose frame is `frame`. Follows frame pointers, which the wrappers keep.
-  const Stack* above(const void* frame);
-
- private:
-  std::unordered_multimap<uint64_t, Stack> byHash_;
+  /// The calling thread's. A thread of PyTorch's autograd engine also has the script that waits for it.
+  static const Stack* here();
+  /// Python's frames alone if there are some, which is cheaper. Otherwise `here()`.
+  static const Stack* scriptHere();
+  /// In a signal handler: that of the code which was interrupted at `pc`.
+  static const Stack* interruptedAt(uintptr_t pc);
 };
+
+/// The call of CUDA's runtime API through which the program reached the driver, such as "cudaMemcpyAsync", or else
+/// `driverName`. It lasts as long as the process. This symbolizes the stack, so it is for reports only.
+const char* callNameOf(const Stack& stack, const char* driverName);
 
 }  // namespace cusan

@@ -42,6 +42,15 @@ class Text {
 
 using Words = Text<400>;
 
+/// Decimal, or hexadecimal after "0x". Zero if it is neither.
+template <typename T>
+T toNumber(std::string_view digits) {
+  const bool hex = digits.starts_with("0x");
+  T number = 0;
+  std::from_chars(digits.begin() + (hex ? 2 : 0), digits.end(), number, hex ? 16 : 10);
+  return number;
+}
+
 /// A short list. Callers stay within its capacity.
 template <typename T, size_t Capacity>
 class Few {
@@ -49,6 +58,8 @@ class Few {
   T& add() { return items_[size_++]; }
   const T& operator[](size_t index) const { return items_[index]; }
   [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] bool full() const { return size_ == Capacity; }
+  void clear() { size_ = 0; }
   [[nodiscard]] const T* begin() const { return items_.data(); }
   [[nodiscard]] const T* end() const { return items_.data() + size_; }
 

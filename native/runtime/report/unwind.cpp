@@ -1,0 +1,110 @@
+#include "runtime/report/unwind.h"
+
+#include <pthread.h>
+#include <unwind.h>
+
+#include <optional>
+
+#include "runtime/report/frame_rule.h"
+#include "runtime/report/interned.h"
+
+namespace cusan {
+namespace {
+
+constinit Interned<FrameRule, 1 << 16> rules;
+
+bool holds(Range range, uintptr_t address) { return address - range.begin < range.size(); }
+
+struct Registers {
+  uintptr_t pc;
+  uintptr_t stack;
+  uintptr_t frame;
+};
+
+[[gnu::always_inline]] inline Registers currentRegisters() {
+  Registers now;
+#ifdef __aarch64__
+  asm volatile("mov %2, x29\n mov %1, sp\n adr %0, ." : "=r"(now.pc), "=r"(now.stack), "=r"(now.frame) : : "x30");
+#else
+  asm volatile("mov %%rbp, %2\n mov %%rsp, %1\n lea 0(%%rip), %0" : "=a"(now.pc), "=c"(now.stack), "=d"(now.frame));
+#endif
+  return now;
+}
+
+uintptr_t withoutSignature(uintptr_t returnAddress) {
+#ifdef __aarch64__
+  asm("mov x30, %0\n hint #7\n mov %0, x30" : "+r"(returnAddress) : : "x30");  // xpaclri
+#endif
+  return returnAddress;
+}
+
+/// Nothing if the full unwinder is needed.
+std::optional<size_t> walkByRules(Registers at, std::span<uintptr_t> pcs, Range stopAt) {
+  const Range stack = stackOfThisThread();
+  if (!holds(stack, at.stack)) return std::nullopt;
+  const Range words{at.stack, stack.end - sizeof(uintptr_t) + 1};
+  size_t count = 0;
+  while (count < pcs.size()) {
+    const FrameRule* rule = rules.get(at.pc, [&] { return FrameRule::at(at.pc - 1); });
+    if (rule == nullptr || rule->kind == FrameRule::Kind::Intricate) return std::nullopt;
+    if (rule->kind == FrameRule::Kind::Outermost) break;
+    const uintptr_t caller = (rule->kind == FrameRule::Kind::FromStackPointer ? at.stack : at.frame) + rule->size;
+    const uintptr_t returnSlot = caller + rule->returnAddress;
+    const uintptr_t frameSlot = caller + rule->framePointer;
+    // A rule outlives its module, and another may have been loaded in that one's place.
+    if (caller <= at.stack || !holds(words, returnSlot)) return std::nullopt;
+    if (rule->framePointer != 0 && !holds(words, frameSlot)) return std::nullopt;
+    if (rule->framePointer != 0) at.frame = *reinterpret_cast<const uintptr_t*>(frameSlot);
+    at.pc = withoutSignature(*reinterpret_cast<const uintptr_t*>(returnSlot));
+    at.stack = caller;
+    if (at.pc == 0 || holds(stopAt, at.pc)) break;
+    pcs[count++] = at.pc;
+  }
+  return count;
+}
+
+/// Starts at the frame whose address is `first`.
+size_t walkInFull(uintptr_t first, std::span<uintptr_t> pcs, Range stopAt) {
+  struct Walk {
+    uintptr_t first;
+    std::span<uintptr_t> pcs;
+    Range stopAt;
+    size_t count;
+  } walk{first, pcs, stopAt, 0};
+  const auto step = [](_Unwind_Context* context, void* state) {
+    Walk& walk = *static_cast<Walk*>(state);
+    int interrupted = 0;
+    const uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
+    if (walk.count == 0 && pc != walk.first) return _URC_NO_REASON;
+    if (pc == 0 || holds(walk.stopAt, pc)) return _URC_END_OF_STACK;
+    walk.pcs[walk.count++] = pc + (interrupted != 0 ? 1 : 0);
+    return walk.count < walk.pcs.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &walk);
+  return walk.count;
+}
+
+}  // namespace
+
+Range stackOfThisThread() {
+  [[gnu::tls_model("initial-exec")]] static thread_local std::optional<Range> known;
+  if (known) return *known;
+  void* start = nullptr;
+  size_t size = 0;
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &start, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  return *(known = Range::of(start, size));
+}
+
+[[gnu::noinline]] std::span<const uintptr_t> unwind(std::span<uintptr_t> pcs, Range stopAt) {
+  if (const auto count = walkByRules(currentRegisters(), pcs, stopAt)) return pcs.first(*count);
+  return pcs.first(walkInFull(withoutSignature(reinterpret_cast<uintptr_t>(__builtin_return_address(0))), pcs, stopAt));
+}
+
+std::span<const uintptr_t> unwindInterrupted(uintptr_t pc, std::span<uintptr_t> pcs, Range stopAt) {
+  return pcs.first(walkInFull(pc, pcs, stopAt));
+}
+
+}  // namespace cusan
