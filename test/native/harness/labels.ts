@@ -45,7 +45,7 @@ export function readProgram(name: string) {
 /** CUSAN_PROGRAMS, a regular expression, chooses some by name. */
 export function programsFor(place: Place) {
   return readdirSync(PROGRAMS, { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".cu") && new RegExp(process.env.CUSAN_PROGRAMS ?? "").test(path))
+    .filter((path) => path.endsWith(".cu") && !path.startsWith("python/") && new RegExp(process.env.CUSAN_PROGRAMS ?? "").test(path))
     .sort()
     .map((path) => readProgram(path.slice(0, -".cu".length)))
     .filter(({ only }) => (only ?? place) === place);

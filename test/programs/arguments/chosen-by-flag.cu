@@ -1,6 +1,5 @@
 // An argument decides which of two buffers is written.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void step(int* even, int* odd, int round) {

@@ -1,6 +1,5 @@
 // CUB loads and stores through lines of PTX.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include <cub/thread/thread_load.cuh>
 #include <cub/thread/thread_store.cuh>
 

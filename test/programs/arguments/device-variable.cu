@@ -1,6 +1,5 @@
 // Kernels share a `__device__` variable that no argument names.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __device__ int table[kCount];

@@ -1,6 +1,6 @@
 // With relocatable device code, a callee that the linker chooses may do anything with a pointer.
 // EXPECT: host-race
-// CERTAINTY: possible
+// UNPROVED: racy
 // FLAGS: -fgpu-rdc
 #include "program.h"
 

@@ -1,6 +1,5 @@
 // An array that is indexed at run time keeps a functor in memory. Its pointers are followed all the same.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 struct Filter {

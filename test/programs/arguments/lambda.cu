@@ -1,6 +1,5 @@
 // A lambda reads one captured pointer and writes the other.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 template <typename Body>

@@ -1,6 +1,5 @@
 // An address may travel as an integer.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void clear(size_t address) { reinterpret_cast<int*>(address)[threadIdx.x] = 0; }

@@ -1,6 +1,6 @@
 // A callee that cannot be inlined gives no bounds, but still shows that it only reads.
 // EXPECT: host-race
-// CERTAINTY: possible
+// UNPROVED: racy
 #include "program.h"
 
 __device__ int total(const int* tree, int node) {

@@ -1,11 +1,12 @@
-// An asynchronous copy to pinned memory returns at once. One to pageable memory has finished by then.
+// An asynchronous copy to pinned memory returns at once.
 // EXPECT: host-race
 #include "program.h"
 
 int main() {
-  static int pageable[kCount];
-  int* host = fixed() ? pageable : pinnedInts();
-  check(cudaMemcpyAsync(host, deviceInts(), kBytes, cudaMemcpyDefault, newStream()));  // RACE
-  use(host[kCount - 1]);                                                               // RACE
+  int* host = pinnedInts();
+  cudaStream_t stream = newStream();
+  check(cudaMemcpyAsync(host, deviceInts(), kBytes, cudaMemcpyDefault, stream));  // RACE
+  if (fixed()) check(cudaStreamSynchronize(stream));
+  use(host[kCount - 1]);  // RACE
   return finish();
 }

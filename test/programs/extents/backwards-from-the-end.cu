@@ -1,6 +1,5 @@
 // A pointer just past its allocation is used with negative indices.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void clearTail(int* end, int count) {

@@ -1,6 +1,5 @@
 // Each thread takes a chunk, and `min` cuts the last one short.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void clear(int* data, int chunk, int count) {

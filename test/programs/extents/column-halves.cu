@@ -1,6 +1,5 @@
 // The left and right columns of a matrix alternate in memory without meeting.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void clear(int* matrix, size_t pitch, int columns, int rows) {

@@ -1,6 +1,5 @@
 // The host may use the part of a pinned buffer that the threads return before.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void number(int* data, unsigned count) {

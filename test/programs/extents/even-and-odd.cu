@@ -1,6 +1,5 @@
 // One kernel picks its elements by index and the other by a guard.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void byIndex(int* data, int parity) { data[(2 * threadIdx.x) + parity] = 1; }

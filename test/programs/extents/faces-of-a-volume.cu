@@ -1,6 +1,5 @@
 // The inside of a volume does not meet its faces, even where a flat index is divided into coordinates.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 constexpr int kSide = 6;

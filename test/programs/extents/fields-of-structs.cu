@@ -1,6 +1,5 @@
 // Two kernels may each write their own field of the same structs.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 struct Particle {

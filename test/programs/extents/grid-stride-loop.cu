@@ -1,6 +1,5 @@
 // A grid-stride loop reaches its limit however small the grid is, and -O0 bounds it as well.
 // EXPECT: host-race
-// CERTAINTY: certain
 // FLAGS: -O0
 #include "program.h"
 

@@ -1,6 +1,6 @@
-// Data decides which elements are written. They are still bounded, and a race on them is only possible.
+// Data decides which elements are written. They are still bounded, so only what lies within needs a closer look.
 // EXPECT: host-race
-// CERTAINTY: possible
+// UNPROVED: racy
 #include "program.h"
 
 __global__ void clip(int* data, const int* mask) {
@@ -9,7 +9,9 @@ __global__ void clip(int* data, const int* mask) {
 
 int main() {
   int* data = deviceInts();
-  clip<<<1, 128, 0, newStream()>>>(data, deviceInts());               // RACE
+  int* mask = deviceInts();
+  check(cudaMemset(mask, 1, kBytes));
+  clip<<<1, 128, 0, newStream()>>>(data, mask);                       // RACE
   fill<<<1, 128, 0, newStream()>>>(data + (fixed() ? 128 : 127), 1);  // RACE
   return finish();
 }

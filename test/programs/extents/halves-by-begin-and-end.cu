@@ -1,6 +1,5 @@
 // A loop over pointers stops at the other argument.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void clear(int* begin, const int* end) {

@@ -1,6 +1,5 @@
 // The guard, not the rounded-up grid, ends the first part.
 // EXPECT: host-race
-// CERTAINTY: certain
 // FLAGS: -O3
 #include "program.h"
 

@@ -1,6 +1,5 @@
 // Two kernels on two halves of one buffer do not race, unless the halves share an element.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 int main() {

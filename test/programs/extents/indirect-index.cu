@@ -1,6 +1,6 @@
-// An index from memory may be anything, so the whole allocation stands for it and the race is only possible.
+// An index from memory may be anything, so only observing the launch shows what it writes.
 // EXPECT: host-race
-// CERTAINTY: possible
+// UNPROVED: racy
 #include "program.h"
 
 __global__ void scatter(int* data, const int* places) { data[places[threadIdx.x]] = threadIdx.x; }

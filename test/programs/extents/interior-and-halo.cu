@@ -1,6 +1,5 @@
 // The inner rows of a grid are updated while a halo row arrives. The row next to the halo must wait for it.
 // EXPECT: host-race
-// CERTAINTY: certain
 // FLAGS: -O2
 #include "program.h"
 

@@ -1,6 +1,5 @@
 // A stencil reads one element more than it writes, at each end.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include "program.h"
 
 __global__ void smooth(int* data, int begin, int end) {

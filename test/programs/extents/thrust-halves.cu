@@ -1,6 +1,5 @@
 // Thrust on two halves of one buffer, in two streams.
 // EXPECT: host-race
-// CERTAINTY: certain
 #include <thrust/for_each.h>
 #include <thrust/system/cuda/execution_policy.h>
 

@@ -1,5 +1,6 @@
 // Callbacks of two streams have no order, although CUDA runs them on one thread, and the first is over by chance.
 // EXPECT: host-race
+// HOST: pageable
 #include "program.h"
 
 static int total = 0;

@@ -1,5 +1,6 @@
 // A host function follows what the host did before queuing it, and races with what the host does next.
 // EXPECT: host-race
+// HOST: pageable
 #include "host/gate.h"
 
 static void increment(void* counter) {

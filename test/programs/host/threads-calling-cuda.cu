@@ -1,5 +1,6 @@
 // The locks inside CUDA do not order the threads that call it.
 // EXPECT: host-race
+// HOST: pageable
 #include <thread>
 
 #include "program.h"

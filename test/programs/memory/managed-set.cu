@@ -1,12 +1,15 @@
-// cudaMemset of managed memory waits, and cudaMemsetAsync does not.
+// cudaMemset of managed memory need not wait.
 // EXPECT: host-race
+// HOST: managed
+// HINT: not guaranteed
 // ONLY: stand-in
 #include "program.h"
 
 int main() {
   int* data = nullptr;
   check(cudaMallocManaged(&data, kBytes));
-  check(fixed() ? cudaMemset(data, 0, kBytes) : cudaMemsetAsync(data, 0, kBytes));  // RACE
-  data[9] = 1;                                                                      // RACE
+  check(cudaMemset(data, 0, kBytes));  // RACE
+  if (fixed()) check(cudaDeviceSynchronize());
+  data[9] = 1;  // RACE
   return finish();
 }

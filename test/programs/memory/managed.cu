@@ -1,5 +1,6 @@
 // The host reads managed memory that a kernel may still be writing.
 // EXPECT: host-race
+// HOST: managed
 // ONLY: stand-in
 #include "program.h"
 

@@ -1,5 +1,6 @@
 // A prefetch on a blocking stream waits for the default stream, and so does a wait for the prefetch.
 // EXPECT: host-race
+// HOST: managed
 // ONLY: stand-in
 #include "program.h"
 

@@ -1,5 +1,6 @@
 // The message has surely arrived, yet neither barriers nor a wait for the device complete its request.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 

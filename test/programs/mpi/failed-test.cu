@@ -1,5 +1,6 @@
 // A test completes a request only when it says so. The first cannot, as nothing is sent before the barrier.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 

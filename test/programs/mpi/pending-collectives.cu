@@ -1,5 +1,6 @@
 // Non-blocking collectives own their buffers until they are complete.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 

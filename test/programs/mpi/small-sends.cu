@@ -1,5 +1,6 @@
 // Small sends leave at once, and Open MPI gives them all one handle. Each still needs a wait of its own.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 

@@ -1,5 +1,6 @@
 // A datatype takes two fields of each struct, by absolute address. The host may use the field between them.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 

@@ -1,5 +1,6 @@
 // The host changes a buffer that is still being sent. Reading it is fine, and so is its unsent half.
 // EXPECT: host-race
+// HOST: pageable
 // RANKS: 2
 #include "mpi/ranks.h"
 
