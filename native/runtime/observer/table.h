@@ -1,0 +1,71 @@
+// Where patched kernels note the bytes that they touch: a hash table on the device, with a bitmap for each chunk of
+// memory. Launches share it, each under a tag of its own.
+#pragma once
+
+#include <cstdint>
+
+namespace cusan::observer {
+
+inline constexpr uint32_t kTags = 1 << 16;
+inline constexpr uint32_t kSlotBits = 16;
+inline constexpr uint32_t kSlots = 1 << kSlotBits;
+/// A bit stands for a byte, or for four where the access is aligned to them. So a slot holds 16 or 64 KiB.
+inline constexpr uint32_t kChunkBits = 14;
+inline constexpr uint32_t kWords = (1 << kChunkBits) / 32;
+
+/// The values of `Direction`.
+enum Use : uint8_t { kRead, kWrite, kAtomic };
+
+/// What else a launch did.
+enum Flag : uint8_t {
+  /// It waited on a barrier in shared memory, as a kernel must whose tensor copies no patch sees.
+  kUsedCopyBarrier,
+  /// The table had no room for some of its accesses.
+  kOverflowed,
+  kFlags
+};
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code cannot call std::array's members.
+struct Table {
+  /// A launch's patches are given the address of its own row, which tells them both the table and the tag.
+  uint8_t flags[kTags][kFlags];
+  /// Zero for a free slot. From the lowest bit: the grain, two for the use, sixteen for the tag, then the chunk.
+  unsigned long long keys[kSlots];
+  uint32_t bits[kSlots][kWords];
+};
+
+/// The table starts at a multiple of this.
+inline constexpr uintptr_t kTableAlignment = sizeof(Table::flags);
+
+/// `count` runs of `size` bytes, `stride` apart.
+struct Runs {
+  uint64_t begin;
+  uint32_t size;
+  uint32_t stride;
+  uint16_t count;
+  uint16_t tag;
+  uint8_t use;
+  /// Otherwise there was no room to be exact, and they stand for some of their bytes.
+  bool exact;
+};
+
+/// What is taken out of the table for some tags. It is in pinned memory.
+struct Harvest {
+  static constexpr uint32_t kCapacity = 1 << 20;
+  /// Set last, when the rest may be read.
+  uint32_t done;
+  uint32_t count;
+  uint8_t flags[kTags][kFlags];
+  Runs runs[kCapacity];
+};
+// NOLINTEND(modernize-avoid-c-arrays)
+
+/// The harvest's own counters, on the device. Both are zero between harvests.
+struct Tally {
+  uint32_t runs;
+  uint32_t blocks;
+};
+
+inline constexpr uint32_t kHarvestThreads = 128;
+
+}  // namespace cusan::observer
