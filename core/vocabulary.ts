@@ -9,9 +9,11 @@ export type Tool = (typeof TOOLS)[number];
 export const OUTCOMES = ["findings", "clean", "incomplete"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-/** What the runs say of a finding. */
-export const STATUSES = ["open", "fixed", "regressed"] as const;
+/** What the runs say of a finding. `retired` is one that only targets or GPUs which no longer run have seen. */
+export const STATUSES = ["open", "fixed", "regressed", "retired"] as const;
 export type Status = (typeof STATUSES)[number];
+
+export const isOpen = (status: Status): boolean => status === "open" || status === "regressed";
 
 /** What a person says of a finding. */
 export const REVIEWS = ["unreviewed", "confirmed", "false-positive", "intended", "upstream"] as const;

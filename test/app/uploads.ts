@@ -26,6 +26,14 @@ export function fault(kernel: string, line = 10, count = 1, more: Partial<Report
   return { report, count, consequences: [] };
 }
 
+/** An uninitialized read, told like `fault`. The tool lets its kernel go on, so it hides nothing behind it. */
+export function flaw(kernel: string, line = 10, count = 1, more: Partial<Report> = {}): Site {
+  const message = "Uninitialized __global__ memory read of size 4 bytes";
+  const raw = `${message} at ${kernel} in src/solver.cu:${line}`;
+  const accesses = [{ direction: "read" as const, space: "global", size: 4 }];
+  return fault(kernel, line, count, { kind: "uninitialized-read", message, accesses, raw, ...more });
+}
+
 export function runOf(sites: Site[], more: Partial<Run> = {}): Run {
   const empty = { machine: {}, reasons: [], notes: [], snippets: [] };
   const startedAt = new Date().toISOString();

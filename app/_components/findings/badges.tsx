@@ -1,4 +1,5 @@
 import {
+  Archive,
   CircleArrowUp,
   CircleCheck,
   CircleDashed,
@@ -24,6 +25,7 @@ export const STATUS_LOOKS: Record<Status, Look> = {
   open: { label: "Open", tone: "warning", icon: CircleDot },
   fixed: { label: "Fixed", tone: "success", icon: CircleCheck },
   regressed: { label: "Regressed", tone: "danger", icon: RotateCcw },
+  retired: { label: "Retired", tone: "neutral", icon: Archive },
 };
 
 export const REVIEW_LOOKS: Record<Review, Look> = {
