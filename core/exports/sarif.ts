@@ -1,7 +1,7 @@
 import type * as Sarif from "sarif";
 import { sentenceOf } from "../describe";
 import { digest } from "../identity/digest";
-import { hasLine, locationFrame } from "../identity/frames";
+import { hasLine, locationFrame, stacksOf } from "../identity/frames";
 import { KIND_NAMES, KINDS } from "../kinds";
 import type { Frame } from "../schema/report";
 import { indexSnippets } from "../snippets";
@@ -10,6 +10,7 @@ import { DISMISSALS } from "../vocabulary";
 import { type ExportedFinding, type ExportSource, jsonItems, nameOfRun, whyIncomplete } from "./source";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
+const NO_LINE = " The tool gave no source line for it.";
 
 /** SARIF reads `[text](target)` in a message as a link, and `{0}` as an argument. */
 const messageOf = (text: string): Sarif.Message => ({
@@ -22,8 +23,15 @@ function physicalLocation(file: string, line: number): Sarif.PhysicalLocation {
   const isAbsolute = /^(?:\/|[a-z]:\/)/i.test(path);
   return {
     artifactLocation: isAbsolute ? { uri: `file:///${uri.replace(/^\/+/, "")}` } : { uri, uriBaseId: "%SRCROOT%" },
-    region: { startLine: line },
+    region: { startLine: Math.max(1, line) },
   };
+}
+
+/** GitHub refuses a whole file for one result with no place. With no line, the program stands in for its source. */
+function placeOf({ location, report, targets }: ExportedFinding): Sarif.PhysicalLocation {
+  if (location?.file) return physicalLocation(location.file, location.line);
+  const module = stacksOf(report)[0]?.frames[0]?.module?.split(/[\\/]/).at(-1);
+  return physicalLocation([module, ...targets].find(Boolean) ?? "unknown", 1);
 }
 
 function frameLocation(frame: Frame, { snippets }: ExportedFinding): Sarif.Location {
@@ -59,8 +67,8 @@ function resultOf(finding: ExportedFinding): Sarif.Result {
     ruleId: kind,
     ruleIndex: KIND_NAMES.indexOf(kind),
     ...(status === "fixed" ? { kind: "pass", level: "none" } : { level: report.severity }),
-    message: messageOf(`${title}. ${sentenceOf(report)}`),
-    locations: location ? [{ physicalLocation: physicalLocation(location.file, location.line) }] : [],
+    message: messageOf(`${title}. ${sentenceOf(report)}${location ? "" : NO_LINE}`),
+    locations: [{ physicalLocation: placeOf(finding) }],
     relatedLocations: otherEnd ? [{ ...frameLocation(otherEnd, finding), message: messageOf("The other access") }] : [],
     // The schema wants no two alike.
     stacks: [...new Map(stacks.map((stack) => [JSON.stringify(stack), stack])).values()],

@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { EXPORTS } from "@/core/exports/formats";
 import { upstreamReport } from "@/core/exports/upstream-report";
-import { junitCases, sarifFaults } from "../support/exports";
+import { codeScanningFaults, junitCases, sarifFaults } from "../support/exports";
 import { fixture, LABELLED, read, recording } from "./logs";
 
 const NASTY = '=cmd|" /C calc"!A0 <a> & \0\ud800 [x](y) {0}\n@all';
@@ -35,12 +35,28 @@ test("every fixture's findings, and hostile ones, are valid SARIF, well-formed J
   const sarif = JSON.parse(await write("sarif", batches));
   expect(count).toBeGreaterThan(80);
   expect(sarifFaults(sarif)).toEqual([]);
+  expect(codeScanningFaults(sarif)).toEqual([]);
   expect(sarif.runs[0].results).toHaveLength(count);
   expect(junitCases(await write("junit", batches))).toHaveLength(count + 1);
   expect(JSON.parse(await write("json", batches)).findings).toHaveLength(count);
 
   sarif.runs[0].results[0].level = "fatal";
   expect(sarifFaults(sarif)).toEqual([expect.stringContaining("level")]);
+});
+
+test("in SARIF a finding with no line is placed in its module, or else in its target", async () => {
+  const [finding] = await overrunWith({ location: null, targets: ["fft/tests"] });
+  const inModule = (module?: string) => {
+    const stacks = [{ role: "device", label: "Device", frames: [{ function: "k", file: null, line: null, module }] }];
+    return { ...finding, report: { ...finding.report, stacks } };
+  };
+  const atLineZero = { ...finding, location: { file: "a.cu", line: 0 } };
+  const sarif = JSON.parse(await write("sarif", [[inModule("/opt/lib/libfft.so"), inModule(), atLineZero]]));
+  const places = sarif.runs[0].results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri);
+  expect(places).toEqual(["libfft.so", "fft/tests", "a.cu"]);
+  expect([...sarifFaults(sarif), ...codeScanningFaults(sarif)]).toEqual([]);
+  sarif.runs[0].results[0].locations = [];
+  expect(codeScanningFaults(sarif)).toEqual([expect.stringContaining("no source line")]);
 });
 
 test("an incomplete run, or none, is never a pass", async () => {

@@ -16,6 +16,17 @@ export function sarifFaults(document: unknown) {
   return validate(document) ? [] : validate.errors.map(({ dataPath, message }) => `${dataPath} ${message}`);
 }
 
+/** What GitHub's code scanning refuses a file for, though the schema allows it. */
+export function codeScanningFaults({ runs }) {
+  const isPlaced = ({ physicalLocation: place }) => place?.artifactLocation?.uri && place.region?.startLine >= 1;
+  return runs
+    .flatMap(({ results }) => results)
+    .filter(
+      ({ locations, relatedLocations }) => !locations.length || ![...locations, ...relatedLocations].every(isPlaced),
+    )
+    .map(({ message }) => message.text);
+}
+
 /** Each test case's name and result. Throws unless the XML is well formed. */
 export function junitCases(xml: string) {
   const cases: { name: string; result: string }[] = [];
