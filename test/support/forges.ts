@@ -1,4 +1,6 @@
 // Stand-ins for GitHub Enterprise Server and GitLab, written from their REST documentation.
+// GitHub's also holds each request and answer against GitHub's OpenAPI description, and keeps the `faults`.
+import { operationOf } from "./github-description";
 import { type Heard, type Reply, startLoopback } from "./loopback";
 
 export const BOARD_ACCOUNT = 7;
@@ -43,7 +45,7 @@ const DIALECTS = {
       pull: /^\/projects\/acme%2Fsolver\/merge_requests\/(\d+)$/,
       thread: /^\/projects\/acme%2Fsolver\/merge_requests\/(\d+)\/notes$/,
       comment: /^\/projects\/acme%2Fsolver\/merge_requests\/\d+\/notes\/(\d+)$/,
-      status: /^\/projects\/(?:acme%2Fsolver|42)\/statuses\/(\w+)$/,
+      status: /^\/projects\/acme%2Fsolver\/statuses\/(\w+)$/,
     },
     edit: "PUT",
     limits: { page: 20, comment: 1_000_000, description: 255 },
@@ -53,7 +55,7 @@ const DIALECTS = {
     pull: ({ number, head, closed }: Pull, site: string) => ({
       state: closed ? "merged" : "opened",
       web_url: `${site}/-/merge_requests/${number}`,
-      ...{ sha: head, source_branch: "topic", source_project_id: 42 },
+      ...{ sha: head, source_branch: "topic", source_project_id: 42, target_project_id: 42 },
       head_pipeline: { id: 1000 + number, project_id: 42, sha: head, ref: `refs/merge-requests/${number}/head` },
     }),
   },
@@ -121,11 +123,22 @@ export async function startForge(name: "github" | "gitlab") {
     return { status: 201, body: dialect.comment(addComment(pull, BOARD_ACCOUNT, sent.body)) };
   }
 
-  const server = await startLoopback(answer);
+  const faults: string[] = [];
+  function answerAsDescribed(request: Heard): Reply {
+    const { method, url, text } = request;
+    const operation = operationOf(method, url.pathname.slice(prefix.length));
+    const refused = operation?.requestFaults(url.searchParams, text) ?? ["there is no such route"];
+    const { reply, faults: found } =
+      refused.length > 0 ? { reply: refusal(422, refused[0]), faults: refused } : operation.answer(answer(request));
+    faults.push(...found.map((fault) => `${method} ${url.pathname}: ${fault}`));
+    return reply;
+  }
+
+  const server = await startLoopback(name === "github" ? answerAsDescribed : answer);
   const variable = `RACEBOARD_${name.toUpperCase()}`;
   return {
     ...server,
-    ...{ options, addComment },
+    ...{ options, addComment, faults },
     repository: `${name}:${REPOSITORY}`,
     /** Where the repository's files are shown. */
     blobs: `${server.origin}/${REPOSITORY}/${name === "gitlab" ? "-/" : ""}blob`,

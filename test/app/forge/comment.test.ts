@@ -15,6 +15,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await board?.stop();
   forges.stop();
+  expect(forges.github.faults).toEqual([]);
 });
 
 const CRASHED = { reasons: [{ code: "crashed" as const, message: "crashed with SIGSEGV" }] };

@@ -6,14 +6,18 @@ import type { ForgeName } from "@/app/_server/reactions/forge/forge";
 import { openOnGitHub } from "@/app/_server/reactions/forge/github";
 import { openOnGitLab } from "@/app/_server/reactions/forge/gitlab";
 import { readSettings } from "@/app/_server/entry/start/settings";
+import { startForge } from "@/test/support/forges";
+import { operationOf } from "@/test/support/github-description";
 import { type Reply, startLoopback } from "@/test/support/loopback";
 
 const FORBIDDEN = { status: 403, body: { message: "Resource not accessible by integration" } };
 
+const newLine = (holdsLane = true) => new Line({ renew: async () => holdsLane }, new AbortController().signal);
+
 async function clientOf(name: ForgeName, replies: Record<string, Reply>, holdsLane = true) {
   const server = await startLoopback(({ url }) => replies[url.pathname] ?? FORBIDDEN);
   onTestFinished(() => server.stop());
-  const line = new Line({ renew: async () => holdsLane }, new AbortController().signal);
+  const line = newLine(holdsLane);
   return { server, line, api: new ForgeApi(name, { apiUrl: server.origin, token: "token" }, line) };
 }
 
@@ -48,16 +52,60 @@ test("nothing more is sent once a success has used up the limit, or another boar
   expect([limited, ousted].map(({ server }) => server.heard.length)).toEqual([1, 0]);
 });
 
-test("GitLab's status joins a merged-results pipeline, but never the pipeline of another commit", async () => {
-  const pipeline = { id: 8, project_id: 1, sha: "merge", ref: "refs/merge-requests/3/merge" };
+async function statusesOnGitLab(more: object) {
   const request = { state: "opened", sha: "head", web_url: "https://git.example.org/a/b/c/-/merge_requests/3" };
-  const body = { ...request, source_branch: "topic", source_project_id: 2, head_pipeline: pipeline };
+  const body = { ...request, source_branch: "main", source_project_id: 1, target_project_id: 1, ...more };
   const { api } = await clientOf("gitlab", { "/projects/a%2Fb%2Fc/merge_requests/3": { status: 200, body } });
   const pull = await openOnGitLab(api, "a/b/c", 3);
-  const statusOf = (commit: string) =>
-    pull.statusRequest({ commit, name: "", state: "passed", description: "", url: "" });
-  expect(statusOf("head")).toMatchObject({ path: "/projects/1/statuses/merge", body: { pipeline_id: 8 } });
-  expect(statusOf("older")).toMatchObject({ path: "/projects/2/statuses/older", body: { ref: "topic" } });
+  return (commit: string) => pull.statusRequest({ commit, name: "", state: "passed", description: "", url: "" });
+}
+
+test("GitLab's status joins a merged-results pipeline, but never the pipeline of another commit", async () => {
+  const pipeline = { id: 8, project_id: 1, sha: "merge", ref: "refs/merge-requests/3/merge" };
+  const statusOf = await statusesOnGitLab({ source_branch: "topic", head_pipeline: pipeline });
+  expect(statusOf("head")).toMatchObject({ path: "/projects/a%2Fb%2Fc/statuses/merge", body: { pipeline_id: 8 } });
+  expect(statusOf("older")).toMatchObject({ path: "/projects/a%2Fb%2Fc/statuses/older", body: { ref: "topic" } });
+});
+
+test("a fork's status goes to the project itself, and never to its branch of the same name", async () => {
+  const ref = "refs/merge-requests/3/head";
+  const path = "/projects/a%2Fb%2Fc/statuses/head";
+  const ranIn = async (project_id: number) =>
+    (await statusesOnGitLab({ source_project_id: 2, head_pipeline: { id: 8, project_id, sha: "head", ref } }))("head");
+  expect(await ranIn(1)).toMatchObject({ path, body: { ref, pipeline_id: 8 } });
+  expect(await ranIn(2)).toMatchObject({ path, body: { ref, pipeline_id: undefined } });
+});
+
+test("all that the board asks of GitHub, and all that the stand-in answers, is as GitHub describes it", async () => {
+  const forge = await startForge("github");
+  onTestFinished(() => forge.stop());
+  const { RACEBOARD_GITHUB_API_URL: apiUrl, RACEBOARD_GITHUB_TOKEN: token } = forge.env;
+  // Each line waits between its writes.
+  const api = () => new ForgeApi("github", { apiUrl, token }, newLine());
+  const { number, head } = forge.openPull("0".repeat(40));
+  const open = () => openOnGitHub(api(), "acme/solver", number);
+  const id = await (await open()).addComment("first");
+  await (await open()).editComment(id, "second");
+  const listed = [];
+  for await (const comment of (await open()).comments()) listed.push(comment);
+  expect(listed).toEqual([{ id, body: "second", isOwn: true }]);
+  await (await open()).deleteComment(id);
+  for (const state of ["failed", "incomplete", "waiting", "passed"] as const) {
+    const status = { commit: head, name: "raceboard/a", state, description: "A line", url: "http://board.test/p/a" };
+    const { path, body } = (await open()).statusRequest(status);
+    await api().write("POST", path, body);
+  }
+  expect(forge.faults).toEqual([]);
+
+  const path = `/repos/acme/solver/statuses/${head}`;
+  await expect(api().write("POST", path, { state: "failed" })).rejects.toThrow("422");
+  await expect(api().write("POST", path, { state: "success", targetUrl: "" })).rejects.toThrow("422");
+  await expect(api().write("PUT", `/repos/acme/solver/issues/comments/${id}`, {})).rejects.toThrow("422");
+  await expect(api().write("GET", "/repos/acme/solver/issues/1/comments?perPage=1")).rejects.toThrow("422");
+  expect(forge.faults).toHaveLength(4);
+  const user = operationOf("GET", "/user")!;
+  expect(user.answer({ status: 200, body: { username: "a" } }).faults).not.toEqual([]);
+  expect(user.answer({ status: 201 }).faults).not.toEqual([]);
 });
 
 test.each([

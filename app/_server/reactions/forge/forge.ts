@@ -44,6 +44,8 @@ export interface CommitStatus {
   state: CheckState;
   description: string;
   url: string;
+  /** The branch or other ref that holds the commit. GitLab files a status under one. */
+  ref?: string;
 }
 
 /** The POST that sets a status. */

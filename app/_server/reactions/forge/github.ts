@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ForgeApi } from "./api";
-import type { ForgeComment, PullRequest } from "./forge";
+import type { CommitStatus, ForgeComment, PullRequest, StatusRequest } from "./forge";
 
 const STATES = { failed: "failure", incomplete: "error", waiting: "pending", passed: "success" };
 
@@ -26,10 +26,14 @@ export async function openOnGitHub(api: ForgeApi, path: string, number: number):
     addComment: (body) => api.create(thread, { body }),
     editComment: (id, body) => api.write("PATCH", `${repository}/issues/comments/${id}`, { body }),
     deleteComment: (id) => api.write("DELETE", `${repository}/issues/comments/${id}`),
-    statusRequest: ({ commit, name, state, description, url }) => ({
-      path: `${repository}/statuses/${commit}`,
-      body: { state: STATES[state], context: name, description, target_url: url },
-    }),
+    statusRequest: (status) => statusOnGitHub(path, status),
+  };
+}
+
+export function statusOnGitHub(path: string, { commit, name, state, description, url }: CommitStatus): StatusRequest {
+  return {
+    path: `/repos/${path}/statuses/${commit}`,
+    body: { state: STATES[state], context: name, description, target_url: url },
   };
 }
 

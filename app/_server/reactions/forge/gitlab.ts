@@ -11,6 +11,7 @@ const mergeRequestSchema = z.object({
   web_url: z.url({ protocol: /^https?$/ }),
   source_branch: z.string().optional(),
   source_project_id: z.number().nullish(),
+  target_project_id: z.number(),
   head_pipeline: z
     .object({ id: z.number(), project_id: z.number().optional(), sha: z.string(), ref: z.string() })
     .nullish(),
@@ -32,7 +33,7 @@ export async function openOnGitLab(api: ForgeApi, path: string, number: number):
     addComment: (body) => api.create(notes, { body }),
     editComment: (id, body) => api.write("PUT", `${notes}/${id}`, { body }),
     deleteComment: (id) => api.write("DELETE", `${notes}/${id}`),
-    statusRequest: (status) => statusRequest(project, request, status),
+    statusRequest: (status) => statusOnRequest(path, number, request, status),
   };
 }
 
@@ -47,26 +48,29 @@ async function* notesIn(api: ForgeApi, notes: string): AsyncGenerator<ForgeComme
 
 /**
  * A status that matches no pipeline gets one of its own, which could pass for the merge request's. So it goes to the
- * request's pipeline, whose commit, in a merged-results pipeline, is a merge that GitLab made of the head.
+ * request's pipeline, whose commit, in a merged-results pipeline, is a merge that GitLab made of the head. A pipeline
+ * in a fork is out of reach: the token may write only to the project itself.
  */
-function statusRequest(
-  project: string,
+function statusOnRequest(
+  path: string,
+  number: number,
   request: z.infer<typeof mergeRequestSchema>,
-  { commit, name, state, description, url }: CommitStatus,
+  status: CommitStatus,
 ): StatusRequest {
-  const body = { state: STATES[state], name, description, target_url: url };
-  const pipeline = request.head_pipeline;
-  if (
-    pipeline &&
-    (pipeline.sha === commit || (request.sha === commit && /^refs\/.*\/(merge|train)$/.test(pipeline.ref)))
-  ) {
-    return {
-      path: `/projects/${pipeline.project_id ?? project}/statuses/${pipeline.sha}`,
-      body: { ...body, ref: pipeline.ref, pipeline_id: pipeline.id },
-    };
+  const { head_pipeline: pipeline, target_project_id: own } = request;
+  const isOfHead = request.sha === status.commit && /^refs\/.*\/(merge|train)$/.test(pipeline?.ref ?? "");
+  if (pipeline && (pipeline.project_id ?? own) === own && (pipeline.sha === status.commit || isOfHead)) {
+    return statusOnGitLab(path, { ...status, commit: pipeline.sha, ref: pipeline.ref }, pipeline.id);
   }
+  // A fork's branch may be named as one of the project's own, such as main.
+  const ref = request.source_project_id === own ? request.source_branch : `refs/merge-requests/${number}/head`;
+  return statusOnGitLab(path, { ...status, ref });
+}
+
+export function statusOnGitLab(path: string, status: CommitStatus, pipelineId?: number): StatusRequest {
+  const { commit, name, state, description, url, ref } = status;
   return {
-    path: `/projects/${request.source_project_id ?? project}/statuses/${commit}`,
-    body: { ...body, ref: request.source_branch },
+    path: `/projects/${encodeURIComponent(path)}/statuses/${commit}`,
+    body: { state: STATES[state], name, description, target_url: url, ref, pipeline_id: pipelineId },
   };
 }
