@@ -1,6 +1,7 @@
 import { slugSchema } from "@/core/schema/upload";
 import { getDb, type Prisma } from "@/app/_server/platform/db";
 import { Refusal } from "@/app/_server/platform/http/refusal";
+import { answeringTo, findProject } from "../projects";
 import type { Principal } from "./principal";
 import { LOWEST_ROLE, meets, type Need, type Role } from "./roles";
 
@@ -9,7 +10,7 @@ export async function roleOf({ owner, userId }: Principal, slug: string | undefi
   if (owner) return "admin";
   const valid = slugSchema.safeParse(slug).data;
   if (!userId || !valid) return null;
-  const membership = await getDb().membership.findFirst({ where: { userId, project: { slug: valid } } });
+  const membership = await getDb().membership.findFirst({ where: { userId, project: answeringTo(valid) } });
   return (membership?.role as Role | undefined) ?? null;
 }
 
@@ -31,9 +32,9 @@ export async function permit(principal: Principal, need: Need, slug?: string): P
   }
 }
 
-function permitAgent(own: string, need: Need, slug: string | undefined): void {
+async function permitAgent(own: string, need: Need, slug = ""): Promise<void> {
   if (need === "upload") {
-    if (slug === own) return;
+    if (slug === own || (await findProject(slug))?.slug === own) return;
     throw new Refusal("forbidden", `this token uploads to the project "${own}" only, not to "${slug}": see --project`);
   }
   const who = need === "member" ? "a member" : need === "owner" ? "an owner" : `a project's ${LOWEST_ROLE[need]}`;

@@ -1,11 +1,11 @@
 import type { Receipt } from "@/core/schema/upload";
 import { gates } from "@/core/verdict";
-import { getDb, type Transaction } from "@/app/_server/platform/db";
+import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { locationOf } from "../findings/location";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import { findingPath, runPath } from "@/app/_server/platform/http/urls";
 import { forEachPaced } from "@/app/_server/platform/pace";
-import { inProjectTurn, lockProject } from "../projects";
+import { ensureProject, findProject, inProjectTurn, lockProject } from "../projects";
 import { storeOutputs } from "../runs/output";
 import { getRuntime, singleton } from "@/app/_server/platform/runtime";
 import { suppressSightings } from "../suppressions/ingest";
@@ -22,18 +22,25 @@ import { countOf, writeFindings } from "./write";
  * Stores an upload whole or not at all, and once however often it is sent. Creates its project if need be.
  * The receipt's URLs are paths.
  */
-export function storeUpload(prepared: PreparedUpload): Promise<Receipt> {
+export async function storeUpload(prepared: PreparedUpload): Promise<Receipt> {
+  // Looked up before the wait, so that an upload that waits behind a deletion does not make the project anew.
+  const known = await findProject(prepared.upload.project);
   // However many projects are written to, half of the connections are left for pages and reviews.
   const writers = singleton("upload-writers", () => new Turns(Math.ceil(getRuntime().pool.options.max / 2)));
-  const write = (): Promise<Receipt> => getDb().$transaction((tx) => store(tx, prepared));
-  return inProjectTurn(prepared.upload.project, () => writers.take(write));
+  const write = (): Promise<Receipt> => getDb().$transaction((tx) => store(tx, known, prepared));
+  return inProjectTurn(known?.slug ?? prepared.upload.project, () => writers.take(write));
 }
 
-async function store(tx: Transaction, { upload, digest, runs: prepared }: PreparedUpload): Promise<Receipt> {
+async function store(
+  tx: Transaction,
+  known: Project | null,
+  { upload, digest, runs: prepared }: PreparedUpload,
+): Promise<Receipt> {
   await planForGrowth(tx);
-  const project = await lockProject(tx, upload.project, upload.defaultBranch);
+  const project = await lockProject(tx, known ?? (await ensureProject(tx, upload.project, upload.defaultBranch)));
   const key = { projectId: project.id, key: upload.id };
-  const earlier = await tx.upload.findUnique({ where: { projectId_key: key } });
+  const where = { projectId_key: key };
+  const earlier = (await tx.upload.findUnique({ where })) ?? (await tx.removedUpload.findUnique({ where }));
   if (earlier?.digest === digest) return { ...(earlier.receipt as Receipt), duplicate: true };
   if (earlier) throw new Refusal("conflict", `the id ${upload.id} belongs to another upload, with other runs`);
 
@@ -42,7 +49,7 @@ async function store(tx: Transaction, { upload, digest, runs: prepared }: Prepar
   const matched = await matchRuns(await loadKnown(tx, project.id, runs, upload.dirty ?? false), runs);
   await writeFindings(tx, project.id, matched);
   await storeOutputs(tx, runs);
-  const arrival = { projectId: project.id, upload, isNewest: revision !== null && !revision.late };
+  const arrival = { projectId: project.id, uploadId, upload, isNewest: revision !== null && !revision.late };
   const covered = await suppressSightings(tx, arrival, matched);
   const { seen, returned } = await settle(tx, project.id, { matched, runs, revision });
 

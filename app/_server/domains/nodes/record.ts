@@ -7,9 +7,9 @@ import type { StoredRun } from "../ingest/runs";
 /** Notes who sent an upload: which node, which shard of a list, and what that skipped. */
 export async function recordSender(tx: Transaction, ingested: Ingested): Promise<void> {
   const { upload, uploadId, runs } = ingested;
-  const { listShard, skipped } = upload;
-  if (listShard || skipped?.length) {
-    const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped };
+  const { listShard, skipped, node } = upload;
+  if (listShard || skipped?.length || node) {
+    const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped, node };
     await tx.upload.update({ where: { id: uploadId }, data, select: { id: true } });
   }
   // An imported log was not made where it was read. An older agent names only the host.
@@ -38,4 +38,24 @@ async function recordNode(tx: Transaction, { project, upload }: Ingested, name: 
     WHERE nodes.last_run_at <= excluded.last_run_at`;
   if (stored > 0) return;
   await tx.$executeRaw`UPDATE nodes SET last_contact_at = now() WHERE project_id = ${project.id} AND name = ${name}`;
+}
+
+/** Call this once runs are deleted. A node whose newest run was one of them is as the run before found it, or gone. */
+export async function forgetRuns(tx: Transaction, projectId: number, runIds: number[]): Promise<void> {
+  await tx.$executeRaw`
+    WITH stale AS (SELECT name FROM nodes WHERE project_id = ${projectId} AND last_run_id = ANY(${runIds}::int[])),
+    newest AS (
+      SELECT DISTINCT ON (stale.name) stale.name, r.id, r.started_at, r.gpu, r.driver, r.toolkit, u.node,
+        max(u.received_at) OVER own AS contact,
+        first_value(r.tool_version) OVER (own ORDER BY r.tool_version IS NULL, r.started_at DESC) AS sanitizer
+      FROM runs r JOIN uploads u ON u.id = r.upload_id
+      JOIN stale ON stale.name = left(coalesce(u.node ->> 'name', r.host), ${MAX_NODE_NAME}::int)
+      WHERE r.project_id = ${projectId} AND r.source = 'run'
+      WINDOW own AS (PARTITION BY stale.name) ORDER BY stale.name, r.started_at DESC, r.id DESC)
+    UPDATE nodes n SET last_run_id = w.id, last_run_at = w.started_at, last_contact_at = w.contact, driver = w.driver,
+      toolkit = w.toolkit, sanitizer = w.sanitizer, agent = w.node ->> 'agent',
+      gpus = CASE WHEN w.node IS NULL THEN array_remove(ARRAY[w.gpu], NULL)
+        ELSE ARRAY(SELECT jsonb_array_elements_text(w.node -> 'gpus')) END
+    FROM newest w WHERE n.project_id = ${projectId} AND n.name = w.name`;
+  await tx.$executeRaw`DELETE FROM nodes WHERE project_id = ${projectId} AND last_run_id = ANY(${runIds}::int[])`;
 }

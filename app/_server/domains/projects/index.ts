@@ -10,7 +10,7 @@ const DEFAULT_BRANCH = "main";
 
 export const newProjectSchema = z.object({
   slug: slugSchema,
-  defaultBranch: z.string().min(1).max(500).transform(storableText).optional(),
+  defaultBranch: z.string().trim().min(1, "a branch needs a name").max(500).transform(storableText).optional(),
   repository: z
     .string()
     .max(500)
@@ -20,14 +20,28 @@ export const newProjectSchema = z.object({
 });
 
 export async function createProject(input: z.output<typeof newProjectSchema>): Promise<Project> {
+  await refuseTaken(getDb(), input.slug);
   const data = { ...input, defaultBranch: input.defaultBranch ?? DEFAULT_BRANCH };
   const [project] = await getDb().project.createManyAndReturn({ data, skipDuplicates: true });
   if (!project) throw new Refusal("conflict", `the project "${input.slug}" exists already`);
   return project;
 }
 
+/** Picks the project that has this name, or had it before it was renamed. */
+export function answeringTo(slug: string): Prisma.ProjectWhereInput {
+  return { OR: [{ slug }, { formerNames: { some: { slug } } }] };
+}
+
+/** Refuses a name that a project other than `own` answers to. */
+export async function refuseTaken(tx: Transaction, slug: string, own?: Project): Promise<void> {
+  const holder = await tx.project.findFirst({ where: answeringTo(slug) });
+  if (!holder || holder.id === own?.id) return;
+  if (holder.slug === slug) throw new Refusal("conflict", `the project "${slug}" exists already`);
+  throw new Refusal("conflict", `"${slug}" still leads to "${holder.slug}": release that name in its settings first`);
+}
+
 /**
- * Goes around a transaction that calls `lockProject`. This board's writers to a project wait here, with no connection,
+ * Goes around a transaction that locks a project. This board's writers to a project wait here, with no connection,
  * so that at most one of them holds the lock or waits for it, and the pool stays free for pages and other projects.
  */
 export async function inProjectTurn<T>(slug: string, work: () => Promise<T>): Promise<T> {
@@ -42,17 +56,28 @@ export async function inProjectTurn<T>(slug: string, work: () => Promise<T>): Pr
 }
 
 /**
- * The project, created if it is missing, and held until the transaction ends. Uploads to one project thus take turns,
- * on however many boards, and two can never both find a bug new. Reviews take their turn too; reading does not wait.
+ * The project as it is now, held until the transaction ends. Uploads to one project thus take turns, on however many
+ * boards, and two can never both find a bug new. Reviews take their turn too; reading does not wait.
  * Open the transaction inside `inProjectTurn`.
  */
-export async function lockProject(tx: Transaction, slug: string, defaultBranch = DEFAULT_BRANCH): Promise<Project> {
-  // Looking first spares the id sequence, which even a skipped insert draws from.
-  if ((await tx.project.count({ where: { slug } })) === 0) {
-    await tx.project.createMany({ data: { slug, defaultBranch }, skipDuplicates: true });
-  }
-  await tx.$executeRaw`SELECT FROM projects WHERE slug = ${slug} FOR NO KEY UPDATE`;
+export async function lockProject(tx: Transaction, { id, slug }: Pick<Project, "id" | "slug">): Promise<Project> {
+  await tx.$executeRaw`SELECT FROM projects WHERE id = ${id} FOR NO KEY UPDATE`;
+  const project = await tx.project.findUnique({ where: { id } });
+  if (!project) throw new Refusal("not-found", `the project "${slug}" has been deleted`);
+  return project;
+}
+
+/** For a project's first upload, or one of several that race to be it. */
+export async function ensureProject(tx: Transaction, slug: string, defaultBranch = DEFAULT_BRANCH): Promise<Project> {
+  await tx.project.createMany({ data: { slug, defaultBranch }, skipDuplicates: true });
   return tx.project.findUniqueOrThrow({ where: { slug } });
+}
+
+/** Runs one change of a project in its turn, whole or not at all. */
+export function changeProject<T>(project: Project, work: (tx: Transaction, now: Project) => Promise<T>): Promise<T> {
+  return inProjectTurn(project.slug, () =>
+    getDb().$transaction(async (tx) => work(tx, await lockProject(tx, project))),
+  );
 }
 
 export function listProjects(where: Prisma.ProjectWhereInput): Promise<Project[]> {
@@ -60,7 +85,7 @@ export function listProjects(where: Prisma.ProjectWhereInput): Promise<Project[]
 }
 
 export async function findProject(slug: string): Promise<Project | null> {
-  return slugSchema.safeParse(slug).success ? getDb().project.findUnique({ where: { slug } }) : null;
+  return slugSchema.safeParse(slug).success ? getDb().project.findFirst({ where: answeringTo(slug) }) : null;
 }
 
 export async function requireProject(slug: string): Promise<Project> {

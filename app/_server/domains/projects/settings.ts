@@ -43,10 +43,10 @@ export function describeSettings(project: Project): ProjectSettings {
 }
 
 /** A webhook is always signed: one that is given no secret gets a random one, which is told this once. */
-export function changeSettings({ slug }: Project, change: SettingsChange, by: Principal): Promise<ProjectSettings> {
+export function changeSettings({ id, slug }: Project, change: SettingsChange, by: Principal): Promise<ProjectSettings> {
   return inProjectTurn(slug, () =>
     getDb().$transaction(async (tx) => {
-      const before = await lockProject(tx, slug);
+      const before = await lockProject(tx, { id, slug });
       refuseOverreach(before, change, by);
       const madeUp = change.webhookUrl && !change.webhookSecret && !before.webhookSecret ? newSecret() : undefined;
       const webhookSecret = change.webhookUrl === null ? null : (change.webhookSecret ?? madeUp);

@@ -3,13 +3,13 @@ import { randomUUID } from "node:crypto";
 import type { EventType, Review } from "@/core/vocabulary";
 import type { Part } from "@/core/identity/parts";
 import type { Principal } from "../auth/principal";
-import { getDb, type Prisma, type Project, type Transaction } from "@/app/_server/platform/db";
+import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
 import { noSuchFinding } from "../findings/list";
 import { recount } from "../findings/totals";
 import { refreshComments } from "@/app/_server/reactions/forge/requests";
 import { Refusal } from "@/app/_server/platform/http/refusal";
-import { inProjectTurn, lockProject } from "../projects";
+import { changeProject } from "../projects";
 import { rejudge } from "../status/update";
 
 /** What people decide of a finding. */
@@ -52,12 +52,7 @@ export interface Outcome {
 
 /** Runs one action, whole or not at all. It takes turns with uploads, which write the same rows in another order. */
 export function act<T>(project: Project, by: Principal, work: (action: Action) => Promise<T>): Promise<T> {
-  return inProjectTurn(project.slug, () =>
-    getDb().$transaction(async (tx) => {
-      await lockProject(tx, project.slug);
-      return work({ tx, project, by, id: randomUUID() });
-    }),
-  );
+  return changeProject(project, (tx, now) => work({ tx, project: now, by, id: randomUUID() }));
 }
 
 export async function readHeld({ tx, project }: Action, where: Prisma.FindingWhereInput): Promise<Held[]> {

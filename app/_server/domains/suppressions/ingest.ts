@@ -10,6 +10,7 @@ type Seen = Map<{ id: number }, { run: { id: number }; bug: PreparedBug }[]>;
 
 interface Arrival {
   projectId: number;
+  uploadId: number;
   upload: UploadFacts;
   /** Whether it is of the default branch's newest revision. */
   isNewest: boolean;
@@ -46,7 +47,11 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
 }
 
 /** A file's rule is stored once for each wording. The board lists those of the default branch's latest file. */
-async function storeFileRules(tx: Transaction, { projectId, isNewest }: Arrival, file: Rule[]): Promise<string[]> {
+async function storeFileRules(
+  tx: Transaction,
+  { projectId, uploadId, isNewest }: Arrival,
+  file: Rule[],
+): Promise<string[]> {
   const where = { projectId, source: "file" };
   const rules = new Map(file.map((rule) => [digest(rule), rule]));
   const keys = [...rules.keys()];
@@ -56,12 +61,23 @@ async function storeFileRules(tx: Transaction, { projectId, isNewest }: Arrival,
   await tx.suppressionRule.createMany({
     data: [...rules].map(([key, rule]) => ({ ...where, key, rule, expires: rule.expires, listed: false })),
   });
-  if (isNewest) {
-    await tx.$executeRaw`
-      UPDATE suppression_rules SET listed = NOT listed
-      WHERE project_id = ${projectId} AND source = 'file' AND listed <> (key = ANY(${keys}::text[]))`;
-  }
+  await tx.upload.update({ where: { id: uploadId }, data: { ruleKeys: keys }, select: { id: true } });
+  if (isNewest) await listOnly(tx, projectId, keys);
   return keys;
+}
+
+async function listOnly(tx: Transaction, projectId: number, keys: string[]): Promise<void> {
+  await tx.$executeRaw`
+    UPDATE suppression_rules SET listed = NOT listed
+    WHERE project_id = ${projectId} AND source = 'file' AND listed <> (key = ANY(${keys}::text[]))`;
+}
+
+/** For when the default branch's latest file may be another than it was. */
+export async function relistFileRules(tx: Transaction, projectId: number): Promise<void> {
+  const [latest] = await tx.$queryRaw<{ keys: string[] }[]>`
+    SELECT u.rule_keys AS keys FROM revisions v JOIN runs r ON r.revision_id = v.id JOIN uploads u ON u.id = r.upload_id
+    WHERE v.project_id = ${projectId} AND u.rule_keys IS NOT NULL ORDER BY v.at DESC, v.id DESC, u.id DESC LIMIT 1`;
+  await listOnly(tx, projectId, latest?.keys ?? []);
 }
 
 /** A rule that covered all of a sighting covers the part that a split takes from it. */
