@@ -29,4 +29,6 @@ await build({
   ...common,
   entryPoints: { reader: "app/_server/domains/ingest/thread/worker.ts" },
   plugins: [zodAsNamespace],
+  // CommonJS, whose `require` of Node's own modules cannot be bundled.
+  external: ["@fastify/busboy"],
 });

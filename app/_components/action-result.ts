@@ -7,6 +7,7 @@ export interface ActionResult<Value = unknown> {
 }
 
 export const UNREACHABLE = "The board did not answer. Check that it is running, then try again.";
+export const SIGNED_OUT = "You are signed out. Sign in again in another tab, then retry here.";
 
 /** Calls a server action. A lost connection becomes a message, rather than an error page that takes the input with it. */
 export async function callAction<Value>(action: () => Promise<ActionResult<Value>>): Promise<ActionResult<Value>> {

@@ -70,7 +70,7 @@ describeWith(["Chromium"], "a new board in the browser", () => {
     expect(await rowTitles(page, "Findings")).toEqual(["Shared-memory race in reverse"]);
   });
 
-  test("dropped files arrive byte for byte, and one with no sanitizer output is incomplete", async () => {
+  test("dropped files arrive byte for byte, a clean one asks for its tool, and one with no sanitizer output is incomplete", async () => {
     const { page } = session;
     await uploadRun(session.board, "dropped", {});
     await visit(page, "/p/dropped/import");
@@ -89,6 +89,9 @@ describeWith(["Chromium"], "a new board in the browser", () => {
       return page.getByRole("button", { name: /^Remove/ }).count();
     }).toBe(3);
     await page.getByRole("button", { name: "Import" }).click();
+    await page.getByText("windows.log is clean, but does not say which tool").waitFor();
+    await page.locator("select:focus").selectOption("memcheck");
+    await page.getByRole("button", { name: "Import" }).click();
 
     await panel(page, "Imported 3 runs").waitFor();
     const [zipped, windows, build] = await page.locator("tbody tr").allInnerTexts();
@@ -105,7 +108,7 @@ describeWith(["Chromium"], "a new board in the browser", () => {
     await page.getByRole("textbox", { name: "Log" }).fill("my only copy");
     await page.getByRole("textbox", { name: "Target" }).fill("x".repeat(501));
     await page.getByRole("button", { name: "Import" }).click();
-    expect(await page.locator("main").getByRole("alert").innerText()).toMatch(/The pasted log: target: .*500/);
+    expect(await page.locator("main").getByRole("alert").innerText()).toMatch(/Nothing was imported\s+target: .*500/);
     expect(await page.getByRole("textbox", { name: "Log" }).inputValue()).toBe("my only copy");
   });
 

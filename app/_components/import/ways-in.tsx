@@ -18,7 +18,7 @@ export function RunPanel({ slug }: { slug?: string }): ReactNode {
 
 export function ImportPanel({ slug = "default" }: { slug?: string }): ReactNode {
   return (
-    <Panel title="Paste or drop a log" note="Each log becomes one run">
+    <Panel title="Paste or drop a log" note="One upload, with a run for each log">
       <ImportForm slug={slug} />
     </Panel>
   );

@@ -172,6 +172,56 @@ describeOnEachDatabase("ingest", (newDatabase) => {
       expect(await findings()).toMatchObject([{ count: 3, targets: ["fill"], location: { line: 13 } }]);
     });
 
+    it("fix nothing of another paste", async () => {
+      await board.api("POST", `/projects/${slug}/logs?commit=c1`, recording("memcheck-overrun.log"));
+      await board.api("POST", `/projects/${slug}/logs?commit=c2`, recording("memcheck-elsewhere.log"));
+      const items = await findings();
+      expect(items.map(({ status }) => status)).toEqual(["open", "open"]);
+      expect(new Set(items.flatMap(({ targets }) => targets)).size).toBe(2);
+    });
+
+    it("are refused, with nothing stored, if one is clean and names no tool", async () => {
+      const post = (query = "") => board.api("POST", `/projects/${slug}/logs${query}`, recording("memcheck-clean.log"));
+      expect(await post()).toMatchObject({ status: 400, body: { error: { code: "tool-needed" } } });
+      expect((await board.api("GET", `/projects/${slug}`)).status).toBe(404);
+      expect((await post("?tool=memcheck")).status).toBe(201);
+    });
+
+    async function postForm(parts: [string, Buffer, string][], query = "", end?: number) {
+      const form = new FormData();
+      for (const [field, bytes, name] of parts) form.append(field, new Blob([bytes]), name);
+      const encoded = new Response(form);
+      const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, "content-type": encoded.headers.get("content-type") };
+      const body = new Uint8Array(await encoded.arrayBuffer()).slice(0, end);
+      return board.api("POST", `/projects/${slug}/logs${query}`, body, headers);
+    }
+
+    it("are one upload when they come in one form, so a clean rank fixes nothing of another", async () => {
+      const logs = ["overrun", "clean", "overrun", "clean"].map((name) => recording(`memcheck-${name}.log`));
+      const parts = logs.map((log, rank) => ["log", log, `rank-${rank}.log`]);
+      const { body } = await postForm(parts, "?target=solver&tool=memcheck");
+      expect(body.runs).toHaveLength(4);
+      expect(await findings()).toMatchObject([{ status: "open", runCount: 2, targets: ["solver"] }]);
+    });
+
+    it("are refused whole if their form is cut short, empty, or has another field", async () => {
+      const log = ["log", recording("memcheck-overrun.log"), "größe.log"];
+      for (const attempt of [
+        [[log, log], "", -200],
+        [[log], "", -30],
+        [[log], "", 0],
+        [[]],
+        [[log, ["target", "t", ""]]],
+      ]) {
+        expect(await postForm(...attempt)).toMatchObject({
+          status: 400,
+          body: { error: { message: expect.stringContaining("form") } },
+        });
+      }
+      await postForm([log]);
+      expect(await findings()).toMatchObject([{ runCount: 1, targets: ["größe"] }]);
+    });
+
     it("are read to their end, however long", async () => {
       const log = Buffer.concat([
         Buffer.alloc(30 * 2 ** 20, "test output\n"),

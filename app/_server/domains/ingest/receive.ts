@@ -38,10 +38,11 @@ async function prepareBody(request: Request, address: Address, hold: Hold): Prom
   return prepareOnThread(job, chunks.values(), hold);
 }
 
-/** Reads a log in any known format as it arrives, and stores it as one run. */
+/** Reads a log, or a form of several, as it arrives, and stores a run for each. */
 export function receiveLog(request: Request, options: LogOptions): Promise<Receipt> {
   const body = streamBody(request, BODY_LIMITS.log);
-  return inHand(async (hold) => storeUpload(await prepareOnThread({ kind: "log", options }, body, hold)));
+  const job = { kind: "log", options, contentType: request.headers.get("content-type") ?? "" } as const;
+  return inHand(async (hold) => storeUpload(await prepareOnThread(job, body, hold)));
 }
 
 /** Counts a request, and the bytes that it says it holds, until it ends. */

@@ -3,6 +3,7 @@ import { toDotPath } from "zod/v4/core";
 
 const STATUS_OF = {
   invalid: 400,
+  "tool-needed": 400,
   unauthorized: 401,
   "cross-site": 403,
   forbidden: 403,

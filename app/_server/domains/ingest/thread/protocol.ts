@@ -9,7 +9,8 @@ import type { Address } from "../wire";
 
 const [TAB, NEWLINE] = [9, 10];
 
-export type Job = { kind: "upload"; address: Address; gzipped: boolean } | { kind: "log"; options: LogOptions };
+export type Job =
+  { kind: "upload"; address: Address; gzipped: boolean } | { kind: "log"; options: LogOptions; contentType: string };
 
 export interface Assignment {
   job: Job;

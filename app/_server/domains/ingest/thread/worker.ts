@@ -6,9 +6,10 @@ import { mayHoldUnstorable } from "@/app/_server/platform/db/storable";
 import { BODY_LIMITS, decompress } from "@/app/_server/platform/http/body";
 import { parseJsonBody } from "@/app/_server/platform/http/json";
 import { Refusal } from "@/app/_server/platform/http/refusal";
-import { uploadOfLog } from "../log-upload";
+import { uploadOfLogs } from "../log-upload";
 import { type PreparedUpload, prepareUpload } from "../prepare";
 import { readUpload } from "../wire";
+import { logsOfForm } from "./form";
 import { type Assignment, type Job, type News, pack } from "./protocol";
 
 /** Asks for each chunk before it works on the one before, so that the network and the reader both stay busy. */
@@ -26,7 +27,11 @@ async function* bodyOf(port: MessagePort): AsyncGenerator<Uint8Array> {
 }
 
 async function prepare(job: Job, body: AsyncIterable<Uint8Array>): Promise<PreparedUpload> {
-  if (job.kind === "log") return prepareUpload(await uploadOfLog(job.options, body));
+  if (job.kind === "log") {
+    const isForm = /^multipart\/form-data/i.test(job.contentType);
+    const logs = isForm ? logsOfForm(body, job.contentType) : [{ name: job.options.name, bytes: body }];
+    return prepareUpload(await uploadOfLogs(job.options, logs));
+  }
   const sent = await buffer(body);
   const json = job.gzipped ? await decompress(sent, BODY_LIMITS.upload) : sent;
   return prepareUpload(readUpload(parseJsonBody(json), job.address), { isStorable: !mayHoldUnstorable(json) });

@@ -3,7 +3,7 @@ import { logOptionsOfParams } from "@/app/_server/domains/ingest/log-upload";
 import { receiveLog } from "@/app/_server/domains/ingest/receive";
 import { receiptResponse } from "@/app/_server/domains/ingest/wire";
 
-/** The body is the log itself, which is read as it arrives. */
+/** The body is the log itself, or a form of several, and is read as it arrives. */
 export const POST: Route<{ slug: string }> = route("upload", async (request, { slug }) => {
   const options = logOptionsOfParams(slug, request.nextUrl.searchParams);
   return receiptResponse(request, await receiveLog(request, options));
