@@ -17,6 +17,10 @@ export const frameSchema = z.object({
   pc: hex.optional(),
   module: z.string().optional(),
   buildId: z.string().optional(),
+  /** Whose code it is, where the checkout or the project's rule says otherwise than the frame's place and names. */
+  owner: z.enum(["user", "library"]).optional(),
+  /** The file relative to the checkout, in a run that carries no source to say so. */
+  path: z.string().optional(),
 });
 
 export const stackSchema = z.object({
@@ -101,6 +105,8 @@ export const snippetSchema = z.object({
   path: z.string(),
   firstLine: z.int32().positive(),
   lines: z.array(z.string()),
+  /** By line number, how many lines of the checkout read like that one, if more than one. */
+  copies: z.record(z.string(), count).optional(),
 });
 
 export type Frame = z.infer<typeof frameSchema>;
