@@ -14,7 +14,7 @@ import { Table, type TableColumn } from "./_components/ui/table";
 import { Time } from "./_components/ui/time";
 import { requireViewer } from "./_server/domains/auth";
 import { visibleTo } from "./_server/domains/auth/permit";
-import { listProjectOverviews, type ProjectOverview } from "./_server/domains/runs/overview";
+import { listProjectOverviews, type ProjectOverview } from "./_server/domains/overview/projects";
 
 const isSample = ({ last }: ProjectOverview): boolean => last?.source === "sample";
 

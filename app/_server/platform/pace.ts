@@ -1,5 +1,5 @@
-// Long work goes in small steps. The server has one thread and the embedded database one session, and pages get their
-// turn on either only between two steps. So does the beat that keeps a transaction alive (db/watchdog.ts).
+// Long work goes in small steps. The server has one thread, and other requests get their turn on it only between
+// two steps. So does the beat that keeps a transaction alive (db/watchdog.ts).
 import { setImmediate } from "node:timers/promises";
 
 /** About 20 ms of the embedded database's time. */
@@ -12,11 +12,8 @@ export function* slicesOf<T>(items: readonly T[], size = ROWS_A_STEP): Generator
 }
 
 /** The items as texts, in batches of a bounded size. Each text is made when its batch is due. */
-export function* textBatches<T, Text extends string | Buffer>(
-  items: Iterable<T>,
-  textOf: (item: T) => Text,
-): Generator<Text[]> {
-  let batch: Text[] = [];
+export function* textBatches<T>(items: Iterable<T>, textOf: (item: T) => string): Generator<string[]> {
+  let batch: string[] = [];
   let size = 0;
   for (const item of items) {
     const text = textOf(item);

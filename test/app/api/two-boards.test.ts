@@ -57,7 +57,6 @@ describeWith(["PostgreSQL"], "the list and the trend of one board", () => {
     const [fill, , copy] = (await send(writer, uploadOf("trend", [before]))).findings;
     expect(await trendOf("trend")).toEqual([on(first, "3 open, 3 new, 0 fixed")]);
 
-    // More than one query reads.
     const many = Array.from({ length: 5100 }, (_, n) => fault(`gather_${n}`));
     const after = runOf([fault("fill"), fault("copy"), ...many], { startedAt: second });
     await send(writer, uploadOf("trend", [after], { commit: "c2" }));

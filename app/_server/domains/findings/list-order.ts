@@ -1,18 +1,34 @@
 import { z } from "zod";
+import { Prisma } from "@/app/_server/platform/db";
+import { storableText } from "@/app/_server/platform/db/storable";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import type { Sort, SortColumn } from "./list-query";
 
-/** What findings are sorted by. Times are in milliseconds, and a missing location is "" and 0. */
-const sortKeysSchema = z.object({
-  ...{ id: z.number(), title: z.string(), file: z.string(), line: z.number() },
-  ...{ kind: z.string(), status: z.string(), review: z.string() },
-  ...{ count: z.number(), runCount: z.number(), firstSeenAt: z.number(), lastSeenAt: z.number() },
-});
+const text = z.string().transform(storableText);
+const time = z.iso.datetime({ offset: true }).refine((value) => Date.parse(value) >= 0);
 
-export type SortKeys = z.output<typeof sortKeysSchema>;
-export type Order = { key: keyof SortKeys; desc: boolean }[];
+/**
+ * What findings are sorted by: a value of a finding named `f`, and its form in a cursor. Each has an index, which
+ * serves only if it is spelt the same. A longer path would not fit into one.
+ */
+const KEYS = {
+  id: { sql: "f.id", value: z.int32() },
+  title: { sql: `f.title COLLATE "C"`, value: text },
+  file: { sql: `left(coalesce(f.file, ''), 600) COLLATE "C"`, value: text },
+  line: { sql: "coalesce(f.line, 0)", value: z.int32() },
+  kind: { sql: "f.kind", value: text },
+  status: { sql: "f.status", value: text },
+  review: { sql: "f.review", value: text },
+  count: { sql: "f.count", value: z.number() },
+  runCount: { sql: "f.run_count", value: z.int32() },
+  firstSeenAt: { sql: "f.first_seen_at", value: time },
+  lastSeenAt: { sql: "f.last_seen_at", value: time },
+};
 
-const keysOf = (column: SortColumn): (keyof SortKeys)[] => (column === "location" ? ["file", "line"] : [column]);
+type Key = keyof typeof KEYS;
+export type Order = { key: Key; desc: boolean }[];
+
+const keysOf = (column: SortColumn): Key[] => (column === "location" ? ["file", "line"] : [column]);
 
 /** The id comes last, so that no two rows tie. */
 export function orderOf(sort: Sort): Order {
@@ -21,27 +37,37 @@ export function orderOf(sort: Sort): Order {
   return [...columns, tieBreak].flatMap(({ id, desc }) => keysOf(id).map((key) => ({ key, desc })));
 }
 
-export const nameOf = (order: Order): string => order.map(({ key, desc }) => (desc ? `-${key}` : key)).join();
-
-export function compareIn(order: Order, a: SortKeys, b: SortKeys): number {
-  for (const { key, desc } of order) {
-    const left = a[key];
-    const right = b[key];
-    if (left !== right) return left < right === desc ? 1 : -1;
-  }
-  return 0;
+export function orderBy(order: Order): Prisma.Sql {
+  return Prisma.raw(order.map(({ key, desc }) => `${KEYS[key].sql} ${desc ? "DESC" : "ASC"}`).join(", "));
 }
 
-export function cursorAfter(order: Order, finding: SortKeys): string {
-  return Buffer.from(JSON.stringify([nameOf(order), ...order.map(({ key }) => finding[key])])).toString("base64url");
+const nameOf = (order: Order): string => order.map(({ key, desc }) => (desc ? `-${key}` : key)).join();
+
+/** The values by which a finding named `f` is sorted, as a JSON array. */
+export function sortKeys(order: Order): Prisma.Sql {
+  return Prisma.raw(`json_build_array(${order.map(({ key }) => KEYS[key].sql).join(", ")})`);
 }
 
-/** The last finding of the page before, in the keys that this order compares. */
-export function readCursor(order: Order, cursor: string): SortKeys {
-  const schema = z.tuple([z.literal(nameOf(order)), ...order.map(({ key }) => sortKeysSchema.shape[key])]);
+export function cursorAfter(order: Order, keys: unknown[]): string {
+  return Buffer.from(JSON.stringify([nameOf(order), ...keys])).toString("base64url");
+}
+
+/** Whether a finding named `f` comes after the last one of the page that gave this cursor. */
+export function isAfter(order: Order, cursor: string): Prisma.Sql {
+  const values = readCursor(order, cursor);
+  return order.reduceRight(
+    (later, { key, desc }, index) => {
+      const [column, beyond, value] = [Prisma.raw(KEYS[key].sql), Prisma.raw(desc ? "<" : ">"), values[index]];
+      return Prisma.sql`${column} ${beyond}= ${value} AND (${column} ${beyond} ${value} OR ${later})`;
+    },
+    Prisma.sql`false`,
+  );
+}
+
+function readCursor(order: Order, cursor: string): unknown[] {
+  const schema = z.tuple([z.literal(nameOf(order)), ...order.map(({ key }) => KEYS[key].value)]);
   try {
-    const values: unknown[] = schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString())).slice(1);
-    return Object.fromEntries(order.map(({ key }, index) => [key, values[index]])) as SortKeys;
+    return schema.parse(JSON.parse(Buffer.from(cursor, "base64url").toString())).slice(1);
   } catch {
     throw new Refusal("invalid", "cursor: not a nextCursor of a list in this order");
   }

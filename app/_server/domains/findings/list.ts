@@ -6,9 +6,8 @@ import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { findingIsSuppressed } from "../suppressions/sql";
-import { withCatalog } from "./catalog";
-import { selectionOf } from "./list-filter";
-import { cursorAfter, orderOf, readCursor } from "./list-order";
+import { conditionOf } from "./list-filter";
+import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
 import { locationOf } from "./location";
 
@@ -60,21 +59,30 @@ const columns = (): Prisma.Sql => Prisma.sql`
 export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
   const order = orderOf(query.sort);
-  const after = query.cursor ? readCursor(order, query.cursor) : undefined;
-  const select = await selectionOf(project, query);
-  const slice = { order, after, skip: query.offset, take: query.limit + 1 };
-  const { items, total } = await withCatalog(project.id, (catalog) => catalog.list(select(catalog), slice));
-  const ids = items.slice(0, query.limit).map(({ id }) => id);
-  const last = items.length > query.limit ? items[query.limit - 1] : undefined;
-  return { items: await readItems(project, ids), total, nextCursor: last ? cursorAfter(order, last) : null };
+  const where = conditionOf(project, query);
+  // Only ids are sorted and skipped: whole rows are several times as wide.
+  const [rows, total] = await Promise.all([
+    getDb().$queryRaw<(Row & { keys: unknown[] })[]>`
+      SELECT ${columns()}, ${sortKeys(order)} AS keys FROM findings f WHERE f.id = ANY(ARRAY(
+        SELECT f.id FROM findings f WHERE ${where} AND ${query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`}
+        ORDER BY ${orderBy(order)} OFFSET ${query.offset} LIMIT ${query.limit + 1}))
+      ORDER BY ${orderBy(order)}`,
+    countWhere(where),
+  ]);
+  const page = rows.slice(0, query.limit).map(({ keys, ...row }) => ({ keys, item: itemOf(project, row) }));
+  const last = rows.length > query.limit ? page.at(-1) : undefined;
+  return { items: page.map(({ item }) => item), total, nextCursor: last ? cursorAfter(order, last.keys) : null };
 }
 
-async function readItems(project: Project, ids: number[]): Promise<FindingItem[]> {
-  if (ids.length === 0) return [];
-  const rows = await getDb().$queryRaw<Row[]>`
-    SELECT ${columns()} FROM unnest(${ids}::int[]) WITH ORDINALITY page(id, place) JOIN findings f USING (id)
-    ORDER BY page.place`;
-  return rows.map((row) => itemOf(project, row));
+/** The `total` of the list with these filters. Whatever shows a number of a project's findings takes it from here. */
+export function countListed(project: Project, input: FindingsQuery = {}): Promise<number> {
+  return countWhere(conditionOf(project, storable(validate(findingsQuerySchema, input))));
+}
+
+async function countWhere(where: Prisma.Sql): Promise<number> {
+  const [{ total }] = await getDb().$queryRaw<[{ total: number }]>`
+    SELECT count(*)::int AS total FROM findings f WHERE ${where}`;
+  return total;
 }
 
 export function noSuchFinding(project: Project, id: string | number): Refusal {
@@ -98,8 +106,9 @@ const MAX_ASSIGNEES = 100;
 
 /** The people who have findings assigned to them, in alphabetical order. */
 export async function listAssignees(project: Project): Promise<string[]> {
-  const names = await withCatalog(project.id, ({ groups }) =>
-    groups.flatMap(({ assignee, mergedIntoId }) => (mergedIntoId === null ? (assignee ?? []) : [])),
-  );
-  return [...new Set(names)].sort().slice(0, MAX_ASSIGNEES);
+  const rows = await getDb().$queryRaw<{ name: string }[]>`
+    SELECT DISTINCT assignee COLLATE "C" AS name FROM findings
+    WHERE project_id = ${project.id} AND assignee IS NOT NULL AND merged_into_id IS NULL
+    ORDER BY 1 LIMIT ${MAX_ASSIGNEES}`;
+  return rows.map(({ name }) => name);
 }

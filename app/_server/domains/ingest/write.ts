@@ -2,7 +2,6 @@
 import { setImmediate } from "node:timers/promises";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Transaction } from "@/app/_server/platform/db";
-import { withBulk } from "@/app/_server/platform/db/bulk";
 import { jsonBatches, textBatches } from "@/app/_server/platform/pace";
 import type { Tracked } from "./known";
 import type { Sighted } from "./match";
@@ -49,12 +48,9 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
 }
 
 /** Makes each batch while the database writes the one before. */
-async function inBatches(
-  batches: Generator<string | Buffer>,
-  write: (ticket: string) => Promise<unknown>,
-): Promise<void> {
+async function inBatches(batches: Generator<string>, write: (batch: string) => Promise<unknown>): Promise<void> {
   for (let batch = batches.next(); !batch.done;) {
-    [, batch] = await Promise.all([withBulk(batch.value, write), setImmediate().then(() => batches.next())]);
+    [, batch] = await Promise.all([write(batch.value), setImmediate().then(() => batches.next())]);
   }
 }
 
@@ -104,12 +100,12 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
   };
 }
 
-function* sightingBatches(entries: [number, StoredSighting[]][]): Generator<Buffer> {
+function* sightingBatches(entries: [number, StoredSighting[]][]): Generator<string> {
   const sightings = rowsOf(entries, (id, own) => own.map((sighting) => ({ id, ...sighting })));
   const lines = textBatches(sightings, ({ id, run, bug, isNew }) =>
-    Buffer.concat([Buffer.from(`\n${id}\t${run.id}\t${isNew}\t${bug.count}\t`), bug.payload.bytes]),
+    [id, run.id, isNew, bug.count, bug.payload.content.toString()].join("\t"),
   );
-  for (const batch of lines) yield Buffer.concat(batch).subarray(1);
+  for (const batch of lines) yield batch.join("\n");
 }
 
 /** One row for each site, as a statement may not update a row twice. */

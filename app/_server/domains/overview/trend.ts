@@ -1,6 +1,5 @@
-import type { Project } from "@/app/_server/platform/db";
-import type { Group } from "../findings/catalog/catalog";
-import { readTurningPoints } from "../findings/catalog/turning-points";
+import { getDb, type Project } from "@/app/_server/platform/db";
+import { countListed } from "../findings/list";
 
 export interface Day {
   /** In UTC, as 2026-01-31. */
@@ -14,24 +13,24 @@ export interface Day {
 
 const DAY_MS = 24 * 60 * 60_000;
 
-const isOwn = (group?: Group): boolean => group?.onDefaultBranch === true && group.mergedIntoId === null;
-
 /** The default branch's findings over the last days, oldest first. It is counted back from those open now. */
 export async function trendOf(project: Project, length: number): Promise<Day[]> {
-  const { catalog, findingIds, days, isFix } = await readTurningPoints(project.id);
   const first = Math.floor(Date.now() / DAY_MS) - length + 1;
   const trend = Array.from({ length }, (_, index) => {
     return { date: new Date((first + index) * DAY_MS).toISOString().slice(0, 10), added: 0, fixed: 0, open: 0 };
   });
-  findingIds.forEach((id, index) => {
-    const since = (days[index] as number) - first;
-    const day = since >= 0 && trend[since];
-    if (day && isOwn(catalog.groupOf(id))) day[isFix[index] ? "fixed" : "added"]++;
-  });
-  let open = catalog.groups.reduce(
-    (sum, group) => sum + (isOwn(group) && group.status !== "fixed" ? group.size : 0),
-    0,
-  );
+  const counts = await getDb().$queryRaw<Omit<Day, "open">[]>`
+    SELECT least(r.started_at, e.at, now())::date::text AS date, count(*) FILTER (WHERE e.type <> 'fixed')::int AS added,
+      count(*) FILTER (WHERE e.type = 'fixed')::int AS fixed
+    FROM finding_events e JOIN findings f ON f.id = e.finding_id LEFT JOIN runs r ON r.id = e.run_id
+    WHERE e.project_id = ${project.id} AND e.type IN ('new', 'regressed', 'reopened', 'fixed')
+      AND f.on_default_branch AND f.merged_into_id IS NULL GROUP BY 1`;
+  for (const day of trend)
+    Object.assign(
+      day,
+      counts.find(({ date }) => date === day.date),
+    );
+  let open = await countListed(project, { branch: [project.defaultBranch], status: ["open", "regressed"] });
   for (const day of trend.toReversed()) {
     day.open = open;
     open = Math.max(0, open - day.added + day.fixed);

@@ -3,6 +3,7 @@ import type { Outcome } from "@/core/vocabulary";
 import { getDb, Prisma, type Project, type Run } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { distinctOfRuns } from "./distinct";
+import { findingCounts } from "./sightings";
 
 export interface Slice {
   skip: number;
@@ -20,6 +21,12 @@ export type StoredRun = Omit<Run, "source" | "reasons" | "counters" | "settings"
 /** The columns were checked against `runSchema` on their way in. */
 export function typedRun(run: Run): StoredRun {
   return run as unknown as StoredRun;
+}
+
+/** The stored `findingCount` is from before any merge or split. */
+async function asShown(runs: Run[]): Promise<StoredRun[]> {
+  const counts = await findingCounts(runs.map(({ id }) => id));
+  return runs.map((run) => ({ ...typedRun(run), findingCount: counts.get(run.id) ?? 0 }));
 }
 
 export interface RunsQuery {
@@ -51,14 +58,14 @@ export async function listRuns(
     getDb().run.findMany({ where, orderBy: NEWEST_FIRST, ...slice }),
     getDb().run.count({ where }),
   ]);
-  return { items: runs.map(typedRun), total };
+  return { items: await asShown(runs), total };
 }
 
 /** Those of `ids` that name a run of the project. */
 export async function findRuns(project: Project, ids: string[]): Promise<StoredRun[]> {
   const id = { in: ids.map(parseId).filter((each) => each !== null) };
   const runs = await getDb().run.findMany({ where: { projectId: project.id, id }, orderBy: { id: "asc" } });
-  return runs.map(typedRun);
+  return asShown(runs);
 }
 
 const MAX_CHOICES = 100;

@@ -22,45 +22,44 @@ export interface RunFinding {
   suppressed: boolean;
 }
 
+/**
+ * The sightings of these runs, as a subquery, with `id` for the finding that the list shows. Every number of a run's
+ * findings counts those ids, so it follows merges and splits.
+ */
+const seenBy = (runIds: number[]): Prisma.Sql => Prisma.sql`(
+  SELECT coalesce(m.merged_into_id, s.finding_id) AS id, s.finding_id, s.run_id, s.count, s.is_new
+  FROM sightings s LEFT JOIN findings m ON m.id = s.finding_id AND m.merged_into_id IS NOT NULL
+  WHERE s.run_id = ANY(${runIds}::int[]))`;
+
+/** For a row of `seenBy` named `seen`. A finding is not new if another that it is merged with came earlier. */
+const IS_NEW = Prisma.sql`seen.is_new AND NOT EXISTS (
+  SELECT FROM findings kin WHERE (kin.id = seen.id OR kin.merged_into_id = seen.id) AND kin.id <> seen.finding_id
+    AND (SELECT min(run_id) FROM sightings WHERE finding_id = kin.id) < seen.run_id)`;
+
+type Row = Omit<RunFinding, "location" | "runId"> & { file: string | null; line: number | null };
+
 /** What a run saw, the findings that it was first to see on top. */
-export async function listRunFindings(runId: number, slice: Slice): Promise<RunFinding[]> {
-  const sightings = await getDb().sighting.findMany({
-    where: { runId },
-    select: {
-      count: true,
-      isNew: true,
-      finding: {
-        select: {
-          id: true,
-          title: true,
-          file: true,
-          line: true,
-          review: true,
-          mergedInto: { select: { review: true } },
-        },
-      },
-    },
-    orderBy: [{ isNew: "desc" }, { findingId: "asc" }],
-    ...slice,
-  });
-  const suppressed = await getDb().$queryRaw<{ id: number }[]>`
-    SELECT s.finding_id AS id FROM sightings s
-    WHERE s.run_id = ${runId} AND s.finding_id = ANY(${sightings.map(({ finding }) => finding.id)}::int[])
-      AND ${sightingIsSuppressed("s.finding_id", "s.run_id")}`;
-  return sightings.map(({ finding: { file, line, review, mergedInto, ...finding }, ...seen }) => ({
-    ...finding,
-    ...seen,
-    runId,
-    suppressed: suppressed.some(({ id }) => id === finding.id),
-    review: (mergedInto?.review ?? review) as Review,
-    location: locationOf({ file, line }),
-  }));
+export async function listRunFindings(runId: number, { skip, take }: Slice): Promise<RunFinding[]> {
+  const rows = await getDb().$queryRaw<Row[]>`
+    SELECT page.*, f.title, f.file, f.line, f.review FROM (
+      SELECT seen.id, sum(seen.count) AS count, bool_or(${IS_NEW}) AS "isNew",
+        bool_and(${sightingIsSuppressed("seen.finding_id", "seen.run_id")}) AS suppressed
+      FROM ${seenBy([runId])} seen GROUP BY 1 ORDER BY "isNew" DESC, 1 OFFSET ${skip} LIMIT ${take}) page
+    JOIN findings f USING (id) ORDER BY "isNew" DESC, id`;
+  return rows.map(({ file, line, ...finding }) => ({ ...finding, runId, location: locationOf({ file, line }) }));
+}
+
+/** How many findings each of these runs saw. One that saw none is left out. */
+export async function findingCounts(runIds: number[]): Promise<Map<number, number>> {
+  const rows = await getDb().$queryRaw<{ runId: number; total: number }[]>`
+    SELECT run_id AS "runId", count(DISTINCT id)::int AS total FROM ${seenBy(runIds)} seen GROUP BY 1`;
+  return new Map(rows.map(({ runId, total }) => [runId, total]));
 }
 
 /** How many findings these runs saw between them, and how many of those the board had not seen before. */
 export async function countFindings(runIds: number[]): Promise<{ total: number; fresh: number }> {
-  const count = (isNew?: true) =>
-    getDb().finding.count({ where: { sightings: { some: { runId: { in: runIds }, isNew } } } });
-  const [total, fresh] = await Promise.all([count(), count(true)]);
-  return { total, fresh };
+  const [counts] = await getDb().$queryRaw<[{ total: number; fresh: number }]>`
+    SELECT count(DISTINCT id)::int AS total, count(DISTINCT id) FILTER (WHERE ${IS_NEW})::int AS fresh
+    FROM ${seenBy(runIds)} seen`;
+  return counts;
 }

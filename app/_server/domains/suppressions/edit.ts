@@ -6,7 +6,6 @@ import { describeRule, isExpired, MAX_RULES, type Rule, ruleSchema } from "@/cor
 import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
-import { restamp } from "../findings/catalog";
 import { refreshComments } from "@/app/_server/reactions/forge/requests";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { type Action, act } from "../review/changes";
@@ -60,7 +59,6 @@ async function matchFindings(
     INSERT INTO suppressions (rule_id, finding_id, run_id)
     SELECT m.rule_id, s.finding_id, s.run_id
     FROM unnest(${ruleIds}::int[], ${findingIds}::int[]) m(rule_id, finding_id) JOIN sightings s USING (finding_id)`;
-  await restamp(tx, findingIds);
   return findingIds;
 }
 

@@ -3,7 +3,6 @@ import type { Pool } from "pg";
 import { causeOf } from "@/core/cause";
 import { answerBackupRequests, HANDOVER_POLL_MS } from "../backup/handover";
 import { startDeliveries } from "@/app/_server/platform/deliveries/worker";
-import { WARM_EVERY_MS, warmCatalogs } from "@/app/_server/domains/findings/catalog/warm";
 import { sendPullRequest } from "@/app/_server/reactions/forge/send";
 import { applyRetention, RETENTION_EVERY_MS } from "@/app/_server/domains/retention";
 import { log } from "@/app/_server/platform/telemetry/log";
@@ -26,7 +25,6 @@ interface Board {
 export function startBackground({ settings, pool, data, url, metrics }: Board): Stop[] {
   const { publicUrl, retentionDays: days, databaseUrl } = settings;
   const stops = [startDeliveries({ "pull-request": sendPullRequest, webhook: sendWebhook }, publicUrl ?? url)];
-  stops.push(repeat("reading the lists of findings", WARM_EVERY_MS, warmCatalogs));
   if (days) stops.push(repeat("retention", RETENTION_EVERY_MS, (stop) => applyRetention(days, metrics.pruned, stop)));
   if (!databaseUrl) stops.push(repeat("a backup", HANDOVER_POLL_MS, (stop) => answerBackupRequests(pool, data, stop)));
   return stops;

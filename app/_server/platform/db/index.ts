@@ -1,5 +1,5 @@
+import { PrismaPg } from "@prisma/adapter-pg";
 import { getRuntime } from "../runtime";
-import { BulkAdapter } from "./bulk";
 import { type Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma } from "./generated/client";
@@ -14,7 +14,7 @@ const TRANSACTION_LIMIT_MS = 10 * 60_000;
 export function getDb(): PrismaClient {
   const runtime = getRuntime();
   runtime.db ??= new PrismaClient({
-    adapter: new BulkAdapter(runtime.pool),
+    adapter: new PrismaPg(runtime.pool),
     transactionOptions: { maxWait: TRANSACTION_LIMIT_MS, timeout: TRANSACTION_LIMIT_MS },
   });
   return runtime.db;

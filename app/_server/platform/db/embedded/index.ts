@@ -1,7 +1,6 @@
 import { Pool } from "pg";
 import type { Database } from "../database";
 import { SESSION } from "../session";
-import { letReadersIn } from "./readers";
 import { DatabaseThread } from "./thread";
 import { scheduleUpkeep } from "./upkeep";
 
@@ -25,7 +24,6 @@ export async function openEmbedded(root: string, data: string): Promise<Database
   });
   // The thread tells of its own end, and each query that it cuts off fails with the cause.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  letReadersIn(pool);
   const stopUpkeep = scheduleUpkeep(pool);
   return {
     pool,

@@ -1,4 +1,5 @@
 import { getDb, type Prisma } from "@/app/_server/platform/db";
+import { countListed } from "../findings/list";
 
 export interface ProjectOverview {
   slug: string;
@@ -12,16 +13,16 @@ export async function listProjectOverviews(where: Prisma.ProjectWhereInput): Pro
   const projects = await getDb().project.findMany({
     where,
     orderBy: { slug: "asc" },
-    select: { id: true, slug: true, _count: { select: { findings: true, runs: true } } },
+    include: { _count: { select: { runs: true } } },
   });
   return Promise.all(
-    projects.map(async ({ id, slug, _count }) => {
+    projects.map(async ({ _count, ...project }) => {
       const last = await getDb().run.findFirst({
-        where: { projectId: id },
+        where: { projectId: project.id },
         orderBy: { startedAt: "desc" },
         select: { startedAt: true, source: true },
       });
-      return { slug, ..._count, last };
+      return { slug: project.slug, findings: await countListed(project), runs: _count.runs, last };
     }),
   );
 }

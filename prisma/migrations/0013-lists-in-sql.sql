@@ -1,0 +1,36 @@
+-- Lists are read with SQL, so nothing needs to know which findings were written last.
+DROP TRIGGER stamp_new ON "findings";
+DROP TRIGGER stamp_changed ON "findings";
+DROP FUNCTION stamp_finding();
+ALTER TABLE "findings" DROP COLUMN "stamp", ADD COLUMN "turns" TIMESTAMPTZ(3)[];
+
+-- A finding opened with the default branch's first sighting, and its events tell the turns after that.
+UPDATE "findings" f SET "turns" = t.turns FROM (
+    SELECT finding_id, array_agg(at ORDER BY place) AS turns FROM (
+        SELECT finding_id, place, max(at) OVER (PARTITION BY finding_id ORDER BY place) AS at FROM (
+            SELECT coalesce(m.merged_into_id, m.id) AS finding_id, 0 AS place, min(r.started_at) AS at
+            FROM "findings" m JOIN "sightings" s ON s.finding_id = m.id JOIN "runs" r ON r.id = s.run_id
+            WHERE r.on_default_branch GROUP BY 1
+            UNION ALL
+            SELECT e.finding_id, e.id, least(r.started_at, e.at)
+            FROM "finding_events" e LEFT JOIN "runs" r ON r.id = e.run_id
+            WHERE e.type IN ('fixed', 'regressed', 'reopened')) unordered) ordered
+    GROUP BY finding_id) t
+WHERE t.finding_id = f.id AND f.on_default_branch AND f.merged_into_id IS NULL;
+
+-- One for each order of the list. Prisma's schema cannot describe these.
+CREATE INDEX "findings_by_id" ON "findings" ("project_id", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_title" ON "findings" ("project_id", "title" COLLATE "C", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_location" ON "findings"
+    ("project_id", left(coalesce("file", ''), 600) COLLATE "C", coalesce("line", 0), "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_kind" ON "findings" ("project_id", "kind", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_status" ON "findings" ("project_id", "status", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_review" ON "findings" ("project_id", "review", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_count" ON "findings" ("project_id", "count", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_run_count" ON "findings" ("project_id", "run_count", "id") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_first_seen" ON "findings" ("project_id", "first_seen_at", "id") WHERE "merged_into_id" IS NULL;
+-- The usual order also holds what the list filters by, so that a total is counted without the table.
+CREATE INDEX "findings_by_last_seen" ON "findings" ("project_id", "last_seen_at", "id")
+    INCLUDE ("shown_run_id", "on_default_branch", "status", "review", "kind", "tools") WHERE "merged_into_id" IS NULL;
+CREATE INDEX "findings_by_assignee" ON "findings" ("project_id", "assignee")
+    WHERE "merged_into_id" IS NULL AND "assignee" IS NOT NULL;
