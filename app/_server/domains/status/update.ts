@@ -87,7 +87,7 @@ export async function rejudge(
 function changeOf({ id, ...before }: Family, { status, fixedIn }: Judgement): StatusChange | null {
   if (status === before.status && fixedIn?.at === before.fixedAt?.getTime()) return null;
   const crosses = (status === "fixed") !== (before.status === "fixed");
-  const event = status === "open" ? "reopened" : status;
+  const event = status === "open" || status === "retired" ? "reopened" : status;
   return { id, status, fixedAt: fixedIn && new Date(fixedIn.at), event: crosses ? event : null };
 }
 

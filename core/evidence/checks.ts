@@ -1,0 +1,142 @@
+// The one question: at this revision, was this finding seen, ruled out, or not checked?
+import { groupBy, joined } from "../group";
+import { type Attempt, attemptsOf, stemOf } from "./attempts";
+import type { Nature } from "./needs";
+import { type Run, shardOf } from "./run";
+import { covers, isSameTarget, type Scope } from "./scope";
+
+export type Answer = "seen" | "ruled-out" | "not-checked";
+
+/** A finding and the runs that saw it. Findings that were merged are judged together, as members of one. */
+export interface Member extends Nature {
+  /** They stand in for the tool of a log that has several, and so names none. */
+  tools: string[];
+  runIds: number[];
+}
+
+/** What it takes to rule out what one run saw. */
+export interface Sighting extends Nature {
+  run: Run;
+  scope: Scope;
+  /** Whether its tests may be dealt to any shard: the run was of the whole target, or several shards ran that. */
+  roams: boolean;
+  /** How many ranks' logs were imported with the run's. */
+  logs: number;
+}
+
+/** The runs of one revision. A check is those of one scope: its ranks, shards and retries. */
+export class Checks<R extends Run = Run> {
+  private readonly byTarget: Map<string, R[]>;
+  private readonly byFormerTarget: Map<string | null, R[]>;
+  private readonly attempts = new Map<string, Attempt<R>[]>();
+
+  constructor(readonly runs: R[]) {
+    this.byTarget = groupBy(runs, ({ target }) => target);
+    this.byFormerTarget = groupBy(runs, ({ formerTarget }) => formerTarget);
+  }
+
+  get targets(): string[] {
+    return [...this.byTarget.keys()];
+  }
+
+  attemptsAt(target: string): Attempt<R>[] {
+    let attempts = this.attempts.get(target);
+    if (!attempts) this.attempts.set(target, (attempts = attemptsOf(this.byTarget.get(target) ?? [])));
+    return attempts;
+  }
+
+  /** The attempts at the target and tool of this scope, whatever else they differ in. */
+  private attemptsLike(scope: Scope): Attempt<R>[] {
+    const heirs = this.byFormerTarget.get(scope.target)?.map(({ target }) => target) ?? [];
+    return joined([...new Set([scope.target, ...heirs])].map((target) => this.attemptsAt(target))).filter(
+      ({ lead }) => (lead.tool ?? scope.tool) === scope.tool && isSameTarget(lead, scope),
+    );
+  }
+
+  sightingBy(run: R, { kind, hostEnd }: Nature, tool = run.tool): Sighting {
+    const scope = tool === run.tool ? run : { ...run, tool };
+    const attempts = this.attemptsLike(scope);
+    const beside = attempts.find(({ runs }) => runs.includes(run))?.runs ?? [];
+    const roams = run.shardCount === null || attempts.some(({ lead }) => shardOf(lead) !== shardOf(run));
+    const logs = new Set(beside.flatMap((other) => (stemOf(other) === stemOf(run) ? other.logName : []))).size;
+    return { kind, hostEnd, run, scope, roams, logs };
+  }
+
+  /** What these runs of the revision saw of one member. */
+  sightingsBy(runs: R[], member: Member): Sighting[] {
+    return runs.flatMap((run) =>
+      (run.tool === null ? member.tools : [run.tool]).map((tool) => this.sightingBy(run, member, tool)),
+    );
+  }
+
+  sightingsOf(members: Member[]): Sighting[] {
+    return members.flatMap((member) =>
+      this.sightingsBy(
+        this.runs.filter(({ id }) => member.runIds.includes(id)),
+        member,
+      ),
+    );
+  }
+
+  /** The attempts that saw the finding in the sighting's scope, or in a wider one. `saw` holds the ids of its runs. */
+  hits(sighting: Sighting, saw: ReadonlySet<number>): Attempt<R>[] {
+    const isThere = ({ lead, runs }: Attempt): boolean =>
+      runs.includes(sighting.run) || covers(lead, sighting.scope, sighting);
+    return this.attemptsLike(sighting.scope).filter((attempt) => sawIt(attempt, saw) && isThere(attempt));
+  }
+
+  /** The attempts that ran the sighting's tests, could have seen the finding, and did not. */
+  misses(sighting: Sighting, saw: ReadonlySet<number>): Attempt<R>[] {
+    const shards = [null, shardOf(sighting.run)];
+    return this.attemptsLike(sighting.scope).filter(
+      (attempt) => shards.includes(shardOf(attempt.lead)) && !sawIt(attempt, saw) && couldSee(attempt, sighting),
+    );
+  }
+
+  /** The whole checks that could have seen what the sighting saw, each told by one of its runs. */
+  wholeChecks(sighting: Sighting): R[] {
+    const byCount = groupBy(this.attemptsLike(sighting.scope), ({ lead }) => lead.shardCount);
+    return [...byCount].flatMap(([count, attempts]) =>
+      (count === null
+        ? attempts.filter((attempt) => couldSee(attempt, sighting))
+        : this.inAllShards(count, attempts, sighting)
+      ).map(({ lead }) => lead),
+    );
+  }
+
+  /** Tests move between shards as others are added, so no shard answers alone. It is whole as often as each of them is. */
+  private inAllShards(count: number, attempts: Attempt<R>[], sighting: Sighting): Attempt<R>[] {
+    const { run, scope, roams } = sighting;
+    const reported = this.runs.filter(({ tool, shardCount }) => tool === scope.tool && shardCount === count);
+    const shards = [...groupBy(attempts, ({ lead }) => lead.shardIndex)];
+    if (new Set(reported.map(({ shardIndex }) => shardIndex)).size < count) return [];
+    if (roams && shards.length < count) return [];
+    // Shards land on whatever node is free, so only the one that saw the finding must be on its kind of GPU.
+    const stays = count === run.shardCount && shards.some(([index]) => index === run.shardIndex);
+    const anywhere = { ...sighting, scope: { ...scope, gpu: null } };
+    return shards
+      .map(([index, own]) =>
+        own.filter((attempt) => couldSee(attempt, stays && index !== run.shardIndex ? anywhere : sighting)),
+      )
+      .reduce((fewest, own) => (own.length < fewest.length ? own : fewest));
+  }
+
+  /** Seen wins. Otherwise each of the finding's sightings elsewhere needs a whole check here. */
+  answer(members: Member[], elsewhere: Sighting[]): Answer {
+    if (this.runs.some(({ id }) => members.some(({ runIds }) => runIds.includes(id)))) return "seen";
+    const isRuledOut = elsewhere.length > 0 && elsewhere.every((sighting) => this.wholeChecks(sighting).length > 0);
+    return isRuledOut ? "ruled-out" : "not-checked";
+  }
+}
+
+const sawIt = ({ runs }: Attempt, saw: ReadonlySet<number>): boolean => runs.some(({ id }) => saw.has(id));
+
+function couldSee({ lead, runs, whole }: Attempt, sighting: Sighting): boolean {
+  if (!whole || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
+  // One rank's log does not answer for another's.
+  return (
+    lead.logName === null ||
+    runs.length >= sighting.logs ||
+    runs.some(({ logName }) => logName === sighting.run.logName)
+  );
+}

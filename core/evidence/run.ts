@@ -1,0 +1,35 @@
+import type { Scope } from "./scope";
+
+/** What the model knows of a run. Times are in milliseconds. */
+export interface Run extends Scope {
+  id: number;
+  uploadId: number;
+  startedAt: number;
+  durationMs: number | null;
+  toolkit: string | null;
+  /** Whether the tool saw the program to its end and showed all that it found. */
+  complete: boolean;
+  faulted: boolean;
+  /** Whether it ran changes that are not in its commit. */
+  modified: boolean;
+  /** The file that it was imported from. */
+  logName: string | null;
+  shardIndex: number | null;
+  shardCount: number | null;
+  rankIndex: number | null;
+  rankCount: number | null;
+}
+
+/** Whether a run checked all of its scope. A device fault leaves the rest of its test unchecked. */
+export const isWhole = ({ complete, faulted }: Pick<Run, "complete" | "faulted">): boolean => complete && !faulted;
+
+/** As `--shard` takes it. Null for a run of the whole target. */
+export const shardOf = ({ shardIndex, shardCount }: Pick<Run, "shardIndex" | "shardCount">): string | null =>
+  shardCount ? `${shardIndex}/${shardCount}` : null;
+
+type Timed = Pick<Run, "id" | "startedAt" | "durationMs">;
+
+export const byStart = (a: Timed, b: Timed): number => a.startedAt - b.startedAt || a.id - b.id;
+
+export const startsAfter = (later: Timed, earlier: Timed): boolean =>
+  byStart(later, earlier) > 0 && later.startedAt >= earlier.startedAt + (earlier.durationMs ?? 0);
