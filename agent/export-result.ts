@@ -1,3 +1,4 @@
+import { endingOf } from "@/core/evidence/accounted";
 import { EXPORTS } from "@/core/exports/formats";
 import type { ExportedFinding, ExportSource, SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
@@ -49,9 +50,11 @@ function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource 
     };
   });
   return {
-    runs: runs.map(({ target, tool, reasons, sites, snippets }) => {
-      return { target, tool, reasons, findingCount: groupSites(sites, snippets).length };
+    runs: runs.map((run) => {
+      const { target, tool, sites, snippets } = run;
+      return { target, tool, ...endingOf(run), findingCount: groupSites(sites, snippets).length };
     }),
+    earlier: receipt?.earlier,
     skipped,
     findings: [findings],
   };

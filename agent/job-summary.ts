@@ -1,9 +1,9 @@
 import { appendFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { isAccountedFor } from "@/core/accounted";
 import { type Check, type CheckFinding, type Group, standingOf } from "@/core/check/check";
 import { checkMarkdown } from "@/core/check/markdown";
 import { sourceUrlOf } from "@/core/check/source-url";
+import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { markdownCode, markdownLink } from "@/core/markdown";
 import type { Receipt, Run } from "@/core/schema/upload";
 import { judgeLocally } from "@/core/suppressions/local";
@@ -11,6 +11,7 @@ import type { Rule } from "@/core/suppressions/rule";
 import { clip } from "@/core/text/words";
 import { jobSummaryFile, sourceBrowserUrl } from "./context/ci";
 import { causeOf } from "./exit";
+import { EARLIER } from "./summary";
 import { tell } from "./terminal";
 
 interface Result {
@@ -68,15 +69,18 @@ function checkOf(result: Result): Check {
       dismissed: section("dismissed"),
     },
     incomplete: told
-      .filter(({ reasons }) => reasons.length > 0)
-      .map((run) => ({ ...run, accountedFor: isAccountedFor(run.reasons, run.sites.length) })),
+      .map((run) => ({ ...run, reasons: gapsOf(endingOf(run)), accountedFor: isAccountedFor(endingOf(run)) }))
+      .filter(({ reasons }) => reasons.length > 0),
     missing: [],
     url: receipt?.runs[0]?.url,
   };
 }
 
 function findingsOf({ runs, receipt, rules = [] }: Result): (CheckFinding & { group: Group })[] {
-  if (receipt) return receipt.findings.map((finding) => ({ ...finding, ...standingOf(finding) }));
+  if (receipt) {
+    const earlier = (receipt.earlier ?? []).map((finding) => ({ ...finding, group: "new", remark: EARLIER }) as const);
+    return [...receipt.findings.map((finding) => ({ ...finding, ...standingOf(finding) })), ...earlier];
+  }
   return judgeLocally(runs, rules).map(({ title, location, gates }) => {
     return { title, location, ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }) };
   });

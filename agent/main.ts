@@ -5,18 +5,11 @@ import { addBackupAndRestore } from "./backup-commands";
 import type { DoctorOptions } from "./commands/doctor";
 import type { ImportOptions } from "./commands/import";
 import type { RunOptions } from "./commands/run";
+import type { UploadOptions } from "./commands/upload";
 import { KERNEL_MODES } from "./cusan/kernels";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "./exit";
 import { withListOptions } from "./fleet/options";
-import {
-  type DeliveryOptions,
-  parseDuration,
-  parsePort,
-  parseTools,
-  projectOption,
-  withDeliveryOptions,
-  withResultOptions,
-} from "./options";
+import { parseDuration, parsePort, parseTools, projectOption, withDeliveryOptions, withResultOptions } from "./options";
 import { tell } from "./terminal";
 import { addDebug, addExport, addSuppressions } from "./triage-commands";
 
@@ -84,8 +77,10 @@ withDeliveryOptions(
   program
     .command("upload")
     .description("send the results that wait in the spool")
-    .argument("[path...]", "spool folders or files copied from another node (default: this user's spool)"),
-).action(async (paths: string[], options: DeliveryOptions) => {
+    .argument("[path...]", "spool folders or files copied from another node (default: this user's spool)")
+    // Not from RACEBOARD_PROJECT: a job that sets it may share its spool with other projects' jobs.
+    .option("--project <slug>", "send them to this project, whichever they name"),
+).action(async (paths: string[], options: UploadOptions) => {
   const { upload } = await import("./commands/upload");
   process.exitCode = await upload(paths, options);
 });

@@ -10,6 +10,9 @@ const INTERPRETER = /^(python[\d.]*|julia|node|perl|ruby|java|(ba|da|z)?sh|ctest
 /** nvidia-smi hangs on a sick GPU, and git on a sick file system. */
 const QUERY_TIMEOUT_MS = 20_000;
 
+/** Whether a program only starts the code that is tested. */
+export const isRunner = (name: string): boolean => LAUNCHER.test(name) || INTERPRETER.test(name) || name === "pytest";
+
 function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { failedWithNoFindings } from "@/core/debugger/failed-run";
-import { type Machine, MAX_OUTPUT, type Reason } from "@/core/schema/upload";
+import { type Machine, MAX_OUTPUT, type Reason, type Shard } from "@/core/schema/upload";
 import type { ReasonCode } from "@/core/vocabulary";
 import { loadAddon } from "./addon";
 import type { BareRun } from "./context/annotate";
@@ -11,12 +11,15 @@ import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary, type Variables } from "./programs";
 import type { Detection, Exit, Output } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
+import { scopeOf } from "./scope/scope";
+import type { Naming } from "./scope/target-name";
 import { inScratch, whileThereIsRoom } from "./scratch";
+import { conceal } from "./secrets/conceal";
+import { Secrets } from "./secrets/secrets";
 import { plural } from "./terminal";
 
 /** A named test. */
-export interface Target {
-  name: string;
+export interface Target extends Naming {
   command: string[];
   /** The working directory, relative to the checkout. */
   directory: string;
@@ -33,6 +36,7 @@ export type Judgement = { passed: true } | { failed: string } | { skipped: strin
 
 export type Conditions = Omit<Supervision, "label"> & {
   machine: Machine;
+  shard?: Shard;
   keepOutput?: boolean;
   /** Called while the files of the program's output still exist. */
   takeOutput?(output: Output, failed: boolean): Promise<void>;
@@ -55,9 +59,9 @@ export async function runTarget(target: Target, choice: ToolChoice, conditions: 
       ).catch((error: unknown) =>
         failed({ code: "tool-failed", message: `The agent could not run ${choice.tool}: ${causeOf(error)}` }),
       );
-  return {
+  const run: BareRun = {
     ...attempt,
-    target: target.name,
+    ...scopeOf(target, choice, attempt, conditions.shard),
     tool: choice.tool,
     source: "run",
     startedAt: startedAt.toISOString(),
@@ -68,7 +72,11 @@ export async function runTarget(target: Target, choice: ToolChoice, conditions: 
     buildId: buildId ?? undefined,
     reasons: blameMissingProgram(attempt, target),
   };
+  return conceal(run, secretsOf(target));
 }
+
+export const secretsOf = ({ command, env }: Pick<Target, "command" | "env">): Secrets =>
+  new Secrets(command, { ...process.env, ...env });
 
 function failed(reason: Reason): Attempt {
   return { sites: [], notes: [], reasons: [reason] };
@@ -79,7 +87,7 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
   await mkdir(scratch);
   const { command, cwd, env, needsStatus } = target;
   const environment = { ...process.env, ...env };
-  const launch = await runnerFor(choice.tool)({ ...choice, command, scratch, environment, needsStatus });
+  const launch = await runnerFor(choice.tool)({ ...choice, command, scratch, cwd, environment, needsStatus });
   if ("refused" in launch) return failed(launch.refused);
 
   const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
@@ -101,7 +109,7 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
     exit: { code: exit.code, signal: exit.signal },
     notes: [...detection.notes, ...strays],
     reasons,
-    output: keepsOutput ? await readTails(output, MAX_OUTPUT) : undefined,
+    output: keepsOutput ? await readTails(output, MAX_OUTPUT, secretsOf(target)) : undefined,
   };
 }
 

@@ -2,17 +2,23 @@ import picocolors from "picocolors";
 import { standingOf } from "@/core/check/check";
 import { debugSuggestion, failedWithNoFindings } from "@/core/debugger/failed-run";
 import { sentenceOf } from "@/core/describe";
+import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
 import type { Location, Receipt, Run } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/snippets";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
-import { verdictOf } from "@/core/verdict";
 import { plural, printable } from "./terminal";
 
-type ShownRun = Pick<Run, "target" | "tool" | "sites" | "reasons" | "notes" | "snippets" | "filtered" | "command">;
-type Finding = Receipt["findings"][number];
+type ShownRun = Pick<
+  Run,
+  "target" | "tool" | "sites" | "reasons" | "notes" | "snippets" | "filtered" | "narrowing" | "command" | "settings"
+>;
+type Finding = Receipt["findings"][number] & { isEarlier?: boolean };
 type Colors = ReturnType<typeof picocolors.createColors>;
+
+/** Said of a finding that these runs missed, and that fails them all the same. */
+export const EARLIER = "seen by an earlier run of this commit";
 
 const MAX_FINDINGS = 20;
 const MAX_NOTES = 5;
@@ -31,7 +37,8 @@ export function summarize<Shown extends ShownRun>(
   const bugs = judgeLocally(runs, rules).toSorted((a, b) => Number(b.gates) - Number(a.gates));
   // A location names its file by its path in the checkout.
   const snippets = indexSnippets(runs.flatMap((run) => run.snippets.map((s) => ({ ...s, file: s.path }))));
-  const findings = receipt?.findings.toSorted((a, b) => Number(b.gates) - Number(a.gates));
+  const earlier = (receipt?.earlier ?? []).map((finding) => ({ ...finding, isEarlier: true }));
+  const findings = receipt && [...receipt.findings, ...earlier].sort((a, b) => Number(b.gates) - Number(a.gates));
   const total = (findings ?? bugs).length;
   const blocks = findings
     ? findings.slice(0, MAX_FINDINGS).map((finding) => findingLines(finding, bugs, snippets, colors))
@@ -41,7 +48,7 @@ export function summarize<Shown extends ShownRun>(
     runs.flatMap((run, i) => (isListed(run) ? runLines(run, bugsByRun[i]?.length ?? 0, receipt?.runs[i], colors) : [])),
   );
   const judged = findings ?? (bugs.some(({ gates }) => !gates) ? bugs : []);
-  if (judged.length > 0) blocks.push([colors.bold(gateLine(judged))]);
+  if (judged.length > 0) blocks.push([colors.bold(gateLine(judged, runs))]);
   return blocks.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
 }
 
@@ -66,6 +73,13 @@ function findingLines(finding: Finding, bugs: Bug[], snippets: SnippetIndex, col
   if (!finding.gates) {
     const why = standingOf(finding).remark ?? "known";
     return [`• ${headline(finding, colors)} [${why}]`, ...placeLines(finding.location), link];
+  }
+  if (finding.isEarlier) {
+    return [
+      `${colors.red("✗")} ${colors.bold(safe(finding.title))} [${EARLIER}]`,
+      ...placeLines(finding.location),
+      link,
+    ];
   }
   const why = finding.isNew ? "new" : finding.status === "regressed" ? "regressed" : "not on the default branch";
   const bug = bugs.find(({ title, location }) => title === finding.title && location?.line === finding.location?.line);
@@ -98,23 +112,32 @@ function runLines(
 ): string[] {
   const failed = failedWithNoFindings(run.reasons, bugCount);
   const owner = stored && { id: stored.id, project: /\/p\/([^/]+)\/runs\//.exec(stored.url)?.[1] };
-  const { outcome, complete } = verdictOf(run);
+  const gaps = gapsOf(endingOf(run));
+  const outcome = run.sites.length > 0 ? "findings" : gaps.length > 0 ? "incomplete" : "clean";
   const words = {
     clean: colors.green("clean"),
     incomplete: colors.yellow(failed ? "incomplete (failed, no findings)" : "incomplete"),
-    findings: plural(bugCount, "finding") + (complete ? "" : `, ${colors.yellow("incomplete")}`),
+    findings: plural(bugCount, "finding") + (gaps.length === 0 ? "" : `, ${colors.yellow("incomplete")}`),
   }[outcome];
   return [
-    `${run.tool ?? "log"} of ${safe(run.target)}: ${words}${run.filtered ? " (filtered: not everything was checked)" : ""}`,
-    ...run.reasons.map(({ code, message }) => `  ${code}: ${safe(message)}`),
+    `${run.tool ?? "log"} of ${safe(run.target)}: ${words}${filterRemark(run)}`,
+    ...gaps.map(({ code, message }) => `  ${code}: ${safe(message)}`),
     ...run.notes.slice(0, MAX_NOTES).map((note) => `  note: ${safe(note)}`),
     ...(failed && run.command ? [`  to look inside a kernel: ${safe(debugSuggestion(run.command, owner))}`] : []),
     ...(stored ? [`  ${colors.cyan(printable(stored.url))}`] : []),
   ];
 }
 
-function gateLine(findings: { gates: boolean }[]): string {
+function filterRemark({ filtered, narrowing }: ShownRun): string {
+  const by = narrowing ? ` by ${safe(Object.keys(narrowing).join(", "))}` : "";
+  return filtered ? ` (filtered${by}: not everything was checked)` : "";
+}
+
+function gateLine(findings: { gates: boolean }[], runs: ShownRun[]): string {
   const gating = findings.filter((finding) => finding.gates).length;
   const total = plural(findings.length, "finding");
-  return gating === 0 ? `Nothing new: ${total}, known, dismissed or suppressed.` : `${total}, ${gating} gating.`;
+  if (gating > 0) return `${total}, ${gating} gating.`;
+  const open = runs.filter((run) => !isAccountedFor(endingOf(run))).length;
+  const rest = open > 0 ? ` But that does not excuse ${plural(open, "run")} that failed or left code unchecked.` : "";
+  return `Nothing new: ${total}, known, dismissed or suppressed.${rest}`;
 }

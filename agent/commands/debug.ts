@@ -16,6 +16,7 @@ import { readTails } from "../process/output-tail";
 import { supervise } from "../process/supervise";
 import { findExecutable } from "../programs";
 import { inScratch } from "../scratch";
+import { Secrets } from "../secrets/secrets";
 import { tell } from "../terminal";
 
 export interface DebugOptions {
@@ -49,7 +50,8 @@ export async function debug(command: string[], finding: string | undefined, opti
     return EXIT.ok;
   }
 
-  const transcript = { target, command, text: await runDebugger(target, command, options.timeout) };
+  const text = await runDebugger(target, command, options.timeout);
+  const transcript = { target, command: new Secrets(command).inWords(command), text };
   const { hit, sentence } = endingOf(transcript);
   tell(sentence);
   if (!hit) tell("Check that the program is built with -G or -lineinfo, and that this thread reaches that line.");
@@ -104,7 +106,7 @@ async function runDebugger(target: DebugTarget, command: string[], timeoutMs: nu
     });
     if ("notStarted" in ending) throw new UnfinishedError(`cannot start cuda-gdb: ${ending.notStarted}`);
     if (ending.exit.stoppedBy) tell(`cuda-gdb was stopped: ${ending.exit.stoppedBy.replace("-", " ")}`);
-    const { stdout, stderr } = await readTails(output, MAX_TRANSCRIPT / 2 - 1);
+    const { stdout, stderr } = await readTails(output, MAX_TRANSCRIPT / 2 - 1, new Secrets(command));
     return [stderr, stdout].filter(Boolean).join("\n");
   });
 }

@@ -29,7 +29,7 @@ export async function doctor(options: DoctorOptions): Promise<number> {
     checkSanitizer(needsSanitizer, driver.cuda),
     checkCusan(),
     Promise.all([checkScratch(), checkSpool(spool), checkWaiting(spool)]),
-    checkBoard(revision.project, options.uploadTimeout),
+    checkBoard(revision, options.uploadTimeout),
   ]);
   const symbolizer = checkSymbolizer(tools.includes("cusan"));
   const checks = [driver.check, checkGpus(node), sanitizer, symbolizer, cusan, checkAddon(), ...storage, ...board];

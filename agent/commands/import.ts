@@ -1,14 +1,19 @@
 import { basename } from "node:path";
-import { readLog, type Reading } from "@/core/read-log";
+import { lacksTool, targetOfLog, targetOfPaste, toolOfLog } from "@/core/imported-log";
+import { readLog } from "@/core/read-log";
 import type { Tool } from "@/core/vocabulary";
 import { annotate, type BareRun } from "../context/annotate";
-import { asTarget, resolveWhere } from "../context/where";
+import { resolveWhere } from "../context/where";
 import { findBoard } from "../delivery/board";
 import { deliver } from "../delivery/deliver";
 import { UsageError } from "../exit";
 import { logBytes } from "../log-input";
 import type { ResultOptions } from "../options";
 import { loadRules } from "../rule-file";
+import { asTarget } from "../scope/target-name";
+import { conceal } from "../secrets/conceal";
+import { Secrets } from "../secrets/secrets";
+import { tell } from "../terminal";
 
 export interface ImportOptions extends ResultOptions {
   tool?: Tool;
@@ -19,6 +24,9 @@ export async function importLogs(files: string[], options: ImportOptions): Promi
   const [where] = await Promise.all([resolveWhere(options), findBoard()]);
   const rules = await loadRules(options, where);
   const runs = await annotate(await readRuns(files, options), where, options.source);
+  for (const { logName } of runs.filter(lacksTool)) {
+    tell(`${logName} is clean but does not say which tool made it, so it fixes nothing: name the tool with --tool`);
+  }
   return deliver(runs, where, { ...options, rules, output: process.stdout });
 }
 
@@ -34,9 +42,11 @@ export async function readRuns(files: string[], options: Naming): Promise<BareRu
 async function readRun(file: string, options: Naming): Promise<BareRun> {
   const reading = await readLog(logBytes(file));
   const logName = file === "-" ? "stdin" : basename(file);
-  return {
-    target: options.target || asTarget(logName.replace(/(?<=.)(\.(log|txt|xml|out))?(\.gz)?$/i, "")),
-    tool: toolOf(reading, options.tool),
+  const secrets = new Secrets();
+  const run: BareRun = {
+    target: asTarget(secrets.inNames(options.target || (file === "-" ? targetOfPaste() : targetOfLog(logName)))),
+    named: Boolean(options.target),
+    tool: toolOfLog(reading, options.tool),
     source: "import",
     logName,
     startedAt: new Date().toISOString(),
@@ -46,11 +56,5 @@ async function readRun(file: string, options: Naming): Promise<BareRun> {
     notes: reading.notes,
     sites: reading.sites,
   };
-}
-
-/** The log's word counts over the flag's, or one tool's clean log could fix another's findings. */
-function toolOf({ tool }: Reading, named: Tool | undefined): Tool | null {
-  // CuSan prints in ThreadSanitizer's format.
-  if (tool === "tsan" && named === "cusan") return named;
-  return tool ?? named ?? null;
+  return conceal(run, secrets);
 }

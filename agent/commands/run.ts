@@ -1,13 +1,18 @@
 import { relative } from "node:path";
 import { isatty } from "node:tty";
-import { annotate, type BareRun } from "../context/annotate";
+import type { Run } from "@/core/schema/upload";
+import { annotate } from "../context/annotate";
 import { machineOf } from "../context/machine";
-import { targetOfCommand } from "../context/where";
+import { Checkpoint } from "../delivery/checkpoint";
+import { spoolDirectory } from "../delivery/spool";
 import { UsageError } from "../exit";
+import { KILLED, notRun } from "../fleet/results";
 import { RepeatedInput } from "../process/input";
 import { conclude, leave, openRun, type RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
 import { chooseTools } from "../runners/tools";
+import { nameTarget } from "../scope/target-name";
+import { frameworkShard } from "../scope/test-filters";
 
 export type { RunOptions };
 
@@ -30,9 +35,10 @@ async function runCommand(command: string[], toolArgs: string[], options: RunOpt
   refuse(options, LIST_OPTIONS, "needs --targets or --ctest");
   const choices = await chooseTools(options.tool, command, toolArgs, options.kernels);
   const context = await openRun(options);
-  const { where, node } = context;
+  const { where, node, rank, rules } = context;
+  const revision = { ...where.revision, shard: where.revision.shard ?? frameworkShard(process.env) };
   const target: Target = {
-    name: options.target || targetOfCommand(command),
+    ...nameTarget(options.target, { command, cwd: process.cwd() }, where.root),
     command,
     directory: relative(where.root, process.cwd()) || ".",
   };
@@ -40,15 +46,25 @@ async function runCommand(command: string[], toolArgs: string[], options: RunOpt
   const input = choices.length > 1 && !isatty(0) ? new RepeatedInput() : undefined;
   const conditions = {
     machine: machineOf(node, node.gpus),
+    shard: revision.shard,
     input,
     timeoutMs: options.timeout,
     interrupt: context.interruption.signal,
     keepOutput: options.programOutput,
   };
-  const runs: BareRun[] = [];
-  for (const choice of choices) runs.push(await runTarget(target, choice, conditions));
+  const share = rank && { index: rank.index, count: rank.count };
+  const runs: Run[] = [];
+  const checkpoint = new Checkpoint(spoolDirectory(options), () => {
+    const rest = choices.slice(runs.length).map((choice) => notRun({ target, choice }, conditions.machine, KILLED));
+    return { ...revision, suppressions: rules, runs: [...runs, ...rest.map((run) => ({ ...run, rank: share }))] };
+  });
+  for (const choice of choices) {
+    const bare = { ...(await runTarget(target, choice, conditions)), rank: share };
+    runs.push(...(await annotate([bare], where, options.source)));
+    if (runs.length < choices.length) await checkpoint.record({ run: runs.at(-1)! });
+  }
   input?.close();
-  return leave(context, await conclude(context, await annotate(runs, where, options.source)));
+  return leave(context, await conclude(context, runs, revision, { onStored: () => checkpoint.discard() }));
 }
 
 function refuse(options: RunOptions, names: readonly (keyof RunOptions)[], why: string): void {

@@ -1,19 +1,30 @@
+import { slugSchema } from "@/core/schema/upload";
 import { type Board, findBoard, NO_BOARD } from "../delivery/board";
+import { recoverCheckpoints } from "../delivery/checkpoint";
 import { send } from "../delivery/send";
-import { load, oldestFirst, type Parcel, release, spoolDirectory, spoolFilesAt } from "../delivery/spool";
+import { load, oldestFirst, type Parcel, readdress, release, spoolDirectory, spoolFilesAt } from "../delivery/spool";
 import { causeOf, EXIT, hasCode, UsageError } from "../exit";
-import { recoverCheckpoints } from "../fleet/checkpoint";
 import type { DeliveryOptions } from "../options";
 import { plural, printable, tell } from "../terminal";
+
+export interface UploadOptions extends DeliveryOptions {
+  /** In place of the project that each result names. */
+  project?: string;
+}
 
 type Progress = "sent" | "taken" | "kept" | "unreachable";
 
 /** Drains spools. Two at once need no lock: the board counts an id once, and a file that is gone was sent. */
-export async function upload(paths: string[], options: DeliveryOptions): Promise<number> {
+export async function upload(paths: string[], options: UploadOptions): Promise<number> {
+  const problem = options.project && slugSchema.safeParse(options.project).error?.issues[0];
+  if (problem) throw new UsageError(`--project: ${problem.message}`);
+  const checkpoints: string[] = [];
   for (const folder of paths.length > 0 ? paths : [spoolDirectory(options)]) {
-    for (const file of await recoverCheckpoints(folder)) tell(`left ${file}: its list may still be running`);
+    const { alive, unconverted } = await recoverCheckpoints(folder);
+    for (const file of alive) tell(`left ${file}: its agent may still be running`);
+    checkpoints.push(...unconverted);
   }
-  const files = await waitingFiles(paths, options);
+  const files = oldestFirst([...checkpoints, ...(await waitingFiles(paths, options))]);
   if (files.length === 0) {
     process.stdout.write(`Nothing to upload in ${printable(paths.join(", ") || spoolDirectory(options))}.\n`);
     return EXIT.ok;
@@ -41,13 +52,14 @@ async function waitingFiles(paths: string[], options: DeliveryOptions): Promise<
       throw new UsageError(`cannot read ${path}: ${causeOf(error)}`);
     }),
   );
-  return oldestFirst((await Promise.all(lists)).flat());
+  return (await Promise.all(lists)).flat();
 }
 
-async function uploadFile(file: string, board: Board, options: DeliveryOptions): Promise<Progress> {
+async function uploadFile(file: string, board: Board, options: UploadOptions): Promise<Progress> {
   let parcel: Parcel;
   try {
     parcel = await load(file);
+    if (options.project) parcel = await readdress(parcel, options.project);
   } catch (error) {
     if (hasCode(error, "ENOENT")) return "taken";
     tell(`skipped ${file}, which is damaged or unreadable: ${causeOf(error)}`);
@@ -59,8 +71,12 @@ async function uploadFile(file: string, board: Board, options: DeliveryOptions):
     return sending.failure.kind === "unreachable" ? "unreachable" : "kept";
   }
   await release(file);
-  const { duplicate, findings, runs } = sending.receipt;
-  const what = `${parcel.project}: ${plural(findings.length, "finding")}${duplicate ? ", on the board already" : ""}`;
+  const { duplicate, removed, findings, runs } = sending.receipt;
+  if (removed) {
+    process.stdout.write(`${sending.project}: this result was removed from the board, and is not stored again\n`);
+    return "sent";
+  }
+  const what = `${sending.project}: ${plural(findings.length, "finding")}${duplicate ? ", on the board already" : ""}`;
   process.stdout.write(`${[what, ...runs.map(({ url }) => `  ${printable(url)}`)].join("\n")}\n`);
   return "sent";
 }

@@ -1,5 +1,6 @@
 import type { Frame, Site } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
+import { Secrets } from "../secrets/secrets";
 import { demangle } from "./demangle";
 import { snippetsAround } from "./snippets";
 import { SourceTree } from "./source-tree";
@@ -11,10 +12,13 @@ export type BareRun = Omit<Run, "snippets">;
 /** Adds what only this machine can: readable names and, if wanted, source lines. */
 export async function annotate(runs: BareRun[], where: Where, withSource: boolean): Promise<Run[]> {
   const tree = withSource && runs.some((run) => run.sites.length > 0) ? await SourceTree.open(where) : null;
+  const secrets = new Secrets();
   return runs.map((run) => {
     const frames = run.sites.flatMap(framesOf);
     demangle(frames);
-    return { ...run, snippets: tree ? snippetsAround(frames, tree) : [] };
+    const snippets = tree ? snippetsAround(frames, tree) : [];
+    for (const snippet of snippets) snippet.lines = snippet.lines.map((line) => secrets.inSource(line));
+    return { ...run, snippets };
   });
 }
 

@@ -1,4 +1,5 @@
 import { ask } from "../programs";
+import { SOURCE_NAME } from "./source-name";
 
 /** Git's answer, or undefined if there is no git, no checkout or no answer. */
 async function git(...args: string[]): Promise<string | undefined> {
@@ -17,8 +18,41 @@ export async function originDefaultBranch(): Promise<string | undefined> {
   return (await git("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"))?.replace("refs/remotes/origin/", "");
 }
 
-export async function isDirty(): Promise<boolean> {
-  return (await git("status", "--porcelain", "--untracked-files=no")) !== undefined;
+/** Files that only a build tree or a Python environment has at its top. What lies below them is generated. */
+const GENERATED_TREE = /^(.+\/)(CMakeCache\.txt|build\.ninja|config\.status|pyvenv\.cfg|conda-meta\/history)$/;
+const GENERATED_FILE = /(^|\/)(CMakeFiles|node_modules|site-packages|\.ipynb_checkpoints)\//;
+
+/** In words, one way in which the working tree differs from HEAD. Undefined if it does not. */
+export async function firstChange(withUntracked: boolean): Promise<string | undefined> {
+  const status = await ask("git", ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]);
+  if (status === undefined) return "git cannot tell whether files have changed";
+  if (status) return `${status.split("\n")[0]?.slice(3)} has uncommitted changes`;
+  if (!withUntracked) return undefined;
+  const others =
+    (await git("ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"))?.split("\0") ?? [];
+  const trees = others.flatMap((path) => GENERATED_TREE.exec(path)?.[1] ?? []);
+  const source = others.find(
+    (path) => SOURCE_NAME.test(path) && !GENERATED_FILE.test(path) && !trees.some((tree) => path.startsWith(tree)),
+  );
+  return source && `${source} is not tracked by git`;
+}
+
+/** The remote that a branch follows, else origin, else any. Undefined in a repository that has none. */
+export async function remoteOf(branch: string): Promise<string | undefined> {
+  const [all = "", followed] = await Promise.all([git("remote"), git("config", "--get", `branch.${branch}.remote`)]);
+  const remotes = all.split("\n").filter(Boolean);
+  return [followed, "origin", ...remotes].find((name) => name && remotes.includes(name));
+}
+
+/** Whether a remote's address ends in a forge's `owner/name`. */
+export async function isRemoteFor(remote: string, repository: string | undefined): Promise<boolean> {
+  const url = (await git("config", "--get", `remote.${remote}.url`)) ?? "";
+  const path = url.replace(/(\.git)?\/?$/, "").replaceAll(":", "/");
+  return repository !== undefined && path.toLowerCase().endsWith(`/${repository.toLowerCase()}`);
+}
+
+export async function contains(ref: string, commit: string): Promise<boolean> {
+  return (await ask("git", ["merge-base", "--is-ancestor", "--", commit, ref])) !== undefined;
 }
 
 export interface Commit {

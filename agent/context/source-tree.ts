@@ -2,11 +2,9 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { listFiles } from "./git";
+import { SOURCE_NAME } from "./source-name";
 import type { Where } from "./where";
 
-/** A log can name any file, so only what a compiler or interpreter reads is ever opened. */
-const SOURCE_NAME =
-  /\.(cu|cuh|cuf|c|cc|cpp|cxx|c\+\+|cppm|h|hh|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|ptx|hip|cl|f|for|f\d\d|py|pyx|jl|rs|go)$/i;
 const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 
 export interface SourceFile {
@@ -41,6 +39,7 @@ export class SourceTree {
 
   find(name: string): SourceFile | undefined {
     const file = posix.normalize(name.replaceAll("\\", "/"));
+    // A log can name any file, so only source is ever opened.
     if (!SOURCE_NAME.test(file)) return undefined;
     if (!this.listed || (isAbsolute(file) && existsSync(file))) return this.read(resolve(file), false);
     const match = bestMatch(file, this.pathsByName.get(basename(file)) ?? []);

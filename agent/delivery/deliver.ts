@@ -14,7 +14,7 @@ import { findBoard, NO_BOARD } from "./board";
 import { send, type Sending } from "./send";
 import { pack, release, spoolDirectory, store } from "./spool";
 
-/** What a list of targets adds. */
+/** What `run` adds, most of it for a list of targets. */
 export interface ListDelivery {
   /** Called once the spool or the board has the result. */
   onStored?(): Promise<void>;
@@ -36,7 +36,7 @@ interface Delivery extends DeliveryOptions, ListDelivery {
 }
 
 /** Spools a result, uploads it if there is a board, prints the summary, and gives the command's exit code. */
-export async function deliver(runs: Run[], { revision }: Where, delivery: Delivery): Promise<number> {
+export async function deliver(runs: Run[], { revision, doubt }: Where, delivery: Delivery): Promise<number> {
   const { rules } = delivery;
   const parcel = await pack({ version: UPLOAD_VERSION, id: randomUUID(), ...revision, suppressions: rules, runs });
   const directory = spoolDirectory(delivery);
@@ -52,7 +52,11 @@ export async function deliver(runs: Run[], { revision }: Where, delivery: Delive
   delivery.output.write(`\n${summarize(runs, receipt, delivery.output, rules, delivery.isListed)}`);
   await writeJobSummary({ runs, receipt, rules, commit: revision.commit }, delivery.summary);
   if (!receipt) explainUnsent(sending, file ?? null);
-  let isLost = !receipt && !file;
+  if (receipt && doubt) tell(doubt);
+  // A fork's pull request has no token to be refused. Any other refusal would go unnoticed for as long as jobs pass.
+  const isRefused =
+    sending && "failure" in sending && sending.failure.kind === "refused" && (board.token || !revision.pr);
+  let isLost = !receipt && (!file || Boolean(isRefused));
   for (const request of delivery.export ?? []) {
     await exportResult({ runs, receipt, rules, skipped: delivery.skipped }, request).catch((error: unknown) => {
       tell(causeOf(error));

@@ -6,7 +6,8 @@ import { parseJson } from "@/core/text/json";
 import { causeOf } from "../exit";
 import type { Board } from "./board";
 import { callBoard, isSuccess } from "./http";
-import type { Parcel } from "./spool";
+import { type Parcel, readdress } from "./spool";
+import { markOf, projectOfToken } from "./token";
 
 export interface Failure {
   /** `refused` will not pass by waiting, `busy` may, and `unreachable` holds for any other upload too. */
@@ -15,7 +16,7 @@ export interface Failure {
   retryAfterMs?: number;
 }
 
-export type Sending = { receipt: Receipt } | { failure: Failure };
+export type Sending = { receipt: Receipt; project: string } | { failure: Failure };
 
 /** About eight seconds in all: enough for a board to restart, and little to wait for one that is down. */
 const BACKOFF_MS = [250, 500, 1000, 2000, 4000];
@@ -47,10 +48,13 @@ export async function send(parcel: Parcel, board: Board, timeoutMs: number, canc
 
 async function attempt(parcel: Parcel, board: Board, signal: AbortSignal): Promise<Sending> {
   try {
-    const response = await put(parcel, board, signal);
+    // A spool may hold the results of other projects' jobs, so only the token that a result was made with claims it.
+    const isClaimed = parcel.tokenMark !== undefined && parcel.tokenMark === markOf(board.token);
+    const project = (isClaimed && (await projectOfToken(board, signal))) || parcel.project;
+    const response = await put(await readdress(parcel, project), board, signal);
     const answer = parseJson(await text(response));
     const receipt = receiptSchema.safeParse(answer).data;
-    if (isSuccess(response) && receipt?.id === parcel.id) return { receipt };
+    if (isSuccess(response) && receipt?.id === parcel.id) return { receipt, project };
     return { failure: failureOf(response, answer, board) };
   } catch (error) {
     const cause = causeOf(signal.aborted ? signal.reason : error);

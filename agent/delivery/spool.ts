@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -8,31 +9,44 @@ import { causeOf } from "../exit";
 import type { DeliveryOptions } from "../options";
 import { stateDirectory } from "../paths";
 import { tell } from "../terminal";
+import { replay } from "./journal";
 
 /** An upload as it lies in the spool and travels to the board: gzipped JSON. */
 export interface Parcel {
   id: string;
   project: string;
+  tokenMark?: string;
   body: Buffer<ArrayBuffer>;
 }
 
 const EXTENSION = ".json.gz";
+export const CHECKPOINT_EXTENSION = `${EXTENSION}.checkpoint`;
 
 /** All that sending needs. The rest is the board's to judge, so an old agent can forward a newer one's files. */
-const addressSchema = z.object({ id: z.uuid(), project: slugSchema });
+const addressSchema = z.object({ id: z.uuid(), project: slugSchema, tokenMark: z.string().optional() });
 
 export function spoolDirectory({ spool }: DeliveryOptions): string {
   return resolve(spool || join(stateDirectory(), "spool"));
 }
 
 export async function pack(upload: Upload): Promise<Parcel> {
-  return { id: upload.id, project: upload.project, body: await promisify(gzip)(JSON.stringify(upload)) };
+  const { id, project, tokenMark } = upload;
+  return { id, project, tokenMark, body: await promisify(gzip)(JSON.stringify(upload)) };
 }
 
+/** The same result, for another project. */
+export async function readdress(parcel: Parcel, project: string): Promise<Parcel> {
+  if (project === parcel.project) return { ...parcel, tokenMark: undefined };
+  const upload = JSON.parse((await promisify(gunzip)(parcel.body)).toString()) as Upload;
+  return { ...(await pack({ ...upload, project })), tokenMark: undefined };
+}
+
+export const timeStamp = (): string => new Date().toISOString().replace(/[-:.]/g, "");
+
 /** Once this returns, the file is whole and survives a power cut. Its name starts with the time, which copies keep. */
-export async function store(parcel: Parcel, directory: string): Promise<string> {
-  const name = `${new Date().toISOString().replace(/[-:.]/g, "")}-${parcel.id}${EXTENSION}`;
-  const draft = join(directory, `.${name}.part`);
+export async function store(parcel: Parcel, directory: string, time = timeStamp()): Promise<string> {
+  const name = `${time}-${parcel.id}${EXTENSION}`;
+  const draft = join(directory, `.${name}.${randomUUID()}.part`);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   const file = await open(draft, "wx", 0o600);
   try {
@@ -61,6 +75,7 @@ export async function release(file: string): Promise<void> {
 
 export async function load(path: string): Promise<Parcel> {
   const body = await readFile(path);
+  if (path.endsWith(CHECKPOINT_EXTENSION)) return pack(replay(body));
   const address = addressSchema.safeParse(JSON.parse((await promisify(gunzip)(body)).toString()));
   if (!address.success) throw new Error("it is not a Raceboard upload");
   return { ...address.data, body };

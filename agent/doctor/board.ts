@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
-import { apiErrorSchema } from "@/core/schema/upload";
+import { apiErrorSchema, type Upload } from "@/core/schema/upload";
 import { parseJson } from "@/core/text/json";
 import { type Board, findBoard } from "../delivery/board";
 import { type Call, callBoard, isSuccess, statusOf } from "../delivery/http";
+import { projectOfToken } from "../delivery/token";
 import { causeOf, UsageError } from "../exit";
 import { type Check, lacks, ok } from "./check";
 
@@ -17,7 +18,10 @@ const healthSchema = z.object({ status: z.literal("ok") });
 const OFFLINE = "A node with no network keeps its results in the spool, for raceboard upload elsewhere.";
 
 /** The board, and if it answers, the token and the clock. */
-export async function checkBoard(project: string, timeoutMs: number): Promise<Check[]> {
+export async function checkBoard(
+  { project, tokenMark }: Pick<Upload, "project" | "tokenMark">,
+  timeoutMs: number,
+): Promise<Check[]> {
   const patienceMs = Math.min(timeoutMs, PATIENCE_MS);
   try {
     const board = await findBoard();
@@ -28,7 +32,8 @@ export async function checkBoard(project: string, timeoutMs: number): Promise<Ch
       return [lacks("board", "failed", `${board.url} is not a working board: it answered ${said}`, fix)];
     }
     const clock = checkClock(response.headers.date);
-    return [ok("board", board.url), await checkToken(board, project, patienceMs), clock];
+    const implied = tokenMark && (await projectOfToken(board, AbortSignal.timeout(patienceMs)));
+    return [ok("board", board.url), await checkToken(board, implied || project, patienceMs), clock];
   } catch (error) {
     if (error instanceof UsageError) return [lacks("board", "failed", error.message, "Correct the variable.")];
     const fix = `Check RACEBOARD_URL and the firewall; for a private authority set NODE_EXTRA_CA_CERTS. ${OFFLINE}`;

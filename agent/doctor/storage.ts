@@ -1,9 +1,9 @@
 import { mkdir, mkdtemp, rm, statfs, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { checkpointsIn } from "../delivery/checkpoint";
 import { spoolFilesAt } from "../delivery/spool";
 import { causeOf } from "../exit";
-import { checkpointsIn } from "../fleet/checkpoint";
 import { plural } from "../terminal";
 import { type Check, lacks, ok } from "./check";
 
@@ -44,7 +44,9 @@ export async function checkWaiting(spool: string): Promise<Check> {
   const [results, checkpoints] = await Promise.all([spoolFilesAt(spool).catch(() => []), checkpointsIn(spool)]);
   const waiting = [
     ...(results.length > 0 ? [`${plural(results.length, "result")} not uploaded`] : []),
-    ...(checkpoints.length > 0 ? [`${plural(checkpoints.length, "checkpoint")} of lists that run or were killed`] : []),
+    ...(checkpoints.length > 0
+      ? [`${plural(checkpoints.length, "checkpoint")} of agents that run or were killed`]
+      : []),
   ];
   if (waiting.length === 0) return ok("waiting", "nothing waits in the spool");
   return lacks("waiting", "warning", waiting.join(", "), "raceboard upload, here or where the board can be reached.");

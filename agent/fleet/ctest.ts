@@ -4,9 +4,9 @@ import { execa } from "execa";
 import { z } from "zod";
 import { groupBy } from "@/core/group";
 import { parseJson } from "@/core/text/json";
-import { asTarget } from "../context/where";
 import { UsageError } from "../exit";
 import { childEnvironment, findExecutable } from "../programs";
+import { asTarget } from "../scope/target-name";
 import { cmakeRegex, environmentOf, type Properties, propertiesSchema } from "./ctest-properties";
 import type { ListedTarget } from "./listed-target";
 import type { CtestOptions } from "./options";
@@ -49,7 +49,7 @@ export async function discoverTests(directory: string, options: CtestOptions): P
       properties.FIXTURES_SETUP.some((f) => FIXTURES_REQUIRED.includes(f)),
     );
     return {
-      ...{ name: nameOf(test), command: test.command, cwd: cwdOf(test) },
+      ...{ name: nameOf(test), named: true, command: test.command, cwd: cwdOf(test) },
       ...{ after: after.map(nameOf), needs: needs.map(nameOf) },
       ...conditionsOf(test.properties),
     };

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
-import { asTarget, targetOfCommand } from "../context/where";
+import { checkoutRoot } from "../context/git";
 import { causeOf, UsageError } from "../exit";
 import { logBytes } from "../log-input";
 import { parseDuration } from "../options";
+import { nameTarget } from "../scope/target-name";
 import type { ListedTarget } from "./listed-target";
 import { isAssignment, splitWords } from "./words";
 
@@ -30,10 +31,11 @@ type Item = [place: string, content: unknown];
 export async function readListFile(file: string): Promise<ListedTarget[]> {
   const content = await text(logBytes(file));
   const items = /\.(ya?ml|json)$/i.test(file) ? await yamlItems(file, content) : lineItems(file, content);
+  const root = (await checkoutRoot()) ?? process.cwd();
   const places = new Map<string, string>();
   return items.map(([place, item]) => {
     try {
-      const target = targetOf(item);
+      const target = targetOf(item, root);
       const earlier = places.get(target.name);
       if (earlier) throw new Error(`${earlier} is also called "${target.name}": give one of them another name`);
       places.set(target.name, place);
@@ -63,7 +65,7 @@ async function yamlItems(file: string, content: string): Promise<Item[]> {
   }
 }
 
-function targetOf(item: unknown): ListedTarget {
+function targetOf(item: unknown, root: string): ListedTarget {
   const { data: entry, error } = entrySchema.safeParse(item);
   if (!entry) throw new Error(error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; "));
   const words = typeof entry.command === "string" ? splitWords(entry.command) : entry.command;
@@ -71,11 +73,11 @@ function targetOf(item: unknown): ListedTarget {
   if (start < 0 || !words[start]) throw new Error("there is no program to run");
   const command = words.slice(start);
   const assigned = words.slice(0, start).map((word) => word.split(/=(.*)/s, 2) as [string, string]);
+  const env = { ...entry.env, ...Object.fromEntries(assigned) };
+  const program = { command, cwd: resolve(entry.directory ?? "."), env };
   return {
-    name: entry.name ? asTarget(entry.name) : targetOfCommand(command),
-    command,
-    cwd: resolve(entry.directory ?? "."),
-    env: { ...entry.env, ...Object.fromEntries(assigned) },
+    ...nameTarget(entry.name, program, root),
+    ...program,
     timeoutMs: entry.timeout === undefined ? undefined : parseDuration(entry.timeout),
     gpus: entry.gpus,
     serial: entry.serial,

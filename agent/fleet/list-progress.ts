@@ -5,6 +5,7 @@ import { clip } from "@/core/text/words";
 import { verdictOf } from "@/core/verdict";
 import type { Gpu } from "../context/gpus";
 import { readTails } from "../process/output-tail";
+import { secretsOf } from "../run-target";
 import type { Output } from "../runners/runner";
 import { drained, plural, printable, tell } from "../terminal";
 import type { ListOptions } from "./options";
@@ -47,7 +48,7 @@ export class ListProgress {
   async keepOutput(job: Job, output: Output, failed: boolean): Promise<void> {
     if (this.showOutput === "all") return (this.printing = this.printing.then(() => printWhole(job, output)));
     if (this.showOutput === "none" || !failed) return;
-    const { stdout, stderr } = await readTails(output, TAIL_BYTES);
+    const { stdout, stderr } = await readTails(output, TAIL_BYTES, secretsOf(job.target));
     this.tails.set(job, [stdout.trimEnd(), stderr.trimEnd()].filter(Boolean).join("\n"));
   }
 

@@ -1,4 +1,5 @@
 import type { Target } from "../run-target";
+import type { Naming } from "../scope/target-name";
 
 /** How a target says that it passed, failed or was skipped, where that is more than an exit status of 0. */
 export interface Expectation {
@@ -11,7 +12,7 @@ export interface Expectation {
 }
 
 /** A target of a list, with what decides when and where it may run. Its name is unique in the list. */
-export interface ListedTarget extends Pick<Target, "name" | "command" | "env"> {
+export interface ListedTarget extends Naming, Pick<Target, "command" | "env"> {
   cwd: string;
   /** Its own limit. 0 is none. */
   timeoutMs?: number;

@@ -1,6 +1,9 @@
 import { EMPTY_SHARD, type Machine, type Reason, type Run } from "@/core/schema/upload";
 import type { RunTool } from "@/core/vocabulary";
+import { secretsOf } from "../run-target";
 import type { ToolChoice } from "../runners/tools";
+import { scopeOf } from "../scope/scope";
+import { conceal } from "../secrets/conceal";
 import type { ListedTarget } from "./listed-target";
 
 /** One target under one tool, and what has come of it so far. */
@@ -14,14 +17,22 @@ export interface Job {
   skippedItself?: boolean;
 }
 
+export const KILLED: Reason = {
+  code: "interrupted",
+  message: "Not finished: the agent was killed, or its node was lost.",
+};
+
 function emptyRun(target: string, tool: RunTool, machine: Machine): Run {
   const startedAt = new Date().toISOString();
   return { target, tool, source: "run", startedAt, machine, reasons: [], notes: [], sites: [], snippets: [] };
 }
 
+type Planned = Pick<Job, "choice"> & { target: Omit<ListedTarget, "cwd"> };
+
 /** An incomplete run for a target that was never started, so that nobody takes it as clean. */
-export function notRun({ target, choice }: Job, machine: Machine, reason: Reason): Run {
-  return { ...emptyRun(target.name, choice.tool, machine), command: target.command, reasons: [reason] };
+export function notRun({ target, choice }: Planned, machine: Machine, reason: Reason): Run {
+  const run = { ...emptyRun(target.name, choice.tool, machine), ...scopeOf(target, choice, {}) };
+  return conceal({ ...run, command: target.command, reasons: [reason] }, secretsOf(target));
 }
 
 /** The runs of some jobs. Those that have not ended are incomplete, for this reason. */

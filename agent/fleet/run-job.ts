@@ -37,11 +37,12 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, h
     job.run = notRun(job, machineOf(node), obstacle);
     return progress.ended(job, []);
   }
-  const { name, command, cwd, env, expectation } = job.target;
+  const { name, named, formerTarget, filters, command, cwd, env, expectation } = job.target;
   const mayBeHostOnly = job.target.isFixture || hostOnly.has(job.target) || (options.skipHostOnly && !blindSpotOf(job));
   let skipped: string | undefined;
   const target: Target = {
-    ...{ name, command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
+    ...{ name, named, formerTarget, filters },
+    ...{ command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
     needsStatus: mayBeHostOnly || expectation?.skipCode !== undefined,
     async judge(exit, output) {
       const judgement = expectation && (await judge(expectation, exit, output));

@@ -1,20 +1,19 @@
 import { setMaxListeners } from "node:events";
 import type { Reason, Run } from "@/core/schema/upload";
 import { machineOf } from "../context/machine";
+import { Checkpoint } from "../delivery/checkpoint";
 import { spoolDirectory } from "../delivery/spool";
 import { conclude, leave, openRun, type RunOptions } from "../run-context";
 import { plural, tell } from "../terminal";
-import { Checkpoint } from "./checkpoint";
 import { GpuPool, shareOf } from "./gpu-pool";
 import { ListProgress } from "./list-progress";
 import type { ListedTarget } from "./listed-target";
 import { type Plan, planList } from "./plan";
-import { emptyShardRuns, runsOf, wasStarted } from "./results";
+import { emptyShardRuns, KILLED, runsOf, wasStarted } from "./results";
 import { runJob } from "./run-job";
 import { schedule } from "./schedule";
 import { doubtSkips, hostOnlyHint, skipsOf } from "./skips";
 
-const KILLED: Reason = { code: "interrupted", message: "Not finished: the agent was killed, or its node was lost." };
 const IN_A_CIRCLE: Reason = { code: "no-output", message: "Not started: it waits for tests that wait for each other." };
 
 /** Runs this shard's part of a list over the node's GPUs, and delivers it all as one upload. */
@@ -40,15 +39,17 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
   });
   const { signal } = interruption;
   setMaxListeners(0, signal);
-  signal.addEventListener("abort", () => checkpoint.saveNow());
   const hostOnly = new Set<ListedTarget>();
   for (const pass of plan.passes) {
     const byName = new Map(pass.map((job) => [job.target.name, job]));
     for (const job of pass) if (job.skipped) progress.ended(job, []);
     const targets = pass.filter(({ skipped }) => !skipped).map(({ target }) => target);
     await schedule(targets, pool, signal, async ({ name }, gpus) => {
-      await runJob(byName.get(name)!, gpus, { context, progress, jobs: byName, hostOnly });
-      checkpoint.saveSoon();
+      const job = byName.get(name)!;
+      await runJob(job, gpus, { context, progress, jobs: byName, hostOnly });
+      await checkpoint.record(
+        job.run && !job.skipped ? { run: job.run } : { skip: { target: name, tool: job.choice.tool } },
+      );
     });
   }
   progress.end();

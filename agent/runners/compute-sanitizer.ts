@@ -6,9 +6,11 @@ import type { Reason } from "@/core/schema/upload";
 import type { RunTool } from "@/core/vocabulary";
 import { findInToolkit } from "../context/machine";
 import { causeOf } from "../exit";
+import { sanitizerVariables, variablesInCommand } from "../scope/narrowing";
 import { tell } from "../terminal";
+import { poolSettings } from "./memory-pools";
 import type { Detection, Exit, Output, Runner } from "./runner";
-import { findFlag, type Flag, narrowsTheCheck, parseFlags, withDefaults } from "./sanitizer-flags";
+import { findFlag, type Flag, narrowingOf, parseFlags, settingsOf, withDefaults } from "./sanitizer-flags";
 import { copyLogs, logPatterns, readLogs } from "./sanitizer-logs";
 import { identifyRelease, type Release } from "./sanitizer-release";
 
@@ -26,7 +28,7 @@ const shell = (): string[] => (existsSync("/bin/bash") ? ["/bin/bash", "-p"] : [
 const STATUS_FILE = "status";
 
 export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner {
-  return async ({ command, toolArgs, scratch, environment = process.env, needsStatus }) => {
+  return async ({ command, toolArgs, scratch, cwd, environment = process.env, needsStatus }) => {
     const program = findInToolkit("compute-sanitizer");
     if (!program) return { refused: TOOL_MISSING };
     const release = await identifyRelease(program);
@@ -34,21 +36,33 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const flags = withDefaults(tool, parseFlags(toolArgs).flags, release);
     const checks = flags.filter(({ name }) => !FILE_FLAGS.includes(name));
     const checkArgs = ["--tool", tool, ...checks.flatMap(({ words }) => words)];
-    const env = unpooledMemory(tool, environment);
-    const assignments = Object.entries(env).flatMap(([name, value]) => ["env", `${name}=${value}`]);
+    const programs = { ...environment, ...variablesInCommand(command) };
+    const { env, narrowing: pools } = poolSettings(tool, programs);
+    const variables = { ...sanitizerVariables(programs), ...pools };
+    const narrowing = { ...narrowingOf(checks, cwd), ...variables };
+    // Of the pools' variables, a person needs only those that the program may read.
+    const needed = Object.entries(env).filter(([name]) => runsPython(command) && !name.startsWith("GTEST_"));
+    const assignments = [...needed, ...Object.entries(variables)].map((pair) => pair.join("="));
     // Otherwise the tool would check the shell, and not the program.
     const followsChildren = findFlag(flags, "--target-processes")?.value !== "application-only";
-    const noting = needsStatus && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
+    // With --error-exitcode, a known leak would hide the status of tests that fail.
+    const isHidden = needsStatus || findFlag(flags, "--error-exitcode");
+    const noting = isHidden && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     return {
       argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
       env,
       programExit: async (exit) => ({ ...exit, code: (await notedStatus(scratch)) ?? exit.code }),
-      reproduce: [...(runsPython(command) ? assignments : []), "compute-sanitizer", ...checkArgs, ...command],
+      reproduce: [
+        ...(assignments.length > 0 ? ["env", ...assignments] : []),
+        "compute-sanitizer",
+        ...checkArgs,
+        ...command,
+      ],
       collect: async (exit, output) => ({
         ...(await collect(flags, scratch, exit, output)),
         toolVersion: release.version,
-        filtered: narrowsTheCheck(checks),
-        settings: Object.fromEntries(checks.map(({ name, value }) => [name.replace(/^-+/, ""), value ?? "yes"])),
+        narrowing,
+        settings: settingsOf(tool, checks, release),
       }),
     };
   };
@@ -61,13 +75,6 @@ async function notedStatus(scratch: string): Promise<number | undefined> {
 
 const runsPython = (command: readonly string[]): boolean =>
   command.some((word) => /(?:^|\/)(?:python[\d.]*|pytest|torchrun)$|\.py$/.test(word));
-
-/** PyTorch carves tensors out of large pooled blocks, within which the tool sees no overrun and no unwritten byte. */
-function unpooledMemory(tool: RunTool, environment: NodeJS.ProcessEnv): Record<string, string> {
-  const name = "PYTORCH_NO_CUDA_MEMORY_CACHING";
-  const watchesAllocations = tool === "memcheck" || tool === "initcheck";
-  return watchesAllocations && environment[name] === undefined ? { [name]: "1" } : {};
-}
 
 /** The tool writes one saved file, so the user's --save takes the XML's place. */
 function fileArgs(flags: Flag[], scratch: string, release: Release): string[] {
@@ -82,11 +89,13 @@ async function collect(flags: Flag[], scratch: string, exit: Exit, output: Outpu
   const usersLog = findFlag(flags, "--log-file")?.value;
   if (usersLog) await copyLogs(scratch, usersLog).catch((error: unknown) => tell(`--log-file: ${causeOf(error)}`));
 
-  const askedFor = sites.length > 0 && exit.code === Number(findFlag(flags, "--error-exitcode")?.value);
+  const isProgramsStatus = (await notedStatus(scratch)) !== undefined;
+  const askedFor =
+    !isProgramsStatus && sites.length > 0 && exit.code === Number(findFlag(flags, "--error-exitcode")?.value);
   if (exit.stoppedBy || exit.code === 0 || askedFor) return { sites, notes, reasons };
   const silent = reasons.some(({ code }) => code === "no-output") && sites.length === 0;
   if (silent && !signalOf(exit, false)) return { sites, notes, reasons: [await toolFailure(exit, output)] };
-  return { sites, notes, reasons: withFailure(reasons, exit, (await notedStatus(scratch)) !== undefined) };
+  return { sites, notes, reasons: withFailure(reasons, exit, isProgramsStatus) };
 }
 
 /** The log says that a program failed, at most; the exit status says how. */

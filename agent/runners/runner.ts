@@ -10,6 +10,8 @@ export interface RunRequest {
   kernels?: KernelMode;
   /** An empty private directory for the tool's files. */
   scratch: string;
+  /** Where it runs, if not where the agent does. */
+  cwd?: string;
   /** The program's environment, if it is not the agent's. */
   environment?: NodeJS.ProcessEnv;
   /** Asks for the program's own exit status even where the tool would put another in its place. */
@@ -31,7 +33,10 @@ export interface Output {
 }
 
 /** What a tool found, and what keeps its run from being complete, the program's own failure included. */
-export type Detection = Pick<Run, "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered"> & {
+export type Detection = Pick<
+  Run,
+  "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered" | "narrowing"
+> & {
   toolVersion?: string;
 };
 

@@ -1,4 +1,6 @@
 import { UsageError } from "../exit";
+import { digestOf } from "../scope/narrowing";
+import { addTo, type Narrowing } from "../scope/test-filters";
 import type { Release } from "./sanitizer-release";
 
 /** One of compute-sanitizer's flags. It reads both `--name value` and `--name=value`. */
@@ -22,8 +24,12 @@ const DEFAULTS = {
   // The tool otherwise gives up on a program that takes a minute to reach its first CUDA call.
   "--launch-timeout": "0",
 };
-/** Allocations are 512-byte aligned; with no gap between them an overrun lands in the next one, unseen. */
-const MEMCHECK_DEFAULTS = { "--padding": "512" };
+const MEMCHECK_DEFAULTS = {
+  // Allocations are 512-byte aligned; with no gap between them an overrun lands in the next one, unseen.
+  "--padding": "512",
+  // The first fault would otherwise destroy the context, and leave all later kernels unchecked.
+  "--destroy-on-device-error": "kernel",
+};
 
 /** The flags that take no value, save for the `yes` or `no` that older releases want. */
 const SWITCH =
@@ -52,7 +58,8 @@ const NARROWING: Record<string, RegExp> = {
   "--print-level": /^(error|fatal)$/,
   "--racecheck-detect-level": /^error$/,
   "--initcheck-address-space": /^shared$/,
-  "--track-stream-ordered-races": /^(?!all$)/,
+  "--binary-patching": /^no$/,
+  "--nvtx": /^no$/,
   "--report-api-errors": /^no$/,
   "--report-device-side-allocation-failure": /^no$/,
   "--racecheck-memcpy-async": /^no$/,
@@ -62,7 +69,8 @@ const NARROWING: Record<string, RegExp> = {
   "--check-warpgroup-mma": /^no$/,
 };
 const KNOWN_NAMES = [
-  ...new Set([DEFAULTS, NARROWING, RESERVED].flatMap(Object.keys)),
+  ...new Set([DEFAULTS, MEMCHECK_DEFAULTS, NARROWING, RESERVED].flatMap(Object.keys)),
+  "--track-stream-ordered-races",
   "--log-file",
   "--error-exitcode",
 ];
@@ -118,11 +126,30 @@ export function withDefaults(tool: string, flags: Flag[], release: Release): Fla
   return [...defaults, ...flags];
 }
 
-export function narrowsTheCheck(flags: Flag[]): boolean {
-  return flags.some(({ name, value }) => NARROWING[name]?.test(value ?? ""));
+const narrows = ({ name, value = "" }: Flag): boolean => NARROWING[name]?.test(value) ?? false;
+
+/** `cwd` is where the tool starts. */
+export function narrowingOf(flags: Flag[], cwd?: string): Narrowing {
+  const found: Narrowing = {};
+  const given = flags.filter(narrows).map(({ name, value = "" }) => ({ name, value }));
+  // Filters add up in any order.
+  for (const { name, value } of given.sort((a, b) => (a.value < b.value ? -1 : 1))) {
+    addTo(found, name, name === "--suppressions" ? digestOf(value, cwd) : value);
+  }
+  return found;
+}
+
+/** The flags in effect, by their bare names. A default that has changed between releases is spelled out. */
+export function settingsOf(tool: string, flags: Flag[], release: Release): Record<string, string> {
+  const implied = tool === "memcheck" && {
+    "track-stream-ordered-races": release.isFrom(2025, 4) ? "all" : "no",
+    "report-api-errors": release.isFrom(2026, 1) ? "extended" : "explicit",
+  };
+  const given = flags.map(({ name, value }) => [name.replace(/^-+/, ""), value ?? "yes"] as const);
+  return { ...(release.version && implied), ...Object.fromEntries(given) };
 }
 
 /** Whether the user's flags keep the tool from some of a command's processes. */
 export function leavesOutProcesses(toolArgs: readonly string[]): boolean {
-  return narrowsTheCheck(parseFlags(toolArgs).flags.filter(({ name }) => name.startsWith("--target-processes")));
+  return parseFlags(toolArgs).flags.some((flag) => flag.name.startsWith("--target-processes") && narrows(flag));
 }

@@ -73,9 +73,20 @@ function findingCase(finding: ExportedFinding): Case {
   return { classname: `raceboard.${kind}`, name, file: location?.file, result: resultOf(finding) };
 }
 
-export async function* writeJunit({ runs, skipped = [], findings }: ExportSource): AsyncGenerator<string> {
+function earlierCase({ id, title, location, url }: NonNullable<ExportSource["earlier"]>[number]): Case {
+  const result = { tag: "failure", message: "An earlier run of this commit saw it.", text: url ?? "" } as const;
+  return { classname: "raceboard.earlier", name: `${title} (#${id})`, file: location?.file, result };
+}
+
+export async function* writeJunit({
+  runs,
+  skipped = [],
+  earlier = [],
+  findings,
+}: ExportSource): AsyncGenerator<string> {
   yield `${XML_DECLARATION}\n<testsuites name="Raceboard">\n`;
   yield suiteXml("Runs", [...(runs.length > 0 ? runs.map(runCase) : [NO_RUNS]), ...skipped.map(skippedCase)]);
+  if (earlier.length > 0) yield suiteXml("Earlier runs", earlier.map(earlierCase));
   // A suite states its counts first, so each batch is a suite.
   let number = 0;
   for await (const batch of findings) {

@@ -46,6 +46,8 @@ export interface ExportSource {
   /** The runs that the findings rest on. */
   runs: ExportedRun[];
   skipped?: SkippedRun[];
+  /** What earlier runs of the same commit found and these missed. It fails them all the same. */
+  earlier?: Pick<ExportedFinding, "id" | "title" | "location" | "url">[];
   /** In batches, so that an export of any size takes the memory of one. */
   findings: AsyncIterable<ExportedFinding[]> | Iterable<ExportedFinding[]>;
 }

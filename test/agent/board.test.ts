@@ -27,17 +27,19 @@ async function pageAt(summary: string, links = /http\S+\/runs\/\S+/) {
   return (await fetch(link, { headers: { cookie } })).text();
 }
 
-test("a fault gates once, with a link; known, it stops gating though it still cuts its run short", async () => {
+test("a fault gates once, with a link; known, it stops gating, but does not excuse the code behind it", async () => {
   const node = localNode("known");
   node.sanitizer({ replay: "memcheck-overrun", status: 1 });
+  node.commit();
   const first = await node.raceboard(["run", "--", "true"]);
   const [finding] = await findingsOf("known");
   expect(first.exitCode).toBe(1);
   expect(first.stderr).toContain(finding.url);
 
+  node.commit();
   const second = await node.raceboard(["run", "--", "true"]);
-  expect(second.exitCode).toBe(0);
-  expect(second.stderr).toMatch(/\[known\][^]*incomplete[^]*context-lost/);
+  expect(second.exitCode).toBe(3);
+  expect(second.stderr).toMatch(/\[known\][^]*incomplete[^]*context-lost[^]*does not excuse 1 run/);
   expect(await findingsOf("known")).toHaveLength(1);
 
   expect((await node.raceboard(["run", "--timeout", "5", "--", "sleep", "600"])).exitCode).toBe(3);

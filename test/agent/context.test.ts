@@ -6,7 +6,7 @@ import { gpuNode, recording } from "./support/node";
 type Node = ReturnType<typeof gpuNode>;
 
 async function whereOf(node: Node, env = {}, ...flags: string[]) {
-  await node.raceboard(["import", ...flags, recording("memcheck-clean.log")], { env });
+  await node.raceboard(["import", ...flags, recording("racecheck-analysis.log")], { env });
   return node.lastUpload();
 }
 

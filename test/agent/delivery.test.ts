@@ -5,7 +5,7 @@ import { acknowledge, faultyBoard, refuse } from "./support/faulty-board";
 import { gpuNode, recording } from "./support/node";
 
 const IMPORT_RACE = ["import", recording("racecheck-analysis.log")];
-const IMPORT_CLEAN = ["import", recording("memcheck-clean.log")];
+const IMPORT_CLEAN = ["import", "--tool", "memcheck", recording("memcheck-clean.log")];
 
 describe("import", () => {
   test("makes one upload with a run for each file, and --tool names only a log that does not name itself", async () => {
@@ -20,6 +20,14 @@ describe("import", () => {
         ],
       },
     ]);
+  });
+
+  test("asks for the tool of a clean log that names none, and gives no two pipes one name", async () => {
+    const node = gpuNode();
+    const { stderr } = await node.raceboard([...IMPORT_RACE, recording("memcheck-clean.log")]);
+    expect(stderr).toMatch(/memcheck-clean.log .* --tool/);
+    for (const input of ["one", "two"]) await node.raceboard(["import", "-"], { input });
+    expect(new Set(node.uploads().map(({ runs }) => runs[0].target)).size).toBe(3);
   });
 
   test("exits 3 when one file is incomplete and nothing gates", async () => {
@@ -73,6 +81,15 @@ describe("an upload", () => {
     expect(stderr).toContain(cause);
     expect(board.requests).toHaveLength(1);
     expect(statSync(join(node.spool, node.spooled()[0])).mode & 0o777).toBe(0o600);
+  });
+
+  test("that is refused fails a clean job, but for a fork's pull request, which has no token", async () => {
+    const node = gpuNode();
+    const board = await faultyBoard(refuse(401, "no"));
+    const codeOf = async (RACEBOARD_TOKEN: string, ...flags: string[]) =>
+      (await node.raceboard([...IMPORT_CLEAN, ...flags], { env: { ...board.env, RACEBOARD_TOKEN } })).exitCode;
+    expect([await codeOf("revoked", "--pr", "1"), await codeOf(""), await codeOf("", "--pr", "1")]).toEqual([3, 3, 0]);
+    expect(node.spooled()).toHaveLength(3);
   });
 
   test("is sent though the spool cannot be written, and is no success if that fails too", async () => {

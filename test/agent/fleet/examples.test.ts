@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { describeWith } from "@/test/support/needs";
+import { acknowledge, faultyBoard } from "../support/faulty-board";
 import { FAULTY, fleetNode, outcomes } from "../support/fleet";
 
 const textOf = (path: string) => readFileSync(join(import.meta.dirname, "../../../examples", path), "utf8");
@@ -55,8 +56,11 @@ describeWith(["ShellCheck", "CMake"], "the examples", () => {
     node.cmake(`add_test(a true)\nadd_test(b env)\nset_tests_properties(b PROPERTIES ENVIRONMENT ${FAULTY})`);
     // The project is built already.
     for (const program of ["cmake", "nproc"]) node.program(program, "true");
-    const env = { ...node.env, ...variables };
-    const shell = await execa("/bin/bash", ["-c", SCRIPTS[name]], {
+    const env = { ...node.env, ...variables, RUNNER_TEMP: node.tmp };
+    symlinkSync(node.spool, join(node.tmp, "raceboard-spool"));
+    mkdirSync(node.spool, { recursive: true });
+    // GitLab ends a job at the first line that fails.
+    const shell = await execa("/bin/bash", [name === "GitLab CI" ? "-ec" : "-c", SCRIPTS[name]], {
       cwd: node.cwd,
       env,
       extendEnv: false,
@@ -64,5 +68,21 @@ describeWith(["ShellCheck", "CMake"], "the examples", () => {
     });
     expect(outcomes(node.lastUpload().runs), shell.stderr).toEqual({ b: "findings" });
     expect(shell.exitCode).not.toBe(0);
+  });
+
+  test("for GitLab CI pass on a fork, whose result the next job does not send", async () => {
+    const node = fleetNode();
+    node.cmake("add_test(a true)");
+    for (const program of ["cmake", "nproc"]) node.program(program, "true");
+    const board = await faultyBoard(acknowledge);
+    const { RACEBOARD_SPOOL } = parse(textOf("gitlab-ci/sanitize.yml")).sanitize.variables;
+    const script = `export RACEBOARD_SPOOL=${RACEBOARD_SPOOL}\n${SCRIPTS["GitLab CI"]}`;
+    const run = (variables: object) => {
+      const env = { ...node.env, ...board.env, CI_PROJECT_DIR: node.cwd, ...variables };
+      return execa("/bin/bash", ["-ec", script], { cwd: node.cwd, env, extendEnv: false });
+    };
+    await run({ CI_JOB_ID: "1", RACEBOARD_TOKEN: "", RACEBOARD_PROJECT: "fork" });
+    await run({ CI_JOB_ID: "2", RACEBOARD_PROJECT: "own" });
+    expect(board.requests.map(({ upload }) => upload.project)).toEqual(["own"]);
   });
 });

@@ -1,9 +1,10 @@
 import { readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { replay } from "@/agent/delivery/journal";
 import { EMPTY_SHARD } from "@/core/schema/upload";
 import { FAULTY, fleetNode, HOST_ONLY, outcomes } from "../support/fleet";
-import { isAlive, readUpload } from "../support/node";
+import { isAlive } from "../support/node";
 
 const PATIENCE = { timeout: 60_000 };
 
@@ -39,9 +40,9 @@ describe("a list of targets", () => {
     node.write("list.yaml", `${show}\n- { name: slow, command: sleep 600, timeout: 0.2s }`);
     const { exitCode, stdout } = await node.raceboard(["run", "--targets", "list.yaml", "--show-output", "all"]);
     expect(exitCode).toBe(3);
-    expect(stdout).toBe("==> show under memcheck <==\nshown");
+    expect(stdout).toBe("==> sub/show under memcheck <==\nshown");
     expect(node.journal()).toEqual(["5 on 0,1"]);
-    expect(outcomes(node.lastUpload().runs)).toEqual({ show: "clean", slow: "timed-out" });
+    expect(outcomes(node.lastUpload().runs)).toEqual({ "sub/show": "clean", slow: "timed-out" });
     expect(node.lastRun()).toMatchObject({ directory: "sub", machine: { gpuUuid: "GPU-000,GPU-111" } });
   });
 
@@ -91,7 +92,7 @@ describe("a list of targets", () => {
 
   test.each([
     [["# nothing"], [], "names no target"],
-    [["note a", "a/test", "b/test"], [], 'targets.txt:2 is also called "test"'],
+    [["note a", "a/test", "./a/test"], [], 'targets.txt:2 is also called "a/test"'],
     [["note a", "./app > log"], [], 'targets.txt:2: no shell reads the ">"'],
     [["note a"], ["--label-regex", "gpu"], "--label-regex needs --ctest"],
     [["note a"], ["--", "true"], "not both"],
@@ -163,7 +164,7 @@ describe("a list that is stopped", () => {
           node.spool,
           node.spooled().find((name) => name.endsWith(".checkpoint"))!,
         );
-      const saved = () => outcomes(readUpload(readFileSync(file())).runs);
+      const saved = () => outcomes(replay(readFileSync(file())).runs);
       const upload = async () => (await node.raceboard(["upload"])).stderr;
       const expected = { bad: "findings", good: "clean", hangs: "interrupted", last: "interrupted" };
       await expect.poll(saved, PATIENCE).toEqual(expected);

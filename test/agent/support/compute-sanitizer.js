@@ -8,6 +8,7 @@
 //   to       "stdout" to ignore --log-file, "literal" to leave %p unexpanded
 //   cutText  keep only so many lines of the text
 //   old      answer as release 2023.1 does
+//   version  the release that it claims to be
 //   calls    a file to which each call's arguments are appended
 import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -16,6 +17,7 @@ import { constants } from "node:os";
 const script = JSON.parse(process.env.STAND_IN ?? "{}");
 const args = process.argv.slice(2);
 const VALUED = ["tool", "log-file", "save", "padding", "print-limit", "target-processes", "launch-timeout"]
+  .concat("destroy-on-device-error", "suppressions", "report-api-errors", "binary-patching")
   .concat("leak-check", "kernel-name", "error-exitcode", script.old ? "xml" : "strip-paths")
   .map((name) => `--${name}`);
 
@@ -51,7 +53,8 @@ function replay(options, name, pid) {
   if (options["--xml"]) write(options["--save"], pid, recorded(`${name}.xml`));
 }
 
-if (args[0] === "--version") quit(0, `NVIDIA (R) Compute Sanitizer\nVersion ${script.old ? "2023.1.1" : "2025.3.1.0"}`);
+if (args[0] === "--version")
+  quit(0, `NVIDIA (R) Compute Sanitizer\nVersion ${script.version ?? (script.old ? "2023.1.1" : "2025.3.1.0")}`);
 if (args[0] === "--help") quit(0, VALUED.map((name) => `  ${name} arg`).join("\n"));
 if (script.calls) appendFileSync(script.calls, `${JSON.stringify(args)}\n`);
 

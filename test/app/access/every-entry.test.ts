@@ -106,7 +106,9 @@ describe("what each entry says that it needs", () => {
   test("only the ways in and the health check need nothing", () => {
     const all = [...routes, ...pages.map(({ path, need }) => ({ name: path, need })), ...actions()];
     expect(all.filter(({ need }) => !need).map(({ name }) => name)).toEqual([
-      ...["GET /api/v1/health", "POST /invitation/accept", "POST /reset/password", "GET /sign-in/callback/oidc"],
+      // The second asks for a token itself: an agent's will do, which no need describes.
+      ...["GET /api/v1/health", "GET /api/v1/token"],
+      ...["POST /invitation/accept", "POST /reset/password", "GET /sign-in/callback/oidc"],
       ...["GET /sign-in/link", "POST /sign-in/link", "GET /sign-in/oidc", "POST /sign-in/password"],
       ...["/invitation", "/reset", "/sign-in"],
     ]);

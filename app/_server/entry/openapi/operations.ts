@@ -4,7 +4,7 @@ import { transcriptSchema } from "@/core/debugger/script";
 import { debugTargetSchema } from "@/core/debugger/target";
 import { EXPORTS } from "@/core/exports/formats";
 import { partSchema } from "@/core/identity/parts";
-import { receiptSchema, uploadSchema } from "@/core/schema/upload";
+import { receiptSchema, tokenFactsSchema, uploadSchema } from "@/core/schema/upload";
 import { ruleSchema, selectorSchema } from "@/core/suppressions/rule";
 import { deliveryItemSchema } from "@/app/_server/platform/deliveries/list";
 import { exportQuerySchema } from "@/app/_server/reactions/exports/findings";
@@ -45,6 +45,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   Board: {
     "GET /health": { summary: "Whether the database answers", open: true },
     "GET /metrics": { summary: "This process's metrics, for Prometheus", answer: ["text/plain"] },
+    "GET /token": { summary: "The project that an agent token uploads to", answer: tokenFactsSchema },
     "GET /openapi.json": { summary: "This document" },
   },
   Projects: {

@@ -1,0 +1,63 @@
+// What counts as a secret. An ordinary argument taken for one would give two tests one name, so both the name and the
+// value have to agree: `--hf-token x7Kq…` is one, and `--eos-token '</s>'`, `--max-tokens 128` and `--sort-key id` are not.
+
+const PASSWORD_NAME =
+  /(password|passwd|passphrase|secret|authorization|(api|access|secret|private|license|account)_?key)$|(db|user|admin|root|proxy|smtp|mysql|pg|redis)_?(pass|pwd)$/;
+const TOKEN_NAME = /token$/;
+/** A language model's or a parser's token. */
+const WORD_TOKEN_NAME =
+  /(^|_)(eos|bos|eot|pad|unk|sep|cls|mask|start|stop|end|per|next|first|last|max|min|num|n|special|image|video|audio|blank|prefix|suffix|split|placeholder|initializer)_?token$/;
+const DOUBTFUL_NAME = /(^|_)(key|auth|credentials?|pat|pass|pwd|cookie|sig|signature)$/;
+/** `--use-auth-token` and `--no-password` are switches, and the word after them is another argument. */
+const SWITCH_NAME = /^(no|use|with|without|ask|prompt|show|print|skip|require|enable|disable|has|is|needs?)_/;
+
+const PLAIN_VALUE = /^(true|false|yes|no|on|off|none|null|[01]|\*+|\$\w+|\$\{.*\}|\$\(.*)?$/i;
+const FILE_VALUE = /^(\.{1,2}|~)\/|^(\/[a-z0-9_.-]+){2,}$|\.(json|txt|pem|key|ya?ml|toml|cfg|ini|env|bin|dat)$/;
+
+/** The tokens that announce themselves, at their real lengths: `hf_model` and `sk-learn` are names. */
+export const TOKEN_SHAPES = new RegExp(
+  [
+    /\b(?:hf_[A-Za-z0-9]{34,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|rb[ap]_[0-9a-f]{64})\b/,
+    /\b(?:gl(?:pat|cbt|ptt|dt|rt)|nvapi|xox[abprs]|pypi)-(?=[\w-]*[A-Z])[\w-]{20,}/,
+    /\bsk[-_](?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{24,}/,
+    /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{35}/,
+    /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+/,
+    /(?<=hooks\.slack\.com\/services\/)[\w/]+/,
+    /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s)[\w\s+/=]{40,}/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
+
+/** As a generator makes them: a long stretch of letters and digits that is not a word with a number at its end. */
+export function looksRandom(value: string): boolean {
+  const stretches = value.match(/[A-Za-z0-9+/]{12,}/g) ?? [];
+  return stretches.some((stretch) => /\d[A-Za-z]|[A-Z]{4}\d{3}/.test(stretch)) || /^[0-9a-f-]{32,}$/i.test(value);
+}
+
+/** `hfToken`, `--hf-token` and `model.hf.token` all end in `hf_token`. */
+function inSnakeCase(name: string): string {
+  const parted = name.replace(/^-+/, "").replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_");
+  return parted.toLowerCase();
+}
+
+/** Whether a flag, variable or setting of this name holds a secret when it has this value. */
+export function isSecret(name: string, value: string): boolean {
+  if (PLAIN_VALUE.test(value) || FILE_VALUE.test(value) || name === "PWD") return false;
+  const words = inSnakeCase(name);
+  if (PASSWORD_NAME.test(words)) return !SWITCH_NAME.test(words) || looksRandom(value);
+  if (TOKEN_NAME.test(words)) {
+    if (WORD_TOKEN_NAME.test(words) || /^[<[].*[>\]]$|^-?[\d.]{1,7}$/.test(value)) return false;
+    return SWITCH_NAME.test(words) ? looksRandom(value) : value.length >= 6;
+  }
+  // A variable such as DEPLOY_KEY is seldom anything else.
+  if (/^[A-Z\d_]+_KEY$/.test(name) && !/(SORT|CACHE|PRIMARY|PARTITION|PUBLIC)_KEY$/.test(name))
+    return value.length >= 8;
+  return DOUBTFUL_NAME.test(words) && looksRandom(value);
+}
+
+/** The same in running text, where "unexpected token: endif" gives nothing away. */
+export function isSecretInProse(name: string, value: string): boolean {
+  return isSecret(name, value) && (looksRandom(value) || PASSWORD_NAME.test(inSnakeCase(name)));
+}
