@@ -42,8 +42,15 @@ const NOUNS = { read: "read", write: "write", atomic: "atomic", unknown: "access
 const VERBS = { read: "read", write: "wrote", atomic: "atomically updated", unknown: "accessed" };
 const NO_ACCESS: Access = { direction: "unknown" };
 
+/** A memory space, as it is stored, in words. */
+export const spaceOf = ({ space }: Access): string | undefined => space?.replace(/^remote(?=shared)/, "remote ");
+
+/** "heap-buffer-overflow" is the tool's name for a heap buffer overflow. */
+const faultOf = ({ detail }: Report): string => detail?.replaceAll("-", " ") ?? "error";
+
 function headlineOf(report: Report): string {
-  const { space, direction } = report.accesses[0] ?? NO_ACCESS;
+  const access = report.accesses[0] ?? NO_ACCESS;
+  const [space, { direction }] = [spaceOf(access), access];
   switch (report.kind) {
     case "out-of-bounds":
     case "misaligned":
@@ -58,6 +65,13 @@ function headlineOf(report: Report): string {
       return report.accesses.some((access) => access.stream !== undefined) ? "Stream race" : "Data race";
     case "kernel-race":
       return space ? `${upperFirst(space)}-memory race` : "Data race";
+    case "device-assert":
+      return words("Assert", report.detail && `(${clip(report.detail, 80)})`, "failed");
+    case "host-memory-error":
+      return words(upperFirst(faultOf(report)), direction !== "unknown" && `(${direction})`);
+    case "undefined-behavior":
+    case "crash":
+      return words(KINDS[report.kind].label, report.detail && `(${report.detail})`);
     case "unknown":
       return report.message.trim() || KINDS.unknown.label;
     case "hardware-exception":
@@ -83,7 +97,8 @@ function actorOf(access: Access, unnamed = "a thread"): string {
   return stream ?? access.actor ?? (access.lane === undefined ? unnamed : `lane ${access.lane}`);
 }
 
-function objectOf({ size, space }: Access): string {
+function objectOf(access: Access): string {
+  const [{ size }, space] = [access, spaceOf(access)];
   const memory = words(space, "memory");
   if (size === undefined) return memory;
   return space ? `${bytes(size)} of ${memory}` : bytes(size);
@@ -129,6 +144,16 @@ const sizeOf = ({ allocation }: Report): string =>
 const firstActor = (report: Report): string => actorOf(report.accesses[0] ?? NO_ACCESS);
 const quoted = (report: Report): string =>
   words(`${report.tool} reported "${clip(report.message, 300)}"`, lineOf(report, 0));
+const leakOf = (report: Report): string =>
+  words(sizeOf(report), lineOf(report, 0) && `allocated ${lineOf(report, 0)}`, "was never freed");
+
+function hostErrorOf(report: Report): string {
+  const { detail = "", accesses, allocation } = report;
+  const deed = accesses.length > 0 && words(deedOf(report), lineOf(report, 0));
+  if (deed && detail.endsWith("use-after-free")) return `${deed}, in ${sizeOf(report)} that had been freed`;
+  if (deed && detail.endsWith("flow") && allocation?.size !== undefined) return `${deed}, ${overrunOf(report)}`;
+  return words("AddressSanitizer reported", `"${faultOf(report)}"`, deed ? `when ${deed}` : lineOf(report, 0));
+}
 
 const SENTENCES: Record<Kind, (report: Report) => string> = {
   "kernel-race": raceOf,
@@ -139,9 +164,9 @@ const SENTENCES: Record<Kind, (report: Report) => string> = {
   "out-of-bounds": (r) => `${deedOf(r)} ${overrunOf(r)}`,
   misaligned: (r) =>
     words(deedOf(r), "at", r.accesses[0]?.address ?? "an address") + ", which is not aligned for that size",
-  "invalid-access": (r) => `${deedOf(r)} that it may not access`,
+  "invalid-access": (r) => `${deedOf(r)} that it may not access${r.cause ? `: ${r.cause.replace(/\.$/, "")}` : ""}`,
   "hardware-exception": (r) => `the GPU stopped ${firstActor(r)} with "${r.detail ?? r.message}"`,
-  leak: (r) => words(sizeOf(r), lineOf(r, 0) && `allocated ${lineOf(r, 0)}`, "was never freed"),
+  leak: leakOf,
   "api-error": (r) =>
     r.api?.call ? words("the call to", r.api.call, lineOf(r, 0), "failed with", r.detail) : quoted(r),
   "use-after-free": (r) => `${sizeOf(r)} may be used after it is freed`,
@@ -158,6 +183,11 @@ const SENTENCES: Record<Kind, (report: Report) => string> = {
     words("mutexes are locked in opposite orders", lineOf(r, 0), lineOf(r, 1) && `and ${lineOf(r, 1)}`) +
     ", which can deadlock",
   "thread-error": quoted,
+  "device-assert": (r) => words(firstActor(r), "failed the assert", r.detail && `\`${r.detail}\``, lineOf(r, 0)),
+  "host-memory-error": hostErrorOf,
+  "host-leak": leakOf,
+  "undefined-behavior": (r) => words(`UBSan reported "${clip(r.message, 300)}"`, lineOf(r, 0)),
+  crash: (r) => words("the program crashed", r.detail && `with ${r.detail}`, lineOf(r, 0)),
   unknown: quoted,
 };
 

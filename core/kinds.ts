@@ -18,6 +18,7 @@ export const KINDS = {
   "use-before-alloc": { number: 23, label: "Use before allocation" },
   "device-heap-error": { number: 24, label: "Device malloc or free error" },
   "host-api-access": { number: 25, label: "Invalid copy or set" },
+  "device-assert": { number: 26, label: "Failed assert in a kernel" },
 
   "shared-race": { number: 32, label: "Shared-memory race" },
   "cluster-race": { number: 33, label: "Cluster race" },
@@ -31,6 +32,11 @@ export const KINDS = {
   "host-race": { number: 80, label: "Host or stream race" },
   "lock-order": { number: 81, label: "Lock-order inversion" },
   "thread-error": { number: 82, label: "Thread or mutex misuse" },
+
+  "host-memory-error": { number: 96, label: "Host memory error" },
+  "host-leak": { number: 97, label: "Host memory leak" },
+  "undefined-behavior": { number: 98, label: "Undefined behavior" },
+  crash: { number: 99, label: "Crash" },
 
   unknown: { number: 255, label: "Other report" },
 } as const;

@@ -29,6 +29,7 @@ export const DEEPEST_XML = 100;
 
 const MOST_ORIGINS = 100_000;
 export const MOST_SITES = 100_000;
+export const MOST_TESTS_A_SITE = 1000;
 /** The text of the first report of every site. */
 export const MOST_KEPT_CHARS = 128 * MIB;
 

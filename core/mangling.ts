@@ -17,7 +17,8 @@ const OPERATORS = new Map(
 const OPAQUE = /L[a-z]n?[0-9a-f]*E|[ST][0-9A-Z]{0,3}_|A\d+_|D[vF]\d+_|D[a-su-zA-SU-Z]|fp\d*_/y;
 /** A literal of a named type ends with its value, which would otherwise read as a name's length. */
 const LITERAL_VALUE = /n?\d{1,40}(?=E)/y;
-const OPENERS = "INXLFJZ";
+const SCOPES = ":";
+const OPENERS = `INXLFJZ${SCOPES}`;
 
 class Cursor {
   at = 2;
@@ -48,11 +49,17 @@ class Cursor {
       const isValue = hasLiteralType && open.at(-1) === "L" && this.take(LITERAL_VALUE);
       hasLiteralType = true;
       if (isValue || this.take(OPAQUE) || this.takeName()) continue;
-      const letter = this.take(/D[tT]/y) ? "X" : this.text.charAt(this.at++);
-      if (letter === "E") open.pop();
+      const letter = this.take(/D[tT]/y) ? "X" : this.take(/sr(?=\d)/y) ? SCOPES : this.text.charAt(this.at++);
+      if (letter === "E") this.closeGroup(open);
       else if (OPENERS.includes(letter)) open.push(letter);
       hasLiteralType = letter !== "L";
     }
+  }
+
+  /** Clang ends the scopes of `Trait<T>::value` with an `E` before the name, and gcc with none. */
+  private closeGroup(open: string[]): void {
+    const beforeName = /\d/.test(this.text.charAt(this.at));
+    while (open.pop() === SCOPES && !beforeName);
   }
 }
 

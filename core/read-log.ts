@@ -1,28 +1,34 @@
 import { SiteCollector } from "./identity/site-collector";
 import type { Kind } from "./kinds";
-import { checkKept, LONGEST_LINE, PastLimit, sizeInWords } from "./limits";
+import { checkKept, checkOrigins, LONGEST_LINE, PastLimit, sizeInWords } from "./limits";
 import { SanitizerTextReader } from "./readers/compute-sanitizer/text";
 import { SanitizerXmlReader } from "./readers/compute-sanitizer/xml";
 import { Dealer } from "./readers/dealer";
+import { withAssertsAsCauses } from "./readers/device-assert";
+import { GoogleTestReader } from "./readers/google-test";
+import { GuestReader } from "./readers/guests";
 import type { Reader, Sink } from "./readers/reader";
 import { ThreadSanitizerReader } from "./readers/thread-sanitizer/text";
 import type { Report, Site } from "./schema/report";
 import type { Reason } from "./schema/upload";
 import { DamagedLog, decodeLog, type Bytes } from "./text/decode";
+import { DockerLines } from "./text/docker";
 import { LineGatherer } from "./text/lines";
 import { withoutEscapes } from "./text/prefixes";
 import { clip } from "./text/words";
-import type { ReasonCode, Tool } from "./vocabulary";
+import { GUEST_TOOLS, type ReasonCode, type Tool } from "./vocabulary";
 
-/** One entry a format. A log may hold several formats. */
+/** A log may hold several formats. The first reader that takes a line has it. */
 const READERS: readonly (new (sink: Sink) => Reader)[] = [
   SanitizerTextReader,
+  GoogleTestReader,
+  GuestReader,
   ThreadSanitizerReader,
   SanitizerXmlReader,
 ];
 
 export interface Reading {
-  /** Null if the log names no tool, or more than one. */
+  /** Null if the log names no tool, or more than one. A guest tool counts only in a log of no other. */
   tool: Tool | null;
   reportCount: number;
   sites: Site[];
@@ -34,6 +40,8 @@ export interface Reading {
 export interface ReadOptions {
   /** Called with every report, consequences too. */
   onReport?: (report: Report) => void;
+  /** Reads the guest tools alone, or all the others. */
+  guests?: "only" | "none";
 }
 
 const MOST_NOTES = 50;
@@ -42,6 +50,7 @@ const LONGEST_MESSAGE = 1000;
 const VAGUE: readonly ReasonCode[] = ["program-failed", "cut-short"];
 /** All four of compute-sanitizer's tools report these. */
 const OF_ANY_TOOL: ReadonlySet<Kind> = new Set(["api-error", "hardware-exception", "unknown"]);
+const GUESTS: ReadonlySet<Tool> = new Set(GUEST_TOOLS);
 
 class Ledger implements Sink {
   readonly wantsEveryReport: boolean;
@@ -49,6 +58,9 @@ class Ledger implements Sink {
   private readonly tools = new Set<Tool>();
   private readonly reasons = new Map<ReasonCode, string>();
   private readonly notes = new Set<string>();
+  private readonly tests = new Map<string, string>();
+  private readonly guests = new Set<Tool>();
+  /** Whether a tool that is no guest has spoken. */
   private recognized = false;
   private reportCount = 0;
   /** Why part of the log was not read. */
@@ -58,15 +70,24 @@ class Ledger implements Sink {
     this.wantsEveryReport = options.onReport !== undefined;
   }
 
-  report(report: Report, origin: string): void {
+  report(report: Report, origin: string, test?: string): void {
     this.recognize(report.tool === "memcheck" && OF_ANY_TOOL.has(report.kind) ? undefined : report.tool);
-    this.collector.add(report, origin);
+    this.collector.add(report, origin, test);
     this.reportCount++;
     if (this.collector.contextLost) {
       this.doubt("context-lost", "A fault destroyed the CUDA context, so nothing after it was checked.");
     }
     this.options.onReport?.(report);
     checkKept(this.collector.kept);
+  }
+
+  testOf(origin: string): string | undefined {
+    return this.tests.get(origin);
+  }
+
+  setTest(origin: string, test: string | undefined): void {
+    if (test === undefined) this.tests.delete(origin);
+    else checkOrigins(this.tests.set(origin, test).size);
   }
 
   endProcess(origin: string): void {
@@ -82,6 +103,7 @@ class Ledger implements Sink {
   }
 
   recognize(tool?: Tool): void {
+    if (tool && GUESTS.has(tool)) return void this.guests.add(tool);
     this.recognized = true;
     if (tool) this.tools.add(tool);
   }
@@ -99,18 +121,27 @@ class Ledger implements Sink {
   }
 
   close(): Reading {
+    const tools = this.recognized ? [...this.tools] : GUEST_TOOLS.filter((tool) => this.guests.has(tool)).slice(0, 1);
     return {
-      tool: this.tools.size === 1 ? ([...this.tools][0] ?? null) : null,
+      tool: tools.length === 1 ? (tools[0] ?? null) : null,
       reportCount: this.reportCount,
-      sites: this.collector.sites,
+      sites: withAssertsAsCauses(this.collector.sites),
       reasons: this.finalReasons(),
       notes: [...this.notes],
     };
   }
 
-  private finalReasons(): Reason[] {
-    if (!this.recognized && !this.refusal)
+  /** Of the guests, only LeakSanitizer shows that the program came to its end. */
+  private doubtTheEnd(): void {
+    if (this.guests.size === 0) {
       this.doubt("no-output", "There is no sanitizer output in this log, so nothing shows that a sanitizer ran.");
+    } else if (this.reasons.size === 0 && !this.guests.has("lsan")) {
+      this.doubt("cut-short", "Nothing in the log shows that the program ran to its end.");
+    }
+  }
+
+  private finalReasons(): Reason[] {
+    if (!this.recognized && !this.refusal && this.options.guests !== "only") this.doubtTheEnd();
     // A tool that gave up counts that as an error, and prints no summary.
     const gaveUp = (["tool-failed", "program-missing", "not-instrumented"] as const).some((code) =>
       this.reasons.has(code),
@@ -126,13 +157,17 @@ class Ledger implements Sink {
 /** Reads a log of any supported format as a stream. It throws only what its source throws, never over content. */
 export async function readLog(source: Bytes, options: ReadOptions = {}): Promise<Reading> {
   const ledger = new Ledger(options);
-  const readers = READERS.map((Format) => new Format(ledger));
+  const { guests } = options;
+  const isWanted = (Format: unknown): boolean =>
+    !guests || Format === GoogleTestReader || (Format === GuestReader) === (guests === "only");
+  const readers = READERS.filter(isWanted).map((Format) => new Format(ledger));
   const dealer = new Dealer(readers);
+  const docker = new DockerLines((text) => dealer.deal(withoutEscapes(text)));
   const gatherer = new LineGatherer({
-    lines: (text) => dealer.deal(withoutEscapes(text)),
+    lines: (text) => docker.write(text),
     skipped: () => ledger.refuse(`A line of more than ${sizeInWords(LONGEST_LINE)} was not read.`),
   });
-  let unfinished = [gatherer, dealer, ...readers];
+  let unfinished = [gatherer, docker, dealer, ...readers];
   try {
     for await (const text of decodeLog(source)) gatherer.write(text);
   } catch (error) {

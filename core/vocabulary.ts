@@ -2,8 +2,11 @@
 export const RUN_TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck", "cusan"] as const;
 export type RunTool = (typeof RUN_TOOLS)[number];
 
+/** The tools that print among a program's own output, under any other tool. Of several, the first names a log. */
+export const GUEST_TOOLS = ["asan", "lsan", "ubsan", "torch-csan", "cuda-gdb", "assert"] as const;
+
 /** The tools that a report or a run can come from. */
-export const TOOLS = [...RUN_TOOLS, "tsan", "csan"] as const;
+export const TOOLS = [...RUN_TOOLS, "tsan", "csan", ...GUEST_TOOLS] as const;
 export type Tool = (typeof TOOLS)[number];
 
 export const OUTCOMES = ["findings", "clean", "incomplete"] as const;

@@ -53,6 +53,7 @@ async function printJson(file: string): Promise<void> {
     count,
     fingerprint,
     sites: sites.length,
+    tests: [...new Set(sites.flatMap(({ tests = [] }) => tests))],
   }));
   const rest = JSON.stringify({ findings, ...verdictOf(reading), tool, reasons, notes });
   stdout.write(`${pending}${opened ? "\n" : '{"reports":['}],\n${rest.slice(1)}\n`);

@@ -1,20 +1,25 @@
 // Whether the way in which a run ended is accounted for.
 import { isDeviceFault } from "../identity/consequences";
+import type { Report } from "../schema/report";
 import type { Reason, Run } from "../schema/upload";
 import type { ReasonCode } from "../vocabulary";
 
 /** How a run ended. A stored run has these fields. */
 export interface Ending {
   reasons: Reason[];
-  /** Whether the tool ended a kernel at one of the run's findings. */
+  /** Whether the tool ended a kernel, or the program, at one of the run's findings. */
   faulted: boolean;
   command?: string[];
   settings?: Record<string, string>;
 }
 
+/** AddressSanitizer ends the program at its report, and PyTorch's sanitizer the test. */
+const aborts = (report: Report): boolean =>
+  isDeviceFault(report) || report.kind === "crash" || report.tool === "asan" || report.tool === "torch-csan";
+
 export function endingOf(run: Pick<Run, "reasons" | "sites" | "command" | "settings">): Ending {
   const { reasons, sites, command, settings } = run;
-  return { reasons, command, settings, faulted: sites.some(({ report }) => isDeviceFault(report)) };
+  return { reasons, command, settings, faulted: sites.some(({ report }) => aborts(report)) };
 }
 
 const BEHIND_A_FAULT: Reason = {

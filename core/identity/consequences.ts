@@ -17,7 +17,10 @@ const DEVICE_FAULTS: ReadonlySet<Kind> = new Set([
   "hardware-exception",
   "device-heap-error",
   "barrier-error",
+  "device-assert",
 ]);
+/** A copy or a free can have these too. */
+const IN_KERNELS: ReadonlySet<Kind> = new Set(["use-after-free", "use-before-alloc", "unknown"]);
 
 /** Whether a report shows that the CUDA context is lost. */
 export function isStickyError(report: Report): boolean {
@@ -27,7 +30,7 @@ export function isStickyError(report: Report): boolean {
 
 /** Whether the tool ends the kernel at this report. An unknown report from a kernel may well be such a fault. */
 export function isDeviceFault(report: Report): boolean {
-  if (report.kind === "unknown") return report.stacks.some((stack) => stack.role === "device");
+  if (IN_KERNELS.has(report.kind)) return report.stacks.some((stack) => stack.role === "device");
   return DEVICE_FAULTS.has(report.kind);
 }
 

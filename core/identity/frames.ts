@@ -15,6 +15,7 @@ function classify(frame: Frame): string | null {
   const library = LIBRARIES.find(
     (rules) =>
       rules.file?.test(name) ||
+      (!hasDirectory && rules.place?.test(`${frame.function} in ${name}`)) ||
       rules.module?.test(module) ||
       (hasDirectory ? rules.path?.test(path) : rules.symbol?.test(symbol)),
   );

@@ -7,6 +7,8 @@ export interface Library {
   file?: RegExp;
   /** Matches a qualified function name, when there is no directory to go by. */
   symbol?: RegExp;
+  /** Matches "function in file", for bare file names that anyone might use. */
+  place?: RegExp;
   /** Matches the name of a binary. Interpreters and NCCL ship with line tables, so it counts beside a file too. */
   module?: RegExp;
 }
@@ -34,17 +36,31 @@ export const LIBRARIES: readonly Library[] = [
   {
     name: "sanitizer",
     path: /\/(?:libsanitizer|compiler-rt)\//,
-    file: /^(?:tsan_(?:interceptors|interface|rtl|new_delete|mman|fd\b|external\b|malloc_mac|platform)|sanitizer_(?:common|allocator|linux|posix|signal_interceptors))\w*\.(?:cpp|cc|inc|h)$/,
-    symbol: /^(?:__tsan|__sanitizer|__interceptor_|___interceptor_|__?cusan|cusan::)/,
-    module: /^lib(?:tsan|clang_rt|[cC]usan)/,
+    file: /^(?:(?:[alt]|ub)san_(?:interceptors|interface|rtl|new_delete|mman|fd\b|external\b|malloc_(?:mac|linux)|platform|handlers)|sanitizer_(?:common|allocator|linux|posix|signal_interceptors))\w*\.(?:cpp|cc|inc|h)(?:\.o)?$/,
+    symbol: /^(?:__(?:[alt]|ub)san|__sanitizer|__interceptor_|___interceptor_|__?cusan|cusan::)/,
+    module: /^lib(?:(?:[alt]|ub)san|clang_rt|[cC]usan)/,
   },
   { name: "Kokkos", file: /^Kokkos_\w+\.[ch]pp$/, symbol: /^Kokkos::/, module: /^libkokkos(?:core|containers)\./ },
   { name: "RAJA", path: /\/include\/RAJA\//, symbol: /^RAJA::/ },
+  {
+    name: "ROCm",
+    path: /^\/opt\/rocm[^/]*\/|\/(?:hipamd|rocclr)\//,
+    module: /^lib(?:amdhip64|hsa-runtime64|omptarget)\b/,
+  },
+  { name: "AMReX", file: /^AMReX(?:_\w+)?\.(?:H|cpp)$/, symbol: /^amrex::/, module: /^libamrex/ },
+  {
+    name: "Warp",
+    symbol: /^wp::/,
+    place: /^(?:launch|launch_tiled|capture_\w+|synchronize\w*|copy|invoke) in context\.py$/,
+    module: /^warp(?:-clang)?\.(?:so|dll)$/,
+  },
   { name: "MPI", symbol: /^P?MPI_/, module: /^lib(?:mpi|open-pal|open-rte|pmix|uc[mpst])\b|^mca_/ },
   {
     name: "Python",
     path: /\/(?:site|dist)-packages\/|\/lib\/python[\d.]+\/|\/Python-[\d.]+\/|\/conda\/python-[\d.]+\//,
-    file: /^<frozen /,
+    file: /^<frozen |^(?:tvm_ffi_provider|output_code|eval_frame|triton_heuristics|runtime_wrappers)\.py$/,
+    place:
+      /^(?:_callTestMethod in case|(?:_wrapped)?_call_impl in module|__call__ in _ops|(?:run|<lambda>) in jit)\.py$/,
     symbol: /^_?Py[A-Z_]/,
     module: /^(?:lib)?python[\d.]*(?:\.so|$)|^lib(?:torch|c10)\w*\.so|^__triton_launcher|^_ctypes\./,
   },
@@ -70,7 +86,6 @@ export const LIBRARIES: readonly Library[] = [
 export const LINKED_IN: readonly (readonly [string, RegExp])[] = [
   ["CUDA", /^cu(?:da)?[A-Z]/],
   ["PyTorch", /^(?:at|c10)::/],
-  ["AMReX", /^amrex::(?:launch|ParallelFor)/],
   [
     "system",
     /^(?:pthread_\w+|mem(?:cpy|move|set|cmp|chr)|bcmp|str(?:n?cpy|n?cmp|n?len|n?cat|dup|chr)|[mc]alloc|realloc|free|posix_memalign|aligned_alloc|operator (?:new|delete)(?:\[\])?|v?s?n?f?printf|f?puts|f?read|f?write|mmap|u?sleep)$/,

@@ -1,4 +1,4 @@
-import { checkPairs } from "../limits";
+import { checkPairs, MOST_TESTS_A_SITE } from "../limits";
 import type { Report, Site } from "../schema/report";
 import {
   isDeviceFault,
@@ -19,7 +19,7 @@ interface Keyed {
 }
 
 /** Reports whose cause may be still to come, by their keys. */
-type Held = Map<string, Keyed & { count: number }>;
+type Held = Map<string, Keyed & { count: number; test?: string }>;
 
 /** What one process has shown so far, which decides whether its next report is a bug or an echo of one. */
 interface History {
@@ -55,7 +55,7 @@ export class SiteCollector {
   readonly kept = { reports: 0, chars: 0 };
 
   /** A repeat may be given as the first of its like, with the origin that repeated it. Throws `PastLimit`. */
-  add(report: Report, origin = report.origin ?? ""): void {
+  add(report: Report, origin = report.origin ?? "", test?: string): void {
     let history = this.histories.get(origin);
     if (!history) this.histories.set(origin, (history = { orphans: new Map(), messages: new Map() }));
 
@@ -66,15 +66,16 @@ export class SiteCollector {
     for (const known of this.keysOf(report)) {
       const pair = asPrintedBy(origin, known);
       if (isEcho && history.fault) this.addConsequence(history.fault, pair, 1);
-      else if (isEcho) this.hold(history.orphans, pair);
-      else if (isDriverMessage(report)) this.hold(history.messages, pair);
-      else this.place(history, pair);
+      else if (isEcho) this.hold(history.orphans, pair, test);
+      else if (isDriverMessage(report)) this.hold(history.messages, pair, test);
+      else this.place(history, pair, test);
     }
   }
 
   /** Takes in a site of another log of the same run, with its consequences as they are. */
-  merge({ report, count, consequences }: Site): void {
+  merge({ report, count, consequences, tests = [] }: Site): void {
     const site = this.addSite({ key: siteKeyOf(report), report }, count);
+    for (const test of tests) this.addTest(site, test);
     for (const one of consequences) this.addConsequence(site, { key: siteKeyOf(one.report), ...one }, one.count);
   }
 
@@ -87,18 +88,20 @@ export class SiteCollector {
     if (first) {
       // With no fault to blame, the first sticky error is the finding.
       history.fault = this.addSite(first, 1);
+      this.addTest(history.fault, first.test);
       first.count--;
       this.release(history.orphans, () => history.fault);
     }
     this.releaseMessages(history);
   }
 
-  private place(history: History, pair: Keyed): void {
+  private place(history: History, pair: Keyed, test: string | undefined): void {
     const { report } = pair;
     const { lastApiError } = history;
     const cause = lastApiError && repeatsError(report, lastApiError.report) ? lastApiError : undefined;
     if (cause) this.addConsequence(cause, pair, 1);
     const site = cause ?? this.addSite(pair, 1);
+    if (!cause) this.addTest(site, test);
     if (isDeviceFault(report)) {
       history.fault = site;
       if (history.orphans.size > 0) this.release(history.orphans, () => site);
@@ -116,10 +119,10 @@ export class SiteCollector {
     });
   }
 
-  private hold(held: Held, pair: Keyed): void {
+  private hold(held: Held, pair: Keyed, test: string | undefined): void {
     const known = held.get(pair.key);
     if (known) known.count++;
-    else held.set(pair.key, { key: pair.key, report: this.keep(pair.report), count: 1 });
+    else held.set(pair.key, { key: pair.key, report: this.keep(pair.report), count: 1, test });
   }
 
   private release(held: Held, causeOf: (report: Report) => Site | undefined): void {
@@ -128,7 +131,7 @@ export class SiteCollector {
       if (pair.count === 0) continue;
       const cause = causeOf(pair.report);
       if (cause) this.addConsequence(cause, pair, pair.count);
-      else this.addSite(pair, pair.count);
+      else this.addTest(this.addSite(pair, pair.count), pair.test);
     }
     held.clear();
   }
@@ -157,6 +160,12 @@ export class SiteCollector {
     }
     pair.site.count += count;
     return pair.site;
+  }
+
+  private addTest(site: Site, test: string | undefined): void {
+    if (test === undefined || site.tests?.at(-1) === test) return;
+    const tests = (site.tests ??= []);
+    if (tests.length < MOST_TESTS_A_SITE && !tests.includes(test)) tests.push(test);
   }
 
   private addConsequence(cause: Site, { key, report }: Keyed, count: number): void {

@@ -7,7 +7,10 @@ export interface Sink {
   /** Whether each report must be read in full. If not, a repeat may be handed over as the first of its like. */
   readonly wantsEveryReport: boolean;
   /** `origin` printed it, though the first of its like may have come from another. */
-  report(report: Report, origin: string): void;
+  report(report: Report, origin: string, test?: string): void;
+  /** The test that this origin is running. A reader asks as a report begins, since it hands the report on later. */
+  testOf(origin: string): string | undefined;
+  setTest(origin: string, test: string | undefined): void;
   /** Every process of this origin has ended. */
   endProcess(origin: string): void;
   /** A reason why the run is not complete. */

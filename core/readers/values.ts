@@ -28,3 +28,8 @@ export function toDirection(text = ""): Access["direction"] {
   if (word === "atomic" || word === "read-modify-write") return "atomic";
   return word === "read" || word === "write" ? word : "unknown";
 }
+
+/** The text without the addresses, counts and ids that differ between two reports of one bug. */
+export function withoutNumbers(text: string): string {
+  return text.slice(0, 300).replace(/\b0x[0-9a-f]+|\b\d[\d,]*/gi, "N");
+}

@@ -82,6 +82,8 @@ export const reportSchema = z.object({
   overlap: z.object({ address: hex, size: count }).optional(),
   /** Set when the tool could not tell exactly which bytes a kernel touches. */
   possible: z.boolean().optional(),
+  /** Why the access is invalid, in the tool's words, where the kind does not say. */
+  cause: z.string().optional(),
   /** The tool's advice, such as the synchronization that would order a race. */
   hint: z.string().optional(),
   /** The rank or process that printed it. */
@@ -93,6 +95,8 @@ export const reportSchema = z.object({
 export const siteSchema = z.object({
   report: reportSchema,
   count: z.number().int().positive(),
+  /** The tests that were running when it was reported, where that is known. */
+  tests: z.array(z.string()).optional(),
   /** What followed from this fault, such as sticky API errors. Not part of `count`. */
   consequences: z.array(z.object({ report: reportSchema, count: z.number().int().positive() })),
 });

@@ -100,3 +100,7 @@ export function splitPrefix(line: string): Line {
   }
   return { whole: line, text: start === 0 ? line : line.slice(start), origin };
 }
+
+/** Whether an origin is another with one more tag. */
+export const isTagOf = (outer: string, origin: string): boolean =>
+  outer === "" ? origin !== "" : origin.startsWith(`${outer} `);

@@ -15,8 +15,13 @@ describe.each(LABELLED)("$name", ({ name, expected }) => {
         if (frame) expect(reports[i].stacks.flatMap(({ frames }) => frames.map(place))).toContain(frame);
       });
     }
+    if (expected.kind) expect(reports[0].kind).toBe(expected.kind);
+    if (expected.titleLacks) expect(bugs[0].title).not.toContain(expected.titleLacks);
+    if (expected.test) expect(bugs[0].sites[0].tests).toEqual([expected.test]);
     if (expected.findings) {
-      expect(bugs.map(({ location, count }) => ({ at: place(location), count }))).toMatchObject(expected.findings);
+      expect(bugs.map(({ location, count, title }) => ({ at: place(location), count, title }))).toMatchObject(
+        expected.findings,
+      );
     }
   });
 
@@ -25,7 +30,9 @@ describe.each(LABELLED)("$name", ({ name, expected }) => {
     expect((await readLog([Buffer.from(fixture(name))])).sites).toEqual(sites);
     for (const site of sites) {
       expect(siteSchema.parse(site)).toEqual(site);
-      expect(sentenceOf(site.report)).not.toMatch(/undefined|null|NaN| {2}/);
+      // UBSan's own words may speak of a null pointer.
+      const quoted = site.report.tool === "ubsan" ? site.report.message : "";
+      expect(sentenceOf(site.report).replace(quoted, "")).not.toMatch(/undefined|null|NaN| {2}/);
     }
   });
 });

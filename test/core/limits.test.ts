@@ -41,6 +41,19 @@ describe("after a clean summary", () => {
     ],
     ["a report of long lines", marked(overrun().slice(0, 2)), () => marked([`    at${megabyte}`]), /exceed 64 MiB/],
     ["a TSan report", "WARNING: ThreadSanitizer: data race\n", () => "    #0 f a.c:1\n".repeat(500), /20,000 lines/],
+    [
+      "an ASan report",
+      "==1==ERROR: AddressSanitizer: SEGV\n",
+      () => "  #0 0x1 in f a.c:1\n".repeat(500),
+      /20,000 lines/,
+    ],
+    ["a backtrace", "CUDA Exception: Warp Assert\n", () => `#0 ${megabyte} ()\n`, /exceed 64 MiB/],
+    [
+      "a list of ranks that assert",
+      "",
+      (n) => `[rank${n}]: a.cu:1: f: block: [0,0,0], thread: [0,0,0] Assertion \`a\` failed.\n`,
+      /100,000 ranks/,
+    ],
     ["a record", `${XML}<record>`, () => "<a/>\n".repeat(5000), /200,000 lines/],
     [
       "a list of ranks",

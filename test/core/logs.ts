@@ -10,7 +10,7 @@ export const fixture = (name: string) => readFileSync(join(FIXTURES, name), "utf
 export const recording = (name: string) => fixture(`recordings/${name}`);
 
 /** Every fixture log, with its model-labelled result. */
-export const LABELLED = ["recordings", "field-logs"].flatMap((folder) =>
+export const LABELLED = ["recordings", "field-logs", "open-logs", "guest-logs"].flatMap((folder) =>
   Object.entries(JSON.parse(fixture(`${folder}/expected.json`))).map(([name, expected]) => ({
     name: `${folder}/${name}`,
     expected,

@@ -32,6 +32,7 @@ test.each(Object.entries({ ...FORMATS, ...skipped }))("most lines of a flood of 
     wantsEveryReport: false,
     report: () => reports++,
     recognize() {},
+    testOf() {},
     doubt() {},
     note() {},
     endProcess() {},

@@ -34,6 +34,10 @@ const FORMS = {
   "gh run view": eachLine((line, i) => `gpu tests\tRun ctest\t2026-01-31T${clock(i)}Z ${line}`),
   torchrun: eachLine((line) => `[rank3]: ${line}`),
   "Docker Compose": eachLine((line) => `tests-1  | ${line}`),
+  "Docker's json-file driver": eachLine((line) =>
+    // It cuts a long line into entries.
+    (`${line}\n`.match(/[^]{1,100}/g) ?? []).map((log) => JSON.stringify({ log, stream: "stderr" })).join("\n"),
+  ),
   "a logger's own prefix": eachLine((line, i) => `INFO runner ${clock(i)} - ${line}`),
   "pytest around it": (log) =>
     `========= test session starts =========\n${log}\n========= 3 passed in 0.1s =========\n`,
@@ -45,10 +49,11 @@ const FORMS = {
 
 /** Logs that were cut or edited by hand have lines that look wrapped, and are not. */
 const skips = (form: string, name: string) =>
-  (/wrapping|output between/.test(form) && name.startsWith("field-logs/")) ||
+  (/wrapping|output between/.test(form) && /^(?:field|open)-logs/.test(name)) ||
+  name.includes("docker-json") ||
   (/output between/.test(form) && name.endsWith(".xml")) ||
   (/spacing|gh run|logger/.test(form) && name.includes("no-prefix")) ||
-  (/wrapping|gh run|logger/.test(form) && name.includes("two-ranks"));
+  (/wrapping|gh run|logger/.test(form) && /two-ranks|first-line-untagged/.test(name));
 
 describe.each(Object.entries(FORMS))("a log with %s", (form, save) => {
   test("reads as the plain one does", async () => {

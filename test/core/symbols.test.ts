@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sentenceOf } from "@/core/describe";
 import { libraryOf } from "@/core/identity/frames";
-import { readFrame } from "@/core/readers/thread-sanitizer/frames";
+import { readFrame } from "@/core/readers/sanitizer-frames";
 import { shellQuote } from "@/core/shell";
 import { baseName, shortenSymbol } from "@/core/symbols";
 import { fixture, read } from "./logs";

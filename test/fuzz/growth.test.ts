@@ -17,6 +17,10 @@ const LOGS: Record<string, (fill: Fill) => string> = {
   "a fiber's name with no end": (fill) => race(`  Thread T1 '${fill("stream")}`),
   "an access by nobody": (fill) => race(`  Read of size 4${fill(" by ")}`),
   "a long margin": (fill) => race(fill("    #0 f a.c:1\n"), fill("1x")),
+  "an assert of many places": (fill) => `${fill("a:1: ")}block: [0,0,0], thread: [0,0,0] Assertion \`${fill("`")}`,
+  "asserts that are none": (fill) => fill("a line that speaks of an Assertion\n"),
+  "a path with no end": (fill) => `${fill("a:1")}: runtime error: ${fill("call to function ")}`,
+  "a debugger's long frame": (fill) => `CUDA Exception: Warp Assert\n#0 ${fill(" (a) at b")}\n${fill("at a.cu:1\n")}`,
   "many stacks": (fill) => race(fill("Mutex M1\n#0 f\n")),
 };
 

@@ -16,7 +16,7 @@ export interface Seeds {
 const LONGEST_SEED = 4000;
 
 function logs(isWanted: (text: string) => boolean) {
-  const folders = ["recordings", "field-logs"].map((name) => join("test/fixtures", name));
+  const folders = ["recordings", "field-logs", "open-logs", "guest-logs"].map((name) => join("test/fixtures", name));
   const paths = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
   const texts = paths
     .filter((path) => /\.(log|xml)$/.test(path))
@@ -30,6 +30,7 @@ function logs(isWanted: (text: string) => boolean) {
 
 const isXml = (text: string) => /<record>|<ComputeSanitizerOutput/.test(text);
 const isTsan = (text: string) => /(?:Thread|Concurrency)Sanitizer/.test(text);
+const isGuest = (text: string) => !isXml(text) && !isTsan(text) && !/^========= /m.test(text);
 
 async function recordsOf(log: string) {
   const { sites } = await readLog([Buffer.from(log)]);
@@ -110,6 +111,19 @@ const WORDS: Record<TargetName, string[]> = {
     "Hint: The kernel is taken to touch",
     "FATAL: ThreadSanitizer: ",
   ],
+  guests: [
+    "==1==ERROR: AddressSanitizer: ",
+    "Direct leak of 1 byte(s) in 1",
+    ": runtime error: ",
+    "block: [0,0,0], thread: [0,0,0] Assertion `",
+    "CUDA Exception: Warp ",
+    "CSAN detected a possible data race",
+    "SUMMARY: ",
+    "#0 ",
+    "<<<(",
+    "[ RUN      ] ",
+    '{"log":"',
+  ],
   records: [
     "null",
     "[]",
@@ -141,9 +155,10 @@ const WORDS: Record<TargetName, string[]> = {
 };
 
 const FILES: Record<TargetName, () => string[] | Promise<string[]>> = {
-  text: () => logs((text) => !isXml(text) && !isTsan(text)),
+  text: () => logs((text) => !isXml(text) && !isTsan(text) && !isGuest(text)),
   xml: () => logs(isXml),
   tsan: () => logs(isTsan),
+  guests: () => logs(isGuest),
   records: () => Promise.all(logs((text) => isTsan(text) || text.length < 1000).map(recordsOf)),
   suppressions: () => RULE_FORMATS.map((format) => exportRules(format, RULES, []).text),
 };

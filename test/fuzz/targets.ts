@@ -54,7 +54,7 @@ async function suppressions(chunks: Uint8Array[]) {
   }
 }
 
-export const TARGETS = { text: log, xml: log, tsan: log, records, suppressions };
+export const TARGETS = { text: log, xml: log, tsan: log, guests: log, records, suppressions };
 
 export type TargetName = keyof typeof TARGETS;
 export type Target = (chunks: Uint8Array[], everyReport: boolean) => Promise<object>;

@@ -1,8 +1,8 @@
 /** What a report's words mean. Text and XML both come through here, so that they agree. */
 import type { Access, Report } from "../../schema/report";
-import { toCount, toDirection, toHex } from "../values";
+import { toCount, toDirection, toHex, withoutNumbers } from "../values";
 
-export type Meaning = Pick<Report, "tool" | "kind" | "detail" | "api" | "allocation"> & { access?: Access };
+export type Meaning = Pick<Report, "tool" | "kind" | "detail" | "api" | "allocation" | "cause"> & { access?: Access };
 
 type Rule = [RegExp, (match: RegExpExecArray, body: string) => Meaning];
 
@@ -10,10 +10,18 @@ function accessOf([, space, direction, size]: RegExpExecArray): Access {
   return { direction: toDirection(direction), space: space?.replaceAll("_", ""), size: toCount(size) };
 }
 
+const FAULTS: [RegExp, Meaning["kind"]][] = [
+  [/is misaligned/, "misaligned"],
+  [/is out of bounds/, "out-of-bounds"],
+  [/is potentially \w+ before /, "use-before-alloc"],
+  [/is potentially \w+ after /, "use-after-free"],
+];
+
 function invalidAccess(match: RegExpExecArray, body: string): Meaning {
-  const misaligned = body.includes("is misaligned");
-  const kind = misaligned ? "misaligned" : body.includes("is out of bounds") ? "out-of-bounds" : "invalid-access";
-  return { tool: "memcheck", kind, access: accessOf(match) };
+  const kind = FAULTS.find(([words]) => words.test(body))?.[1];
+  if (kind) return { tool: "memcheck", kind, access: accessOf(match) };
+  const cause = /^(?:Barrier at|Address|Access (?:to|at)) 0x[0-9a-f]+ .{1,300}/m.exec(body)?.[0];
+  return { tool: "memcheck", kind: "invalid-access", cause, access: accessOf(match) };
 }
 
 function apiError([, what = "", call]: RegExpExecArray): Meaning {
@@ -37,11 +45,6 @@ const withAllocation =
   ({ input }: RegExpExecArray): Meaning => ({ tool, kind, allocation: allocationOf(input) });
 
 const withoutStop = (text = ""): string | undefined => text.trim().replace(/\.$/, "") || undefined;
-
-/** The text without the addresses, counts and ids that differ between two reports of one bug. */
-export function withoutNumbers(text: string): string {
-  return text.slice(0, 300).replace(/\b0x[0-9a-f]+|\b\d[\d,]*/gi, "N");
-}
 
 const RULES: Rule[] = [
   [/^Invalid (\S+) (\S+) of size ([\d,]+)/, invalidAccess],

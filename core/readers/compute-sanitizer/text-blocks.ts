@@ -17,7 +17,7 @@ export enum Part {
 }
 
 const OTHER_BODY =
-  /^(?:and |(?:Read|Write) Thread |Current Value|Not written|These unused|[\d.]+% of |Uninitialized access |Invalid range |The application may|\.\.\.$)/;
+  /^(?:and |(?:Read|Write) Thread |Current Value|Not written|These unused|[\d.]+% of |Uninitialized access |Invalid range |Barrier at 0x|The application may|\.\.\.$)/;
 
 const ORDERED_BODY = /^(?:Host Frame:|in |at |by thread|Access |Address |and is |Device Frame:|Saved host)/;
 const INDENTED = /^=+\s{3}/;
@@ -49,6 +49,8 @@ export class Block {
   reached = Part.Headline;
   /** Whether a blank line has followed. More may still come: some reports hold blank lines. */
   ended = false;
+  /** The test that was running when it began. */
+  test: string | undefined;
   private inKernel = false;
   /** Made only when several blocks are open. */
   private index?: Index;

@@ -36,6 +36,9 @@ const FAILURES: [RegExp, ReasonCode, string?][] = [
 const ADVICE =
   /^(?:This tool is deprecated|Please use the compute-sanitizer|Variable environment|Generating coredump|Coredump )/i;
 
+/** Whether a line, as it stands, marks a run's start or end. */
+export const isMark = (text: string): boolean => [BANNER, ERROR_SUMMARY, RACE_SUMMARY].some((mark) => mark.test(text));
+
 export function isBookkeeping(text: string): boolean {
   return BOOKKEEPING.test(text);
 }

@@ -2,7 +2,7 @@
 import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
 import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
-import type { Line } from "../../text/prefixes";
+import { isTagOf, type Line } from "../../text/prefixes";
 import { Unwrapper, Wrapped } from "../../text/unwrap";
 import { Backlog } from "../draft";
 import type { Reader, Repeat, Repeats, Sink } from "../reader";
@@ -10,7 +10,7 @@ import { RepeatCache } from "../repeat-cache";
 import { OpenBlocks, Part, partOf, VARYING, type Block } from "./text-blocks";
 import { isWhole, MARKER, markerIn, textOf } from "./text-lines";
 import { readTextReport } from "./text-report";
-import { isBookkeeping, Session } from "./text-session";
+import { isBookkeeping, isMark, Session } from "./text-session";
 
 const MOST_UNEXPLAINED = 1000;
 const COMPLAINT = /^(?:error|fatal(?: error)?) ?:/i;
@@ -36,6 +36,7 @@ class Stream {
   private recognized = false;
   /** The last report, if it came without its lines. It stands in for an ended block. */
   private repeat: Report | undefined;
+  private testOfRepeat: string | undefined;
 
   constructor(
     { sink, known, backlog }: Shared,
@@ -62,6 +63,7 @@ class Stream {
       block = this.blocks.start();
       block.add(`${MARKER} ${headline}`, Part.Headline);
     }
+    if (block.draft.lines.length <= 1) block.test ??= this.sink.testOf(this.origin);
     // A summary stays here until the log ends, and there may be one for each of thousands of tests.
     const isLast = part === Part.Headline && isBookkeeping(text);
     block.add(isLast ? copyOf(line) : line, part);
@@ -78,13 +80,14 @@ class Stream {
     if (!this.blocks.flushEnded()) return false;
     this.emitRepeat();
     this.repeat = report;
+    this.testOfRepeat = this.sink.testOf(this.origin);
     return true;
   }
 
   private emitRepeat(): void {
     const { repeat } = this;
     this.repeat = undefined;
-    if (repeat) this.emit(repeat);
+    if (repeat) this.emit(repeat, this.testOfRepeat);
   }
 
   /** Some reports go on after a blank line. */
@@ -94,11 +97,11 @@ class Stream {
     this.blocks.endOne();
   }
 
-  private readBlock({ draft, ended }: Block): void {
+  private readBlock({ draft, ended, test }: Block): void {
     const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(draft.key);
     if (repeat) {
       draft.release();
-      return this.emit(repeat);
+      return this.emit(repeat, test);
     }
     const raw = copyOf(draft.lines.join("\n"));
     const texts = raw.split("\n").map(textOf);
@@ -118,7 +121,7 @@ class Stream {
     if (isNotice) return this.recognize();
     if (isBare && !(this.recognized && report.severity === "error")) return;
     if (!isBare && !this.sink.wantsEveryReport) this.known.set(draft.key, report, raw.length);
-    this.emit(report);
+    this.emit(report, test);
   }
 
   private recognize(): void {
@@ -126,10 +129,10 @@ class Stream {
     this.sink.recognize();
   }
 
-  private emit(report: Report): void {
+  private emit(report: Report, test: string | undefined): void {
     this.recognized = true;
     this.session.countReport();
-    this.sink.report(report, this.origin);
+    this.sink.report(report, this.origin, test);
   }
 
   end(): void {
@@ -180,6 +183,7 @@ export class SanitizerTextReader implements Reader {
       this.unmarked = text;
       return false;
     }
+    if (this.stream?.origin !== origin) this.adoptHeadline(text.slice(at), origin);
     this.release();
     this.unwrapper.measure(whole.length);
     if (this.stream?.origin !== origin) this.stream = this.streamOf(origin);
@@ -187,6 +191,17 @@ export class SanitizerTextReader implements Reader {
     this.aboveHeld = this.unmarked;
     this.unmarked = undefined;
     return true;
+  }
+
+  /** Whoever copied the log may have begun just after the tag of a report's first line. */
+  private adoptHeadline(line: string, origin: string): void {
+    const { held, stream } = this;
+    if (!held || !stream || this.streams.has(origin) || !isTagOf(stream.origin, origin)) return;
+    const [above, part] = [textOf(held.head), partOf(line, textOf(line))];
+    const isBody = part !== Part.Headline && part !== Part.Blank;
+    if (isBody && partOf(held.head, above) === Part.Headline && !isBookkeeping(above)) {
+      this.stream = this.streamOf(origin);
+    }
   }
 
   private repeatMadeOf(lines: readonly Line[]): Repeat | undefined {
@@ -221,7 +236,8 @@ export class SanitizerTextReader implements Reader {
     const { held } = this;
     if (!held) return;
     this.held = undefined;
-    const mayBeWrapped = held.pieces !== undefined && textOf(held.head) !== "";
+    // What follows a run's start or end is the program's, however much it looks like the rest of a frame.
+    const mayBeWrapped = held.pieces !== undefined && textOf(held.head) !== "" && !isMark(textOf(held.head));
     this.stream?.add(mayBeWrapped ? this.unwrapper.join(held) : held.head, this.aboveHeld);
   }
 

@@ -2,7 +2,8 @@
 import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
 import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
-import type { Line } from "../../text/prefixes";
+import { Margin } from "../../text/margin";
+import { isTagOf, type Line } from "../../text/prefixes";
 import { Unwrapper, Wrapped } from "../../text/unwrap";
 import { Backlog, Draft } from "../draft";
 import type { Reader, Repeat, Repeats, Sink } from "../reader";
@@ -27,9 +28,8 @@ function isWhole(line: string): boolean {
 
 interface OpenReport {
   draft: Draft;
-  /** The shape of what stood before the first line, beyond the prefixes that are known. */
-  margin: string;
-  marginLength: number;
+  margin: Margin;
+  test: string | undefined;
   /** Held until the next line shows whether it was wrapped. */
   last: Wrapped;
 }
@@ -40,12 +40,10 @@ interface Repeated {
   report: Report;
 }
 
-const shapeOf = (margin: string): string => margin.replace(/\d/g, "0").trimEnd();
-
-/** Takes off a margin of the first line's shape: its digits, such as a clock's, may differ. */
-function withoutMargin(text: string, { margin, marginLength }: OpenReport): string {
-  if (marginLength === 0) return text;
-  if (shapeOf(text.slice(0, marginLength)) === margin) return text.slice(marginLength);
+/** A margin of another shape than the first line's is told by what follows it. */
+function withoutMargin(text: string, { margin }: OpenReport): string {
+  const stripped = margin.strip(text);
+  if (margin.length === 0 || stripped !== text) return stripped;
   const own = text.search(/(?<=\s)(?:#\d+ |(?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite) of size |SUMMARY: )/);
   return own > 0 && !OWN_LINE.test(text.trim()) ? text.slice(own) : text;
 }
@@ -80,7 +78,7 @@ export class ThreadSanitizerReader implements Reader {
   take({ whole, text, origin }: Line): boolean {
     this.lastRepeat = undefined;
     const width = whole.length;
-    const report = this.open.get(origin);
+    const report = this.open.get(origin) ?? this.adopt(text, origin);
     const mayAnnounce = text.includes("Sanitizer") && !(report && OWN_SUMMARY.test(text));
     if (mayAnnounce && this.takeAnnouncement(text, origin, width)) return true;
     if (!report) {
@@ -102,6 +100,16 @@ export class ThreadSanitizerReader implements Reader {
     return true;
   }
 
+  /** Whoever copied the log may have begun just after the first line's tag. */
+  private adopt(text: string, origin: string): OpenReport | undefined {
+    const report = this.open.size > 0 ? this.open.get(this.lastOrigin) : undefined;
+    const hasOnlyItsFirstLine = report && report.draft.lines.length === (report.last.head === "" ? 1 : 0);
+    if (!hasOnlyItsFirstLine || !isTagOf(this.lastOrigin, origin) || !OWN_LINE.test(text.trim())) return undefined;
+    this.open.delete(this.lastOrigin);
+    this.open.set(origin, report);
+    return report;
+  }
+
   /** The lines that name the tool: a report's first, the closing count, and its failures. */
   private takeAnnouncement(text: string, origin: string, width: number): boolean {
     const header = HEADER.exec(text);
@@ -111,8 +119,8 @@ export class ThreadSanitizerReader implements Reader {
       this.unwrapper.measure(width);
       this.open.set(origin, {
         draft: new Draft(this.backlog),
-        margin: header.index === 0 ? "" : shapeOf(text.slice(0, header.index)),
-        marginLength: header.index,
+        margin: new Margin(text.slice(0, header.index)),
+        test: this.sink.testOf(origin),
         last: new Wrapped(text.slice(header.index), width),
       });
       checkOrigins(this.open.size);
@@ -171,7 +179,7 @@ export class ThreadSanitizerReader implements Reader {
     if (open.last.head !== "") this.settle(open, open.last);
     open.draft.release();
     const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(open.draft.key);
-    this.emit(repeat ?? this.read(open.draft, origin), origin);
+    this.emit(repeat ?? this.read(open.draft, origin), origin, open.test);
     return repeat && { draft: open.draft, origin, report: repeat };
   }
 
@@ -182,14 +190,14 @@ export class ThreadSanitizerReader implements Reader {
     return () => {
       this.close(origin);
       this.lastOrigin = origin;
-      this.emit(report, origin);
+      this.emit(report, origin, this.sink.testOf(origin));
       return true;
     };
   }
 
-  private emit(report: Report, origin: string): void {
+  private emit(report: Report, origin: string, test: string | undefined): void {
     this.count(origin, 1);
-    this.sink.report(report, origin);
+    this.sink.report(report, origin, test);
   }
 
   private read(draft: Draft, origin: string): Report {

@@ -1,5 +1,6 @@
-import type { Frame } from "../../schema/report";
-import { toCount, toHex, toLine } from "../values";
+/** Stack frames as LLVM's sanitizers print them. */
+import type { Frame, Stack } from "../schema/report";
+import { toCount, toHex, toLine } from "./values";
 
 const UNKNOWN = /^(?:<null>|\?\?|)$/;
 
@@ -42,4 +43,32 @@ export function readFrame(line: string): Frame {
     module: binary?.[1]?.replace(/:(?:x86_64|arm64)\w*$/, ""),
     buildId: buildId?.[1],
   };
+}
+
+export const NUMBERED_FRAME = /^#\d+ /;
+
+export function isWholeFrame(line: string): boolean {
+  return /(?::\d+|[+(]0x[0-9a-f]+\)|\(BuildId: [0-9a-f]+\)|\.o|<unavailable>|<unknown module>\))$/.test(
+    line.slice(-100),
+  );
+}
+
+/** A frame of the sanitizers that print its address first. That differs with each start, so only an offset is kept. */
+export function readNumberedFrame(line: string): Frame {
+  // ROCm has "at" before a kernel's file.
+  const frame = readFrame(
+    line
+      .replace(NUMBERED_FRAME, "")
+      .trim()
+      .replace(/ at (?=\S+$)/, " "),
+  );
+  if (/^\(?<un(?:available|known module)>\)?$/.test(frame.function ?? "")) frame.function = null;
+  if (frame.module === undefined) frame.pc = undefined;
+  return frame;
+}
+
+/** The one stack of a report that has no other. */
+export function hostStacksIn(lines: string[]): Stack[] {
+  const frames = lines.filter((line) => NUMBERED_FRAME.test(line)).map(readNumberedFrame);
+  return frames.length > 0 ? [{ role: "host", access: 0, label: "Host", frames }] : [];
 }
