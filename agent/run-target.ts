@@ -9,6 +9,7 @@ import { causeOf } from "./exit";
 import { readTails } from "./process/output-tail";
 import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary, type Variables } from "./programs";
+import { withProgramReports } from "./runners/program-reports";
 import type { Detection, Exit, Output } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
 import { scopeOf } from "./scope/scope";
@@ -97,7 +98,11 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
 
   const { leftBehind } = ending;
   const exit = (await launch.programExit?.(ending.exit)) ?? ending.exit;
-  const detection = await launch.collect(exit, output);
+  const found = await launch.collect(exit, output);
+  const detection = await withProgramReports(found, output, testedBinary(command, cwd), {
+    ...environment,
+    ...launch.env,
+  });
   const strays = leftBehind > 0 ? [`Stopped ${plural(leftBehind, "background job")} that outlived the program.`] : [];
   const judgement = exit.stoppedBy ? undefined : await target.judge?.(exit, output);
   const reasons = withStop(withJudgement(detection.reasons, judgement), exit, conditions);

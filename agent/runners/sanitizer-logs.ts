@@ -40,7 +40,7 @@ function mayLackReports({ reportCount, reasons }: Found): boolean {
 /** Several processes' files as one reading, or null if the tool wrote in none of them. */
 async function readAll(files: string[]): Promise<Found | null> {
   const readings: Reading[] = [];
-  for (const file of files) readings.push(await readLog(createReadStream(file)));
+  for (const file of files) readings.push(await readLog(createReadStream(file), { guests: "none" }));
   if (readings.every(({ reasons }) => reasons.some(({ code }) => code === "no-output"))) return null;
   if (readings.length === 1) return readings[0] ?? null;
 
