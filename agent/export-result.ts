@@ -1,6 +1,6 @@
 import { endingOf } from "@/core/evidence/accounted";
 import { EXPORTS } from "@/core/exports/formats";
-import type { ExportedFinding, ExportSource, SkippedRun } from "@/core/exports/source";
+import { type ExportedFinding, exportedRun, type ExportSource, type SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
 import type { Receipt, Run } from "@/core/schema/upload";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
@@ -52,7 +52,7 @@ function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource 
   return {
     runs: runs.map((run) => {
       const { target, tool, sites, snippets } = run;
-      return { target, tool, ...endingOf(run), findingCount: groupSites(sites, snippets).length };
+      return exportedRun({ target, tool, ...endingOf(run), findingCount: groupSites(sites, snippets).length });
     }),
     earlier: receipt?.earlier,
     skipped,

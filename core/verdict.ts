@@ -1,5 +1,5 @@
 import type { Run } from "./schema/upload";
-import { DISMISSALS, type Outcome, type Review } from "./vocabulary";
+import type { Outcome } from "./vocabulary";
 
 export interface Verdict {
   outcome: Outcome;
@@ -12,9 +12,4 @@ export function verdictOf({ sites, reasons }: Pick<Run, "sites" | "reasons">): V
   const complete = reasons.length === 0;
   if (sites.length > 0) return { outcome: "findings", complete };
   return { outcome: complete ? "clean" : "incomplete", complete };
-}
-
-/** Whether a finding fails the job that saw it. `openOnDefaultBranch` is as it stood before that job. */
-export function gates(finding: { review: Review; suppressed: boolean; openOnDefaultBranch: boolean }): boolean {
-  return !DISMISSALS.includes(finding.review) && !finding.suppressed && !finding.openOnDefaultBranch;
 }

@@ -1,4 +1,6 @@
 // What some runs of one commit come to. A pull request's comment and status, and a job's summary, are told from it.
+import { type CheckName, isOwed, type Missing } from "../evidence/commit";
+import { type Result, resultOf } from "../evidence/result";
 import type { Location, Reason } from "../schema/upload";
 import { formatNumber, plural } from "../text/words";
 import { DISMISSALS, type Review, type Status } from "../vocabulary";
@@ -28,11 +30,7 @@ export interface CheckRun {
   url?: string;
 }
 
-export interface MissingShards {
-  tool: string | null;
-  indexes: number[];
-  count: number;
-}
+export type MissingShards = Missing;
 
 export interface Check {
   /** What was checked, in Markdown. */
@@ -40,40 +38,49 @@ export interface Check {
   /** `shown` holds the first `MAX_ROWS` at least. */
   findings: Record<Group, { total: number; shown: CheckFinding[] }>;
   incomplete: CheckRun[];
-  missing: MissingShards[];
+  missing: Missing[];
+  /** The checks that the commit has had, and those that it lacks. A job's own summary has neither. */
+  had?: CheckName[];
+  lacking?: CheckName[];
   /** Where the whole of it is. */
   url?: string;
 }
 
-/** `waiting` is incomplete for want of shards alone, which may still come. */
-export type CheckState = "failed" | "incomplete" | "waiting" | "passed";
+export type CheckState = Result;
 
-export function stateOf({ findings, incomplete, missing }: Check): CheckState {
-  if (findings.new.total > 0) return "failed";
-  if (incomplete.some(({ accountedFor }) => !accountedFor)) return "incomplete";
-  return missing.length > 0 ? "waiting" : "passed";
+export function stateOf(check: Check): CheckState {
+  const accountedFor = check.incomplete.every((run) => run.accountedFor);
+  return resultOf({ gating: check.findings.new.total > 0, accountedFor }, isOwed(check));
 }
+
+const RETURNS: readonly Status[] = ["fixed", "regressed"];
 
 /** Where a finding that a run saw belongs. One that neither gates nor is dismissed is open on the default branch. */
 export function standingOf(finding: { gates: boolean; review: Review; status: Status; suppressed?: boolean }): {
   group: Group;
   remark?: string;
 } {
-  if (finding.gates) return { group: "new", remark: finding.status === "open" ? undefined : "was fixed before" };
+  if (finding.gates) return { group: "new", remark: RETURNS.includes(finding.status) ? "was fixed before" : undefined };
   if (DISMISSALS.includes(finding.review)) return { group: "dismissed", remark: finding.review };
   return finding.suppressed ? { group: "dismissed", remark: "suppressed" } : { group: "known" };
 }
 
 /** One short line of plain text with no word of the user's, such as "1 new finding, 2 known, 1 shard missing". */
 export function headlineOf(check: Check): string {
-  const { findings, incomplete, missing } = check;
-  const absent = missing.reduce((sum, { indexes }) => sum + indexes.length, 0);
+  const { findings, incomplete, missing, had, lacking = [] } = check;
+  const absent = (ranks: boolean): number =>
+    missing.reduce((sum, { indexes, ranksOf }) => sum + (Boolean(ranksOf) === ranks ? indexes.length : 0), 0);
+  const owed = {
+    shard: absent(false),
+    rank: absent(true),
+    "required check": lacking.filter(({ required }) => required).length,
+  };
   const others = GROUPS.filter((group) => group !== "new" && findings[group].total > 0);
   const lead = findings.new.total > 0 ? plural(findings.new.total, "new finding") : undefined;
   return [
-    lead ?? (stateOf(check) === "passed" ? "No new findings" : "Incomplete"),
+    lead ?? (stateOf(check) === "passed" ? "No new findings" : had?.length === 0 ? "No results" : "Incomplete"),
     ...others.map((group) => `${formatNumber(findings[group].total)} ${group}`),
     ...(incomplete.length > 0 ? [`${plural(incomplete.length, "run")} cut short`] : []),
-    ...(absent > 0 ? [`${plural(absent, "shard")} missing`] : []),
+    ...Object.entries(owed).flatMap(([noun, count]) => (count > 0 ? `${plural(count, noun)} missing` : [])),
   ].join(", ");
 }

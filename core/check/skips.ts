@@ -1,8 +1,8 @@
 // A skipped target has no run, so nothing of a retry would replace what an earlier try left unfinished.
+import { type Run as Try, startsAfter } from "../evidence/run";
 import { groupBy } from "../group";
 import { EMPTY_SHARD, type Reason, type Skip } from "../schema/upload";
 import type { ReasonCode } from "../vocabulary";
-import { startsAfter, type Try } from "./combine";
 
 type Outcome = Try & { reasons: Reason[]; findingCount: number };
 
@@ -56,6 +56,6 @@ function excuses(later: Attempt, first: Attempt, run: Outcome): boolean {
 
 function follows(later: Try, earlier: Try): boolean {
   if (later.shardIndex !== earlier.shardIndex || later.shardCount !== earlier.shardCount) return false;
-  if (later.dirty && !earlier.dirty) return false;
+  if (later.modified && !earlier.modified) return false;
   return startsAfter(later, earlier);
 }

@@ -1,7 +1,7 @@
 // The one question: at this revision, was this finding seen, ruled out, or not checked?
 import { groupBy, joined } from "../group";
 import { type Attempt, attemptsOf, stemOf } from "./attempts";
-import type { Nature } from "./needs";
+import { type Nature, needsOf } from "./needs";
 import { type Run, shardOf } from "./run";
 import { covers, isSameTarget, type Scope } from "./scope";
 
@@ -28,6 +28,7 @@ export interface Sighting extends Nature {
 export class Checks<R extends Run = Run> {
   private readonly byTarget: Map<string, R[]>;
   private readonly byFormerTarget: Map<string | null, R[]>;
+  private byId?: Map<number, R>;
   private readonly attempts = new Map<string, Attempt<R>[]>();
 
   constructor(readonly runs: R[]) {
@@ -39,17 +40,19 @@ export class Checks<R extends Run = Run> {
     return [...this.byTarget.keys()];
   }
 
-  attemptsAt(target: string): Attempt<R>[] {
+  /** With `tool`, those that were or may have been under it. */
+  attemptsAt(target: string, tool?: string | null): Attempt<R>[] {
     let attempts = this.attempts.get(target);
     if (!attempts) this.attempts.set(target, (attempts = attemptsOf(this.byTarget.get(target) ?? [])));
-    return attempts;
+    return tool === undefined ? attempts : attempts.filter(({ lead }) => (lead.tool ?? tool) === tool);
   }
 
   /** The attempts at the target and tool of this scope, whatever else they differ in. */
   private attemptsLike(scope: Scope): Attempt<R>[] {
     const heirs = this.byFormerTarget.get(scope.target)?.map(({ target }) => target) ?? [];
-    return joined([...new Set([scope.target, ...heirs])].map((target) => this.attemptsAt(target))).filter(
-      ({ lead }) => (lead.tool ?? scope.tool) === scope.tool && isSameTarget(lead, scope),
+    const targets = [...new Set([scope.target, ...heirs])];
+    return joined(targets.map((target) => this.attemptsAt(target, scope.tool))).filter(({ lead }) =>
+      isSameTarget(lead, scope),
     );
   }
 
@@ -69,13 +72,14 @@ export class Checks<R extends Run = Run> {
     );
   }
 
+  /** Those of these runs that are of this revision. */
+  among(runIds: number[]): R[] {
+    this.byId ??= new Map(this.runs.map((run) => [run.id, run]));
+    return runIds.flatMap((id) => this.byId?.get(id) ?? []);
+  }
+
   sightingsOf(members: Member[]): Sighting[] {
-    return members.flatMap((member) =>
-      this.sightingsBy(
-        this.runs.filter(({ id }) => member.runIds.includes(id)),
-        member,
-      ),
-    );
+    return members.flatMap((member) => this.sightingsBy(this.among(member.runIds), member));
   }
 
   /** The attempts that saw the finding in the sighting's scope, or in a wider one. `saw` holds the ids of its runs. */
@@ -123,13 +127,21 @@ export class Checks<R extends Run = Run> {
 
   /** Seen wins. Otherwise each of the finding's sightings elsewhere needs a whole check here. */
   answer(members: Member[], elsewhere: Sighting[]): Answer {
-    if (this.runs.some(({ id }) => members.some(({ runIds }) => runIds.includes(id)))) return "seen";
+    if (members.some(({ runIds }) => this.among(runIds).length > 0)) return "seen";
     const isRuledOut = elsewhere.length > 0 && elsewhere.every((sighting) => this.wholeChecks(sighting).length > 0);
     return isRuledOut ? "ruled-out" : "not-checked";
   }
 }
 
 const sawIt = ({ runs }: Attempt, saw: ReadonlySet<number>): boolean => runs.some(({ id }) => saw.has(id));
+
+/** Tells apart the sightings that a check has to cover one by one. */
+export function keyOf(sighting: Sighting): string {
+  const { target, tool, gpu, narrowing, program, settings, filtered } = sighting.scope;
+  const narrowed = narrowing ? Object.entries(narrowing).sort() : { program, settings: filtered && settings };
+  const needs = needsOf(sighting.scope, sighting).map(({ setting, words }) => [setting, words]);
+  return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs]);
+}
 
 function couldSee({ lead, runs, whole }: Attempt, sighting: Sighting): boolean {
   if (!whole || lead.modified || !covers(lead, sighting.scope, sighting)) return false;

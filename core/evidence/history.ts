@@ -18,8 +18,11 @@ export interface PlacedRun extends Run {
   role: "own" | "visitor" | "draft";
 }
 
-/** Code that is no commit stands in the history where its upload's first run started. */
-export const draftRevision = (uploadId: number, startedAt: number): Revision => ({ id: -uploadId, at: startedAt });
+/** Code that is no revision of the branch stands in its history where the run started. */
+export const draftRevision = ({ id, startedAt }: Pick<Run, "id" | "startedAt">): Revision => ({
+  id: -id,
+  at: startedAt,
+});
 
 export interface Step {
   index: number;

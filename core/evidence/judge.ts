@@ -1,9 +1,8 @@
 // A finding's status: what the default branch's revisions answer, one after the other.
 import { append, groupBy } from "../group";
 import type { Status } from "../vocabulary";
-import type { Member, Sighting } from "./checks";
+import { keyOf, type Member, type Sighting } from "./checks";
 import type { History, Revision, Step } from "./history";
-import { needsOf } from "./needs";
 import type { Run } from "./run";
 import { isSameTarget } from "./scope";
 import { afterHits, isClear, newWatch, type Watch } from "./watch";
@@ -110,14 +109,6 @@ function statusOf(spans: Span[], isRetired: boolean): Status {
   return spans.length > 1 ? "regressed" : "open";
 }
 
-/** Tells the scopes apart that a check has to cover one by one. */
-function keyOf(sighting: Sighting): string {
-  const { target, tool, gpu, narrowing, program, settings, filtered } = sighting.scope;
-  const narrowed = narrowing ? Object.entries(narrowing).sort() : { program, settings: filtered && settings };
-  const needs = needsOf(sighting.scope, sighting).map(({ setting, words }) => [setting, words]);
-  return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs]);
-}
-
 const isDraft = ({ checks }: Step): boolean => checks.runs[0]?.role === "draft";
 
 /** Moves the watches on by one revision. Returns the runs that stand for its clean checks. */
@@ -171,8 +162,10 @@ function waivers({ sightings }: Trace, retirements: Retirement[]): Set<Sighting>
 export function lastGood({ spans, firstBad }: Judgement, members: Member[], history: History): Revision | null {
   const from = history.find(spans.slice(-1).map((span) => span.from.runId))[0]?.step;
   if (!from || !firstBad) return null;
-  const earlier = history.steps.slice(0, from.index).filter((step) => !isDraft(step));
-  return earlier.findLast(({ checks }) => checks.answer(members, [firstBad]) === "ruled-out")?.revision ?? null;
+  const seenAt = new Set(history.find(members.flatMap(({ runIds }) => runIds)).map(({ step }) => step));
+  const isGood = (step: Step): boolean =>
+    !isDraft(step) && !seenAt.has(step) && step.checks.wholeChecks(firstBad).length > 0;
+  return history.steps.slice(0, from.index).findLast(isGood)?.revision ?? null;
 }
 
 export interface Turn {

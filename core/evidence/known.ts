@@ -5,8 +5,8 @@ import type { Span } from "./judge";
 
 /** What the default branch and people have said of a finding. Times are in milliseconds. */
 export interface Standing {
-  /** `ownSpans` */
-  spans: Span[];
+  /** `ownSpans`. Null for a finding that has never been judged, as only other branches saw it. */
+  spans: Span[] | null;
   review: Review;
   reviewedAt: number | null;
 }
@@ -22,13 +22,13 @@ export interface Subject {
 
 /** Known: the default branch showed it at an earlier revision, or shows it and a person has reviewed it. */
 export function isKnown(finding: Standing, subject: Subject): boolean {
-  return isReviewed(finding) || finding.spans.some((span) => precedes(span, subject));
+  return isReviewed(finding) || (finding.spans ?? []).some((span) => precedes(span, subject));
 }
 
 /** A review from before a fix is no review of the bug's return. */
 function isReviewed({ spans, review, reviewedAt }: Standing): boolean {
-  const span = spans.at(-1);
-  if (!span || span.end || review === "unreviewed") return false;
+  const span = spans?.at(-1);
+  if (!spans || !span || span.end || review === "unreviewed") return false;
   return spans.length === 1 || (reviewedAt ?? 0) >= span.from.startedAt;
 }
 

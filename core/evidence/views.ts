@@ -1,6 +1,6 @@
 // The answer, as Compare, Coverage and the table of GPUs tell it.
-import type { Checks, Member, Sighting } from "./checks";
-import type { Run } from "./run";
+import { type Checks, keyOf, type Member, type Sighting } from "./checks";
+import { type Run, shardOf } from "./run";
 
 /** A finding that one side lacks is `added` or `gone` only if that side rules it out. */
 export type Change = "added" | "gone" | "unchecked-before" | "unchecked-after" | "kept";
@@ -19,7 +19,7 @@ export type Extent = "whole" | "filtered" | "partial";
 
 /** How much of a target one revision checked under a tool: would it rule out what any of its attempts might have seen? */
 export function extentOf(checks: Checks, target: string, tool: string): Extent {
-  const tried = checks.attemptsAt(target).filter(({ lead }) => (lead.tool ?? tool) === tool);
+  const tried = checks.attemptsAt(target, tool);
   const whole = tried.map(({ lead }) =>
     checks.wholeChecks(checks.sightingBy(lead, { kind: "unknown", hostEnd: false }, tool)),
   );
@@ -27,8 +27,22 @@ export function extentOf(checks: Checks, target: string, tool: string): Extent {
   return whole.flat().some(({ filtered }) => !filtered) ? "whole" : "filtered";
 }
 
-/** The runs of a revision with the bug that could have seen it and did not, on whatever GPU. */
-export function missesOf(checks: Checks, sightings: Sighting[], saw: ReadonlySet<number>): Run[] {
-  const anywhere = sightings.map((sighting) => ({ ...sighting, scope: { ...sighting.scope, gpu: null } }));
-  return [...new Set(anywhere.flatMap((sighting) => checks.misses(sighting, saw).map(({ lead }) => lead)))];
+/** Given the revisions that have the bug, their runs that could have seen it and did not, on whatever GPU. */
+export function missesIn(revisions: Checks[], members: Member[]): Run[] {
+  const saw = new Set(members.flatMap(({ runIds }) => runIds));
+  const sightings = new Map<string, Sighting>();
+  for (const member of members) {
+    const own = new Set(member.runIds);
+    for (const checks of revisions) {
+      for (const sighting of checks.sightingsBy(
+        checks.runs.filter(({ id }) => own.has(id)),
+        member,
+      )) {
+        const anywhere = { ...sighting, scope: { ...sighting.scope, gpu: null } };
+        sightings.set(keyOf(anywhere) + shardOf(sighting.run), anywhere);
+      }
+    }
+  }
+  const misses = revisions.flatMap((checks) => [...sightings.values()].flatMap((one) => checks.misses(one, saw)));
+  return [...new Set(misses.map(({ lead }) => lead))];
 }

@@ -1,4 +1,3 @@
-import { isAccountedFor } from "../accounted";
 import { sentenceOf } from "../describe";
 import { rawTextOf } from "../raw-text";
 import { escapeXml, XML_DECLARATION } from "../text/xml";
@@ -36,9 +35,9 @@ function suiteXml(name: string, cases: Case[]): string {
   return `  <testsuite${attributes({ name, ...counts })}>\n${lines.join("")}  </testsuite>\n`;
 }
 
-/** Only a complete run passes. One that its own finding cut short is skipped, as that finding speaks for it. */
+/** Only a complete run passes. One whose only test its own fault aborted is skipped, as that finding speaks for it. */
 function runCase(run: ExportedRun): Case {
-  const tag = isAccountedFor(run.reasons, run.findingCount) ? "skipped" : "error";
+  const tag = run.accountedFor ? "skipped" : "error";
   const result = run.reasons.length > 0 ? ({ tag, message: `Incomplete. ${whyIncomplete(run)}` } as const) : undefined;
   return { classname: "raceboard.runs", name: `${nameOfRun(run)} ran to its end`, result };
 }
@@ -58,6 +57,7 @@ function resultOf({ status, gates, suppression, review, report, url }: ExportedF
   if (status === "fixed" && !gates) return undefined;
   if (gates)
     return { tag: "failure", message: sentenceOf(report), text: [rawTextOf(report), url].filter(Boolean).join("\n\n") };
+  if (status === "retired") return { tag: "skipped", message: "Only retired targets or GPUs have seen it" };
   if (suppression !== null) return { tag: "skipped", message: `Suppressed: ${suppression}` };
   return {
     tag: "skipped",

@@ -6,7 +6,7 @@ import { KIND_NAMES, KINDS } from "../kinds";
 import type { Frame } from "../schema/report";
 import { indexSnippets } from "../snippets";
 import { shortenSymbol } from "../symbols";
-import { DISMISSALS } from "../vocabulary";
+import { DISMISSALS, isOpen } from "../vocabulary";
 import { type ExportedFinding, type ExportSource, jsonItems, nameOfRun, whyIncomplete } from "./source";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -66,7 +66,9 @@ function resultOf(finding: ExportedFinding): Sarif.Result {
   return {
     ruleId: kind,
     ruleIndex: KIND_NAMES.indexOf(kind),
-    ...(status === "fixed" ? { kind: "pass", level: "none" } : { level: report.severity }),
+    ...(isOpen(status) || finding.gates
+      ? { level: report.severity }
+      : { kind: status === "fixed" ? "pass" : "notApplicable", level: "none" }),
     message: messageOf(`${title}. ${sentenceOf(report)}${location ? "" : NO_LINE}`),
     locations: [{ physicalLocation: placeOf(finding) }],
     relatedLocations: otherEnd ? [{ ...frameLocation(otherEnd, finding), message: messageOf("The other access") }] : [],

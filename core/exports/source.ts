@@ -1,3 +1,4 @@
+import { type Ending, gapsOf, isAccountedFor } from "../evidence/accounted";
 import type { Kind } from "../kinds";
 import type { Report, Snippet } from "../schema/report";
 import type { Location, Reason } from "../schema/upload";
@@ -32,9 +33,16 @@ export interface ExportedFinding {
 export interface ExportedRun {
   target: string;
   tool: string | null;
-  /** Why it is not complete; empty if it is. */
+  /** Why it checked less than its scope; empty if it did not. */
   reasons: Reason[];
+  /** Whether its own findings excuse those. */
+  accountedFor: boolean;
   findingCount: number;
+}
+
+export function exportedRun(run: Ending & Pick<ExportedRun, "target" | "tool" | "findingCount">): ExportedRun {
+  const { target, tool, findingCount } = run;
+  return { target, tool, reasons: gapsOf(run), accountedFor: isAccountedFor(run), findingCount };
 }
 
 /** A target of a list that is disabled, or that skipped itself. */

@@ -1,7 +1,7 @@
+import { gates } from "../evidence/known";
 import { type Bug, groupSites } from "../identity/bugs";
 import { mergeBugs } from "../identity/merge-runs";
 import type { Run } from "../schema/upload";
-import { gates } from "../verdict";
 import { type Subject, suppressorOf } from "./match";
 import type { Rule } from "./rule";
 
@@ -22,7 +22,7 @@ export function judgeLocally(runs: readonly Pick<Run, "sites" | "snippets">[], r
   return mergeBugs(bugsByRun).map((bug) => {
     const found = bug.sites.map((site) => ruleOfSite.get(site));
     const suppressedBy = found.includes(undefined) ? undefined : found[0];
-    const standing = { review: "unreviewed", openOnDefaultBranch: false, suppressed: Boolean(suppressedBy) } as const;
+    const standing = { review: "unreviewed", known: false, suppressed: Boolean(suppressedBy) } as const;
     return { ...bug, snippets, suppressedBy, gates: gates(standing) };
   });
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { findingPath } from "@/app/_server/platform/http/urls";
-import type { Change, ComparedFinding } from "@/app/_server/domains/overview/compare";
+import type { ComparedFinding } from "@/app/_server/domains/overview/compare";
+import type { Change } from "@/core/evidence/views";
 import { ReviewBadge } from "../findings/badges";
 import { LocationCell } from "../findings/cells";
 import { formatNumber } from "../format";

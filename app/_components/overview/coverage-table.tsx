@@ -11,31 +11,36 @@ import styles from "./overview.module.css";
 
 function CoverageCell({ slug, coverage }: { slug: string; coverage?: Coverage }): ReactNode {
   if (!coverage) return <span className="muted">Never run</span>;
-  const { completed, latestRunId } = coverage;
-  const found = completed?.findingCount ?? 0;
+  const { extent, findingCount, runId, at, lastWhole } = coverage;
+  const clean = extent === "filtered" ? "Clean with a filter" : "Clean";
   return (
     <div className={styles.cell}>
-      {completed && (
-        <Link href={runPath(slug, completed.runId)}>
-          <Badge quiet tone={found ? "danger" : "success"} icon={found ? Bug : CircleCheck}>
+      {(findingCount > 0 || extent !== "partial") && (
+        <Link href={runPath(slug, runId)}>
+          <Badge quiet tone={findingCount ? "danger" : "success"} icon={findingCount ? Bug : CircleCheck}>
             <span>
-              {found ? plural(found, "finding") : "Clean"}, <Time value={completed.at} />
+              {findingCount ? plural(findingCount, "finding") : clean}, <Time value={at} />
             </span>
           </Badge>
         </Link>
       )}
-      {latestRunId !== completed?.runId && (
-        <Link href={runPath(slug, latestRunId)}>
+      {extent === "partial" && (
+        <Link href={runPath(slug, runId)}>
           <Badge tone="warning" icon={TriangleAlert}>
-            {completed ? "Not since" : "Never completed"}
+            Incomplete
           </Badge>
+        </Link>
+      )}
+      {lastWhole && (
+        <Link href={runPath(slug, lastWhole.runId)} className="muted">
+          Last whole <Time value={lastWhole.at} />
         </Link>
       )}
     </div>
   );
 }
 
-/** For each target, when each tool last checked all of it. */
+/** For each target, what each tool made of it last. */
 export function CoverageTable({ slug, coverage }: { slug: string; coverage: Covered }): ReactNode {
   type TargetRow = Covered["targets"][number];
   const columns: TableColumn<TargetRow>[] = [

@@ -2,6 +2,7 @@ import { Bug, CircleCheck, CircleX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
 import { failedWithNoFindings } from "@/core/debugger/failed-run";
+import { gapsOf } from "@/core/evidence/accounted";
 import type { Reason } from "@/core/schema/upload";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";
@@ -64,6 +65,11 @@ export function OutcomeNotices({ run }: { run: StoredRun }): ReactNode {
       {run.complete && !found && (
         <Notice tone="success" title="Clean">
           The tool saw the program through to its end and reported nothing.
+        </Notice>
+      )}
+      {run.complete && run.faulted && (
+        <Notice tone="warning" title="Not a whole check">
+          {reasonsText(gapsOf(run))} This run rules out no other finding.
         </Notice>
       )}
       {run.filtered && (

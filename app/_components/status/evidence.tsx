@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
-import type { FindingEvidence, Landmark, LaneEvidence } from "@/app/_server/domains/status/evidence";
+import type { FindingEvidence, Landmark, WatchEvidence } from "@/app/_server/domains/status/evidence";
 import { formatNumber, plural, shortCommit } from "../format";
 import { Badge } from "../ui/badge";
 import { Facts } from "../ui/facts";
@@ -9,11 +9,11 @@ import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 import styles from "./status.module.css";
 
-const remaining = ({ needed, clean }: LaneEvidence): number => Math.max(0, needed - clean);
+const remaining = ({ needed, clean }: WatchEvidence): number => Math.max(0, needed - clean);
 
-function hitRate(lanes: LaneEvidence[]): string {
-  const hits = lanes.reduce((sum, lane) => sum + lane.hits, 0);
-  const runs = lanes.reduce((sum, lane) => sum + lane.misses, hits);
+function hitRate(watches: WatchEvidence[]): string {
+  const hits = watches.reduce((sum, { hits }) => sum + hits, 0);
+  const runs = watches.reduce((sum, { misses }) => sum + misses, hits);
   return `${Math.max(1, Math.floor((100 * hits) / runs))}% (${formatNumber(hits)} of ${plural(runs, "run")})`;
 }
 
@@ -28,35 +28,47 @@ function commitOf(landmark: Landmark | null): ReactNode {
   return <code title={landmark.commit}>{shortCommit(landmark.commit)}</code>;
 }
 
-const COLUMNS: TableColumn<LaneEvidence>[] = [
+const COLUMNS: TableColumn<WatchEvidence>[] = [
   {
     header: "Seen by",
-    cell: ({ target, tool, shard, settings }) => (
+    cell: ({ target, tool, shard, settings, narrowing }) => (
       <>
         {target} <span className="muted">{shard ? `${tool}, shard ${shard}` : tool}</span>{" "}
-        {settings.length > 0 && <code>{settings.join(" ")}</code>}
+        {settings.length > 0 && <code>{settings.join(" ")}</code>}{" "}
+        {Object.entries(narrowing).map(([name, value]) => (
+          <span key={name} className="muted">
+            within <code>{`${name}${name.startsWith("-") ? " " : "="}${value}`}</code>{" "}
+          </span>
+        ))}
       </>
     ),
   },
   { header: "GPU", width: "md", cell: ({ gpu }) => <span className="muted">{gpu ?? "Any"}</span> },
-  { header: "Hit rate", width: "md", hideAt: "narrow", cell: (lane) => hitRate([lane]) },
+  { header: "Hit rate", width: "md", hideAt: "narrow", cell: (watch) => hitRate([watch]) },
   {
     header: "Clean runs since",
     width: "sm",
     numeric: true,
-    cell: (lane) => (
-      <Badge tone={remaining(lane) === 0 ? "success" : "neutral"}>
-        {Math.min(lane.clean, lane.needed)} of {lane.needed}
+    cell: (watch) => (
+      <Badge tone={remaining(watch) === 0 ? "success" : "neutral"}>
+        {Math.min(watch.clean, watch.needed)} of {watch.needed}
       </Badge>
     ),
   },
 ];
 
-function summaryOf({ status }: FindingItem, lanes: LaneEvidence[], branch: string): string {
+function summaryOf({ status }: FindingItem, { lanes, onDefaultBranch }: FindingEvidence, branch: string): string {
+  if (status === "retired") return "Only targets or GPUs that no longer run have seen it, so nothing checks for it.";
+  if (status === "fixed") return `Whole checks on ${branch} of everything that saw it no longer do.`;
   if (lanes.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
-  if (status === "fixed") return `Complete runs on ${branch} of everything that saw it no longer do.`;
-  const left = lanes.reduce((sum, lane) => sum + remaining(lane), 0);
-  const needs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}: complete, unfiltered, and of a later commit than its last sighting.`;
+  if (!onDefaultBranch) {
+    return `Seen only in code that nothing proves to be ${branch}'s, such as local changes, so it is not known there. A whole check of a later commit of ${branch} closes it.`;
+  }
+  const left = Math.max(
+    1,
+    lanes.reduce((sum, watch) => sum + remaining(watch), 0),
+  );
+  const needs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}: in every rank and shard, with no device fault and no narrower filter, and of a later commit than its last sighting.`;
   if (lanes.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
   return lanes.some(({ misses }) => misses > 0)
     ? `${needs} It is flaky, or depends on the toolkit, so one clean run proves little.`
@@ -85,7 +97,7 @@ export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): R
             ["Hit rate", lanes.length > 0 && hitRate(lanes)],
           ]}
         />
-        <p>{summaryOf(finding, lanes, defaultBranch)}</p>
+        <p>{summaryOf(finding, evidence, defaultBranch)}</p>
       </div>
       {lanes.length > 0 && (
         <Table

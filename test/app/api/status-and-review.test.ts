@@ -4,9 +4,9 @@ import type { Site } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
 import { type Board, startBoard } from "../../support/board";
 import { describeOnEachDatabase } from "../../support/postgres";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
 
-const BUG = [fault("fill")];
+const BUG = [flaw("fill")];
 const at = (n: number) => ({ commit: `c${n}`, committedAt: new Date(Date.UTC(2020, 0, n)).toISOString() });
 
 describeOnEachDatabase("status and review", (newDatabase) => {
@@ -75,7 +75,7 @@ describeOnEachDatabase("status and review", (newDatabase) => {
         slug = newSlug();
         for (const n of order) {
           await see(
-            Object.entries(saw).flatMap(([name, runs]) => (runs.includes(n) ? fault(name) : [])),
+            Object.entries(saw).flatMap(([name, runs]) => (runs.includes(n) ? flaw(name) : [])),
             at(commits[n]),
           );
         }
@@ -137,7 +137,7 @@ describeOnEachDatabase("status and review", (newDatabase) => {
     });
 
     it("of many is all or nothing, and its undo restores each unless someone has edited since", async () => {
-      const [a, b] = await see([fault("a"), fault("b")]);
+      const [a, b] = await see([flaw("a"), flaw("b")]);
       await call("PATCH", `/findings/${a.id}`, { review: "confirmed", reason: "Seen in production." });
       const change = (refs) =>
         call("PATCH", "/findings", { findings: refs, review: "intended", assignee: "night shift" });
@@ -163,11 +163,11 @@ describeOnEachDatabase("status and review", (newDatabase) => {
     const merge = (into, ...others) => call("POST", `/findings/${into.id}/merge`, { findings: others });
 
     it("holds through later uploads, and ends with each finding as it would have been", async () => {
-      const [a, b] = await see([fault("a"), fault("b", 20, 2)], at(1));
+      const [a, b] = await see([flaw("a"), flaw("b", 20, 2)], at(1));
       await call("PATCH", `/findings/${a.id}`, { review: "intended" });
       await merge(a, b);
       expect(await read(`/findings/${b.id}`)).toMatchObject({ id: a.id, count: 3, runCount: 1 });
-      expect(await see([fault("b", 25)], at(2))).toMatchObject([{ id: a.id, review: "intended", isNew: false }]);
+      expect(await see([flaw("b", 25)], at(2))).toMatchObject([{ id: a.id, review: "intended", isNew: false }]);
       expect(await findings()).toMatchObject([{ id: a.id, status: "open", count: 4, runCount: 2 }]);
 
       await call("POST", `/findings/${b.id}/unmerge`);
@@ -179,7 +179,7 @@ describeOnEachDatabase("status and review", (newDatabase) => {
     });
 
     it("of a merged finding brings its members along, and can be undone", async () => {
-      const [a, b, c] = await see([fault("a"), fault("b"), fault("c")]);
+      const [a, b, c] = await see([flaw("a"), flaw("b"), flaw("c")]);
       await merge(b, c);
       const done = await merge(a, b);
       expect(await read(`/findings/${c.id}`)).toMatchObject({ id: a.id, count: 3 });
@@ -196,7 +196,7 @@ describeOnEachDatabase("status and review", (newDatabase) => {
     const split = (id: string, by: string, value: string) => call("POST", `/findings/${id}/split`, { by, value });
 
     it("by function holds through a rebuild, and leaves a dismissal behind", async () => {
-      const both = (line: number) => [fault("scale<int>", line), fault("scale<float>", line, 5)];
+      const both = (line: number) => [flaw("scale<int>", line), flaw("scale<float>", line, 5)];
       const [{ id }] = await see(both(10), at(1));
       await call("PATCH", `/findings/${id}`, { review: "intended" });
       const { body: piece } = await split(id, "function", "scale<float>(int*)");
@@ -206,7 +206,7 @@ describeOnEachDatabase("status and review", (newDatabase) => {
         [id, 1],
         [piece.id, 5],
       ]);
-      await see([fault("scale<float>", 18)], at(3));
+      await see([flaw("scale<float>", 18)], at(3));
       expect(await findings()).toMatchObject([
         { id, status: "fixed" },
         { id: piece.id, status: "open", count: 11 },
@@ -224,10 +224,10 @@ describeOnEachDatabase("status and review", (newDatabase) => {
     });
 
     it("by line parts a new bug from the fixed one that it was taken for", async () => {
-      const [{ id }] = await see([fault("fill", 10)], at(1));
-      expect(await see([fault("fill", 30)], at(2))).toMatchObject([{ id }]);
+      const [{ id }] = await see([flaw("fill", 10)], at(1));
+      expect(await see([flaw("fill", 30)], at(2))).toMatchObject([{ id }]);
       const { body: piece } = await split(id, "line", "solver.cu:30");
-      expect(await see([fault("fill", 30)], at(3))).toMatchObject([{ id: piece.id }]);
+      expect(await see([flaw("fill", 30)], at(3))).toMatchObject([{ id: piece.id }]);
       expect(await findings()).toMatchObject([
         { status: "fixed", location: { line: 10 } },
         { status: "open", location: { line: 30 } },

@@ -3,7 +3,7 @@ import { type Board, startBoard } from "@/test/support/board";
 import { startForges } from "@/test/support/forges";
 import { startLoopback } from "@/test/support/loopback";
 import { readMarkdown, sectionOf } from "@/test/support/markdown";
-import { fault, runOf } from "../uploads";
+import { flaw, runOf } from "../uploads";
 import { deliveriesOf, newCommit, openPull, settled, until } from "./support";
 
 let board: Board;
@@ -31,11 +31,11 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
     const pr = await open();
     const main = newCommit();
     await pr.pushMain(
-      [runOf([fault("old", 10), fault("mended", 20)]), runOf([fault("hidden")], { target: "io" })],
+      [runOf([flaw("old", 10), flaw("mended", 20)]), runOf([flaw("hidden")], { target: "io" })],
       main,
     );
     const { findings } = await pr.push([
-      runOf([fault("old", 13), fault("added", 30)]),
+      runOf([flaw("old", 13), flaw("added", 30)]),
       runOf([], { target: "io", ...CRASHED }),
     ]);
     const first = await pr.comment();
@@ -52,7 +52,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
     if (name === "gitlab") expect(pr.status().pipeline_id).toBe(1000 + pr.pull.number);
 
     pr.pull.head = newCommit();
-    await pr.push([runOf([fault("old", 13)])]);
+    await pr.push([runOf([flaw("old", 13)])]);
     expect(await pr.comment()).toMatchObject({ id: first.id, body: expect.stringContaining("No new findings") });
     expect(pr.status().state).toBe("success");
   });
@@ -64,7 +64,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
       const pr = await open();
       forge.addComment(pr.pull, 1, `${pr.marker}\nPasted by a person`);
       for (let i = 0; i < 230; i++) forge.addComment(pr.pull, 2, `> ${pr.marker}\nRemark ${i}`);
-      await pr.push([runOf([fault("first")])]);
+      await pr.push([runOf([flaw("first")])]);
       const { id } = await pr.comment();
       for (let i = 0; i < 120; i++) forge.addComment(pr.pull, 2, `Later remark ${i}`);
       const others = () => JSON.stringify(pr.pull.comments.filter((comment) => comment.id !== id));
@@ -73,7 +73,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
       // The token must not follow a link to another origin.
       const elsewhere = await startLoopback(() => ({ status: 200, body: [] }));
       forge.options.linkOrigin = elsewhere.origin;
-      await pr.push([runOf([fault("second")])]);
+      await pr.push([runOf([flaw("second")])]);
       const edited = await pr.comment().finally(() => elsewhere.stop());
       forge.options.linkOrigin = "";
       expect(edited).toMatchObject({ id, body: expect.stringContaining("second") });
@@ -85,14 +85,14 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
 
   test.sequential("a deleted comment is written anew, and a double is removed", async () => {
     const pr = await open();
-    await pr.push([runOf([fault("first")])]);
+    await pr.push([runOf([flaw("first")])]);
     const { id } = await pr.comment();
     pr.pull.comments = [];
-    await pr.push([runOf([fault("first")])]);
+    await pr.push([runOf([flaw("first")])]);
     const anew = await pr.comment();
     expect(anew.id).not.toBe(id);
     forges[name].addComment(pr.pull, anew.author, anew.body);
-    await pr.push([runOf([fault("first")])]);
+    await pr.push([runOf([flaw("first")])]);
     expect(await pr.comment()).toEqual(anew);
     expect(forges[name].statusesOf(pr.pull.head)).toHaveLength(1);
   });
@@ -115,7 +115,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
         { on: CREATE, reply: { status: 403, headers: usedUp, body: { message: "API rate limit exceeded" } } },
         { on: CREATE, reply: { status: 502, body: "<h1>Bad Gateway</h1>" }, takesEffect: true },
       );
-      await pr.push([runOf([fault("added")])]);
+      await pr.push([runOf([flaw("added")])]);
       expect((await pr.comment()).body).toContain("added");
       expect(pr.status().state).toBe(FAILED);
       const heard = forge.heard.slice(from);
@@ -133,7 +133,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
       const [pr, other] = [await open(), await open()];
       const body = { message: "Resource not accessible by personal access token" };
       forges[name].troubles.push({ on: CREATE, reply: { status: 403, body } });
-      await pr.push([runOf([fault("added")])]);
+      await pr.push([runOf([flaw("added")])]);
       const failing = await until(async () =>
         (await deliveriesOf(board, pr.slug)).find(({ failures }) => failures > 0),
       );
@@ -151,7 +151,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
 
   test.sequential("5,000 findings are counted in one comment that fits", async () => {
     const pr = await open();
-    await pr.push([runOf(Array.from({ length: 5000 }, (_, i) => fault(`kernel_${i}`)))]);
+    await pr.push([runOf(Array.from({ length: 5000 }, (_, i) => flaw(`kernel_${i}`)))]);
     const { body } = await pr.comment();
     expect(body.length).toBeLessThanOrEqual(65_536);
     expect(body).toMatch(/5,000 new findings[^]*4,950 more on the board/);
@@ -162,7 +162,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
     const pr = await open();
     const nasty = "@octocat #123 !4 `a` | **b** [c](http://127.0.0.1/c) <img src=x> </details> :smile:\n/close";
     const frames = [{ function: "__k__ @all #7", file: `src/${nasty}.cu`, line: 3 }];
-    const site = fault("k", 3, 1, { stacks: [{ role: "device", label: "Device", frames }] });
+    const site = flaw("k", 3, 1, { stacks: [{ role: "device", label: "Device", frames }] });
     await pr.push([runOf([site], { target: nasty, reasons: [{ code: "timed-out", message: nasty }] })]);
     const { prose, text, html, links, types } = readMarkdown((await pr.comment()).body);
     expect(prose).not.toMatch(/[@#!*<`|/]|:smile:/);
@@ -184,14 +184,14 @@ describe("what the comment follows", () => {
   test("shards and tools combine, a missing shard is incomplete, and a re-run replaces its try", async () => {
     const pr = await open();
     const shard = (index: number) => ({ shard: { index, count: 3 } });
-    await pr.pushMain([runOf([fault("old")])]);
+    await pr.pushMain([runOf([flaw("old")])]);
     await pr.push([runOf([])], shard(1));
     expect((await pr.comment()).body).toMatch(
       /Raceboard: Incomplete, 2 shards missing[^]*Shards 2, 3 of 3 under memcheck/,
     );
     expect(pr.status().state).toBe("pending");
 
-    await pr.push([runOf([fault("old")])], shard(2));
+    await pr.push([runOf([flaw("old")])], shard(2));
     await pr.push([runOf([], CRASHED)], shard(3));
     await pr.push([runOf([], { tool: "racecheck" })]);
     expect((await pr.comment()).body).toMatch(/Incomplete, 1 known, 1 run cut short[^]*under memcheck, racecheck/);
@@ -206,7 +206,7 @@ describe("what the comment follows", () => {
     const pr = await open();
     const earlier = newCommit();
     await pr.push([runOf([])]);
-    await pr.push([runOf([fault("stale")])], { commit: earlier });
+    await pr.push([runOf([flaw("stale")])], { commit: earlier });
     expect((await pr.comment()).body).toContain("No new findings");
     pr.pull.head = earlier;
     await pr.push([runOf([], { target: "io" })]);
@@ -215,15 +215,15 @@ describe("what the comment follows", () => {
 
   test("merges, reviews and the default branch change what gates with no new push, until the request is closed", async () => {
     const pr = await open();
-    const [old] = (await pr.pushMain([runOf([fault("old")])])).findings;
-    const [renamed, harmless] = (await pr.push([runOf([fault("renamed"), fault("harmless"), fault("landed")])]))
+    const [old] = (await pr.pushMain([runOf([flaw("old")])])).findings;
+    const [renamed, harmless] = (await pr.push([runOf([flaw("renamed"), flaw("harmless"), flaw("landed")])]))
       .findings;
     const findings = `/projects/${pr.slug}/findings`;
     expect((await pr.comment()).body).toContain("3 new findings, 1 fixed\n");
 
     await board.api("POST", `${findings}/${old.id}/merge`, { findings: [{ id: renamed.id }] });
     expect((await pr.comment()).body).toContain("2 new findings, 1 known\n");
-    await pr.pushMain([runOf([fault("landed")])]);
+    await pr.pushMain([runOf([flaw("landed")])]);
     expect((await pr.comment()).body).toContain("1 new finding, 2 known\n");
     await board.api("PATCH", `${findings}/${harmless.id}`, { review: "intended" });
     const last = await pr.comment();
@@ -237,7 +237,7 @@ describe("what the comment follows", () => {
 
   test("a suppression turns the status green, and its removal red again", async () => {
     const pr = await open();
-    await pr.push([runOf([fault("noisy")])]);
+    await pr.push([runOf([flaw("noisy")])]);
     await pr.comment();
     const rules = `/projects/${pr.slug}/suppressions`;
     const { body: rule } = await board.api("POST", rules, { function: "noisy", reason: "Reported upstream" });

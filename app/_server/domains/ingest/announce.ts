@@ -17,8 +17,10 @@ export interface Ingested {
   findings: Receipt["findings"];
   /** Those of `findings` that the board had never seen. */
   created: Receipt["findings"];
-  /** Those of `findings` that were fixed, and that this upload brought back to the default branch. */
-  regressed: Receipt["findings"];
+  /** Those of `findings` that this upload opened on the default branch, for the first time or again. */
+  opened: Receipt["findings"];
+  /** The ids of all findings, seen by it or not, that it made known or fixed, or the reverse. */
+  changed: number[];
 }
 
 /** Called once for each upload, after its findings and their statuses are written. Use only `tx`, and no network. */

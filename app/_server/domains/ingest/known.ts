@@ -1,10 +1,11 @@
+import type { Standing } from "@/core/evidence/known";
 import type { Anchor } from "@/core/identity/anchor";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Part } from "@/core/identity/parts";
-import type { Review, Status } from "@/core/vocabulary";
+import type { Status } from "@/core/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
-import { wasCommitted } from "../status/history";
+import { standingColumns } from "../status/seen";
 import type { Face, PreparedRun } from "./prepare";
 import type { RunPlace } from "./runs";
 
@@ -17,18 +18,15 @@ export interface Mark {
 }
 
 /** A finding, as ingest follows it through the runs of an upload. */
-export interface Tracked {
+export interface Tracked extends Standing {
   /** 0 until a new finding is stored. */
   id: number;
   fingerprint: string;
-  /** The finding that speaks for it, if it was merged. `status`, `review` and `openOnDefaultBranch` are that one's. */
+  /** The finding that speaks for it, if it was merged. `status` and the standing are that one's. */
   mergedIntoId: number | null;
   /** Set when it was split off another finding, and takes a part of whatever that one is matched with. */
   split: { from: number; part: Part } | null;
   status: Status;
-  review: Review;
-  /** As it stood before the upload. */
-  openOnDefaultBranch: boolean;
   face: Face;
   /** Its newest sighting with the default branch first, and its newest on any branch. */
   shown: Mark;
@@ -46,14 +44,9 @@ const markAt = (runColumn: string): Prisma.Sql => Prisma.sql`(
   FROM sightings s JOIN runs r ON r.id = s.run_id WHERE s.finding_id = f.id AND s.run_id = ${Prisma.raw(runColumn)})`;
 
 /** The project's findings that share a fingerprint with a bug of these runs, oldest first. */
-export async function loadKnown(
-  tx: Transaction,
-  projectId: number,
-  runs: PreparedRun[],
-  dirty: boolean,
-): Promise<Tracked[]> {
+export async function loadKnown(tx: Transaction, projectId: number, runs: PreparedRun[]): Promise<Tracked[]> {
   const fingerprints = [...new Set(runs.flatMap(({ bugs }) => bugs.map((bug) => bug.fingerprint)))];
-  const scope = { projectId, dirty, builds: [...new Set(runs.map(({ build }) => build))] };
+  const scope = { projectId, builds: [...new Set(runs.map(({ build }) => build))] };
   const known: Tracked[][] = [];
   for (const slice of slicesOf(fingerprints, FINGERPRINTS_A_STEP)) known.push(await readKnown(tx, scope, slice));
   return known.flat().sort((a, b) => a.id - b.id);
@@ -61,7 +54,7 @@ export async function loadKnown(
 
 function readKnown(
   tx: Transaction,
-  { projectId, dirty, builds }: { projectId: number; dirty: boolean; builds: string[] },
+  { projectId, builds }: { projectId: number; builds: string[] },
   fingerprints: string[],
 ): Promise<Tracked[]> {
   // A project that has grown since it was last analysed seems small, and the planner would read all of it.
@@ -70,8 +63,7 @@ function readKnown(
       SELECT id, project_id, fingerprint, fingerprint_version, merged_into_id, split_from_id, split_rule,
         kind, title, file, line, symbol, search, shown_run_id, last_run_id
       FROM findings WHERE fingerprint = ANY(${fingerprints}::text[]))
-    SELECT f.id, f.fingerprint, f.merged_into_id AS "mergedIntoId", root.status, root.review,
-      root.on_default_branch AND root.status <> 'fixed' AND (${dirty} OR ${wasCommitted("root")}) AS "openOnDefaultBranch",
+    SELECT f.id, f.fingerprint, f.merged_into_id AS "mergedIntoId", root.status, ${standingColumns("root")},
       CASE WHEN f.split_from_id IS NOT NULL
         THEN json_build_object('from', f.split_from_id, 'part', f.split_rule) END AS split,
       json_build_object('kind', f.kind, 'title', f.title, 'file', f.file, 'line', f.line,

@@ -1,4 +1,5 @@
 // The part of ingest that needs no database, done before the transaction so that it holds no lock.
+import { endingOf } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
 import { digest } from "@/core/identity/digest";
 import { locationFrame } from "@/core/identity/frames";
@@ -53,7 +54,7 @@ export interface PreparedUpload {
 
 export interface PreparedRun {
   run: RunFacts;
-  verdict: Verdict;
+  verdict: Verdict & { faulted: boolean };
   /** The scope of its sites' PCs. */
   build: string;
   /** Whether another run with this `build` ran the same code. */
@@ -72,7 +73,7 @@ function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedR
   const snippetAt = indexSnippets(snippets);
   return {
     run,
-    verdict: verdictOf({ sites, reasons: run.reasons }),
+    verdict: { ...verdictOf({ sites, reasons: run.reasons }), faulted: endingOf({ ...run, sites }).faulted },
     build: buildOf({ ...run, commit: upload.commit }),
     buildIsCertain: Boolean(run.buildId) || (upload.commit !== null && !upload.dirty),
     bugs: groupSites(sites, snippetAt).map((bug) => ({

@@ -1,6 +1,8 @@
+import type { Revision } from "@/core/evidence/history";
+import { isModified, type Place, placeOf, proofOf } from "@/core/evidence/place";
 import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
-import { type Placed, placeRevision } from "../status/revisions";
+import { findRevision, type Placed, placeRevision } from "../status/revisions";
 import type { PreparedRun, UploadFacts } from "./prepare";
 
 const RUNS_A_STEP = 100;
@@ -15,38 +17,49 @@ export interface RunPlace {
   startedAt: number;
 }
 
-export type StoredRun = PreparedRun & RunPlace;
+export type StoredRun = PreparedRun & RunPlace & { place: Place };
 
-/** Stores an upload's runs, and returns them in the same order with their ids. Only the default branch has revisions. */
+export interface StoredRuns {
+  /** In the upload's order. */
+  runs: StoredRun[];
+  /** Set when they are the default branch's. */
+  placed: Placed | null;
+  /** Set when they ran one of that branch's revisions, for whichever branch. */
+  revision: Revision | null;
+}
+
 export async function storeRuns(
   tx: Transaction,
   { project, upload, uploadId }: { project: Project; upload: UploadFacts; uploadId: number },
   runs: PreparedRun[],
-): Promise<{ runs: StoredRun[]; revision: Placed | null }> {
-  // A fork's pull request often comes from a branch with the default's name.
-  const branch = upload.branch ?? (upload.pr === null ? project.defaultBranch : null);
-  const onDefaultBranch = upload.pr === null && branch === project.defaultBranch;
+): Promise<StoredRuns> {
+  const { id: projectId, defaultBranch } = project;
+  const { branch, pr, commit, dirty = false } = upload;
+  const origin = { branch, pr, commit, dirty, proof: proofOf(upload) };
+  const withCommit = { where: { projectId, commit: { not: null } }, select: { id: true } };
+  const hadCommit = commit === null && (await tx.run.findFirst(withCommit)) !== null;
   const committedAt = upload.committedAt ? plausibleTime(upload.committedAt) : null;
-  const where = { projectId: project.id, uploadId, branch, onDefaultBranch, pr: upload.pr, commit: upload.commit };
   const stored = runs.map((prepared) => {
+    const place = placeOf({ ...origin, named: prepared.run.named ?? null }, { defaultBranch, hadCommit });
     const startedAt = plausibleTime(prepared.run.startedAt);
-    return { ...prepared, id: 0, onDefaultBranch, commit: upload.commit, committedAt, startedAt };
+    return { ...prepared, id: 0, place, onDefaultBranch: place === "default", commit, committedAt, startedAt };
   });
-  const startedAt = stored.reduce((first, run) => Math.min(first, run.startedAt), Infinity);
-  const place = { projectId: project.id, commit: upload.dirty ? null : upload.commit, committedAt, startedAt };
-  const revision = onDefaultBranch ? await placeRevision(tx, place) : null;
+  const own = stored.filter(({ onDefaultBranch }) => onDefaultBranch);
+  const startedAt = own.reduce((first, run) => Math.min(first, run.startedAt), Infinity);
+  const placed = own.length > 0 ? await placeRevision(tx, { projectId, commit, committedAt, startedAt }) : null;
   await assignIds(tx, "runs", stored);
   const rows = stored.map((run) => ({
-    ...where,
+    ...{ projectId, uploadId, ...origin },
     ...columnsOf(run),
     committedAt: committedAt === null ? null : new Date(committedAt),
-    dirty: upload.dirty ?? false,
-    revisionId: revision?.id,
+    onDefaultBranch: run.onDefaultBranch,
+    revisionId: run.onDefaultBranch ? placed?.id : null,
     shardIndex: upload.shard?.index,
     shardCount: upload.shard?.count,
   }));
   for (const data of slicesOf(rows, RUNS_A_STEP)) await tx.run.createMany({ data });
-  return { runs: stored, revision };
+  if (placed) return { runs: stored, placed, revision: { id: placed.id, at: placed.at } };
+  return { runs: stored, placed, revision: isModified(origin) ? null : await findRevision(tx, projectId, commit) };
 }
 
 /** Draws ids ahead of an insert, so that rows written in batches can refer to each other. */
@@ -70,7 +83,13 @@ function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
     ...verdict,
     ...run.machine,
     startedAt: new Date(startedAt),
-    filtered: run.filtered ?? false,
+    filtered: run.filtered ?? Object.keys(run.narrowing ?? {}).length > 0,
+    // A sender that says whether the target was named would have said what narrowed the run.
+    narrowing: run.narrowing ?? (run.named === undefined ? undefined : {}),
+    named: run.named,
+    formerTarget: run.formerTarget,
+    rankIndex: run.rank?.index,
+    rankCount: run.rank?.count,
     reportCount: bugs.reduce((sum, bug) => sum + bug.count, 0),
     findingCount: bugs.length,
     command: run.command ?? [],

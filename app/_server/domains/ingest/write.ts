@@ -1,8 +1,10 @@
 // Rows go to the database as one text, hundreds a statement: several times faster than Prisma's createMany.
 import { setImmediate } from "node:timers/promises";
+import type { Revision } from "@/core/evidence/history";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Transaction } from "@/app/_server/platform/db";
 import { jsonBatches, textBatches } from "@/app/_server/platform/pace";
+import { firstDerived } from "../status/arrival";
 import type { Tracked } from "./known";
 import type { Sighted } from "./match";
 import type { PreparedBug } from "./prepare";
@@ -11,11 +13,24 @@ import { assignIds } from "./runs";
 export const countOf = (sightings: Sighted[]): number => sightings.reduce((sum, { bug }) => sum + bug.count, 0);
 
 /** Stores findings with their sightings and sites, and gives the new ones their ids. */
-export async function writeFindings(tx: Transaction, projectId: number, seen: Map<Tracked, Sighted[]>): Promise<void> {
+export async function writeFindings(
+  tx: Transaction,
+  projectId: number,
+  seen: Map<Tracked, Sighted[]>,
+  revision: Revision | null,
+): Promise<void> {
   const unnumbered = [...seen.keys()].filter(({ id }) => id === 0);
   await assignIds(tx, "findings", unnumbered);
   const entries = [...seen];
-  const findings = rowsOf(entries, (finding, sightings) => [findingRow(projectId, finding, sightings)]);
+  const findings = rowsOf(entries, (finding, sightings) => [
+    {
+      ...findingRow(projectId, finding, sightings),
+      ...firstDerived(
+        sightings.map(({ run }) => run),
+        revision,
+      ),
+    },
+  ]);
   await inBatches(jsonBatches(findings), (rows) => upsertFindings(tx, rows));
   await writeSightings(
     tx,

@@ -1,11 +1,16 @@
-import type { Kind } from "@/core/kinds";
+import { Checks } from "@/core/evidence/checks";
+import { isModified } from "@/core/evidence/place";
+import { type Change, changeOf } from "@/core/evidence/views";
+import { groupBy } from "@/core/group";
 import type { Location } from "@/core/schema/upload";
-import { couldHaveSeen } from "@/core/status/could-have-seen";
 import type { Review } from "@/core/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
+import { forEachPaced } from "@/app/_server/platform/pace";
 import { locationOf } from "../findings/location";
 import { findRuns, typedRun, type StoredRun } from "../runs";
+import { loadFamilies } from "../status/history";
+import { evidenceRun, MODIFIED } from "../status/runs";
 
 /** The runs that one side of a comparison stands for, or why there are none. */
 export type Side = { runs: StoredRun[] } | { problem: string };
@@ -22,14 +27,16 @@ export async function findSide(project: Project, given: string): Promise<Side> {
   const commits = await commitsNamed(project, name);
   if (commits.length > 1) return { problem: `Several commits start with ${name}.` };
   if (!commits[0]) return { problem: `No run has the commit or branch ${name}. Write a run as #12.` };
-  const runs = await getDb().run.findMany({ where: { projectId: project.id, commit: commits[0], dirty: false } });
-  return runs.length > 0 ? { runs: runs.map(typedRun) } : { problem: `Every run at ${name} had uncommitted changes.` };
+  const stored = await getDb().run.findMany({ where: { projectId: project.id, commit: commits[0] } });
+  const runs = stored.map(typedRun).filter((run) => !isModified(run));
+  return runs.length > 0 ? { runs } : { problem: `Every run at ${name} had uncommitted changes.` };
 }
 
 async function commitsNamed({ id: projectId, defaultBranch }: Project, name: string): Promise<string[]> {
   const select = { commit: true };
   const named =
     (await getDb().run.findFirst({ where: { projectId, commit: name }, select })) ??
+    (name === defaultBranch ? (await newestRevisions(projectId, 1))[0] : undefined) ??
     (await getDb().run.findFirst({
       // A fork's pull request often comes from a branch with the default's name.
       where: { projectId, branch: name, commit: { not: null }, ...(name === defaultBranch && { pr: null }) },
@@ -42,9 +49,6 @@ async function commitsNamed({ id: projectId, defaultBranch }: Project, name: str
   return groups.flatMap(({ commit }) => commit ?? []);
 }
 
-/** A finding that one side lacks is `added` or `gone` only if that side's runs could have seen it. */
-export type Change = "added" | "gone" | "unchecked-before" | "unchecked-after" | "kept";
-
 export interface ComparedFinding {
   id: number;
   title: string;
@@ -53,47 +57,63 @@ export interface ComparedFinding {
   change: Change;
 }
 
-interface Seen {
-  id: number;
-  title: string;
-  file: string | null;
-  line: number | null;
-  review: Review;
-  /** Findings that were merged may be of several kinds. */
-  sightings: { runId: number; kind: Kind }[];
+export async function compareRuns(before: StoredRun[], after: StoredRun[]): Promise<ComparedFinding[]> {
+  const runIds = [...before, ...after].map(({ id }) => id);
+  const findings = await getDb().$queryRaw<(Omit<ComparedFinding, "location" | "change"> & Face)[]>`
+    SELECT id, title, file, line, review FROM findings WHERE id IN (
+      SELECT coalesce(own.merged_into_id, own.id) FROM sightings s JOIN findings own ON own.id = s.finding_id
+      WHERE s.run_id = ANY(${runIds}::int[]))
+    ORDER BY id`;
+  const [then, now] = [new Checks(before.map(evidenceRun)), new Checks(after.map(evidenceRun))];
+  const families = await loadFamilies(
+    getDb(),
+    findings.map(({ id }) => id),
+    runIds,
+  );
+  const changes = new Map<number, Change>();
+  await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
+    const change = changeOf(alike[0]?.members ?? [], then, now);
+    for (const { id } of alike) changes.set(id, change);
+  });
+  return findings.flatMap(({ file, line, ...finding }) => {
+    const change = changes.get(finding.id);
+    return change ? { ...finding, location: locationOf({ file, line }), change } : [];
+  });
 }
 
-export async function compareRuns(before: StoredRun[], after: StoredRun[]): Promise<ComparedFinding[]> {
-  const findings = await getDb().$queryRaw<Seen[]>`
-    SELECT f.id, f.title, f.file, f.line, f.review,
-      json_agg(json_build_object('runId', s.run_id, 'kind', own.kind)) AS sightings
-    FROM sightings s
-    JOIN findings own ON own.id = s.finding_id
-    JOIN findings f ON f.id = coalesce(own.merged_into_id, own.id)
-    WHERE s.run_id = ANY(${[...before, ...after].map(({ id }) => id)})
-    GROUP BY f.id ORDER BY f.id`;
-  return findings.map(({ file, line, sightings, ...finding }) => {
-    const sawIt = (runs: StoredRun[]): (StoredRun & { kind: Kind })[] =>
-      sightings.flatMap(({ runId, kind }) => runs.filter(({ id }) => id === runId).map((run) => ({ ...run, kind })));
-    const checked = (runs: StoredRun[], witnesses: (StoredRun & { kind: Kind })[]): boolean =>
-      witnesses.every((witness) => runs.some((run) => couldHaveSeen(run, witness)));
-    const [then, now] = [sawIt(before), sawIt(after)];
-    let change: Change = "kept";
-    if (then.length === 0) change = checked(before, now) ? "added" : "unchecked-before";
-    if (now.length === 0) change = checked(after, then) ? "gone" : "unchecked-after";
-    return { ...finding, location: locationOf({ file, line }), change };
+type Face = Parameters<typeof locationOf>[0];
+
+function newestRevisions(projectId: number, take: number): Promise<{ commit: string | null }[]> {
+  const where = { projectId, commit: { not: null } };
+  return getDb().revision.findMany({
+    where,
+    orderBy: [{ at: "desc" }, { id: "desc" }],
+    take,
+    select: { commit: true },
   });
 }
 
 const MOST_SUGGESTIONS = 30;
+const RECENT_RUNS = 5000;
 
-/** The commits that ran most recently, newest first. */
-export async function recentCommits(project: Project): Promise<string[]> {
-  const groups = await getDb().run.groupBy({
-    by: ["commit"],
-    where: { projectId: project.id, commit: { not: null }, dirty: false },
-    orderBy: { _max: { id: "desc" } },
-    take: MOST_SUGGESTIONS,
-  });
-  return groups.flatMap(({ commit }) => commit ?? []);
+/** The default branch's newest commits and then the other branches', each in the order of the code, newest first. */
+export async function recentCommits({ id }: Project): Promise<{ own: string[]; others: string[] }> {
+  const [own, others] = await Promise.all([
+    newestRevisions(id, MOST_SUGGESTIONS),
+    getDb().$queryRaw<{ commit: string }[]>`
+      SELECT commit FROM (SELECT * FROM runs WHERE project_id = ${id} ORDER BY started_at DESC LIMIT ${RECENT_RUNS}) r
+      WHERE commit IS NOT NULL AND NOT ${MODIFIED}
+        AND NOT EXISTS (SELECT FROM revisions v WHERE v.project_id = ${id} AND v.commit = r.commit)
+      GROUP BY 1 ORDER BY coalesce(min(committed_at), min(started_at)) DESC, min(id) DESC LIMIT ${MOST_SUGGESTIONS}`,
+  ]);
+  return { own: own.flatMap(({ commit }) => commit ?? []), others: others.map(({ commit }) => commit) };
+}
+
+/** The default branch's last step. If it has only one commit, that against the newest of another branch. */
+export function defaultSides({ own, others }: { own: string[]; others: string[] }): {
+  before?: string;
+  after?: string;
+} {
+  const [after, before] = own.length > 1 ? own : [...others.slice(0, 2 - own.length), ...own];
+  return { before, after };
 }

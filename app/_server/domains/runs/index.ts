@@ -1,4 +1,4 @@
-import type { Reason, Run as UploadedRun } from "@/core/schema/upload";
+import type { Proof, Reason, Run as UploadedRun } from "@/core/schema/upload";
 import type { Outcome } from "@/core/vocabulary";
 import { getDb, Prisma, type Project, type Run } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
@@ -11,7 +11,9 @@ export interface Slice {
 }
 
 /** A stored run, with its words and JSON columns typed. */
-export type StoredRun = Omit<Run, "source" | "reasons" | "counters" | "settings"> & {
+export type StoredRun = Omit<Run, "source" | "reasons" | "counters" | "settings" | "narrowing" | "proof"> & {
+  narrowing: Record<string, string> | null;
+  proof: Proof;
   source: UploadedRun["source"];
   reasons: Reason[];
   counters: Record<string, number>;

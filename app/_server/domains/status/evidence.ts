@@ -1,63 +1,78 @@
 // Why a finding has its status, for its page and the API.
-import { isSampled, settingsNeeded, shardOf } from "@/core/status/could-have-seen";
-import type { Revision } from "@/core/status/history";
-import { judge, lastGoodBefore } from "@/core/status/judge";
-import { cleanRunsNeeded, type Lane } from "@/core/status/lane";
+import { History, type Revision } from "@/core/evidence/history";
+import { judge, lastGood } from "@/core/evidence/judge";
+import { isSampled, needsOf } from "@/core/evidence/needs";
+import { shardOf } from "@/core/evidence/run";
+import { cleanChecksNeeded, type Watch } from "@/core/evidence/watch";
 import { getDb, type Project } from "@/app/_server/platform/db";
-import type { FindingItem } from "../findings/list";
-import { loadFamilies, loadHistory } from "./history";
+import { loadFamilies, loadHistory, loadRetirements } from "./history";
 import { type Matrix, readMatrix } from "./matrix";
 
 /** How far before the first sighting to look for a good commit. */
-const EARLIER_RUNS = 1000;
+const EARLIER_REVISIONS = 200;
 
 export interface Landmark {
-  /** Null for an upload with no commit, or with uncommitted changes. */
+  /** Null for an upload with no commit. */
   commit: string | null;
   at: Date;
 }
 
-export interface LaneEvidence extends Pick<Lane, "hits" | "misses" | "clean"> {
+export interface WatchEvidence extends Pick<Watch, "hits" | "misses" | "clean"> {
   target: string;
   tool: string | null;
   gpu: string | null;
   shard: string | null;
   /** What a run must have turned on. */
   settings: string[];
+  /** What a run may leave out, because the sighting did. */
+  narrowing: Record<string, string>;
   sampled: boolean;
   needed: number;
 }
 
 export interface FindingEvidence {
+  /** Otherwise `lanes` tell of runs that nothing proves to be the default branch's. */
+  onDefaultBranch: boolean;
   lastGood: Landmark | null;
   firstBad: Landmark | null;
   fixedIn: Landmark | null;
-  lanes: LaneEvidence[];
+  lanes: WatchEvidence[];
   matrix: Matrix;
 }
 
-export async function readEvidence(project: Project, finding: FindingItem): Promise<FindingEvidence> {
-  const families = await loadFamilies(getDb(), [Number(finding.id)]);
-  const members = families.flatMap((family) => family.members);
-  const runs = await loadHistory(getDb(), project.id, families, EARLIER_RUNS);
-  const { lanes, firstBad, fixedIn } = judge(members, runs);
-  const [good, bad, fixed, matrix] = await Promise.all([
-    landmarkOf(firstBad && lastGoodBefore(firstBad, members, runs)),
-    landmarkOf(firstBad?.run.revision),
-    landmarkOf(fixedIn),
-    readMatrix(project, finding, { from: firstBad?.run.revision, to: fixedIn }),
+export async function readEvidence(project: Project, finding: { id: string }): Promise<FindingEvidence> {
+  const [families, retirements] = await Promise.all([
+    loadFamilies(getDb(), [Number(finding.id)]),
+    loadRetirements(getDb(), project.id),
   ]);
-  return { lastGood: good, firstBad: bad, fixedIn: fixed, lanes: lanes.map(describeLane), matrix };
+  const members = families.flatMap((family) => family.members);
+  const history = new History(await loadHistory(getDb(), project.id, families, EARLIER_REVISIONS));
+  const judgement = judge(members, history, retirements);
+  const span = judgement.spans.at(-1);
+  const [good, firstBad, fixedIn, matrix] = await Promise.all([
+    landmarkOf(lastGood(judgement, members, history)),
+    landmarkOf(span?.from.revision),
+    landmarkOf(span?.end?.fixed.revision),
+    readMatrix(project, families, history, judgement.onDefaultBranch ? span : undefined),
+  ]);
+  const { onDefaultBranch, watches } = judgement;
+  return { onDefaultBranch, lastGood: good, firstBad, fixedIn, lanes: watches.map(describeWatch), matrix };
 }
 
+/** A draft has none. */
 async function landmarkOf(revision: Revision | null | undefined): Promise<Landmark | null> {
   if (!revision) return null;
   return getDb().revision.findUnique({ where: { id: revision.id }, select: { commit: true, at: true } });
 }
 
-function describeLane(lane: Lane): LaneEvidence {
-  const { seen, hits, misses, clean } = lane;
-  const { target, tool, gpu } = seen;
-  const needs = { settings: settingsNeeded(seen), sampled: isSampled(seen), needed: cleanRunsNeeded(lane) };
-  return { target, tool, gpu, shard: shardOf(seen), hits, misses, clean, ...needs };
+function describeWatch(watch: Watch): WatchEvidence {
+  const { sighting, hits, misses, clean } = watch;
+  const { scope, run } = sighting;
+  return {
+    ...{ target: scope.target, tool: scope.tool, gpu: scope.gpu, shard: shardOf(run), hits, misses, clean },
+    settings: needsOf(scope, sighting).flatMap(({ words }) => words ?? []),
+    narrowing: scope.narrowing ?? {},
+    sampled: isSampled(scope, sighting),
+    needed: cleanChecksNeeded(watch),
+  };
 }

@@ -1,15 +1,22 @@
-// Reads what core/status judges by.
-import type { HistoryRun, Member } from "@/core/status/history";
+// Reads what core/evidence judges a finding by.
+import type { Member } from "@/core/evidence/checks";
+import { draftRevision, type PlacedRun } from "@/core/evidence/history";
+import type { Retirement, Span } from "@/core/evidence/judge";
+import { natureOf } from "@/core/evidence/needs";
+import type { Kind } from "@/core/kinds";
+import type { Access } from "@/core/schema/report";
 import type { Status } from "@/core/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
+import { type LoadedRun, loadRuns, MODIFIED } from "./runs";
 
 /** A finding, with those merged into it. */
 export interface Family {
   id: number;
   status: Status;
   fixedAt: Date | null;
+  onDefaultBranch: boolean;
+  spans: Span[] | null;
   targets: string[];
-  tools: string[];
   members: Member[];
 }
 
@@ -17,85 +24,77 @@ export interface Family {
 export const familyOf = (id: number): Prisma.Sql =>
   Prisma.sql`(SELECT id FROM findings WHERE id = ${id} OR merged_into_id = ${id})`;
 
-/**
- * Whether a commit of the default branch showed the finding of this name. Until then it is known only to runs with
- * uncommitted changes, or trying a change out on that branch would let its pull request pass.
- * Subqueries keep it to lookups by key: a join may read all of a run's sightings for each finding.
- */
-export const wasCommitted = (finding: string): Prisma.Sql => Prisma.sql`EXISTS (
-  SELECT FROM unnest(${Prisma.raw(finding)}.id || ARRAY(
-    SELECT id FROM findings WHERE merged_into_id = ${Prisma.raw(finding)}.id)) cm(id)
-  WHERE (SELECT true FROM sightings cs WHERE cs.finding_id = cm.id
-    AND (SELECT on_default_branch AND NOT dirty FROM runs WHERE id = cs.run_id) LIMIT 1))`;
+type Row = Omit<Family, "members"> & {
+  members: { kind: Kind; accesses: Access[] | null; tools: string[]; runIds: number[] }[];
+};
 
-export function loadFamilies(tx: Transaction, ids: number[]): Promise<Family[]> {
-  return tx.$queryRaw<Family[]>`
-    SELECT f.id, f.status, f.fixed_at AS "fixedAt", f.targets, f.tools, (
+/** With `runIds`, their members tell only of those runs. */
+export async function loadFamilies(tx: Transaction, ids: number[], runIds?: number[]): Promise<Family[]> {
+  const among = runIds ? Prisma.sql`AND run_id = ANY(${runIds}::int[])` : Prisma.empty;
+  const rows = await tx.$queryRaw<Row[]>`
+    SELECT f.id, f.status, f.fixed_at AS "fixedAt", f.on_default_branch AS "onDefaultBranch", f.spans, f.targets, (
       SELECT json_agg(json_build_object('kind', m.kind, 'tools', m.tools,
-        'runIds', ARRAY(SELECT run_id FROM sightings WHERE finding_id = m.id ORDER BY run_id)) ORDER BY m.id)
+        'accesses', (SELECT sites -> 0 -> 'report' -> 'accesses' FROM sightings
+          WHERE m.kind = 'host-race' AND finding_id = m.id AND run_id = m.shown_run_id),
+        'runIds', ARRAY(SELECT run_id FROM sightings WHERE finding_id = m.id ${among} ORDER BY run_id)) ORDER BY m.id)
       FROM findings m WHERE m.id = f.id OR m.merged_into_id = f.id) AS members
-    FROM findings f WHERE f.id = ANY(${ids}::int[])`;
+    FROM findings f WHERE f.id = ANY(${ids}::int[]) ORDER BY f.id`;
+  return rows.map(({ members, ...family }) => ({
+    ...family,
+    members: members.map(({ kind, accesses, ...member }) => ({
+      ...natureOf({ kind, accesses: accesses ?? [] }),
+      ...member,
+    })),
+  }));
 }
 
-/**
- * The default branch's runs that bear on these findings: those since the first of them was seen, and the `before`
- * newest from earlier.
- */
+export const runIdsOf = (families: Family[]): number[] => [
+  ...new Set(families.flatMap(({ members }) => members.flatMap(({ runIds }) => runIds))),
+];
+
+/** The ids of the runs that bear on these targets. Any shard's run tells that the shard has reported. */
+export function runsAt(projectId: number, targets: string[], where: Prisma.Sql): Prisma.Sql {
+  const ways = [
+    Prisma.sql`r.target = ANY(${targets}::text[])`,
+    Prisma.sql`r.former_target = ANY(${targets}::text[])`,
+    Prisma.sql`r.shard_count IS NOT NULL`,
+  ];
+  const select = (way: Prisma.Sql): Prisma.Sql =>
+    Prisma.sql`SELECT r.id FROM runs r WHERE r.project_id = ${projectId} AND ${way} AND ${where}`;
+  return Prisma.join(ways.map(select), " UNION ");
+}
+
+/** The runs that bear on these findings: those since the first of them was seen, and of `before` revisions more. */
 export async function loadHistory(
   tx: Transaction,
   projectId: number,
   families: Family[],
   before = 0,
-): Promise<HistoryRun[]> {
-  const all = <T>(pick: (family: Family) => T[]): T[] => [...new Set(families.flatMap(pick))];
-  const sighted = all(({ members }) => members.flatMap(({ runIds }) => runIds));
-  const runs = Prisma.sql`
-    SELECT r.id, r.target, r.tool, r.gpu, r.settings, r.complete, r.filtered, r.dirty, r.shard_index, r.shard_count,
-      r.source, r.upload_id, r.started_at, r.revision_id, v.at
-    FROM runs r JOIN revisions v ON v.id = r.revision_id
-    WHERE r.project_id = ${projectId} AND r.target = ANY(${all(({ targets }) => targets)}::text[])
-      AND (r.tool IS NULL OR r.tool = ANY(${all(({ tools }) => tools)}::text[]))`;
-  const batches = await tx.$queryRaw<Batch[]>`
-    WITH first AS (
-      SELECT min(v.at) AS at FROM runs r JOIN revisions v ON v.id = r.revision_id WHERE r.id = ANY(${sighted}::int[]))
-    SELECT target, tool, gpu, settings, complete, filtered, dirty, source,
-      shard_index AS "shardIndex", shard_count AS "shardCount",
-      array_to_json(array_agg(ARRAY[id, upload_id, revision_id,
-        round(date_part('epoch', at) * 1000)::int8, round(date_part('epoch', started_at) * 1000)::int8]))::text AS runs
-    FROM ((${runs} AND v.at >= (SELECT at FROM first))
-      UNION ALL (${runs} AND v.at < (SELECT at FROM first) ORDER BY v.at DESC, v.id DESC LIMIT ${before})) r
-    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`;
-  return withShardsCounted(tx, batches.flatMap(runsOf));
+): Promise<PlacedRun[]> {
+  // Visitors and drafts count for what they saw, and for nothing else.
+  const sighted = Prisma.sql`
+    SELECT r.id, r.on_default_branch, coalesce(v.at, r.started_at) AS at
+    FROM runs r JOIN projects p ON p.id = r.project_id LEFT JOIN revisions v ON v.id = coalesce(r.revision_id, (
+      SELECT id FROM revisions WHERE project_id = r.project_id AND commit = r.commit AND NOT ${MODIFIED}))
+    WHERE r.id = ANY(${runIdsOf(families)}::int[])
+      AND (v.id IS NOT NULL OR r.pr IS NULL AND coalesce(r.branch, p.default_branch) = p.default_branch)`;
+  const [{ since, guests }] = await tx.$queryRaw<[{ since: Date | null; guests: number[] | null }]>`
+    SELECT min(at) AS since, array_agg(id) FILTER (WHERE NOT on_default_branch) AS guests FROM (${sighted}) s`;
+  if (since === null) return [];
+  const revisions = Prisma.sql`r.revision_id IN (
+    SELECT id FROM revisions WHERE project_id = ${projectId} AND at >= ${since}
+    UNION ALL (SELECT id FROM revisions WHERE project_id = ${projectId} AND at < ${since} ORDER BY at DESC LIMIT ${before}))`;
+  const targets = [...new Set(families.flatMap((family) => family.targets))];
+  const ids = Prisma.sql`${runsAt(projectId, targets, revisions)} UNION SELECT unnest(${guests ?? []}::int[])`;
+  return (await loadRuns(tx, ids)).map(place);
 }
 
-/** Runs that were set up alike and ended alike. A target has thousands, and a row for each would double the time. */
-interface Batch extends Omit<HistoryRun, "id" | "revision" | "startedAt" | "attempt" | "allShardsRan"> {
-  source: string;
-  /** `BatchedRun[]` as JSON. */
-  runs: string;
+function place(run: LoadedRun): PlacedRun {
+  const role = run.onDefaultBranch ? "own" : run.revision ? "visitor" : "draft";
+  return Object.assign(run, { role, revision: run.revision ?? draftRevision(run) } as const);
 }
 
-type BatchedRun = [id: number, uploadId: number, revisionId: number, revisionAt: number, startedAt: number];
-
-function runsOf({ source, runs, ...alike }: Batch): HistoryRun[] {
-  return (JSON.parse(runs) as BatchedRun[]).map(([id, uploadId, revisionId, at, startedAt]) => ({
-    id,
-    startedAt,
-    revision: { id: revisionId, at },
-    attempt: source === "run" ? `run ${id}` : `upload ${uploadId}`,
-    allShardsRan: alike.shardCount === null,
-    ...alike,
-  }));
-}
-
-async function withShardsCounted(tx: Transaction, runs: HistoryRun[]): Promise<HistoryRun[]> {
-  const revisions = new Set(runs.flatMap(({ allShardsRan, revision }) => (allShardsRan ? [] : revision.id)));
-  if (revisions.size === 0) return runs;
-  const whole = await tx.$queryRaw<{ id: number; tool: string | null; count: number }[]>`
-    SELECT revision_id AS id, tool, shard_count AS count FROM runs WHERE revision_id = ANY(${[...revisions]}::int[])
-    GROUP BY 1, 2, 3 HAVING count(DISTINCT shard_index) = shard_count`;
-  const keys = new Set(whole.map(({ id, tool, count }) => `${id} ${tool} ${count}`));
-  return runs.map((run) =>
-    keys.has(`${run.revision.id} ${run.tool} ${run.shardCount}`) ? { ...run, allShardsRan: true } : run,
-  );
+export async function loadRetirements(tx: Transaction, projectId: number): Promise<Retirement[]> {
+  const rows = await tx.retirement.findMany({ where: { projectId } });
+  return rows.map(({ kind, name, at }) => ({ kind, name, at: at.getTime() }));
 }

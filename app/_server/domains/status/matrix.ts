@@ -1,12 +1,15 @@
 // The GPU × toolkit table.
+import { Checks, type Member } from "@/core/evidence/checks";
+import { compareRevisions, type History } from "@/core/evidence/history";
+import type { Span } from "@/core/evidence/judge";
+import type { Run } from "@/core/evidence/run";
+import { missesIn } from "@/core/evidence/views";
 import { groupBy } from "@/core/group";
-import { couldHaveSeen, type Witness } from "@/core/status/could-have-seen";
-import type { Revision } from "@/core/status/history";
-import { getDb, type Project } from "@/app/_server/platform/db";
-import type { FindingItem } from "../findings/list";
-import { familyOf } from "./history";
+import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
+import { type Family, runIdsOf } from "./history";
+import { loadRuns, MODIFIED } from "./runs";
 
-/** The project's newest runs name the rows and columns, so that retired machines drop out. */
+/** The project's newest runs name the rows and columns, so that machines that no longer run drop out. */
 const RECENT_RUNS = 5000;
 
 interface Machine {
@@ -28,29 +31,54 @@ export interface Matrix {
   cells: Cell[];
 }
 
-type Tally = Witness & Machine & { saw: boolean; runs: number };
-
-/** The stretch of the default branch in which the bug was there. */
-interface Lifetime {
-  from: Revision | undefined;
-  to: Revision | null;
+/** `span` is the last stretch of the default branch that had the bug. */
+export async function readMatrix(project: Project, families: Family[], history: History, span?: Span): Promise<Matrix> {
+  const saw = new Set(runIdsOf(families));
+  const [branches, recent] = await Promise.all([otherBranches(project, families), recentMachines(project)]);
+  const revisions = [...withTheBug(history, [...saw], span), ...branches];
+  const members: Member[] = families.flatMap((family) => family.members);
+  const seen = revisions.flatMap(({ runs }) => runs.filter(({ id }) => saw.has(id)));
+  const missed = missesIn(revisions, members);
+  const axis = (name: keyof Machine): (string | null)[] => {
+    const counted = [...seen, ...missed].map((run) => run[name]);
+    return [...new Set([...counted, ...recent.flatMap((run) => run[name] ?? [])])].sort(byName);
+  };
+  const [gpus, toolkits] = [axis("gpu"), axis("toolkit")];
+  const [seenOn, missedOn] = [groupBy<Run, string>(seen, keyOf), groupBy(missed, keyOf)];
+  const cellOf = (machine: Machine): Cell => ({
+    ...machine,
+    seen: seenOn.get(keyOf(machine))?.length ?? 0,
+    notSeen: missedOn.get(keyOf(machine))?.length ?? 0,
+  });
+  return { gpus, toolkits, cells: gpus.flatMap((gpu) => toolkits.map((toolkit) => cellOf({ gpu, toolkit }))) };
 }
 
-export async function readMatrix(project: Project, finding: FindingItem, lifetime: Lifetime): Promise<Matrix> {
-  const [tallies, recent] = await Promise.all([tallyRuns(project, finding, lifetime), recentMachines(project)]);
-  const sightings = tallies.filter(({ saw }) => saw);
-  const counts = (run: Tally): boolean =>
-    run.saw ||
-    sightings.some((seen) =>
-      couldHaveSeen(run, { ...seen, tool: seen.tool ?? run.tool, kind: finding.kind, gpu: null }),
-    );
-  const counted = tallies.filter(counts);
-  const axis = (name: keyof Machine): (string | null)[] =>
-    [...new Set([...counted.map((run) => run[name]), ...recent.flatMap((run) => run[name] ?? [])])].sort(byName);
-  const [gpus, toolkits] = [axis("gpu"), axis("toolkit")];
-  const byMachine = groupBy(counted, keyOf);
-  const cells = gpus.flatMap((gpu) => toolkits.map((toolkit) => ({ gpu, toolkit })));
-  return { gpus, toolkits, cells: cells.map((machine) => cellOf(machine, byMachine.get(keyOf(machine)))) };
+/** A run from before the bug or after it says nothing of a machine. */
+function withTheBug(history: History, runIds: number[], span?: Span): Checks[] {
+  const showing = new Set(history.find(runIds).map(({ step }) => step));
+  return history.steps.flatMap((step) => {
+    const { revision, checks } = step;
+    const isWithin =
+      span !== undefined &&
+      compareRevisions(span.from.revision, revision) <= 0 &&
+      (!span.end || compareRevisions(revision, span.end.gone.revision) < 0);
+    return checks.runs[0]?.role === "own" && (isWithin || showing.has(step)) ? checks : [];
+  });
+}
+
+/** The runs off the default branch that saw the finding, with the others of their commits. */
+async function otherBranches({ id }: Project, families: Family[]): Promise<Checks[]> {
+  const saw = Prisma.sql`r.id = ANY(${runIdsOf(families)}::int[])`;
+  const runs = await loadRuns(
+    getDb(),
+    Prisma.sql`
+      SELECT r.id FROM runs r WHERE ${saw} AND NOT r.on_default_branch
+      UNION SELECT r.id FROM runs r WHERE r.project_id = ${id} AND NOT r.on_default_branch AND NOT ${MODIFIED}
+        AND r.target = ANY(${families.flatMap(({ targets }) => targets)}::text[])
+        AND r.commit IN (SELECT r.commit FROM runs r WHERE ${saw} AND NOT ${MODIFIED})`,
+  );
+  const byCode = groupBy(runs, ({ commit, modified, uploadId }) => (commit === null || modified ? uploadId : commit));
+  return [...byCode.values()].map((own) => new Checks(own));
 }
 
 function recentMachines(project: Project): Promise<Machine[]> {
@@ -65,26 +93,4 @@ function byName(a: string | null, b: string | null): number {
   return a === null || b === null
     ? Number(a === null) - Number(b === null)
     : a.localeCompare(b, "en", { numeric: true });
-}
-
-function cellOf(machine: Machine, tallies: Tally[] = []): Cell {
-  const total = (saw: boolean): number => tallies.reduce((sum, tally) => sum + (tally.saw === saw ? tally.runs : 0), 0);
-  return { ...machine, seen: total(true), notSeen: total(false) };
-}
-
-/** The runs of code that had the bug: a run from before it, or of a branch without it, says nothing of a machine. */
-function tallyRuns(project: Project, finding: FindingItem, { from, to }: Lifetime): Promise<Tally[]> {
-  const timeOf = (revision?: Revision | null): Date | null => (revision ? new Date(revision.at) : null);
-  return getDb().$queryRaw<Tally[]>`
-    WITH own AS (
-      SELECT target, tool, gpu, toolkit, settings, complete, filtered, shard_index, shard_count, commit, dirty, revision_id,
-        id IN (SELECT run_id FROM sightings WHERE finding_id IN ${familyOf(Number(finding.id))}) AS saw
-      FROM runs WHERE project_id = ${project.id} AND target = ANY(${finding.targets}::text[]))
-    SELECT r.target, r.tool, r.gpu, r.toolkit, r.settings, r.complete, r.filtered,
-      r.shard_index AS "shardIndex", r.shard_count AS "shardCount", r.saw, count(*)::int AS runs
-    FROM own r LEFT JOIN revisions v ON v.id = r.revision_id
-    WHERE r.saw OR NOT r.dirty AND (
-      r.commit IN (SELECT commit FROM own WHERE saw AND NOT dirty)
-      OR v.at >= ${timeOf(from)}::timestamptz AND v.at <= coalesce(${timeOf(to)}::timestamptz, 'infinity'))
-    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`;
 }

@@ -1,7 +1,7 @@
+import type { Revision } from "@/core/evidence/history";
 import type { Transaction } from "@/app/_server/platform/db";
 
-export interface Placed {
-  id: number;
+export interface Placed extends Revision {
   /** Whether the upload changes the history before its end, rather than adding to it. */
   late: boolean;
   /** The earliest time in the history that it changes. */
@@ -12,7 +12,6 @@ export interface Placed {
 
 interface Place {
   projectId: number;
-  /** Null for code that is no commit. */
   commit: string | null;
   committedAt: number | null;
   startedAt: number;
@@ -31,5 +30,15 @@ export async function placeRevision(tx: Transaction, place: Place): Promise<Plac
     : (known ?? (await tx.revision.create({ data: { projectId, commit, at, dated } })));
   const newest = await tx.revision.findFirst({ where: { projectId }, orderBy: [{ at: "desc" }, { id: "desc" }] });
   const since = known && known.at < revision.at ? known.at : revision.at;
-  return { id: revision.id, late: moved || newest?.id !== revision.id, since, moved };
+  return { id: revision.id, at: revision.at.getTime(), late: moved || newest?.id !== revision.id, since, moved };
+}
+
+/** The default branch's revision with this commit, if it has one. */
+export async function findRevision(
+  tx: Transaction,
+  projectId: number,
+  commit: string | null,
+): Promise<Revision | null> {
+  const row = commit && (await tx.revision.findUnique({ where: { projectId_commit: { projectId, commit } } }));
+  return row ? { id: row.id, at: row.at.getTime() } : null;
 }

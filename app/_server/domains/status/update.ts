@@ -1,105 +1,124 @@
-// Keeps each finding's stored status equal to what `judge` says of its whole history.
+// Keeps what is stored of each finding equal to what `judge` says of its whole history.
+import { History } from "@/core/evidence/history";
+import { judge, type Judgement, ownSpans, type Span, type Turn, turnsOf } from "@/core/evidence/judge";
 import { groupBy } from "@/core/group";
-import { judge, type Judgement } from "@/core/status/judge";
-import type { EventType, Status } from "@/core/vocabulary";
+import type { Status } from "@/core/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import { forEachPaced, slicesOf } from "@/app/_server/platform/pace";
-import { type Family, loadFamilies, loadHistory } from "./history";
-import type { Placed } from "./revisions";
+import { type Family, loadFamilies, loadHistory, loadRetirements } from "./history";
 
-export interface StatusChange {
-  id: number;
+/** The derived columns of a finding. */
+export interface Derived {
   status: Status;
-  fixedAt: Date | null;
-  /** Set when it went from fixed to not fixed, or the other way. */
-  event: EventType | null;
+  on_default_branch: boolean;
+  fixed_at: Date | null;
+  spans: Span[] | null;
+  turns: Date[];
 }
 
-interface Evidence {
-  revision: Placed;
-  runs: { id: number; target: string; tool: string | null }[];
-  /** The findings that the runs saw, as they stood before. */
-  seen: { id: number; status: Status }[];
+export function derivedOf(judgement: Judgement): Derived {
+  const spans = ownSpans(judgement);
+  const fixed = judgement.spans.at(-1)?.end?.fixed;
+  return {
+    status: judgement.status,
+    on_default_branch: judgement.onDefaultBranch,
+    fixed_at: fixed ? new Date(fixed.revision.at) : null,
+    spans: judgement.spans.length > 0 ? spans : null,
+    turns: turnsOf(spans).map(({ at }) => new Date(at)),
+  };
+}
+
+export interface StatusChange {
+  before: Family;
+  after: Derived;
+  /** Those after it first opened, which its history tells. */
+  turns: Turn[];
 }
 
 /**
- * Judges the findings whose status an upload of the default branch can change. At the end of the history those are
- * few: seeing an open finding changes nothing, and nor does missing a fixed one.
+ * Judges these findings, none of them merged, and stores what comes out. Returns the changes. `causeId` is a run of
+ * the upload that calls for it: all else that is stored is then right already.
  */
-export async function applyEvidence(tx: Transaction, projectId: number, evidence: Evidence): Promise<StatusChange[]> {
-  const { revision, seen } = evidence;
-  const runs =
-    revision.moved || (await opensShard(tx, evidence))
-      ? await tx.run.findMany({ where: { revisionId: revision.id }, select: { target: true, tool: true } })
-      : evidence.runs;
-  // Only the targets' index may be used: a project that has grown since it was last analysed seems small.
-  const exposed = await tx.$queryRaw<{ id: number }[]>`
-    WITH targeted AS MATERIALIZED (
-      SELECT id, project_id, merged_into_id FROM findings
-      WHERE targets && ${[...new Set(runs.map(({ target }) => target))]}::text[]
-        AND (${revision.moved} OR tools && ${[...new Set(runs.flatMap(({ tool }) => tool ?? []))]}::text[])
-        AND on_default_branch AND (status <> 'fixed' OR fixed_at >= ${revision.since}))
-    SELECT id FROM targeted WHERE project_id = ${projectId} AND merged_into_id IS NULL`;
-  const ids = new Set(exposed.map(({ id }) => id));
-  for (const { id, status } of seen) {
-    if (revision.late || status === "fixed") ids.add(id);
-    else ids.delete(id);
-  }
-  const runIds = evidence.runs.map(({ id }) => id);
-  return rejudge(tx, projectId, [...ids], runIds);
-}
-
-/** A shard's first run of a tool may be the one that the other shards' clean runs were waiting for. */
-async function opensShard(tx: Transaction, { runs }: Evidence): Promise<boolean> {
-  const ids = runs.map(({ id }) => id);
-  const first = await tx.$queryRaw<unknown[]>`
-    SELECT r.id FROM runs r WHERE r.id = ANY(${ids}::int[]) AND r.shard_count IS NOT NULL AND NOT EXISTS (
-      SELECT FROM runs o WHERE o.revision_id = r.revision_id AND o.id < r.id
-        AND (o.tool, o.shard_index, o.shard_count) = (r.tool, r.shard_index, r.shard_count)) LIMIT 1`;
-  return first.length > 0;
-}
-
-/** Stores the status of these findings, none of them merged, and records the changes. `causes` are the new runs. */
 export async function rejudge(
   tx: Transaction,
   projectId: number,
   ids: number[],
-  causes: number[] = [],
+  causeId?: number,
 ): Promise<StatusChange[]> {
+  if (ids.length === 0) return [];
+  const retirements = await loadRetirements(tx, projectId);
   const changes: StatusChange[] = [];
   for (const slice of slicesOf(ids)) {
     const families = await loadFamilies(tx, slice);
-    const history = groupBy(await loadHistory(tx, projectId, families), (run) => run.target);
+    const history = new History(await loadHistory(tx, projectId, families));
+    const judged: StatusChange[] = [];
     // Findings that the very same runs saw share a judgement, as thousands from one broken kernel do.
     await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
-      const { members = [], targets = [] } = alike[0] ?? {};
-      const judgement = judge(
-        members,
-        targets.flatMap((target) => history.get(target) ?? []),
-      );
-      changes.push(...alike.flatMap((family) => changeOf(family, judgement) ?? []));
+      const judgement = judge(alike[0]?.members ?? [], history, retirements);
+      const [after, turns] = [derivedOf(judgement), turnsOf(judgement.spans).slice(1)];
+      judged.push(...alike.map((before) => ({ before, after, turns })));
     });
+    const changed = judged.filter(isChange);
+    await storeColumns(tx, changed);
+    await storeTurns(tx, projectId, causeId === undefined ? judged : changed);
+    if (causeId !== undefined) await recordReopened(tx, projectId, changed, causeId);
+    changes.push(...changed);
   }
-  for (const slice of slicesOf(changes)) await store(tx, projectId, slice, causes);
   return changes;
 }
 
-function changeOf({ id, ...before }: Family, { status, fixedIn }: Judgement): StatusChange | null {
-  if (status === before.status && fixedIn?.at === before.fixedAt?.getTime()) return null;
-  const crosses = (status === "fixed") !== (before.status === "fixed");
-  const event = status === "open" || status === "retired" ? "reopened" : status;
-  return { id, status, fixedAt: fixedIn && new Date(fixedIn.at), event: crosses ? event : null };
+function isChange({ before, after }: StatusChange): boolean {
+  const { status, onDefaultBranch, fixedAt, spans } = before;
+  const now = [after.status, after.on_default_branch, after.fixed_at, after.spans];
+  return JSON.stringify([status, onDefaultBranch, fixedAt, spans]) !== JSON.stringify(now);
 }
 
-async function store(tx: Transaction, projectId: number, changes: StatusChange[], causes: number[]): Promise<void> {
+async function storeColumns(tx: Transaction, changes: StatusChange[]): Promise<void> {
+  if (changes.length === 0) return;
+  const rows = changes.map(({ before, after }) => ({ id: before.id, ...after }));
   await tx.$executeRaw`
-    WITH changed AS (
-      UPDATE findings f SET status = c.status, fixed_at = c."fixedAt"
-      FROM json_to_recordset(${JSON.stringify(changes)}::json) AS c(id int, status text, "fixedAt" timestamptz, event text)
-      WHERE f.id = c.id RETURNING f.id, f.targets, f.tools, c.event)
-    INSERT INTO finding_events (project_id, finding_id, type, run_id)
-    SELECT ${projectId}::int, c.id, c.event, (
-      SELECT r.id FROM runs r WHERE r.id = ANY(${causes}::int[]) AND r.target = ANY(c.targets)
-      ORDER BY r.tool = ANY(c.tools) DESC NULLS LAST, r.id LIMIT 1)
-    FROM changed c WHERE c.event IS NOT NULL`;
+    UPDATE findings f SET (status, on_default_branch, fixed_at, spans, turns) =
+      (c.status, c.on_default_branch, c.fixed_at, c.spans, c.turns)
+    FROM json_populate_recordset(null::findings, ${JSON.stringify(rows)}::json) c WHERE f.id = c.id`;
+}
+
+/** Makes the `fixed` and `regressed` events those of the judgement. One that stays keeps its place among people's. */
+async function storeTurns(tx: Transaction, projectId: number, changes: StatusChange[]): Promise<void> {
+  if (changes.length === 0) return;
+  const wanted = changes.flatMap(({ before, turns }) =>
+    turns.map(({ type, runId, at }, index) => ({
+      finding_id: before.id,
+      n: index + 1,
+      type,
+      run_id: runId,
+      at: new Date(at),
+    })),
+  );
+  await tx.$executeRaw`
+    WITH pairs AS (
+      SELECT had.id, finding_id, n, wanted.type, wanted.run_id, wanted.at FROM (
+        SELECT id, finding_id, row_number() OVER (PARTITION BY finding_id ORDER BY id)::int AS n FROM finding_events
+        WHERE finding_id = ANY(${changes.map(({ before }) => before.id)}::int[]) AND type IN ('fixed', 'regressed')) had
+      FULL JOIN json_to_recordset(${JSON.stringify(wanted)}::json)
+        AS wanted(finding_id int, n int, type text, run_id int, at timestamptz) USING (finding_id, n)),
+    dropped AS (DELETE FROM finding_events WHERE id = ANY(ARRAY(SELECT id FROM pairs WHERE type IS NULL))),
+    moved AS (
+      UPDATE finding_events e SET (type, run_id, at) = (p.type, p.run_id, p.at) FROM pairs p
+      WHERE e.id = p.id AND p.type IS NOT NULL AND (e.type, e.run_id) IS DISTINCT FROM (p.type, p.run_id))
+    INSERT INTO finding_events (project_id, finding_id, type, run_id, at)
+    SELECT ${projectId}::int, finding_id, type, run_id, at FROM pairs WHERE id IS NULL ORDER BY finding_id, n`;
+}
+
+/** A fix that later evidence takes back leaves no `fixed` behind it, so this tells whoever saw it what became of it. */
+async function recordReopened(
+  tx: Transaction,
+  projectId: number,
+  changes: StatusChange[],
+  runId: number,
+): Promise<void> {
+  const data = changes
+    .filter(({ before, after }) => before.spans?.at(-1)?.end && after.status !== "fixed")
+    .filter(({ before, after }) => (after.spans?.length ?? 0) <= (before.spans?.length ?? 0))
+    .map(({ before }) => ({ projectId, findingId: before.id, type: "reopened", runId }));
+  if (data.length > 0) await tx.findingEvent.createMany({ data });
 }

@@ -25,7 +25,7 @@ export async function listRules(project: Project, id?: number): Promise<RuleItem
   const rows = await getDb().$queryRaw<Row[]>`
     SELECT r.id, r.source, r.rule, r.created_by AS "createdBy", r.created_at AS "createdAt",
       count(f.id) FILTER (WHERE f.merged_into_id IS NULL)::int AS findings,
-      count(f.id) FILTER (WHERE f.status <> 'fixed')::int AS open, max(f.last_seen_at) AS "lastMatchedAt"
+      count(f.id) FILTER (WHERE f.status IN ('open', 'regressed'))::int AS open, max(f.last_seen_at) AS "lastMatchedAt"
     FROM suppression_rules r
     LEFT JOIN (suppressions x JOIN findings f ON f.id = x.finding_id AND f.shown_run_id = x.run_id) ON x.rule_id = r.id
     WHERE r.project_id = ${project.id} AND r.listed ${id === undefined ? Prisma.empty : Prisma.sql`AND r.id = ${id}`}

@@ -1,13 +1,15 @@
 import { z } from "zod";
-import type { ExportedFinding, ExportedRun, ExportSource } from "@/core/exports/source";
+import type { Missing } from "@/core/evidence/commit";
+import { gates } from "@/core/evidence/known";
+import { type ExportedFinding, type ExportedRun, exportedRun, type ExportSource } from "@/core/exports/source";
 import type { Report, Snippet } from "@/core/schema/report";
-import { gates } from "@/core/verdict";
-import { EXPORT_FORMATS } from "@/core/vocabulary";
+import { EXPORT_FORMATS, isOpen } from "@/core/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
 import { type FindingItem, listFindings } from "@/app/_server/domains/findings/list";
 import { findingsQuerySchema, queryOfParams } from "@/app/_server/domains/findings/list-query";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { latestChecks } from "@/app/_server/domains/status/latest";
 import { listSuppressors } from "@/app/_server/domains/suppressions/list";
 
 export const exportQuerySchema = findingsQuerySchema
@@ -38,22 +40,20 @@ export async function exportSource(project: Project, query: ExportQuery, origin:
       cursor = page.nextCursor ?? undefined;
     } while (cursor);
   }
-  return { runs: await latestRuns(project, query), findings: findings() };
+  const { runs, missing } = await latestChecks(project, query);
+  return { runs: [...runs.map(exportedRun), ...missing.map(absentRun)], findings: findings() };
 }
 
-/**
- * The last word on each target under each tool: of the chosen branches, or else the default branch's if it has one.
- * Of the logs of one upload, such as ranks', one that was cut short speaks for all.
- */
-function latestRuns(project: Project, { branch, target, tool }: ExportQuery): Promise<ExportedRun[]> {
-  return getDb().$queryRaw<ExportedRun[]>`
-    SELECT DISTINCT ON (r.target, r.tool, r.shard_index) r.target, r.tool, r.reasons, r.finding_count AS "findingCount"
-    FROM runs r LEFT JOIN revisions v ON v.id = r.revision_id
-    WHERE r.project_id = ${project.id} AND (${branch.length === 0} OR r.branch = ANY(${branch}::text[]))
-      AND (${target.length === 0} OR r.target = ANY(${target}::text[]))
-      AND (${tool.length === 0} OR r.tool IS NULL OR r.tool = ANY(${tool}::text[]))
-    ORDER BY r.target, r.tool, r.shard_index, v.at DESC NULLS LAST,
-      max(r.started_at) OVER (PARTITION BY r.upload_id, r.target, r.tool) DESC, r.upload_id DESC, r.complete, r.finding_count, r.id DESC`;
+function absentRun({ tool, ranksOf, indexes, count }: Missing): ExportedRun {
+  const which = `${ranksOf ? "rank" : "shard"} ${indexes.join(", ")} of ${count}`;
+  const reasons = [{ code: "no-output" as const, message: `No result has arrived from ${which}.` }];
+  return exportedRun({
+    target: ranksOf ?? `the other shards of ${count}`,
+    tool,
+    reasons,
+    faulted: false,
+    findingCount: 0,
+  });
 }
 
 interface Told {
@@ -79,7 +79,7 @@ async function describe(items: FindingItem[], origin: string): Promise<ExportedF
       ...{ id, url: origin + item.url, title, kind, location, status, review, reason },
       suppression: item.suppressed ? (reasons.get(id) ?? "") : null,
       // A list is not a change to judge, so a known finding fails it too.
-      gates: status !== "fixed" && gates({ ...item, openOnDefaultBranch: false }),
+      gates: isOpen(status) && gates({ ...item, known: false }),
       ...{
         count,
         tools,

@@ -1,24 +1,33 @@
-import { isAccountedFor } from "@/core/accounted";
 import { type Check, type Group, MAX_ROWS, standingOf } from "@/core/check/check";
-import { isSameCommit, lastTries, missingShards, newestCommit } from "@/core/check/combine";
+import { isSameCommit, newestCommit } from "@/core/check/combine";
 import { withoutSkipped } from "@/core/check/skips";
+import { gapsOf, isAccountedFor } from "@/core/evidence/accounted";
+import { listChecks, requiredChecksSchema, standingRuns } from "@/core/evidence/commit";
+import { isWhole, type Run } from "@/core/evidence/run";
 import { markdownCode, markdownLink } from "@/core/markdown";
-import { EMPTY_SHARD, type Skip } from "@/core/schema/upload";
+import type { Skip } from "@/core/schema/upload";
 import { plural, shortCommit } from "@/core/text/words";
-import { gates } from "@/core/verdict";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { runPath } from "@/app/_server/platform/http/urls";
 import { type StoredRun, typedRun } from "@/app/_server/domains/runs";
-import { describeSighting, findingsSeenBy, type Listed } from "./findings";
+import { findRevision } from "@/app/_server/domains/status/revisions";
+import { evidenceRun } from "@/app/_server/domains/status/runs";
+import { findingsSeenBy } from "@/app/_server/domains/status/seen";
+import { usualChecks } from "@/app/_server/domains/status/usual";
+import { describeSighting, type Listed } from "./findings";
 import { findingsFixedBy } from "./fixed";
 import type { PullRequest } from "./forge";
 
-interface Subject {
+interface Setting {
   project: Project;
-  number: number;
-  pull: Pick<PullRequest, "head" | "sourceBrowser">;
   /** The board's address. */
   origin: string;
+}
+
+interface Subject extends Setting, Pick<PullRequest, "head" | "sourceBrowser"> {
+  commit: string | null;
+  /** Null for a merge queue's commit. */
+  pr: number | null;
 }
 
 export interface CommitCheck extends Check {
@@ -26,32 +35,49 @@ export interface CommitCheck extends Check {
   url: string;
 }
 
+type Try = Omit<StoredRun, "startedAt"> & Run;
+
+const AT_ONE_MOMENT = { isolationLevel: "RepeatableRead" } as const;
+
 /** What the runs of a pull request's newest commit come to, as the board stands at one moment. */
-export function checkPullRequest(subject: Subject): Promise<CommitCheck> {
-  return getDb().$transaction((tx) => check(tx, subject), { isolationLevel: "RepeatableRead" });
+export function checkPullRequest(
+  subject: Setting & { number: number; pull: Pick<PullRequest, "head" | "sourceBrowser"> },
+): Promise<CommitCheck> {
+  const { project, origin, number: pr, pull } = subject;
+  const select = { id: true, commit: true, committedAt: true, startedAt: true };
+  return getDb().$transaction(async (tx) => {
+    const commit = newestCommit(await tx.run.findMany({ where: { projectId: project.id, pr }, select }), pull.head);
+    return check(tx, { project, origin, commit, pr, head: pull.head, sourceBrowser: pull.sourceBrowser });
+  }, AT_ONE_MOMENT);
+}
+
+/** The same for one given commit. With no runs, it is waiting. */
+export function checkCommit(subject: Omit<Subject, "head">): Promise<CommitCheck> {
+  return getDb().$transaction((tx) => check(tx, { ...subject, head: undefined }), AT_ONE_MOMENT);
 }
 
 async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
-  const { project, origin } = subject;
-  const { commit, runs, missing } = await standingRuns(tx, subject);
-  const seen = await findingsSeenBy(tx, runs);
-  const listed: (Listed & { group: Group })[] = seen.map((finding) => ({
-    ...finding,
-    ...standingOf({ ...finding, gates: gates(finding) }),
-  }));
+  const { project, origin, commit, sourceBrowser } = subject;
+  const { own, all } = await runsOf(tx, subject);
+  const { runs, missing } = standingRuns(await asTries(tx, own));
+  const seeing = all.flatMap(({ id, findingCount }) => (findingCount > 0 ? id : []));
+  const seen = await findingsSeenBy(tx, seeing, await findRevision(tx, project.id, commit));
+  const listed: (Listed & { group: Group })[] = seen.map((finding) => ({ ...finding, ...standingOf(finding) }));
   // A shard that has not reported may be the one that sees them.
-  const fixed = missing.length > 0 ? [] : await findingsFixedBy(tx, project.id, runs, seen);
+  const fixed = missing.length > 0 ? [] : await findingsFixedBy(tx, project.id, own, seen);
   const section = async (group: Group): Promise<Check["findings"][Group]> => {
     const members = group === "fixed" ? fixed : listed.filter((finding) => finding.group === group);
-    const links = { slug: project.slug, origin, sourceBrowser: subject.pull.sourceBrowser };
+    const links = { slug: project.slug, origin, sourceBrowser };
     const shown = [];
     for (const member of members.slice(0, MAX_ROWS)) shown.push(await describeSighting(tx, member, links));
     return { total: members.length, shown };
   };
   const url = origin + (await pathOfAll(tx, project, runs));
+  const { requiredChecks } = await tx.project.findUniqueOrThrow({ where: { id: project.id } });
   return {
     ...{ commit, url, missing },
-    scope: scopeOf(commit, runs, subject.pull.head, url),
+    ...listChecks(runs, await usualChecks(tx, project), requiredChecksSchema.parse(requiredChecks)),
+    scope: scopeOf(commit, runs, subject.head, url),
     findings: {
       new: await section("new"),
       fixed: await section("fixed"),
@@ -59,50 +85,55 @@ async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
       dismissed: await section("dismissed"),
     },
     incomplete: runs
-      .filter(({ complete }) => !complete)
+      .filter((run) => !isWhole(run))
       .map((run) => ({
         ...run,
-        accountedFor: isAccountedFor(run.reasons, run.findingCount),
+        reasons: gapsOf(run),
+        accountedFor: isAccountedFor(run),
         url: origin + runPath(project.slug, run.id),
       })),
   };
 }
 
-async function standingRuns(
-  tx: Transaction,
-  { project, number, pull }: Subject,
-): Promise<{ commit: string | null; runs: StoredRun[]; missing: Check["missing"] }> {
-  const where = { projectId: project.id, pr: number };
-  const all = await tx.run.findMany({ where, select: { id: true, commit: true, committedAt: true, startedAt: true } });
-  const commit = newestCommit(all, pull.head);
-  const names = [...new Set(all.map((run) => run.commit))].filter((name) => isSameCommit(name, commit));
-  const stored = await tx.run.findMany({
-    where: { ...where, OR: names.map((name) => ({ commit: name })) },
-    include: { upload: { select: { shardIndex: true, shardCount: true } } },
+/** Only its `own` runs speak for a pull request, but what any run of the commit saw is in it. */
+async function runsOf(tx: Transaction, { project, commit, pr }: Subject): Promise<{ own: Try[]; all: Try[] }> {
+  const projectId = project.id;
+  const named = pr === null ? [] : await tx.run.groupBy({ by: ["commit"], where: { projectId, pr } });
+  const names = [commit, ...named.map((run) => run.commit)].filter((name) => isSameCommit(name, commit));
+  const rows = await tx.run.findMany({
+    where:
+      commit === null ? { projectId, pr, commit } : { projectId, commit: { in: names.flatMap((name) => name ?? []) } },
+    orderBy: { id: "asc" },
   });
-  const everyTry = stored.map(({ upload, ...row }) => {
-    const run = typedRun(row);
-    return { ...run, ...(upload.shardCount !== null && upload), run };
-  });
+  const all = rows.map((row) => evidenceRun(typedRun(row))).filter((run) => run.pr === pr || !run.modified);
+  return { own: all.filter((run) => run.pr === pr), all };
+}
+
+/** A run of a list is of a whole target, and its upload has the shard that must report and the targets that it skipped. */
+async function asTries(tx: Transaction, runs: Try[]): Promise<Try[]> {
   const uploads = await tx.upload.findMany({
-    where: { id: { in: [...new Set(stored.map(({ uploadId }) => uploadId))] } },
-    select: { id: true, skipped: true },
+    where: { id: { in: [...new Set(runs.map(({ uploadId }) => uploadId))] } },
+    select: { id: true, skipped: true, shardIndex: true, shardCount: true },
   });
+  const shards = new Map(
+    uploads.map(({ id, shardIndex, shardCount }) => [id, shardCount && { shardIndex, shardCount }]),
+  );
   const skips = new Map(uploads.map(({ id, skipped }) => [id, (skipped ?? []) as Skip[]]));
-  const tries = lastTries(withoutSkipped(everyTry, skips));
-  const runs = tries.map(({ run }) => run).filter(({ target }) => target !== EMPTY_SHARD);
-  return { commit, runs, missing: missingShards(tries) };
+  return withoutSkipped(
+    runs.map((run) => ({ ...run, ...(shards.get(run.uploadId) || {}) })),
+    skips,
+  );
 }
 
 /** The comparison with the default branch, if there is one to make. */
-async function pathOfAll(tx: Transaction, { id, slug, defaultBranch }: Project, runs: StoredRun[]): Promise<string> {
-  const after = runs.find(({ dirty }) => !dirty)?.commit;
-  const where = { projectId: id, branch: defaultBranch, onDefaultBranch: true, commit: { not: null } };
-  if (!after || !(await tx.run.findFirst({ where, select: { id: true } }))) return `/p/${slug}/findings`;
+async function pathOfAll(tx: Transaction, { id, slug, defaultBranch }: Project, runs: Try[]): Promise<string> {
+  const after = runs.find(({ modified }) => !modified)?.commit;
+  const where = { projectId: id, commit: { not: null } };
+  if (!after || !(await tx.revision.findFirst({ where, select: { id: true } }))) return `/p/${slug}/findings`;
   return `/p/${slug}/compare?${new URLSearchParams({ before: defaultBranch, after })}`;
 }
 
-function scopeOf(commit: string | null, runs: StoredRun[], head: string | undefined, url: string): string {
+function scopeOf(commit: string | null, runs: Try[], head: string | undefined, url: string): string {
   const named = (name: string): string => markdownCode(shortCommit(name));
   const tools = [...new Set(runs.flatMap(({ tool }) => tool ?? []))].sort().join(", ");
   const targets = plural(new Set(runs.map(({ target }) => target)).size, "target");

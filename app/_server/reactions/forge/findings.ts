@@ -3,41 +3,15 @@ import { sourceUrlOf } from "@/core/check/source-url";
 import { groupSites } from "@/core/identity/bugs";
 import { isLibraryFrame, locationFrame } from "@/core/identity/frames";
 import type { Site, Snippet } from "@/core/schema/report";
-import type { Review, Status } from "@/core/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import { findingPath } from "@/app/_server/platform/http/urls";
-import { familyOf, wasCommitted } from "@/app/_server/domains/status/history";
-import { sightingIsSuppressed } from "@/app/_server/domains/suppressions/sql";
+import { familyOf } from "@/app/_server/domains/status/history";
 
 /** A row of a comment: a finding, and the run whose sighting of it is told. */
 export interface Listed {
   id: number;
   runId: number;
   remark?: string;
-}
-
-export interface SeenFinding extends Listed {
-  status: Status;
-  review: Review;
-  suppressed: boolean;
-  openOnDefaultBranch: boolean;
-}
-
-/**
- * The findings that these runs saw, oldest first, with merged ones as one. A finding that the default branch fixed
- * after the run stays known, as it was to the job's exit code: the pull request did not bring it back.
- */
-export function findingsSeenBy(tx: Transaction, runs: { id: number }[]): Promise<SeenFinding[]> {
-  return tx.$queryRaw<SeenFinding[]>`
-    SELECT f.id, max(s.run_id) AS "runId", f.status, f.review,
-      bool_and(${sightingIsSuppressed("s.finding_id", "s.run_id")}) AS suppressed,
-      f.on_default_branch AND (bool_and(r.dirty) OR ${wasCommitted("f")}) AND (f.status <> 'fixed' OR max(s.run_id) < coalesce((
-        SELECT max(run_id) FROM finding_events WHERE finding_id = f.id AND type = 'fixed'), 0)) AS "openOnDefaultBranch"
-    FROM sightings s JOIN runs r ON r.id = s.run_id
-    JOIN findings own ON own.id = s.finding_id
-    JOIN findings f ON f.id = coalesce(own.merged_into_id, own.id)
-    WHERE s.run_id = ANY(${runs.map(({ id }) => id)}::int[])
-    GROUP BY f.id ORDER BY f.id`;
 }
 
 interface Links {

@@ -1,9 +1,9 @@
+import { History, type PlacedRun } from "@/core/evidence/history";
+import { judge } from "@/core/evidence/judge";
+import type { Run } from "@/core/evidence/run";
 import { groupBy } from "@/core/group";
-import type { HistoryRun } from "@/core/status/history";
-import { judge } from "@/core/status/judge";
 import type { Transaction } from "@/app/_server/platform/db";
-import type { StoredRun } from "@/app/_server/domains/runs";
-import { loadFamilies, loadHistory } from "@/app/_server/domains/status/history";
+import { loadFamilies, loadHistory, loadRetirements } from "@/app/_server/domains/status/history";
 import type { Listed } from "./findings";
 
 /**
@@ -13,13 +13,14 @@ import type { Listed } from "./findings";
 export async function findingsFixedBy(
   tx: Transaction,
   projectId: number,
-  runs: StoredRun[],
+  runs: (Run & { committedAt: Date | null })[],
   seen: { id: number }[],
 ): Promise<Listed[]> {
+  const targets = [...new Set(runs.flatMap(({ target, formerTarget }) => [target, formerTarget ?? target]))];
   const candidates = await tx.$queryRaw<Listed[]>`
     SELECT id, shown_run_id AS "runId" FROM findings
-    WHERE project_id = ${projectId} AND targets && ${[...new Set(runs.map(({ target }) => target))]}::text[]
-      AND on_default_branch AND status <> 'fixed' AND merged_into_id IS NULL
+    WHERE project_id = ${projectId} AND targets && ${targets}::text[]
+      AND on_default_branch AND status IN ('open', 'regressed') AND merged_into_id IS NULL
       AND id <> ALL(${seen.map(({ id }) => id)}::int[])
     ORDER BY id`;
   if (candidates.length === 0) return [];
@@ -27,20 +28,16 @@ export async function findingsFixedBy(
     tx,
     candidates.map(({ id }) => id),
   );
-  const madeAt = runs.reduce((last, run) => Math.max(last, (run.committedAt ?? run.startedAt).getTime()), 0);
+  const madeAt = runs.reduce((last, run) => Math.max(last, run.committedAt?.getTime() ?? run.startedAt), 0);
   const before = (await loadHistory(tx, projectId, families)).filter(({ revision }) => revision.at <= madeAt);
-  const next = { revision: { id: Infinity, at: madeAt }, attempt: "pull request", allShardsRan: true };
-  const proposed = runs.map((run): HistoryRun => ({ ...run, ...next, startedAt: run.startedAt.getTime() }));
-  const history = groupBy([...before, ...proposed], (run) => run.target);
+  const revision = { id: Infinity, at: madeAt };
+  const history = new History([...before, ...runs.map((run): PlacedRun => ({ ...run, revision, role: "own" }))]);
+  const retirements = await loadRetirements(tx, projectId);
 
   const fixed = new Set<number>();
   for (const alike of groupBy(families, ({ members }) => JSON.stringify(members)).values()) {
-    const { members = [], targets = [] } = alike[0] ?? {};
-    const { fixedIn } = judge(
-      members,
-      targets.flatMap((target) => history.get(target) ?? []),
-    );
-    if (fixedIn === next.revision) for (const { id } of alike) fixed.add(id);
+    const { spans } = judge(alike[0]?.members ?? [], history, retirements);
+    if (spans.at(-1)?.end?.fixed.revision === revision) for (const { id } of alike) fixed.add(id);
   }
   return candidates.filter(({ id }) => fixed.has(id));
 }

@@ -7,10 +7,9 @@ import { parseRepository } from "./forge";
 export type PullRequestPayload = { cause: "upload" | "refresh" };
 
 /** An upload is news to its own pull request. One of the default branch makes what it opens known to them all. */
-export async function requestComments(tx: Transaction, { project, upload, runs, findings }: Ingested): Promise<void> {
+export async function requestComments(tx: Transaction, { project, upload, runs, changed }: Ingested): Promise<void> {
   if (!runs.some((run) => run.onDefaultBranch)) return requestComment(tx, project, upload.pr);
-  const opened = findings.filter(({ gates, isNew }) => gates && !isNew).map(({ id }) => Number(id));
-  await refreshComments(tx, project.id, opened);
+  await refreshComments(tx, project.id, changed);
 }
 
 async function requestComment(

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { gates } from "@/core/evidence/known";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { enqueue, requeue } from "@/app/_server/platform/deliveries/queue";
 import { Refusal } from "@/app/_server/platform/http/refusal";
@@ -9,11 +10,12 @@ const MAX_FINDINGS = 100;
 const KEPT_MS = 30 * 24 * 3_600_000;
 
 /** Tells of what an upload opened on the default branch. A pull request's findings are told once they land there. */
-export async function requestWebhook(tx: Transaction, { project, upload, runs, findings }: Ingested): Promise<void> {
-  if (!project.webhookUrl || !runs.some((run) => run.onDefaultBranch)) return;
-  // A late run of an old commit may see a finding that stays fixed.
-  const opened = findings.filter(({ gates, status }) => gates && status !== "fixed");
-  if (opened.length === 0) return;
+export async function requestWebhook(tx: Transaction, ingested: Ingested): Promise<void> {
+  const { project, upload } = ingested;
+  const opened = ingested.opened.filter(({ review, suppressed = false }) =>
+    gates({ review, suppressed, known: false }),
+  );
+  if (!project.webhookUrl || opened.length === 0) return;
   const told = opened.map(({ id, status, title, location, url }): WebhookFinding => {
     return { id, change: status === "regressed" ? "regressed" : "new", title, location, url };
   });

@@ -14,8 +14,9 @@ import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import type { Project } from "@/app/_server/platform/db";
-import { compareRuns, findSide, recentCommits } from "@/app/_server/domains/overview/compare";
+import { compareRuns, defaultSides, findSide, recentCommits } from "@/app/_server/domains/overview/compare";
 import type { StoredRun } from "@/app/_server/domains/runs";
+import { isWhole } from "@/core/evidence/run";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Compare" };
@@ -26,7 +27,7 @@ interface Names {
 }
 
 function describeSide(runs: StoredRun[]): string {
-  const incomplete = runs.filter((run) => !run.complete).length;
+  const incomplete = runs.filter((run) => !isWhole(run)).length;
   return `${plural(runs.length, "run")}${incomplete > 0 ? `, ${incomplete} incomplete` : ""}`;
 }
 
@@ -64,9 +65,11 @@ async function Result({ project, names, page }: { project: Project; names: Names
 export default async function ComparePage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
-  const commits = (await recentCommits(project)).map(shortCommit);
-  const named = (side: keyof Names, fallback = ""): string => [given[side] ?? fallback].flat()[0] ?? "";
-  const names = { before: named("before", commits[1]), after: named("after", commits[0]) };
+  const recent = await recentCommits(project);
+  const commits = [...recent.own, ...recent.others].map(shortCommit);
+  const sides = defaultSides(recent);
+  const named = (side: keyof Names): string => [given[side] ?? shortCommit(sides[side] ?? "")].flat()[0] ?? "";
+  const names = { before: named("before"), after: named("after") };
   const field = (side: keyof Names, label: string): ReactNode => (
     <Field label={label}>
       <Input
@@ -83,8 +86,8 @@ export default async function ComparePage({ params, searchParams }: ProjectPageP
     <Page>
       <PageHeader title="Compare">
         <p className="muted">
-          Any two commits, branches or runs (as #12). A finding is new or gone only if the other side ran its target to
-          the end, under the same tool and on the same kind of GPU.
+          Any two commits, branches or runs (as #12). A finding is new or gone only if the other side checked the whole
+          of its target: every rank and shard, under the same tool, on the same kind of GPU and with no narrower filter.
         </p>
       </PageHeader>
       <Form action={`/p/${project.slug}/compare`} className={styles.sides} prefetch={false}>

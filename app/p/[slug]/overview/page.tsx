@@ -45,7 +45,7 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
       <Panel title="Trend" note={`Findings of ${project.defaultBranch}, by day in UTC`}>
         <TrendChart days={days} />
       </Panel>
-      <Panel title="Coverage" note={`The last complete, unfiltered run on ${project.defaultBranch}`} flush>
+      <Panel title="Coverage" note={`Each check, at the newest commit of ${project.defaultBranch} that had it`} flush>
         {coverage.total > 0 ? (
           <CoverageTable slug={project.slug} coverage={coverage} />
         ) : (
