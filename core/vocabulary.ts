@@ -2,16 +2,21 @@
 export const RUN_TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck", "cusan"] as const;
 export type RunTool = (typeof RUN_TOOLS)[number];
 
+/** The tools that print among a program's own output, under any other tool. Of several, the first names a log. */
+export const GUEST_TOOLS = ["asan", "lsan", "ubsan", "torch-csan", "cuda-gdb", "assert"] as const;
+
 /** The tools that a report or a run can come from. */
-export const TOOLS = [...RUN_TOOLS, "tsan", "csan"] as const;
+export const TOOLS = [...RUN_TOOLS, "tsan", "csan", ...GUEST_TOOLS] as const;
 export type Tool = (typeof TOOLS)[number];
 
 export const OUTCOMES = ["findings", "clean", "incomplete"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-/** What the runs say of a finding. */
-export const STATUSES = ["open", "fixed", "regressed"] as const;
+/** What the runs say of a finding. `retired` is one that only targets or GPUs which no longer run have seen. */
+export const STATUSES = ["open", "fixed", "regressed", "retired"] as const;
 export type Status = (typeof STATUSES)[number];
+
+export const isOpen = (status: Status): boolean => status === "open" || status === "regressed";
 
 /** What a person says of a finding. */
 export const REVIEWS = ["unreviewed", "confirmed", "false-positive", "intended", "upstream"] as const;

@@ -1,4 +1,3 @@
-import { isAccountedFor } from "../accounted";
 import { sentenceOf } from "../describe";
 import { rawTextOf } from "../raw-text";
 import { escapeXml, XML_DECLARATION } from "../text/xml";
@@ -36,9 +35,9 @@ function suiteXml(name: string, cases: Case[]): string {
   return `  <testsuite${attributes({ name, ...counts })}>\n${lines.join("")}  </testsuite>\n`;
 }
 
-/** Only a complete run passes. One that its own finding cut short is skipped, as that finding speaks for it. */
+/** Only a complete run passes. One whose only test its own fault aborted is skipped, as that finding speaks for it. */
 function runCase(run: ExportedRun): Case {
-  const tag = isAccountedFor(run.reasons, run.findingCount) ? "skipped" : "error";
+  const tag = run.accountedFor ? "skipped" : "error";
   const result = run.reasons.length > 0 ? ({ tag, message: `Incomplete. ${whyIncomplete(run)}` } as const) : undefined;
   return { classname: "raceboard.runs", name: `${nameOfRun(run)} ran to its end`, result };
 }
@@ -58,6 +57,7 @@ function resultOf({ status, gates, suppression, review, report, url }: ExportedF
   if (status === "fixed" && !gates) return undefined;
   if (gates)
     return { tag: "failure", message: sentenceOf(report), text: [rawTextOf(report), url].filter(Boolean).join("\n\n") };
+  if (status === "retired") return { tag: "skipped", message: "Only retired targets or GPUs have seen it" };
   if (suppression !== null) return { tag: "skipped", message: `Suppressed: ${suppression}` };
   return {
     tag: "skipped",
@@ -73,9 +73,20 @@ function findingCase(finding: ExportedFinding): Case {
   return { classname: `raceboard.${kind}`, name, file: location?.file, result: resultOf(finding) };
 }
 
-export async function* writeJunit({ runs, skipped = [], findings }: ExportSource): AsyncGenerator<string> {
+function earlierCase({ id, title, location, url }: NonNullable<ExportSource["earlier"]>[number]): Case {
+  const result = { tag: "failure", message: "An earlier run of this commit saw it.", text: url ?? "" } as const;
+  return { classname: "raceboard.earlier", name: `${title} (#${id})`, file: location?.file, result };
+}
+
+export async function* writeJunit({
+  runs,
+  skipped = [],
+  earlier = [],
+  findings,
+}: ExportSource): AsyncGenerator<string> {
   yield `${XML_DECLARATION}\n<testsuites name="Raceboard">\n`;
   yield suiteXml("Runs", [...(runs.length > 0 ? runs.map(runCase) : [NO_RUNS]), ...skipped.map(skippedCase)]);
+  if (earlier.length > 0) yield suiteXml("Earlier runs", earlier.map(earlierCase));
   // A suite states its counts first, so each batch is a suite.
   let number = 0;
   for await (const batch of findings) {

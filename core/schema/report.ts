@@ -17,6 +17,10 @@ export const frameSchema = z.object({
   pc: hex.optional(),
   module: z.string().optional(),
   buildId: z.string().optional(),
+  /** Whose code it is, where the checkout or the project's rule says otherwise than the frame's place and names. */
+  owner: z.enum(["user", "library"]).optional(),
+  /** The file relative to the checkout, in a run that carries no source to say so. */
+  path: z.string().optional(),
 });
 
 export const stackSchema = z.object({
@@ -78,6 +82,8 @@ export const reportSchema = z.object({
   overlap: z.object({ address: hex, size: count }).optional(),
   /** Set when the tool could not tell exactly which bytes a kernel touches. */
   possible: z.boolean().optional(),
+  /** Why the access is invalid, in the tool's words, where the kind does not say. */
+  cause: z.string().optional(),
   /** The tool's advice, such as the synchronization that would order a race. */
   hint: z.string().optional(),
   /** The rank or process that printed it. */
@@ -89,6 +95,8 @@ export const reportSchema = z.object({
 export const siteSchema = z.object({
   report: reportSchema,
   count: z.number().int().positive(),
+  /** The tests that were running when it was reported, where that is known. */
+  tests: z.array(z.string()).optional(),
   /** What followed from this fault, such as sticky API errors. Not part of `count`. */
   consequences: z.array(z.object({ report: reportSchema, count: z.number().int().positive() })),
 });
@@ -101,6 +109,8 @@ export const snippetSchema = z.object({
   path: z.string(),
   firstLine: z.int32().positive(),
   lines: z.array(z.string()),
+  /** By line number, how many lines of the checkout read like that one, if more than one. */
+  copies: z.record(z.string(), count).optional(),
 });
 
 export type Frame = z.infer<typeof frameSchema>;
