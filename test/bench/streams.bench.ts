@@ -1,59 +1,125 @@
 // What the stream detector costs: on this machine's GPU, or by way of an archive, on another's. See docs/cusan.md.
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { groupBy } from "@/core/group";
-import { standInEnv } from "../native/harness/build";
+import { scratchFolder } from "../native/harness/run";
+import { standInEnv } from "../native/harness/stand-in";
 import { describeWith } from "../support/needs";
 import { buildBench, hasGpu, median, packBench, rounded } from "./gpu-bench";
 
 const { CUSAN_PACK, CUSAN_RESULTS } = process.env;
 
+/** The most that each row may take, as a multiple of the plain program's time. */
+const BOUNDS = {
+  training: { first: 10, steady: 2, changing: 10 },
+  preloaded: { pageable: 1.5, pinned: 1.5, snapshots: 1.5 },
+  rebuilt: { pageable: 1.5, pinned: 2, snapshots: 2 },
+  mirrored: 2000,
+  launch: 3,
+};
+
 const build = (programs: string[]) => buildBench("streams.sh", programs);
 
-/** The words of each of a program's lines, after its name. */
-async function measure(program: string) {
-  const run = async () => {
-    const env = hasGpu ? {} : await standInEnv();
-    return (await execa(join(await build([program]), "streams.sh"), [program], { env })).stdout;
-  };
-  const output = CUSAN_RESULTS ? readFileSync(CUSAN_RESULTS, "utf8") : await run();
+const read = (results: string) =>
+  readFileSync(statSync(results).isDirectory() ? join(results, "bench.txt") : results, "utf8");
+
+async function runRebuilt(program: string) {
+  const env = hasGpu ? {} : await standInEnv();
+  return (await execa(join(await build([program]), "streams.sh"), [program], { env })).stdout;
+}
+
+let unmodified: string | undefined;
+
+async function runUnmodified() {
+  if (unmodified !== undefined) return unmodified;
+  const results = scratchFolder();
+  await execa(join(import.meta.dirname, "../gpu/unmodified.sh"), [results, "bench"]);
+  return (unmodified = read(results));
+}
+
+/** The words of each of a program's measurements, after its name. */
+async function measure(program: string, run: (program: string) => Promise<string>) {
+  const output = CUSAN_RESULTS ? read(CUSAN_RESULTS) : await run(program);
   const lines = output.split("\n").map((line) => line.split(" "));
-  return lines.filter(([name]) => name === program).map((words) => words.slice(1));
+  return lines.filter((words) => words[0] === program && Number(words.at(-1)) >= 0).map((words) => words.slice(1));
 }
 
-async function judgeJacobi() {
-  const problems = groupBy(await measure("jacobi"), ([, memory, size]) => `${memory} ${size}²`);
-  const rows = [...problems].map(([problem, runs]) => {
-    const [plain, cusan, mirror] = ["plain", "cusan", "mirror"].map((build) =>
-      median(runs.filter(([name]) => name === build).map((words) => Number(words[3]))),
-    );
-    const residuals = runs.filter(([name]) => name !== "mirror").map((words) => Number(words[4]));
-    expect(Math.max(...residuals) / Math.min(...residuals), problem).toBeCloseTo(1, 4);
-    const mirrored = mirror ? rounded(mirror / plain) : "";
-    return { problem, "plain µs": plain, "CuSan µs": cusan, ratio: rounded(cusan / plain), mirrored };
-  });
+/** The median in `column` of the runs that were made in one way. */
+function timeOf(runs: string[][], way: string, column: number) {
+  return median(runs.filter(([name]) => name === way).map((words) => Number(words[column])));
+}
+
+function expectWithinBounds(rows: { ratio: number; bound: number }[], count: number) {
   console.table(rows);
-  expect(rows).toHaveLength(9);
-  // The target is the pageable solver's. The pinned cases show what marking ThreadSanitizer's shadow costs.
-  expect(rows.filter(({ problem, ratio }) => problem.startsWith("pageable") && !(ratio <= 1.5))).toEqual([]);
+  expect(rows).toHaveLength(count);
+  expect(rows.filter(({ ratio, bound }) => !(ratio <= bound))).toEqual([]);
 }
 
-async function judgeLaunches() {
-  const runs = groupBy(await measure("launches"), ([build, memory]) => `${build} ${memory}`);
-  const rows = [...runs].map(([run, tenths]) => {
-    const [times, peaks] = [2, 3].map((column) => tenths.map((words) => Number(words[column])));
+async function judgeTraining() {
+  const runs = await measure("training", runUnmodified);
+  const rows = Object.entries(BOUNDS.training).map(([step, bound]) => {
+    const own = runs.filter(([, name]) => name === step);
+    const plain = timeOf(own, "plain", 2);
+    const [ratio, torch, memcheck] = ["preloaded", "torch-sanitizer", "memcheck"].map((way) =>
+      rounded(timeOf(own, way, 2) / plain),
+    );
+    return { step, "plain ms": plain, ratio, bound, TORCH_CUDA_SANITIZER: torch, memcheck };
+  });
+  expectWithinBounds(rows, 3);
+}
+
+/** Each problem's row, for the way `checked` beside the way `plain`. */
+function jacobiRows(all: string[][], plain: string, checked: string, bounds: Record<string, number>) {
+  const sized = all.filter(([, , size]) => Number(size) > 0);
+  return [...groupBy(sized, ([, memory, size]) => `${memory} ${size}²`)].map(([problem, runs]) => {
+    const residuals = runs.filter(([way]) => way === plain || way === checked).map((words) => Number(words[4]));
+    expect(Math.max(...residuals) / Math.min(...residuals), problem).toBeCloseTo(1, 4);
+    const ratioOf = (way: string) => rounded(timeOf(runs, way, 3) / timeOf(runs, plain, 3));
+    const row = { problem, "plain µs": timeOf(runs, plain, 3), ratio: ratioOf(checked), bound: bounds[runs[0][1]] };
+    return { row, ratioOf };
+  });
+}
+
+async function judgeUnmodifiedJacobi() {
+  const rows = jacobiRows(await measure("jacobi", runUnmodified), "nvcc", "preloaded", BOUNDS.preloaded);
+  expectWithinBounds(
+    rows.map(({ row, ratioOf }) => ({ ...row, memcheck: ratioOf("memcheck") })),
+    9,
+  );
+}
+
+async function judgeRebuiltJacobi() {
+  const rows = jacobiRows(await measure("jacobi", runRebuilt), "plain", "cusan", BOUNDS.rebuilt);
+  const mirrored = rows
+    .filter(({ row }) => row.problem.startsWith("pageable"))
+    .map(({ row, ratioOf }) => ({
+      ...row,
+      problem: `${row.problem}, mirrored`,
+      ratio: ratioOf("mirror"),
+      bound: BOUNDS.mirrored,
+    }));
+  expectWithinBounds([...rows.map(({ row }) => row), ...mirrored], 12);
+}
+
+async function judgeLaunches(plain: string, checked: string, run: (program: string) => Promise<string>) {
+  const lines = (await measure("launches", run)).filter(([way]) => way === plain || way === checked);
+  const rows = [...groupBy(lines, ([way, memory]) => `${way} ${memory}`)].map(([name, tenths]) => {
+    const [times, peaks] = [2, 3].map((column) => tenths.slice(0, 10).map((words) => Number(words[column])));
     const [early, late] = [times.slice(1, 4), times.slice(-3)].map(median);
     const [half, end] = [peaks[4], peaks[9]].map((kibibytes) => Math.round(kibibytes / 1024));
-    return { run, "early µs": early, "late µs": late, growth: rounded(late / early), "half MiB": half, "end MiB": end };
+    const ratio = rounded(late / timeOf(lines, plain, 2));
+    return { name, "late µs": late, ratio, growth: rounded(late / early), "half MiB": half, "end MiB": end };
   });
   console.table(rows);
   expect(rows).toHaveLength(4);
   for (const row of rows) {
-    expect(row.growth, row.run).toBeLessThan(1.5);
+    expect(row.growth, row.name).toBeLessThan(1.5);
     // Half a million launches that each kept 32 bytes would take 16 MiB.
-    expect(row["end MiB"] - row["half MiB"], row.run).toBeLessThan(16);
+    expect(row["end MiB"] - row["half MiB"], row.name).toBeLessThan(16);
+    // On the stand-in a plain launch costs nothing.
+    if (hasGpu || CUSAN_RESULTS) expect(row.ratio, row.name).toBeLessThanOrEqual(BOUNDS.launch);
   }
 }
 
@@ -62,6 +128,13 @@ describeWith(CUSAN_RESULTS ? [] : ["clang", "CUDA"], "the stream detector", () =
     test(`is packed into ${CUSAN_PACK}`, async () => packBench(await build(["jacobi", "launches"]), CUSAN_PACK));
     return;
   }
-  test.runIf(hasGpu || CUSAN_RESULTS)("slows a Jacobi solver at most 1.5× (needs a GPU, or CUSAN_PACK)", judgeJacobi);
-  test("takes flat time and bounded memory through a million launches", judgeLaunches);
+  const onGpu = test.runIf(hasGpu || CUSAN_RESULTS);
+  onGpu("unmodified, keeps a two-stream training step within its bounds (needs a GPU)", judgeTraining);
+  onGpu("unmodified, keeps a Jacobi solver within its bounds (needs a GPU)", judgeUnmodifiedJacobi);
+  onGpu("unmodified, takes flat time and memory through a million launches (needs a GPU)", () =>
+    judgeLaunches("nvcc", "preloaded", runUnmodified),
+  );
+  onGpu("rebuilt, keeps a Jacobi solver within its bounds (needs a GPU, or CUSAN_PACK)", judgeRebuiltJacobi);
+  test("rebuilt, takes flat time and memory through a million launches", () =>
+    judgeLaunches("plain", "cusan", runRebuilt));
 });

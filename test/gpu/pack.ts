@@ -1,6 +1,8 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
+import { findBuildTools } from "@/agent/cusan/build-tools";
+import { provideLibrary } from "@/agent/cusan/libraries";
 import { collectRecords } from "@/agent/runners/cusan";
 import { shellQuote } from "@/core/shell";
 import { buildProgram, toolchain } from "../native/harness/build";
@@ -21,6 +23,11 @@ export async function pack(programs: Program[], archive: string) {
   };
   const { cudart } = await toolchain();
   add(cudart, join("lib", basename(cudart)));
+  const tools = await findBuildTools({ command: [], environment: process.env });
+  const observer = await provideLibrary("observer", tools);
+  if (typeof observer !== "string") throw new Error(`${observer.cause}. ${observer.fix}`);
+  for (const file of [observer, join(tools.sanitizer!, "libsanitizer-public.so")])
+    add(file, join("lib", basename(file)));
   add(join(import.meta.dirname, "run.sh"), "run.sh");
   if (MPI_HOME && programs.some(({ ranks }) => ranks > 0)) copyMpi(MPI_HOME, join(scratch, "cusan-tests", "mpi"));
   for (const program of programs) add(await buildProgram(program), join("bin", program.name));
@@ -36,7 +43,7 @@ export async function pack(programs: Program[], archive: string) {
   await execa("tar", ["-cJf", resolve(archive), "-C", scratch, "cusan-tests"], { env });
 }
 
-/** What run.sh left of one case. */
+/** What run.sh or unmodified.sh left of one case. */
 export async function readResult(results: string, { name, mode }: Program, variant: Variant): Promise<Outcome> {
   const folder = join(results, `${name}.${caseName(variant, mode)}`);
   const code = Number.parseInt(readFileSync(join(folder, "status"), "utf8"));

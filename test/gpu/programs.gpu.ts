@@ -1,6 +1,8 @@
 // The labelled programs on a real GPU: this machine's, or by way of an archive, another's. See docs/cusan.md.
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execa } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
 import { toolchain } from "../native/harness/build";
 import { programsFor } from "../native/harness/labels";
@@ -9,22 +11,26 @@ import { describeWith, findProgram } from "../support/needs";
 import { hasProbes, testKernelPrograms } from "./kernels";
 import { cudaAwareMpi, MPI_INSTALL } from "./mpi";
 import { pack, readResult } from "./pack";
+import { GROUPS, testGroup } from "./unmodified";
 
 const { CUSAN_PACK, CUSAN_RESULTS, CUSAN_REPEAT } = process.env;
 const programs = programsFor("gpu");
 
-const testAll: typeof testPrograms = (chosen, run) => {
+const testAll: typeof testKernelPrograms = (chosen, run) => {
   testPrograms(
     chosen.filter((program) => !hasProbes(program)),
+    { rebuilt: true, observed: true },
     run,
   );
   testKernelPrograms(chosen.filter(hasProbes), run);
 };
 
 if (CUSAN_RESULTS) {
-  const runs = readdirSync(CUSAN_RESULTS).map((run) => join(CUSAN_RESULTS, run));
-  describe.each(runs)("the labelled programs, as run in %s", (run) => {
-    testAll(programs, (program, variant) => readResult(run, program, variant));
+  // run.sh numbers its runs, and unmodified.sh names each after its group.
+  describe.each(readdirSync(CUSAN_RESULTS).filter((run) => /\d$/.test(run)))("as run in %s", (run) => {
+    const folder = join(CUSAN_RESULTS, run);
+    if (/^\d+$/.test(run)) testAll(programs, (program, variant) => readResult(folder, program, variant));
+    else testGroup(run.replace(/-\d+$/, ""), folder);
   });
 } else if (CUSAN_PACK) {
   describeWith(["clang", "CUDA"], "packing", () => {
@@ -41,6 +47,18 @@ if (CUSAN_RESULTS) {
     describeWith(["clang", "CUDA"], `the labelled programs, on the GPU, run ${run}`, () => {
       beforeAll(async () => void (await toolchain()));
       testAll(runnable, (program, variant) => runProgram(program, variant, program.ranks > 0 ? mpi : {}));
+    });
+    describe.each(GROUPS.filter((group) => group !== "mpi" || mpi))(`unmodified, run ${run}: %s`, (group) => {
+      const results = mkdtempSync(join(tmpdir(), "cusan-results-"));
+      beforeAll(async () => {
+        await execa(join(import.meta.dirname, "unmodified.sh"), [results, group], {
+          env: { CUSAN_REPEAT: "1" },
+          stdio: "inherit",
+          reject: false,
+        });
+        return () => rmSync(results, { recursive: true });
+      });
+      testGroup(group, join(results, `${group}-1`));
     });
   }
 } else {

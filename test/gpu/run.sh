@@ -6,6 +6,7 @@ here=$(dirname "$(readlink -f "$0")")
 results=$(realpath -m "${1:?usage: run.sh NEW-RESULTS-FOLDER}")
 mkdir "$results"
 export LD_LIBRARY_PATH="$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+export CUSAN_OBSERVER=${CUSAN_OBSERVER-$here/lib/libCusanObserver.so}
 export OMPI_MCA_opal_cuda_support=1
 if [[ -d $here/mpi ]]; then
   export OPAL_PREFIX=$here/mpi PATH=$here/mpi/bin:$PATH LD_LIBRARY_PATH=$here/mpi/lib:$LD_LIBRARY_PATH

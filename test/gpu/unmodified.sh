@@ -6,11 +6,12 @@
 #   python, correct   The labelled Python programs, and the correct ones beside a plain run of each.
 #   torch-sanitizer   The labelled Python programs under TORCH_CUDA_SANITIZER.
 #   bench             All of training, jacobi, launches, and peers (the first two under other tools).
+#   rebuilt           The benchmarks that clang built, unpacked from their archive in the folder REBUILT.
 # CUSAN_PROGRAMS chooses programs by a regular expression. CUSAN_REPEAT runs each that many times, JOBS that many at
 # once, and each for at most TIMEOUT seconds. Builds are kept in BUILD.
 set -euo pipefail
 root=$(realpath "$(dirname "$(readlink -f "$0")")/../..")
-(($# >= 2)) || { sed -n '4,10s/^# //p' "$0" >&2 && exit 2; }
+(($# >= 2)) || { sed -n '4,11s/^# //p' "$0" >&2 && exit 2; }
 results=$(realpath -m "$1")
 read -ra groups <<<"$(sed -E 's/\bbench\b/training jacobi launches peers/' <<<"${*:2}")"
 programs=$root/test/programs
@@ -88,7 +89,7 @@ sources_of() {
     mpi) sources "$programs"/mpi/*.cu ;;
     python | torch-sanitizer) sources "$programs"/python/*.py ;;
     correct) sources "$programs"/python/correct/*.py ;;
-    training | jacobi | launches | peers) ;;
+    training | jacobi | launches | peers | rebuilt) ;;
     *) echo "unmodified.sh: there is no group '$1'" >&2 && exit 2 ;;
   esac
 }
@@ -159,6 +160,9 @@ bench() {
       for memory in same moving pinned; do
         measure launches "preloaded $memory" "${cusan[@]}" "$build/launches" 1000000 "$memory"
       done
+      ;;
+    rebuilt)
+      CUSAN_REPEAT=1 CUSAN_OBSERVER=$build/lib/libCusanObserver.so "${REBUILT:?}/streams.sh" | tee -a "$results/bench.txt"
       ;;
     peers)
       measure training torch-sanitizer env TORCH_CUDA_SANITIZER=1 "${training[@]}" 5

@@ -1,6 +1,6 @@
 import { beforeAll } from "vitest";
 import { describeWith } from "../support/needs";
-import { standInEnv } from "./harness/build";
+import { standInEnv } from "./harness/stand-in";
 import { programsFor } from "./harness/labels";
 import { runProgram, testPrograms } from "./harness/run";
 
@@ -10,7 +10,9 @@ function onStandIn(withMpi: boolean) {
   const name = `the labelled ${withMpi ? "MPI " : ""}programs, on the stand-in`;
   describeWith(withMpi ? ["clang", "CUDA", "MPI"] : ["clang", "CUDA"], name, () => {
     beforeAll(async () => void (await standInEnv()));
-    testPrograms(programs, async (program, variant) => runProgram(program, variant, await standInEnv()));
+    testPrograms(programs, { rebuilt: true, observed: false }, async (program, variant) =>
+      runProgram(program, variant, await standInEnv()),
+    );
   });
 }
 

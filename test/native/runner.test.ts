@@ -6,7 +6,8 @@ import { endsWithMarker } from "@/agent/cusan/instrumented";
 import { collectRecords, cusanRunner, isInstrumented } from "@/agent/runners/cusan";
 import type { Detection } from "@/agent/runners/runner";
 import { describeWith } from "../support/needs";
-import { buildProgram, PREFIX, standInEnv } from "./harness/build";
+import { buildProgram, PREFIX } from "./harness/build";
+import { standInEnv } from "./harness/stand-in";
 import { PROGRAMS, readProgram } from "./harness/labels";
 import { detect, scratchFolder } from "./harness/run";
 

@@ -6,7 +6,8 @@ import { endsOf } from "@/core/identity/fingerprint";
 import { readLog } from "@/core/read-log";
 import type { Report } from "@/core/schema/report";
 import { describeWith } from "../support/needs";
-import { buildProgram, standInEnv } from "./harness/build";
+import { buildProgram } from "./harness/build";
+import { standInEnv } from "./harness/stand-in";
 import { readProgram } from "./harness/labels";
 import { detect, runProgram } from "./harness/run";
 

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packageRoot } from "@/agent/paths";
 import { describeWith, NEEDS } from "../support/needs";
-import { standInFor } from "./harness/build";
+import { standInFor } from "./harness/stand-in";
 import { expectRaceFound, workspace } from "./wrappers/workspace";
 
 const BUILD = join(packageRoot(), "build", "cusan-older");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { isInstrumented } from "@/agent/runners/cusan";
 import { describeWith } from "../support/needs";
-import { standInEnv } from "./harness/build";
+import { standInEnv } from "./harness/stand-in";
 import { expectRaceFound, workspace } from "./wrappers/workspace";
 
 const CMAKE = ["-S.", "-Bbuild", "-DCMAKE_CXX_COMPILER=cusan-clang++", "-DCMAKE_CUDA_COMPILER=cusan-clang++"];

@@ -14,12 +14,13 @@ export type Program = ReturnType<typeof readProgram> & {
 
 /** test/programs/README.md explains the labels. */
 export function readProgram(name: string) {
-  const source = join(PROGRAMS, `${name}.cu`);
+  const [extension, comment] = name.startsWith("python/") ? ["py", "#"] : ["cu", "//"];
+  const source = join(PROGRAMS, `${name}.${extension}`);
   const lines = readFileSync(source, "utf8").split("\n");
   const label = (key: string) =>
-    lines.filter((line) => line.startsWith(`// ${key}: `)).flatMap((line) => line.trim().split(/\s+/).slice(2));
+    lines.filter((line) => line.startsWith(`${comment} ${key}: `)).flatMap((line) => line.trim().split(/\s+/).slice(2));
   const kinds = label("EXPECT");
-  const racyLines = lines.flatMap((line, index) => (line.endsWith("// RACE") ? [index + 1] : []));
+  const racyLines = lines.flatMap((line, index) => (line.endsWith(`${comment} RACE`) ? [index + 1] : []));
   const ranks = Number(label("RANKS")[0] ?? 0);
   const clean = kinds[0] === "none";
   if (kinds.length === 0 || clean !== (racyLines.length === 0)) {
@@ -31,7 +32,9 @@ export function readProgram(name: string) {
     kinds,
     racyLines,
     variants: (clean ? ["fixed"] : ["racy", "fixed"]) as Variant[],
-    certainty: label("CERTAINTY")[0],
+    host: label("HOST")[0],
+    unproved: label("UNPROVED"),
+    hint: label("HINT").join(" "),
     note: label("NOTE").join(" "),
     flags: label("FLAGS"),
     units: label("WITH").map((file) => join(dirname(source), file)),
@@ -43,10 +46,16 @@ export function readProgram(name: string) {
 }
 
 /** CUSAN_PROGRAMS, a regular expression, chooses some by name. */
-export function programsFor(place: Place) {
+function programsIn(paths: RegExp) {
   return readdirSync(PROGRAMS, { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".cu") && !path.startsWith("python/") && new RegExp(process.env.CUSAN_PROGRAMS ?? "").test(path))
+    .filter((path) => paths.test(path) && new RegExp(process.env.CUSAN_PROGRAMS ?? "").test(path))
+    .filter((path) => path.endsWith(".cu") || readFileSync(join(PROGRAMS, path), "utf8").includes("\n# EXPECT: "))
     .sort()
-    .map((path) => readProgram(path.slice(0, -".cu".length)))
-    .filter(({ only }) => (only ?? place) === place);
+    .map((path) => readProgram(path.replace(/\.\w+$/, "")));
 }
+
+export const programsFor = (place: Place) =>
+  programsIn(/^(?!python\/).*\.cu$/).filter(({ only }) => (only ?? place) === place);
+
+export const pythonPrograms = () => programsIn(/^python\/[^/]*\.py$/);
+export const correctPrograms = () => programsIn(/^python\/correct\/.*\.py$/);

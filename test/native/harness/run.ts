@@ -1,13 +1,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { cusanRunner } from "@/agent/runners/cusan";
 import type { Detection } from "@/agent/runners/runner";
 import type { Report } from "@/core/schema/report";
 import { buildProgram } from "./build";
-import type { Program, Variant } from "./labels";
+import { type Program, PROGRAMS, type Variant } from "./labels";
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "cusan-test-"));
@@ -17,7 +17,8 @@ export function scratchFolder() {
 
 /** Runs a command as the agent does. */
 export async function detect(command: string[], env: Record<string, string> = {}, toolArgs: string[] = []) {
-  const launch = await cusanRunner({ command, toolArgs, scratch: scratchFolder() });
+  const environment = { ...process.env, ...env };
+  const launch = await cusanRunner({ command, toolArgs, environment, scratch: scratchFolder() });
   if ("refused" in launch) throw new Error(launch.refused.message);
   const [file, ...args] = launch.argv;
   const run = await execa(file, args, { env: { ...env, ...launch.env }, reject: false, all: true, timeout: 120_000 });
@@ -25,30 +26,47 @@ export async function detect(command: string[], env: Record<string, string> = {}
 }
 
 /** For each access, the innermost line of the program's own file. */
-export function linesOf(report: Report, { name }: Program) {
+export function linesOf(report: Report, { source }: Program) {
   return report.accesses.flatMap((_, access) => {
     const frames = report.stacks.filter((stack) => stack.access === access).flatMap((stack) => stack.frames);
-    return frames.find(({ file }) => file?.endsWith(`${name}.cu`))?.line ?? [];
+    return frames.find(({ file }) => file?.endsWith(relative(PROGRAMS, source)))?.line ?? [];
   });
 }
 
 export type Outcome = Detection & { output: string };
 
+/** How the programs were run. */
+export interface Way {
+  rebuilt: boolean;
+  observed: boolean;
+}
+
 /** A test for each variant of each program, which holds the outcome of `run` against the labels. */
-export function testPrograms(programs: Program[], run: (program: Program, variant: Variant) => Promise<Outcome>) {
+export function testPrograms(
+  programs: Program[],
+  way: Way,
+  run: (program: Program, variant: Variant) => Promise<Outcome>,
+) {
   for (const program of programs) {
     for (const variant of program.variants) {
-      test(`${program.name} ${variant === "racy" ? "is reported at its racy lines" : "is clean when fixed"}`, async () => {
+      if (variant === "racy" && program.host && !way.rebuilt) continue;
+      const isUnchecked = program.unproved.includes(variant) && !way.observed;
+      const expected = variant === "racy" ? "is reported at its racy lines" : "is clean when fixed";
+      test(`${program.name} ${isUnchecked ? `is incomplete when ${variant} and not observed` : expected}`, async () => {
         const { sites, reasons, output } = await run(program, variant);
+        if (isUnchecked) {
+          expect(sites, output).toEqual([]);
+          return expect(new Set(reasons.map(({ code }) => code)), output).toEqual(new Set(["not-instrumented"]));
+        }
         expect(reasons, output).toEqual([]);
         if (variant === "fixed") return expect(sites, output).toEqual([]);
         const lines = new Set(sites.flatMap(({ report }) => linesOf(report, program)));
         expect(lines, output).toEqual(new Set(program.racyLines));
-        for (const { report } of sites) expect(program.kinds, output).toContain(report.kind);
-        if (program.certainty === undefined) return;
-        const certainties = sites.map(({ report }) => `${report.possible ? "possible" : "certain"} ${report.severity}`);
-        const severity = program.certainty === "possible" ? "warning" : "error";
-        expect(new Set(certainties), output).toEqual(new Set([`${program.certainty} ${severity}`]));
+        for (const { report } of sites) {
+          expect(program.kinds, output).toContain(report.kind);
+          expect(report.severity, output).toBe("error");
+          expect(report.hint ?? "", output).toContain(program.hint);
+        }
       });
     }
   }

@@ -6,7 +6,8 @@ import type { Detection } from "@/agent/runners/runner";
 import { chooseTools } from "@/agent/runners/tools";
 import { groupSites } from "@/core/identity/bugs";
 import { describeWith } from "../../support/needs";
-import { buildProgram, standInEnv } from "../harness/build";
+import { buildProgram } from "../harness/build";
+import { standInEnv } from "../harness/stand-in";
 import { readProgram } from "../harness/labels";
 import { detect, scratchFolder } from "../harness/run";
 

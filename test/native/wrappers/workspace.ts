@@ -2,7 +2,8 @@ import { cpSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
-import { PREFIX, standInEnv } from "../harness/build";
+import { PREFIX } from "../harness/build";
+import { standInEnv } from "../harness/stand-in";
 import { detect, scratchFolder } from "../harness/run";
 
 /** A copy of project/ in a folder with a space in its name, and a way to run commands there with CuSan on PATH. */

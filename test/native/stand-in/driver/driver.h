@@ -1,0 +1,33 @@
+// A CUDA driver for machines with no GPU, loaded as libcuda.so.1. Plain copies happen at once and kernels never run:
+// the stream detector judges by the order of calls, so it needs neither.
+#pragma once
+
+#include <cuda.h>
+
+#include <string_view>
+
+struct CUctx_st {
+  CUdevice device;
+};
+
+/// Makes a function known to cuGetProcAddress.
+struct Entry {
+  Entry(std::string_view name, void* function);
+};
+
+/// Runs the host functions that are queued.
+CUresult drain();
+
+CUcontext currentContext();
+
+template <typename Slot, typename Value>
+CUresult give(Slot* slot, Value value) {
+  if (slot != nullptr) *slot = value;
+  return CUDA_SUCCESS;
+}
+
+#define DEFINE(name, parameters, ...)                         \
+  extern "C" CUresult name parameters { return __VA_ARGS__; } \
+  static const Entry name##Entry(#name, reinterpret_cast<void*>(name));
+#define DEFINE_TWINS(name, suffix, parameters, ...) \
+  DEFINE(name, parameters, __VA_ARGS__) DEFINE(name##suffix, parameters, __VA_ARGS__)
