@@ -2,16 +2,18 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${CUSAN_STAGE}/lib")
 add_compile_options(-fno-omit-frame-pointer)
 add_subdirectory(device)
 
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS host/*.cpp)
-file(GLOB cuda_sources CONFIGURE_DEPENDS host/cuda/*.cpp)
-list(REMOVE_ITEM runtime_sources ${cuda_sources})
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS common/*.cpp cuda/*.cpp engine/*.cpp host/*.cpp kernels/*.cpp
+  libraries/*.cpp probes/*.cpp report/*.cpp)
+# These are for the library that ../preload.mk builds.
+list(FILTER runtime_sources EXCLUDE REGEX "/host/plain/|/libraries/torch.cpp$")
 
 # Linked into the executable, beside ThreadSanitizer's runtime, and exported to shared libraries from there.
 add_library(CusanRuntime STATIC ${runtime_sources})
+target_include_directories(CusanRuntime SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
 target_compile_definitions(CusanRuntime PRIVATE CUSAN_LLVM_SYMBOLIZER="${CUSAN_LLVM_BIN}/llvm-symbolizer")
 
-# Linked into every executable and shared library that calls the CUDA runtime.
-add_library(CusanCuda STATIC ${cuda_sources})
+# Linked into every executable and shared library that has device code.
+add_library(CusanCuda STATIC ../registration/registration.cpp)
 target_include_directories(CusanCuda SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
 set_target_properties(CusanCuda PROPERTIES CXX_VISIBILITY_PRESET hidden)
 add_custom_command(TARGET CusanCuda POST_BUILD VERBATIM

@@ -11,12 +11,12 @@
 namespace cusan {
 namespace {
 
-bool isOn(const char* variable) {
+bool isOn(const char* variable, std::string_view off = "0", std::string_view on = "1") {
   constexpr int kUsage = 2;
   const char* text = std::getenv(variable);
   const std::string_view value = text == nullptr ? "" : text;
-  if (value.empty() || value == "0" || value == "1") return value == "1";
-  printError(Words() << "CuSan: " << variable << " must be 0 or 1, not '" << value << "'\n");
+  if (value.empty() || value == off || value == on) return value == on;
+  printError(Words() << "CuSan: " << variable << " must be " << off << " or " << on << ", not '" << value << "'\n");
   // Not _exit, through which ThreadSanitizer would come back here.
   syscall(SYS_exit_group, kUsage);
   __builtin_unreachable();
@@ -29,7 +29,7 @@ const Options& options() {
   static Options read;
   static bool done = false;
   if (done) return read;
-  read = {isOn("CUSAN_MIRROR"), isOn("CUSAN_COUNTERS")};
+  read = {isOn("CUSAN_MIRROR"), isOn("CUSAN_COUNTERS"), isOn("CUSAN_OBSERVE", "new", "all")};
   done = true;
   return read;
 }

@@ -1,72 +1,153 @@
 // Copies and sets.
 #include "runtime/cuda/operands.h"
+#include "runtime/libraries/library_call.h"
 
-using namespace cusan;
-
+namespace cusan {
 namespace {
 
-void queue(const Context& cusan, const Transfer& transfer, cudaStream_t stream, Blocking blocking) {
-  cusan->copy(cusan.origin, cusan.stream(stream), transfer.to, transfer.from, blocking);
+void queue(Context& cusan, const Transfer& transfer, CUstream stream, Blocking blocking) {
+  const StreamHandle handle = cusan.stream(stream);
+  LibraryCall* library = LibraryCall::current();
+  if (library == nullptr) return cusan->copy(cusan.origin, handle, transfer.to, transfer.from, blocking);
+  cusan->enqueue(handle, library->innerWork(cusan.call.detector(), handle));
+  // A library knows that the driver finishes a copy to pageable memory before it returns.
+  const bool waits = transfer.to.onHost && (blocking == Blocking::Yes || cusan->spaceOf(transfer.to) == Space::Pageable);
+  if (waits && !cusan->capturing(handle)) cusan->hostWaitsForStream(handle);
 }
 
-void queue(const Context& cusan, const Region& region, cudaStream_t stream, Blocking blocking) {
-  cusan->set(cusan.origin, cusan.stream(stream), region, blocking);
-}
-
-Transfer betweenPeers(void* to, const void* from, size_t size) {
-  return {{Range::of(to, size), false}, {Range::of(from, size), false}};
-}
-
-Transfer betweenPeers(const cudaMemcpy3DPeerParms& copy) {
-  return {{boxOf(copy.dstPtr, copy.dstPos, copy.extent), false}, {boxOf(copy.srcPtr, copy.srcPos, copy.extent), false}};
+void queue(Context& cusan, const Region& region, CUstream stream, Blocking blocking) {
+  const StreamHandle handle = cusan.stream(stream);
+  LibraryCall* library = LibraryCall::current();
+  if (library == nullptr) return cusan->set(cusan.origin, handle, region, blocking);
+  cusan->enqueue(handle, library->innerWork(cusan.call.detector(), handle));
 }
 
 /// Without a stream, a peer copy does not hold up the host, but all work on both devices and the current one.
-void serialize(const Context& cusan, const Transfer& transfer, int toDevice, int fromDevice) {
-  cusan->serialize(cusan.stream(), cusan->copyWork(cusan.origin, transfer.to, transfer.from),
-                   std::array{toDevice, fromDevice, Streams::currentDevice()});
+void serialize(Context& cusan, const Transfer& transfer, CUcontext to, CUcontext from) {
+  cusan.call.unlock();
+  const std::array devices{deviceOf(to), deviceOf(from), Streams::currentDevice()};
+  cusan->serialize(cusan.stream(), cusan->copyWork(cusan.origin, transfer.to, transfer.from), devices);
+}
+
+Transfer withinDevices(Word to, Word from, size_t size) {
+  return {onDevice(bytesAt(to, size)), onDevice(bytesAt(from, size))};
+}
+
+// The batches' own types, which toolkits before 12.8 lack.
+constexpr int kSourceReadDuringCall = 2;
+struct BatchAttributes {
+  int sourceOrder;
+  std::array<int, 5> hintsAndFlags;
+};
+struct BatchSide {
+  static constexpr int kPointer = 1;
+  int type;
+  Word start;
+  size_t rowLength;
+  size_t layerHeight;
+  Word hint;
+};
+struct BatchBox {
+  BatchSide from;
+  BatchSide to;
+  std::array<size_t, 3> extent;
+  int sourceOrder;
+};
+
+/// Unlike other copies, a batch may read even pageable memory after the call has returned.
+void addToBatch(Context& cusan, Work& batch, const Region& to, const Region& from, int sourceOrder) {
+  const Transfer transfer{anywhere(cusan, to), anywhere(cusan, from)};
+  for (Touch& touch : cusan->copyWork(cusan.origin, transfer.to, transfer.from).touches) {
+    touch.duringCall = touch.direction == Direction::Read && sourceOrder == kSourceReadDuringCall;
+    // What the call itself reads of the device is read in order with the stream's earlier work.
+    if (touch.space == Space::Device) touch.duringCall = false;
+    batch.touches.push_back(std::move(touch));
+  }
+}
+
+void copyBatch(Context& cusan, CUstream stream) {
+  const auto& [to, from, sizes, count, attributes, firsts, kinds, w7, w8, w9, w10, w11] = cusan.arguments;
+  const auto at = [](Word array, size_t index) { return hooks::as<const Word*>(array)[index]; };
+  Work batch;
+  for (size_t index = 0, kind = 0; index < count; ++index) {
+    while (kind + 1 < kinds && at(firsts, kind + 1) <= index) ++kind;
+    const int order = kinds > 0 ? hooks::as<const BatchAttributes*>(attributes)[kind].sourceOrder : 0;
+    addToBatch(cusan, batch, bytesAt(at(to, index), at(sizes, index)), bytesAt(at(from, index), at(sizes, index)), order);
+  }
+  cusan->enqueue(cusan.stream(stream), std::move(batch));
+}
+
+/// With an array on one side the width is in elements. Taken as bytes, it may be too small but never too large.
+void copyBoxes(Context& cusan, std::span<const BatchBox> boxes, CUstream stream) {
+  Work batch;
+  for (const BatchBox& box : boxes) {
+    const auto regionOf = [&](const BatchSide& side) {
+      const auto [width, height, depth] = box.extent;
+      const size_t pitch = side.rowLength != 0 ? side.rowLength : width;
+      const size_t plane = pitch * (side.layerHeight != 0 ? side.layerHeight : height);
+      return side.type == BatchSide::kPointer ? rowsOf(side.start, pitch, width, height).repeated(depth, plane) : Region();
+    };
+    addToBatch(cusan, batch, regionOf(box.to), regionOf(box.from), box.sourceOrder);
+  }
+  cusan->enqueue(cusan.stream(stream), std::move(batch));
 }
 
 }  // namespace
 
 // clang-format off
-/// Intercepts a call and its `Async` form, which takes a stream too. `what` is a `Transfer`, or the `Region` of a set.
-#define CUSAN_WRAP_BOTH_FORMS(name, parameters, arguments, what)                                        \
-  CUSAN_WRAP_TWINS(name, _ptds, parameters, arguments, queue(cusan, what, nullptr, Blocking::Yes))      \
-  CUSAN_WRAP_TWINS(name##Async, _ptsz, (CUSAN_LIST parameters, cudaStream_t stream),                    \
-                   (CUSAN_LIST arguments, stream), queue(cusan, what, stream, Blocking::No))
+/// A call and its `Async` form, which takes a stream too. `what` is a `Transfer`, or the `Region` of a set.
+#define CUSAN_BOTH_FORMS(name, version, asyncVersion, parameters, ...)                                      \
+  CUSAN_AFTER(PTDS, name##version, parameters, queue(cusan, __VA_ARGS__, nullptr, Blocking::Yes))           \
+  CUSAN_AFTER(PTSZ, name##Async##asyncVersion, (CUSAN_UNWRAP parameters, CUstream stream),                  \
+              queue(cusan, __VA_ARGS__, stream, Blocking::No))
 
-CUSAN_WRAP_BOTH_FORMS(cudaMemcpy, (void* to, const void* from, size_t size, cudaMemcpyKind kind),
-                      (to, from, size, kind), transferOf(cusan, to, from, size, kind))
-CUSAN_WRAP_BOTH_FORMS(cudaMemcpy2D,
-                      (void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
-                       cudaMemcpyKind kind),
-                      (to, toPitch, from, fromPitch, width, height, kind),
-                      transferOf(cusan, rowsOf(to, toPitch, width, height), rowsOf(from, fromPitch, width, height), kind))
-CUSAN_WRAP_BOTH_FORMS(cudaMemcpy3D, (const cudaMemcpy3DParms* copy), (copy), transferOf(cusan, *copy))
-CUSAN_WRAP_BOTH_FORMS(cudaMemcpyToSymbol,
-                      (const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind),
-                      (symbol, from, size, offset, kind),
-                      transferOf(cusan, partOf(cusan, symbol, offset, size), Range::of(from, size), kind))
-CUSAN_WRAP_BOTH_FORMS(cudaMemcpyFromSymbol,
-                      (void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind),
-                      (to, symbol, size, offset, kind),
-                      transferOf(cusan, Range::of(to, size), partOf(cusan, symbol, offset, size), kind))
+CUSAN_BOTH_FORMS(cuMemcpy, , , (Word to, Word from, size_t size),
+                 Transfer{anywhere(cusan, bytesAt(to, size)), anywhere(cusan, bytesAt(from, size))})
+CUSAN_BOTH_FORMS(cuMemcpyHtoD, _v2, _v2, (Word to, Word from, size_t size),
+                 Transfer{onDevice(bytesAt(to, size)), onHost(bytesAt(from, size))})
+CUSAN_BOTH_FORMS(cuMemcpyDtoH, _v2, _v2, (Word to, Word from, size_t size),
+                 Transfer{onHost(bytesAt(to, size)), onDevice(bytesAt(from, size))})
+CUSAN_BOTH_FORMS(cuMemcpyDtoD, _v2, _v2, (Word to, Word from, size_t size), withinDevices(to, from, size))
+CUSAN_BOTH_FORMS(cuMemcpy2D, _v2, _v2, (const CUDA_MEMCPY2D* copy), transferOf(cusan, *copy))
+CUSAN_BOTH_FORMS(cuMemcpy3D, _v2, _v2, (const CUDA_MEMCPY3D* copy), transferOf(cusan, *copy))
+CUSAN_AFTER(PTDS, cuMemcpy2DUnaligned_v2, (const CUDA_MEMCPY2D* copy),
+            queue(cusan, transferOf(cusan, *copy), nullptr, Blocking::Yes))
 
-CUSAN_WRAP_BOTH_FORMS(cudaMemset, (void* start, int value, size_t size), (start, value, size), Range::of(start, size))
-CUSAN_WRAP_BOTH_FORMS(cudaMemset2D, (void* start, size_t pitch, int value, size_t width, size_t height),
-                      (start, pitch, value, width, height), rowsOf(start, pitch, width, height))
-CUSAN_WRAP_BOTH_FORMS(cudaMemset3D, (cudaPitchedPtr volume, int value, cudaExtent extent), (volume, value, extent),
-                      boxOf(volume, {}, extent))
+// A CUDA array has no address, so only the other side is checked.
+CUSAN_BOTH_FORMS(cuMemcpyHtoA, _v2, _v2, (Word, Word, Word from, size_t size), Transfer{{}, onHost(bytesAt(from, size))})
+CUSAN_BOTH_FORMS(cuMemcpyAtoH, _v2, _v2, (Word to, Word, Word, size_t size), Transfer{onHost(bytesAt(to, size)), {}})
+CUSAN_AFTER(PTDS, cuMemcpyDtoA_v2, (Word, Word, Word from, size_t size),
+            queue(cusan, Transfer{{}, onDevice(bytesAt(from, size))}, nullptr, Blocking::Yes))
+CUSAN_AFTER(PTDS, cuMemcpyAtoD_v2, (Word to, Word, Word, size_t size),
+            queue(cusan, Transfer{onDevice(bytesAt(to, size)), {}}, nullptr, Blocking::Yes))
+CUSAN_AFTER(PTDS, cuMemcpyAtoA_v2, (), cusan->enqueue(cusan.stream(), {}))
 
-CUSAN_WRAP(cudaMemcpyPeer, (void* to, int toDevice, const void* from, int fromDevice, size_t size),
-           (to, toDevice, from, fromDevice, size), serialize(cusan, betweenPeers(to, from, size), toDevice, fromDevice))
-CUSAN_WRAP(cudaMemcpyPeerAsync,
-           (void* to, int toDevice, const void* from, int fromDevice, size_t size, cudaStream_t stream),
-           (to, toDevice, from, fromDevice, size, stream),
-           queue(cusan, betweenPeers(to, from, size), stream, Blocking::No))
-CUSAN_WRAP_TWINS(cudaMemcpy3DPeer, _ptds, (const cudaMemcpy3DPeerParms* copy), (copy),
-                 serialize(cusan, betweenPeers(*copy), copy->dstDevice, copy->srcDevice))
-CUSAN_WRAP_TWINS(cudaMemcpy3DPeerAsync, _ptsz, (const cudaMemcpy3DPeerParms* copy, cudaStream_t stream), (copy, stream),
-                 queue(cusan, betweenPeers(*copy), stream, Blocking::No))
+CUSAN_AFTER(PTDS, cuMemcpyPeer, (Word to, CUcontext target, Word from, CUcontext source, size_t size),
+            serialize(cusan, withinDevices(to, from, size), target, source))
+CUSAN_AFTER(PTSZ, cuMemcpyPeerAsync, (Word to, Word, Word from, Word, size_t size, CUstream stream),
+            queue(cusan, withinDevices(to, from, size), stream, Blocking::No))
+CUSAN_AFTER(PTDS, cuMemcpy3DPeer, (const CUDA_MEMCPY3D_PEER* copy),
+            serialize(cusan, transferOf(cusan, *copy), copy->dstContext, copy->srcContext))
+CUSAN_AFTER(PTSZ, cuMemcpy3DPeerAsync, (const CUDA_MEMCPY3D_PEER* copy, CUstream stream),
+            queue(cusan, transferOf(cusan, *copy), stream, Blocking::No))
+
+CUSAN_AFTER(PTSZ, cuMemcpyBatchAsync, (Word, Word, Word, Word, Word, Word, Word, Word, CUstream stream),
+            copyBatch(cusan, stream))
+CUSAN_AFTER(PTSZ, cuMemcpyBatchAsync_v2, (Word, Word, Word, Word, Word, Word, Word, CUstream stream),
+            copyBatch(cusan, stream))
+CUSAN_AFTER(PTSZ, cuMemcpy3DBatchAsync, (size_t count, const BatchBox* boxes, Word, Word, CUstream stream),
+            copyBoxes(cusan, {boxes, count}, stream))
+CUSAN_AFTER(PTSZ, cuMemcpy3DBatchAsync_v2, (size_t count, const BatchBox* boxes, Word, CUstream stream),
+            copyBoxes(cusan, {boxes, count}, stream))
+
+#define CUSAN_SETS(bits)                                                                                    \
+  CUSAN_BOTH_FORMS(cuMemsetD##bits, _v2, , (Word start, Word, size_t count),                                \
+                   Region(bytesAt(start, count * ((bits) / 8))))                                            \
+  CUSAN_BOTH_FORMS(cuMemsetD2D##bits, _v2, , (Word start, size_t pitch, Word, size_t width, size_t height), \
+                   rowsOf(start, pitch, width * ((bits) / 8), height))
+CUSAN_SETS(8)
+CUSAN_SETS(16)
+CUSAN_SETS(32)
 // clang-format on
+
+}  // namespace cusan

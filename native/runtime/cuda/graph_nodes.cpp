@@ -1,161 +1,193 @@
-// Building and changing graphs node by node.
+// Building and changing graphs node by node. The calls for each kind of node come down to those for any kind.
 #include "runtime/cuda/host_functions.h"
 #include "runtime/cuda/operands.h"
+#include "runtime/kernels/looks.h"
+#include "runtime/report/counters.h"
 
-using namespace cusan;
-
+namespace cusan {
 namespace {
 
-/// Of cudaKernelNodeParams or its V2, and likewise below.
-Work kernelWork(const Context& cusan, const auto& kernel) {
-  Launch launch = launchOf(kernel.func, kernel.gridDim, kernel.blockDim, kernel.kernelParams);
-  launch.packed = kernel.extra != nullptr;
-  return cusan->kernelWork(cusan.origin, launch);
-}
-
-Work copyWork(const Context& cusan, const Transfer& transfer) {
-  return cusan->copyWork(cusan.origin, transfer.to, transfer.from);
-}
-
-Work setWork(const Context& cusan, const auto& set) {
-  return cusan->setWork(cusan.origin, rowsOf(set.dst, set.pitch, set.width * set.elementSize, set.height));
-}
-
-Work allocationWork(const Context& cusan, const auto& allocation) {
-  return cusan->allocationWork(cusan.origin, Range::of(allocation.dptr, allocation.bytesize), Space::Device);
-}
-
-Work recordWork(cudaEvent_t event) { return {.touches = {}, .records = event}; }
-Work waitWork(cudaEvent_t event) { return {.touches = {}, .waitsFor = event}; }
-
-/// A host node's parameters as CUDA gets them. Null ones go through as they are, for CUDA to refuse.
-class Diverted {
- public:
-  explicit Diverted(const cudaHostNodeParams* host) : given_(host) {
-    // Never freed: clones and executables of the graph keep it.
-    if (host != nullptr && host->fn != nullptr) {
-      diverted_ = {callHostFunction, new HostFunction{reinterpret_cast<void*>(host->fn), host->userData}};
-    }
-  }
-  [[nodiscard]] const cudaHostNodeParams* get() const { return diverted_.fn != nullptr ? &diverted_ : given_; }
-  [[nodiscard]] Work work(const Context& cusan) const {
-    return cusan->hostWork(cusan.origin, *static_cast<HostFunction*>(diverted_.userData));
-  }
-
- private:
-  const cudaHostNodeParams* given_;
-  cudaHostNodeParams diverted_{};
+/// What a call says of a node. It is read before the call, so that it can divert a host function.
+struct Described {
+  Work work{};
+  /// For a child graph.
+  CUgraph child = nullptr;
+  /// For an allocation, whose address the call gives.
+  const CUDA_MEM_ALLOC_NODE_PARAMS* allocation = nullptr;
+  bool understood = true;
 };
 
-void addDependencies(const Context& cusan, cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
-                     size_t count) {
+/// Of any version of the parameters. Only the later ones may name a CUkernel in place of the function.
+Described kernelNode(Context& cusan, const auto& node) {
+  void* function = node.func;
+  if constexpr (requires { node.kern; }) function = function != nullptr ? function : node.kern;
+  const Shape shape{node.gridDimX, node.gridDimY, node.gridDimZ, node.blockDimX, node.blockDimY, node.blockDimZ};
+  auto launch = describeLaunch(cusan.call, {function, shape, node.kernelParams, node.extra});
+  return {{.kernel = std::make_shared<const KernelLaunch>(std::move(launch))}};
+}
+
+Described copyNode(Context& cusan, const CUDA_MEMCPY3D& copy) {
+  const Transfer transfer = transferOf(cusan, copy);
+  return {cusan->copyWork(cusan.origin, transfer.to, transfer.from)};
+}
+
+Described setNode(Context& cusan, const auto& set) {
+  return {cusan->setWork(cusan.origin, rowsOf(set.dst, set.pitch, set.width * set.elementSize, set.height))};
+}
+
+/// Makes CUDA call it through us. A null function goes through as it is, for CUDA to refuse.
+Described hostNode(Context& cusan, auto& host) {
+  if (host.fn == nullptr) return {};
+  // Never freed: clones and executables of the graph keep it.
+  auto* function = new HostFunction{reinterpret_cast<void*>(host.fn), host.userData};
+  host.fn = callHostFunction;
+  host.userData = function;
+  return {Detector::hostWork(cusan.origin, *function)};
+}
+
+void add(Context& cusan, const Handle* node, CUgraph graph, std::span<const Handle> after, Described described) {
+  if (!cusan.forward()) return;
+  Graph& target = cusan->graphs()[graph];
+  if (described.child != nullptr) return target.addChild(*node, cusan->graphs()[described.child], after);
+  if (const auto* made = described.allocation) {
+    described.work = cusan->allocationWork(cusan.origin, bytesAt(made->dptr, made->bytesize), Space::Device);
+  }
+  target.add(*node, std::move(described.work), after);
+  target.trusted = target.trusted && described.understood;
+}
+
+void change(Context& cusan, Handle node, const Described& described) {
+  if (!cusan.forward()) return;
+  if (!described.understood || described.child != nullptr) return cusan->graphs().distrustNode(node);
+  cusan->graphs().replaceNode(node, described.work);
+}
+
+void changeInExecutable(Context& cusan, CUgraphExec executable, Handle node, Described described) {
+  Graph::Node single{described.work, {}};
+  const auto nodes = described.child != nullptr ? cusan->graphs()[described.child].nodes() : std::span(&single, 1);
+  GraphMaking making(cusan.call, executable, nodes);
+  if (!cusan.forward()) return;
+  Executable* known = cusan->graphs().findExecutable(executable);
+  if (known == nullptr) return;
+  Graph& graph = known->graph;
+  const bool replaced = described.child != nullptr ? graph.replaceChild(node, cusan->graphs()[described.child])
+                                                   : graph.replace(node, std::move(described.work));
+  graph.trusted = graph.trusted && replaced && described.understood;
+  making.made(executable);
+}
+
+/// Hands `use` the node, and CUDA a copy of its parameters, which are the call's argument `index`.
+void withHostNode(Context& cusan, size_t index, auto use) {
+  const auto* given = hooks::as<const CUDA_HOST_NODE_PARAMS*>(cusan.arguments[index]);
+  if (given == nullptr) return void(cusan.forward());
+  CUDA_HOST_NODE_PARAMS host = *given;
+  cusan.arguments[index] = reinterpret_cast<Word>(&host);
+  use(hostNode(cusan, host));
+}
+
+#if CUDA_VERSION >= 12020
+Described anyNode(Context& cusan, CUgraphNodeParams& node) {
+  switch (node.type) {
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+      return kernelNode(cusan, node.kernel);
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+      return copyNode(cusan, node.memcpy.copyParams);
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+      return setNode(cusan, node.memset);
+    case CU_GRAPH_NODE_TYPE_HOST:
+      return hostNode(cusan, node.host);
+    case CU_GRAPH_NODE_TYPE_GRAPH:
+      return {.child = node.graph.graph};
+    case CU_GRAPH_NODE_TYPE_EMPTY:
+      return {};
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+      return {{.records = node.eventRecord.event}};
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+      return {{.waitsFor = node.eventWait.event}};
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+      return {.allocation = reinterpret_cast<const CUDA_MEM_ALLOC_NODE_PARAMS*>(&node.alloc)};
+    case CU_GRAPH_NODE_TYPE_MEM_FREE:
+      return {cusan->releaseWork(cusan.origin, node.free.dptr)};
+    default:
+      return {.understood = false};
+  }
+}
+
+/// As `withHostNode`. Other nodes keep the program's own parameters, which the call may write to.
+void withAnyNode(Context& cusan, size_t index, auto use) {
+  auto* given = hooks::as<CUgraphNodeParams*>(cusan.arguments[index]);
+  if (given == nullptr) return void(cusan.forward());
+  CUgraphNodeParams copy = *given;
+  CUgraphNodeParams& passed = given->type == CU_GRAPH_NODE_TYPE_HOST ? copy : *given;
+  cusan.arguments[index] = reinterpret_cast<Word>(&passed);
+  use(anyNode(cusan, passed));
+}
+#endif
+
+void addDependencies(Context& cusan, CUgraph graph, const Handle* from, const Handle* to, size_t count) {
   for (size_t i = 0; i < count; ++i) cusan->graphs()[graph].addDependency(from[i], to[i]);
 }
 
-#if CUDART_VERSION >= 12020
-std::optional<Work> workOf(const Context& cusan, const cudaGraphNodeParams& node) {
-  switch (node.type) {
-    case cudaGraphNodeTypeKernel:
-      return kernelWork(cusan, node.kernel);
-    case cudaGraphNodeTypeMemcpy:
-      return copyWork(cusan, transferOf(cusan, node.memcpy.copyParams));
-    case cudaGraphNodeTypeMemset:
-      return setWork(cusan, node.memset);
-    case cudaGraphNodeTypeEmpty:
-      return Work{};
-    case cudaGraphNodeTypeEventRecord:
-      return recordWork(node.eventRecord.event);
-    case cudaGraphNodeTypeWaitEvent:
-      return waitWork(node.eventWait.event);
-    case cudaGraphNodeTypeMemAlloc:
-      return allocationWork(cusan, node.alloc);
-    case cudaGraphNodeTypeMemFree:
-      return cusan->releaseWork(cusan.origin, node.free.dptr);
-    default:
-      return std::nullopt;
-  }
+void distrust(Context& cusan, CUgraphExec executable) {
+  count(Counter::CallsNotUnderstood);
+  if (Executable* known = cusan->graphs().findExecutable(executable)) known->graph.trusted = false;
 }
-
-void addAnyNode(const Context& cusan, Handle node, Graph& graph, std::span<const Handle> after,
-                const cudaGraphNodeParams& parameters) {
-  if (parameters.type == cudaGraphNodeTypeGraph) {
-    graph.addChild(node, cusan->graphs()[parameters.graph.graph], after);
-    return;
-  }
-  const auto work = workOf(cusan, parameters);
-  graph.add(node, work.value_or(Work{}), after);
-  graph.trusted = graph.trusted && work.has_value();
-}
-#endif
 
 }  // namespace
 
 // clang-format off
-#define CUSAN_NEW_NODE cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after
-
-#define CUSAN_WRAP_ADD(name, parameters, arguments, work)                                                    \
-  CUSAN_WRAP(name, (CUSAN_NEW_NODE, size_t count, CUSAN_LIST parameters),                                    \
-             (node, graph, after, count, CUSAN_LIST arguments),                                              \
-             cusan->graphs()[graph].add(*node, work, handlesOf(after, count)))
+#define CUSAN_NEW_NODE const Handle* node, CUgraph graph, const Handle* after
+#define CUSAN_ADD(name, parameter, described) \
+  CUSAN_AROUND(PLAIN, name, (CUSAN_NEW_NODE, size_t count, parameter), add(cusan, node, graph, {after, count}, described))
 
 /// Adding a kind of node, changing it in a graph, and changing it in an executable.
-#define CUSAN_WRAP_NODE(kind, add, change, parameters, arguments, work)                                      \
-  CUSAN_WRAP_ADD(cudaGraphAdd##kind##add, parameters, arguments, work)                                       \
-  CUSAN_WRAP(cudaGraph##kind##change, (cudaGraphNode_t node, CUSAN_LIST parameters),                         \
-             (node, CUSAN_LIST arguments), cusan->graphs().replaceNode(node, work))                          \
-  CUSAN_WRAP(cudaGraphExec##kind##change, (cudaGraphExec_t executable, cudaGraphNode_t node, CUSAN_LIST parameters), \
-             (executable, node, CUSAN_LIST arguments), cusan->graphs().replaceNode(executable, node, work))
+#define CUSAN_NODE(kind, set, version, parameter, described)                                                          \
+  CUSAN_ADD(cuGraphAdd##kind##Node##version, parameter, described)                                                    \
+  CUSAN_AROUND(PLAIN, cuGraph##kind##Node##set##version, (Handle node, parameter), change(cusan, node, described))    \
+  CUSAN_AROUND(PLAIN, cuGraphExec##kind##Node##set##version, (CUgraphExec executable, Handle node, parameter),        \
+               changeInExecutable(cusan, executable, node, described))
+/// Null parameters are for CUDA to refuse.
+#define CUSAN_IF_GIVEN(describe) (given != nullptr ? describe(cusan, *given) : Described{})
 
-CUSAN_WRAP_NODE(KernelNode, , SetParams, (const cudaKernelNodeParams* kernel), (kernel), kernelWork(cusan, *kernel))
-CUSAN_WRAP_NODE(MemsetNode, , SetParams, (const cudaMemsetParams* set), (set), setWork(cusan, *set))
-CUSAN_WRAP_NODE(MemcpyNode, , SetParams, (const cudaMemcpy3DParms* copy), (copy),
-                copyWork(cusan, transferOf(cusan, *copy)))
-CUSAN_WRAP_NODE(MemcpyNode, 1D, SetParams1D, (void* to, const void* from, size_t size, cudaMemcpyKind kind),
-                (to, from, size, kind), copyWork(cusan, transferOf(cusan, to, from, size, kind)))
-CUSAN_WRAP_NODE(MemcpyNode, ToSymbol, SetParamsToSymbol,
-                (const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind),
-                (symbol, from, size, offset, kind),
-                copyWork(cusan, transferOf(cusan, partOf(cusan, symbol, offset, size), Range::of(from, size), kind)))
-CUSAN_WRAP_NODE(MemcpyNode, FromSymbol, SetParamsFromSymbol,
-                (void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind),
-                (to, symbol, size, offset, kind),
-                copyWork(cusan, transferOf(cusan, Range::of(to, size), partOf(cusan, symbol, offset, size), kind)))
-CUSAN_WRAP_NODE(EventRecordNode, , SetEvent, (cudaEvent_t event), (event), recordWork(event))
-CUSAN_WRAP_NODE(EventWaitNode, , SetEvent, (cudaEvent_t event), (event), waitWork(event))
-CUSAN_WRAP_ADD(cudaGraphAddMemAllocNode, (cudaMemAllocNodeParams* memory), (memory), allocationWork(cusan, *memory))
-CUSAN_WRAP_ADD(cudaGraphAddMemFreeNode, (void* start), (start), cusan->releaseWork(cusan.origin, start))
-CUSAN_WRAP(cudaGraphAddEmptyNode, (CUSAN_NEW_NODE, size_t count), (node, graph, after, count),
-           cusan->graphs()[graph].add(*node, {}, handlesOf(after, count)))
-CUSAN_WRAP(cudaGraphAddChildGraphNode, (CUSAN_NEW_NODE, size_t count, cudaGraph_t child),
-           (node, graph, after, count, child),
-           cusan->graphs()[graph].addChild(*node, cusan->graphs()[child], handlesOf(after, count)))
+CUSAN_NODE(Kernel, SetParams, , const CUDA_KERNEL_NODE_PARAMS_v1* given, CUSAN_IF_GIVEN(kernelNode))
+CUSAN_NODE(Kernel, SetParams, _v2, const CUDA_KERNEL_NODE_PARAMS_v2* given, CUSAN_IF_GIVEN(kernelNode))
+CUSAN_NODE(Memcpy, SetParams, , const CUDA_MEMCPY3D* given, CUSAN_IF_GIVEN(copyNode))
+CUSAN_NODE(Memset, SetParams, , const CUDA_MEMSET_NODE_PARAMS* given, CUSAN_IF_GIVEN(setNode))
+CUSAN_NODE(EventRecord, SetEvent, , CUevent event, Described{{.records = event}})
+CUSAN_NODE(EventWait, SetEvent, , CUevent event, Described{{.waitsFor = event}})
+CUSAN_NODE(BatchMemOp, SetParams, , Word, Described{.understood = false})
+CUSAN_NODE(ExternalSemaphoresSignal, SetParams, , Word, Described{})
+CUSAN_NODE(ExternalSemaphoresWait, SetParams, , Word, Described{{.waitsUnseen = cusan.origin.call}})
+CUSAN_ADD(cuGraphAddEmptyNode, Word, Described{})
+CUSAN_ADD(cuGraphAddMemAllocNode, const CUDA_MEM_ALLOC_NODE_PARAMS* given, Described{.allocation = given})
+CUSAN_ADD(cuGraphAddMemFreeNode, Word start, Described{cusan->releaseWork(cusan.origin, start)})
+CUSAN_ADD(cuGraphAddChildGraphNode, CUgraph child, Described{.child = child})
+CUSAN_AROUND(PLAIN, cuGraphExecChildGraphNodeSetParams, (CUgraphExec executable, Handle node, CUgraph child),
+             changeInExecutable(cusan, executable, node, {.child = child}))
 
-CUSAN_WRAP_AROUND(cudaGraphAddHostNode, cudaGraphAddHostNode, false,
-                  (CUSAN_NEW_NODE, size_t count, const cudaHostNodeParams* given), const Diverted host(given),
-                  (node, graph, after, count, host.get()),
-                  cusan->graphs()[graph].add(*node, host.work(cusan), handlesOf(after, count)))
-
-// CUDA 12.3 added forms with edge data under the names of _v2, and CUDA 13 gave them the plain names.
-#define CUSAN_WRAP_DEPENDENCIES(name, edgeParameter, edgeArgument)                                                 \
-  CUSAN_WRAP(name, (cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,                     \
-                    CUSAN_LIST edgeParameter size_t count),                                                        \
-             (graph, from, to, CUSAN_LIST edgeArgument count), addDependencies(cusan, graph, from, to, count))
-#define CUSAN_WRAP_ANY_NODE(name, edgeParameter, edgeArgument)                                                     \
-  CUSAN_WRAP(name, (CUSAN_NEW_NODE, CUSAN_LIST edgeParameter size_t count, cudaGraphNodeParams* parameters),       \
-             (node, graph, after, CUSAN_LIST edgeArgument count, parameters),                                      \
-             addAnyNode(cusan, *node, cusan->graphs()[graph], handlesOf(after, count), *parameters))
-
-#if CUDART_VERSION >= 13000
-CUSAN_WRAP_DEPENDENCIES(cudaGraphAddDependencies, (const cudaGraphEdgeData* edges, ), (edges, ))
-CUSAN_WRAP_ANY_NODE(cudaGraphAddNode, (const cudaGraphEdgeData* edges, ), (edges, ))
-#else
-CUSAN_WRAP_DEPENDENCIES(cudaGraphAddDependencies, (), ())
-#if CUDART_VERSION >= 12020
-CUSAN_WRAP_ANY_NODE(cudaGraphAddNode, (), ())
+#define CUSAN_TO_ADD [&](Described it) { add(cusan, node, graph, {after, count}, std::move(it)); }
+#define CUSAN_TO_CHANGE [&](const Described& it) { change(cusan, node, it); }
+#define CUSAN_TO_CHANGE_EXECUTABLE [&](Described it) { changeInExecutable(cusan, executable, node, std::move(it)); }
+CUSAN_AROUND(PLAIN, cuGraphAddHostNode, (CUSAN_NEW_NODE, size_t count), withHostNode(cusan, 4, CUSAN_TO_ADD))
+CUSAN_AROUND(PLAIN, cuGraphHostNodeSetParams, (Handle node), withHostNode(cusan, 1, CUSAN_TO_CHANGE))
+CUSAN_AROUND(PLAIN, cuGraphExecHostNodeSetParams, (CUgraphExec executable, Handle node),
+             withHostNode(cusan, 2, CUSAN_TO_CHANGE_EXECUTABLE))
+#if CUDA_VERSION >= 12020
+CUSAN_AROUND(PLAIN, cuGraphAddNode, (CUSAN_NEW_NODE, size_t count), withAnyNode(cusan, 4, CUSAN_TO_ADD))
+CUSAN_AROUND(PLAIN, cuGraphAddNode_v2, (CUSAN_NEW_NODE, Word, size_t count), withAnyNode(cusan, 5, CUSAN_TO_ADD))
+CUSAN_AROUND(PLAIN, cuGraphNodeSetParams, (Handle node), withAnyNode(cusan, 1, CUSAN_TO_CHANGE))
+CUSAN_AROUND(PLAIN, cuGraphExecNodeSetParams, (CUgraphExec executable, Handle node),
+             withAnyNode(cusan, 2, CUSAN_TO_CHANGE_EXECUTABLE))
 #endif
-#if CUDART_VERSION >= 12030
-CUSAN_WRAP_DEPENDENCIES(cudaGraphAddDependencies_v2, (const cudaGraphEdgeData* edges, ), (edges, ))
-CUSAN_WRAP_ANY_NODE(cudaGraphAddNode_v2, (const cudaGraphEdgeData* edges, ), (edges, ))
-#endif
-#endif
+
+CUSAN_AFTER(PLAIN, cuGraphAddDependencies, (CUgraph graph, const Handle* from, const Handle* to, size_t count),
+            addDependencies(cusan, graph, from, to, count))
+CUSAN_AFTER(PLAIN, cuGraphAddDependencies_v2, (CUgraph graph, const Handle* from, const Handle* to, Word, size_t count),
+            addDependencies(cusan, graph, from, to, count))
+CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies, (CUgraph graph), cusan->graphs()[graph].trusted = false)
+CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies_v2, (CUgraph graph), cusan->graphs()[graph].trusted = false)
+CUSAN_AFTER(PLAIN, cuGraphDestroyNode, (Handle node), count(Counter::CallsNotUnderstood); cusan->graphs().distrustNode(node))
+CUSAN_AFTER(PLAIN, cuGraphNodeSetEnabled, (CUgraphExec executable), distrust(cusan, executable))
 // clang-format on
+
+}  // namespace cusan

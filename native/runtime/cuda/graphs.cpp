@@ -1,69 +1,69 @@
 // Capturing, instantiating and launching graphs.
-#include "runtime/cuda/wrap.h"
+#include "runtime/cuda/hook.h"
+#include "runtime/kernels/looks.h"
+#include "runtime/report/counters.h"
 
-using namespace cusan;
-
+namespace cusan {
 namespace {
 
-Lane laneOf(const Context& cusan, cudaStream_t stream) { return cusan->streams().find(cusan.stream(stream)).lane; }
+Lane laneOf(Context& cusan, CUstream stream) { return cusan->streams().find(cusan.stream(stream)).lane; }
 
 /// A capture that has gone wrong ends too. A call from the wrong thread or stream leaves it open.
-cudaError_t endCapture(decltype(&cudaStreamEndCapture) real, bool perThreadDefault, cudaStream_t stream,
-                       cudaGraph_t* graph) {
-  Call call;
-  const Context cusan{call, {}, perThreadDefault};
-  const cudaError_t result = real(stream, graph);
-  if (result != cudaErrorStreamCaptureWrongThread && result != cudaErrorStreamCaptureUnmatched) {
-    cusan->graphs().endCapture(laneOf(cusan, stream), result == cudaSuccess && graph != nullptr ? *graph : nullptr);
-  }
-  return result;
+void endCapture(Context& cusan, CUstream stream, const CUgraph* graph) {
+  const bool made = cusan.forward() && graph != nullptr;
+  const CUresult result = cusan.result();
+  if (result == CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD || result == CUDA_ERROR_STREAM_CAPTURE_UNMATCHED) return;
+  cusan->graphs().endCapture(laneOf(cusan, stream), made ? *graph : nullptr);
 }
 
-/// Its host functions may start before the call returns, so it enters the model first.
-cudaError_t launch(decltype(&cudaGraphLaunch) real, bool perThreadDefault, cudaGraphExec_t executable,
-                   cudaStream_t stream) {
-  Call().detector().launchGraph(executable, streamHandle(reinterpret_cast<uintptr_t>(stream), perThreadDefault));
-  const Call call(Call::Counted::No);
-  return real(executable, stream);
+void instantiate(Context& cusan, const CUgraphExec* executable, CUgraph graph) {
+  GraphMaking making(cusan.call, nullptr, cusan->graphs()[graph].nodes());
+  if (!cusan.forward()) return;
+  cusan->graphs().instantiate(*executable, graph);
+  making.made(*executable);
+}
+
+void update(Context& cusan, CUgraphExec executable, CUgraph graph) {
+  GraphMaking making(cusan.call, executable, cusan->graphs()[graph].nodes());
+  if (!cusan.forward()) return;
+  cusan->graphs().update(executable, graph);
+  making.made(executable);
+}
+
+void launch(Context& cusan, CUgraphExec executable, CUstream raw) {
+  const StreamHandle stream = cusan.stream(raw);
+  count(Counter::GraphLaunches);
+  if (!cusan->capturing(stream)) return launchGraph(cusan.call, executable, stream, [&] { return cusan.forward(); });
+  cusan->graphs().distrustCapture(laneOf(cusan, raw));
+  cusan.forward();
 }
 
 }  // namespace
 
 // clang-format off
-#define CUSAN_WRAP_BY(function, symbol, perThreadDefault, parameters, arguments)          \
-  extern "C" cudaError_t __real_##symbol parameters;                                      \
-  extern "C" cudaError_t __wrap_##symbol parameters {                                     \
-    return function(__real_##symbol, perThreadDefault, CUSAN_LIST arguments);             \
-  }
-#define CUSAN_WRAP_TWINS_BY(function, name, ...) \
-  CUSAN_WRAP_BY(function, name, false, __VA_ARGS__) CUSAN_WRAP_BY(function, name##_ptsz, true, __VA_ARGS__)
+CUSAN_AFTER(PTSZ, cuStreamBeginCapture, (CUstream stream), cusan->graphs().beginCapture(laneOf(cusan, stream)))
+CUSAN_AFTER(PTSZ, cuStreamBeginCapture_v2, (CUstream stream), cusan->graphs().beginCapture(laneOf(cusan, stream)))
+CUSAN_AFTER(PTSZ, cuStreamBeginCaptureToGraph, (CUstream stream, CUgraph graph, const Handle* after, Word, size_t count),
+            cusan->graphs().beginCapture(laneOf(cusan, stream), graph, {after, count}))
+CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies, (CUstream stream),
+            cusan->graphs().distrustCapture(laneOf(cusan, stream)))
+CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies_v2, (CUstream stream),
+            cusan->graphs().distrustCapture(laneOf(cusan, stream)))
+CUSAN_AROUND(PTSZ, cuStreamEndCapture, (CUstream stream, CUgraph* graph), endCapture(cusan, stream, graph))
 
-CUSAN_WRAP_TWINS(cudaStreamBeginCapture, _ptsz, (cudaStream_t stream, cudaStreamCaptureMode mode), (stream, mode),
-                 cusan->graphs().beginCapture(laneOf(cusan, stream)))
-#if CUDART_VERSION >= 12030
-CUSAN_WRAP_TWINS(cudaStreamBeginCaptureToGraph, _ptsz,
-                 (cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after, const cudaGraphEdgeData* edges,
-                  size_t count, cudaStreamCaptureMode mode),
-                 (stream, graph, after, edges, count, mode),
-                 cusan->graphs().beginCapture(laneOf(cusan, stream), graph, handlesOf(after, count)))
-#endif
-CUSAN_WRAP_TWINS_BY(endCapture, cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t* graph), (stream, graph))
+CUSAN_AFTER(PLAIN, cuGraphCreate, (CUgraph* graph), cusan->graphs().create(*graph))
+CUSAN_AFTER(PLAIN, cuGraphClone, (CUgraph* clone, CUgraph graph), cusan->graphs().clone(*clone, graph))
+CUSAN_AROUND(PLAIN, cuGraphDestroy, (CUgraph graph), cusan->graphs().destroy(graph); cusan.forward())
 
-CUSAN_WRAP(cudaGraphCreate, (cudaGraph_t* graph, unsigned flags), (graph, flags), cusan->graphs().create(*graph))
-CUSAN_WRAP(cudaGraphClone, (cudaGraph_t* clone, cudaGraph_t graph), (clone, graph),
-           cusan->graphs().clone(*clone, graph))
-CUSAN_WRAP_RELEASE(cudaGraphDestroy, (cudaGraph_t graph), (graph), cusan->graphs().destroy(graph))
-
-CUSAN_WRAP(cudaGraphInstantiate, (cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags),
-           (executable, graph, flags), cusan->graphs().instantiate(*executable, graph))
-CUSAN_WRAP(cudaGraphInstantiateWithFlags, (cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags),
-           (executable, graph, flags), cusan->graphs().instantiate(*executable, graph))
-CUSAN_WRAP_TWINS(cudaGraphInstantiateWithParams, _ptsz,
-                 (cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraphInstantiateParams* parameters),
-                 (executable, graph, parameters), cusan->graphs().instantiate(*executable, graph))
-CUSAN_WRAP(cudaGraphExecUpdate, (cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info),
-           (executable, graph, info), cusan->graphs().update(executable, graph))
-CUSAN_WRAP_RELEASE(cudaGraphExecDestroy, (cudaGraphExec_t executable), (executable),
-                   cusan->graphs().destroyExecutable(executable))
-CUSAN_WRAP_TWINS_BY(launch, cudaGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream), (executable, stream))
+CUSAN_AROUND(PLAIN, cuGraphInstantiate, (CUgraphExec* made, CUgraph graph), instantiate(cusan, made, graph))
+CUSAN_AROUND(PLAIN, cuGraphInstantiate_v2, (CUgraphExec* made, CUgraph graph), instantiate(cusan, made, graph))
+CUSAN_AROUND(PLAIN, cuGraphInstantiateWithFlags, (CUgraphExec* made, CUgraph graph), instantiate(cusan, made, graph))
+CUSAN_AROUND(PTSZ, cuGraphInstantiateWithParams, (CUgraphExec* made, CUgraph graph), instantiate(cusan, made, graph))
+CUSAN_AROUND(PLAIN, cuGraphExecUpdate, (CUgraphExec executable, CUgraph graph), update(cusan, executable, graph))
+CUSAN_AROUND(PLAIN, cuGraphExecUpdate_v2, (CUgraphExec executable, CUgraph graph), update(cusan, executable, graph))
+CUSAN_AROUND(PLAIN, cuGraphExecDestroy, (CUgraphExec executable),
+             cusan->graphs().destroyExecutable(executable); cusan.forward())
+CUSAN_AROUND(PTSZ, cuGraphLaunch, (CUgraphExec executable, CUstream stream), launch(cusan, executable, stream))
 // clang-format on
+
+}  // namespace cusan

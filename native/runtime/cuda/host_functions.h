@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/cuda/wrap.h"
+#include "runtime/cuda/hook.h"
 
 namespace cusan {
 

@@ -1,74 +1,57 @@
-// Kernel launches, and the calls by which the compiler's start-up code registers kernels and variables.
-#include "runtime/cuda/wrap.h"
-#include "runtime/probes/session.h"
+// Kernel launches.
+#include "runtime/cuda/hook.h"
+#include "runtime/kernels/looks.h"
+#include "runtime/libraries/library_call.h"
 
-using cusan::Context;
-using cusan::launchOf;
-
+namespace cusan {
 namespace {
 
-void launchConfigured(const Context& cusan, const cudaLaunchConfig_t& config, const void* stub, void** arguments) {
-  const auto stream = cusan.stream(config.stream);
-  cusan->launch(cusan.origin, stream, launchOf(stub, config.gridDim, config.blockDim, arguments));
-  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
-    if (attribute.id != cudaLaunchAttributeProgrammaticEvent) continue;
-    cusan->recordEvent(attribute.val.programmaticEvent.event, stream);
+Work workInLibrary(Context& cusan, StreamHandle stream) {
+  LibraryCall* library = LibraryCall::current();
+  return library != nullptr ? library->innerWork(cusan.call.detector(), stream) : Work{};
+}
+
+void launch(Context& cusan, const LaunchRequest& request, CUstream raw) {
+  const StreamHandle stream = cusan.stream(raw);
+  auto described = describeLaunch(cusan.call, request);
+  if (cusan->capturing(stream)) {
+    if (!cusan.forward()) return;
+    count(Counter::Launches);
+    Work work = workInLibrary(cusan, stream);
+    work.kernel = std::make_shared<const KernelLaunch>(std::move(described));
+    return cusan->enqueue(stream, std::move(work));
+  }
+  Plan plan = planLaunch(cusan.call.detector(), described, cusan->nextOn(stream));
+  if (!launchAsPlanned(cusan.call, plan, stream, [&] { return cusan.forward(); })) return;
+  count(Counter::Launches);
+  count(plan.counter);
+  cusan->enqueue(stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work));
+}
+
+void launchConfigured(Context& cusan, const CUlaunchConfig* config, void* function, void** arguments, void** extra) {
+  if (config == nullptr) return void(cusan.forward());
+  const Shape shape{config->gridDimX,  config->gridDimY,  config->gridDimZ,
+                    config->blockDimX, config->blockDimY, config->blockDimZ};
+  launch(cusan, {function, shape, arguments, extra}, config->hStream);
+  if (cusan.result() != CUDA_SUCCESS) return;
+  constexpr int kLaunchCompletionEvent = 12;
+  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    // Both kinds of value begin with the event.
+    if (attribute.id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT && attribute.id != kLaunchCompletionEvent) continue;
+    cusan->recordEvent(attribute.value.programmaticEvent.event, cusan.stream(config->hStream));
   }
 }
 
 }  // namespace
 
 // clang-format off
-#define CUSAN_WRAP_LAUNCH(name)                                                                                  \
-  CUSAN_WRAP_TWINS(name, _ptsz,                                                                                  \
-                   (const void* stub, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream), \
-                   (stub, grid, block, arguments, shared, stream),                                               \
-                   cusan->launch(cusan.origin, cusan.stream(stream), launchOf(stub, grid, block, arguments)))
-
-CUSAN_WRAP_LAUNCH(cudaLaunchKernel)
-CUSAN_WRAP_LAUNCH(cudaLaunchCooperativeKernel)
-#if CUDART_VERSION >= 13000
-// What nvcc makes of <<<>>>. It passes a handle for the stub, which no kernel is known by.
-CUSAN_WRAP_LAUNCH(__cudaLaunchKernel)
-#endif
-CUSAN_WRAP_TWINS(cudaLaunchKernelExC, _ptsz, (const cudaLaunchConfig_t* config, const void* stub, void** arguments),
-                 (config, stub, arguments), launchConfigured(cusan, *config, stub, arguments))
-CUSAN_WRAP(cudaGetSymbolAddress, (void** address, const void* symbol), (address, symbol),
-           cusan->variables().find(symbol))
+#define CUSAN_SHAPE unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz
+CUSAN_AROUND(PTSZ, cuLaunchKernel, (void* function, CUSAN_SHAPE, Word, CUstream stream, void** arguments, void** extra),
+             launch(cusan, {function, {gx, gy, gz, bx, by, bz}, arguments, extra}, stream))
+CUSAN_AROUND(PTSZ, cuLaunchCooperativeKernel, (void* function, CUSAN_SHAPE, Word, CUstream stream, void** arguments),
+             launch(cusan, {function, {gx, gy, gz, bx, by, bz}, arguments, nullptr}, stream))
+CUSAN_AROUND(PTSZ, cuLaunchKernelEx, (const CUlaunchConfig* config, void* function, void** arguments, void** extra),
+             launchConfigured(cusan, config, function, arguments, extra))
 // clang-format on
 
-extern "C" {
-
-void** __real___cudaRegisterFatBinary(void* registration);
-void** __wrap___cudaRegisterFatBinary(void* registration) {
-  cusan::Call call;
-  void** module = __real___cudaRegisterFatBinary(registration);
-  call.detector().kernels().addModule(static_cast<const void*>(module), registration);
-  cusan::probes::addModule(static_cast<const void*>(module), registration, cusan::probes::cudart());
-  return module;
-}
-
-void __real___cudaRegisterFunction(void** module, const char* stub, char* function, const char* name, int threadLimit,
-                                   uint3* thread, uint3* block, dim3* blockSize, dim3* gridSize, int* warpSize);
-void __wrap___cudaRegisterFunction(void** module, const char* stub, char* function, const char* name, int threadLimit,
-                                   uint3* thread, uint3* block, dim3* blockSize, dim3* gridSize, int* warpSize) {
-  cusan::Call call;
-  __real___cudaRegisterFunction(module, stub, function, name, threadLimit, thread, block, blockSize, gridSize,
-                                warpSize);
-  call.detector().kernels().addFunction(static_cast<const void*>(module), stub, name);
-  cusan::probes::addKernel(static_cast<const void*>(module), stub);
-}
-
-void __real___cudaRegisterVar(void** module, char* symbol, char* address, const char* name, int external, size_t size,
-                              int constant, int global);
-void __wrap___cudaRegisterVar(void** module, char* symbol, char* address, const char* name, int external, size_t size,
-                              int constant, int global) {
-  cusan::Call call;
-  __real___cudaRegisterVar(module, symbol, address, name, external, size, constant, global);
-  const auto locate = [](const void* variable) -> const void* {
-    void* found = nullptr;
-    return cusan::succeedsQuietly([&] { return __real_cudaGetSymbolAddress(&found, variable); }) ? found : nullptr;
-  };
-  call.detector().variables().add(static_cast<const void*>(module), symbol, name, size, locate);
-}
-}
+}  // namespace cusan

@@ -1,70 +1,62 @@
 // Allocating and freeing.
+#include <unistd.h>
+
 #include "runtime/cuda/operands.h"
 
-using cusan::Context;
-using cusan::Range;
-using cusan::Space;
-
+namespace cusan {
 namespace {
 
-/// Whether the free that this thread is in waits for the device.
-thread_local bool freeWaits = false;
-
-void allocate(const Context& cusan, const void* start, size_t size, Space space) {
-  cusan->allocate(cusan.origin, Range::of(start, size), space);
+void allocateInOrder(Context& cusan, Range range, Space space, CUstream stream) {
+  cusan->enqueue(cusan.stream(stream), cusan->allocationWork(cusan.origin, range, space));
 }
 
-void allocateInOrder(const Context& cusan, const void* start, size_t size, Space space, cudaStream_t stream) {
-  cusan->enqueue(cusan.stream(stream), cusan->allocationWork(cusan.origin, Range::of(start, size), space));
+/// In whole pages, so that guarding one small buffer does not disturb the next.
+void allocatePinned(Context& cusan, const Word* start, size_t size) {
+  const auto page = static_cast<size_t>(getpagesize());
+  cusan.arguments[1] = std::max(size, (size + page - 1) / page * page);
+  if (cusan.forward()) cusan->allocate({bytesAt(*start, size), Space::Pinned});
 }
 
 /// A pool may hold host memory. CUDA does not know a graph's allocation before the graph runs.
-Space spaceInPool(const void* start) {
-  const Space space = cusan::spaceAt(start);
+Space spaceInPool(Word start) {
+  const Space space = spaceAt(start);
   return space == Space::Pageable ? Space::Device : space;
+}
+
+/// The address is given back first, as CUDA may hand it to another thread before the call returns. Host functions may
+/// still run while the call waits, so the wait is repeated once it is over.
+void release(Context& cusan, Word start) {
+  const bool waits = cusan->free(cusan.origin, start);
+  if (cusan.forward() && waits) cusan->hostWaitsForDevice(Streams::currentDevice());
 }
 
 }  // namespace
 
 // clang-format off
-CUSAN_WRAP(cudaMalloc, (void** start, size_t size), (start, size), allocate(cusan, *start, size, Space::Device))
-CUSAN_WRAP(cudaMallocPitch, (void** start, size_t* pitch, size_t width, size_t height), (start, pitch, width, height),
-           allocate(cusan, *start, *pitch * height, Space::Device))
-CUSAN_WRAP(cudaMalloc3D, (cudaPitchedPtr* volume, cudaExtent extent), (volume, extent),
-           allocate(cusan, volume->ptr, volume->pitch * extent.height * extent.depth, Space::Device))
-CUSAN_WRAP(cudaMallocManaged, (void** start, size_t size, unsigned flags), (start, size, flags),
-           allocate(cusan, *start, size, Space::Managed))
-CUSAN_WRAP(cudaMallocHost, (void** start, size_t size), (start, size), allocate(cusan, *start, size, Space::Pinned))
-CUSAN_WRAP(cudaHostAlloc, (void** start, size_t size, unsigned flags), (start, size, flags),
-           allocate(cusan, *start, size, Space::Pinned))
-CUSAN_WRAP(cudaHostRegister, (void* start, size_t size, unsigned flags), (start, size, flags),
-           allocate(cusan, start, size, Space::Pinned))
+CUSAN_AFTER(PLAIN, cuMemAlloc_v2, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Device}))
+CUSAN_AFTER(PLAIN, cuMemAllocPitch_v2, (Word* start, size_t* pitch, Word, size_t height),
+            cusan->allocate({bytesAt(*start, *pitch * height), Space::Device}))
+CUSAN_AFTER(PLAIN, cuMemAllocManaged, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Managed}))
+CUSAN_AROUND(PLAIN, cuMemAllocHost_v2, (Word* start, size_t size), allocatePinned(cusan, start, size))
+CUSAN_AROUND(PLAIN, cuMemHostAlloc, (Word* start, size_t size), allocatePinned(cusan, start, size))
+CUSAN_AFTER(PLAIN, cuMemHostRegister_v2, (Word start, size_t size),
+            cusan->allocate({.range = bytesAt(start, size), .space = Space::Pinned, .registered = true}))
+CUSAN_AROUND(PLAIN, cuMemFree_v2, (Word start), release(cusan, start))
+CUSAN_AROUND(PLAIN, cuMemFreeHost, (Word start), release(cusan, start))
+CUSAN_AROUND(PLAIN, cuMemHostUnregister, (Word start), release(cusan, start))
 
-// Host functions may still run while the call waits, so the wait is repeated once it is over.
-#define CUSAN_WRAP_FREE(name)                                                                    \
-  CUSAN_WRAP_RELEASE(name, (void* start), (start), freeWaits = cusan->free(cusan.origin, start), \
-                     if (freeWaits) cusan->hostWaitsForDevice(cusan::Streams::currentDevice()))
+CUSAN_AFTER(PTSZ, cuMemAllocAsync, (Word* start, size_t size, CUstream stream),
+            allocateInOrder(cusan, bytesAt(*start, size), Space::Device, stream))
+CUSAN_AFTER(PTSZ, cuMemAllocFromPoolAsync, (Word* start, size_t size, Word, CUstream stream),
+            allocateInOrder(cusan, bytesAt(*start, size), spaceInPool(*start), stream))
+CUSAN_AROUND(PTSZ, cuMemFreeAsync, (Word start, CUstream stream),
+             cusan->releaseInOrder(cusan.origin, cusan.stream(stream), start); cusan.forward())
 
-CUSAN_WRAP_FREE(cudaFree)
-CUSAN_WRAP_FREE(cudaFreeHost)
-CUSAN_WRAP_FREE(cudaHostUnregister)
-
-CUSAN_WRAP_TWINS(cudaMallocAsync, _ptsz, (void** start, size_t size, cudaStream_t stream), (start, size, stream),
-                 allocateInOrder(cusan, *start, size, Space::Device, stream))
-CUSAN_WRAP_TWINS(cudaMallocFromPoolAsync, _ptsz, (void** start, size_t size, cudaMemPool_t pool, cudaStream_t stream),
-                 (start, size, pool, stream), allocateInOrder(cusan, *start, size, spaceInPool(*start), stream))
-CUSAN_WRAP_TWINS(cudaFreeAsync, _ptsz, (void* start, cudaStream_t stream), (start, stream),
-                 cusan->releaseInOrder(cusan.origin, cusan.stream(stream), start))
-CUSAN_WRAP_TWINS(cudaStreamAttachMemAsync, _ptsz, (cudaStream_t stream, void* start, size_t size, unsigned flags),
-                 (stream, start, size, flags), cusan->enqueueUnchecked(cusan.stream(stream)))
-
-// A prefetch changes no data, but a wait for its stream also waits for what it waits for.
-#if CUDART_VERSION >= 13000
-CUSAN_WRAP_TWINS(cudaMemPrefetchAsync, _ptsz,
-                 (const void* start, size_t size, cudaMemLocation to, unsigned flags, cudaStream_t stream),
-                 (start, size, to, flags, stream), cusan->enqueueUnchecked(cusan.stream(stream)))
-#else
-CUSAN_WRAP_TWINS(cudaMemPrefetchAsync, _ptsz, (const void* start, size_t size, int to, cudaStream_t stream),
-                 (start, size, to, stream), cusan->enqueueUnchecked(cusan.stream(stream)))
-#endif
+// Virtual memory. A reservation is one allocation, since one tensor may lie across several mappings.
+CUSAN_AFTER(PLAIN, cuMemAddressReserve, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Device}))
+CUSAN_AROUND(PLAIN, cuMemAddressFree, (Word start), cusan->release(start); cusan.forward())
+CUSAN_AROUND(PLAIN, cuMemUnmap, (Word start, size_t size),
+             cusan->judge().accesses().forget(bytesAt(start, size)); cusan.forward())
 // clang-format on
+
+}  // namespace cusan

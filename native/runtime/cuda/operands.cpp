@@ -1,53 +1,58 @@
 #include "runtime/cuda/operands.h"
 
-#include "runtime/report/counters.h"
+#include "runtime/common/driver.h"
 
 namespace cusan {
 namespace {
 
-/// A known allocation decides, whatever direction the call names, as it does for the driver.
-Operand operandOf(const Context& cusan, const Region& region, cudaMemcpyKind kind, cudaMemcpyKind onHostFor) {
-  if (region.size() == 0) return {};
-  if (kind != cudaMemcpyDefault) return {region, kind == onHostFor || kind == cudaMemcpyHostToHost};
-  const uintptr_t start = region.hull().begin;
-  if (cusan->allocations().find(start)) return {region, false};
-  const Space space = spaceAt(reinterpret_cast<const void*>(start));
-  return {region, space == Space::Pageable || space == Space::Pinned};
+/// `region` starts at zero.
+Operand sideOf(Context& cusan, CUmemorytype type, const void* host, CUdeviceptr device, const Region& region) {
+  if (type == CU_MEMORYTYPE_ARRAY) return {};
+  if (type == CU_MEMORYTYPE_HOST) return onHost(region.shifted(reinterpret_cast<uintptr_t>(host)));
+  return type == CU_MEMORYTYPE_DEVICE ? onDevice(region.shifted(device)) : anywhere(cusan, region.shifted(device));
+}
+
+Transfer volumesOf(Context& cusan, const auto& copy) {
+  const auto box = [&](size_t x, size_t y, size_t z, size_t pitch, size_t height) {
+    return rowsOf(x + ((y + (z * height)) * pitch), pitch, copy.WidthInBytes, copy.Height)
+        .repeated(copy.Depth, pitch * height);
+  };
+  return {sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice,
+                 box(copy.dstXInBytes, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight)),
+          sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice,
+                 box(copy.srcXInBytes, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight))};
 }
 
 }  // namespace
 
-Region boxOf(const cudaPitchedPtr& volume, const cudaPos& corner, const cudaExtent& extent) {
-  // The side is a CUDA array.
-  if (volume.ptr == nullptr) return {};
-  const size_t plane = volume.pitch * volume.ysize;
-  const char* start = static_cast<const char*>(volume.ptr) + corner.x + (corner.y * volume.pitch) + (corner.z * plane);
-  return rowsOf(start, volume.pitch, extent.width, extent.height).repeated(extent.depth, plane);
+Space spaceAt(uintptr_t address) {
+  unsigned type = 0;
+  unsigned managed = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  std::array<void*, 2> values{&type, &managed};
+  callDriver(CUSAN_DRIVER(cuPointerGetAttributes), 2U, attributes.data(), values.data(), address);
+  if (managed != 0) return Space::Managed;
+  if (type == 0) return Space::Pageable;
+  return type == CU_MEMORYTYPE_HOST ? Space::Pinned : Space::Device;
 }
 
-Region partOf(const Context& cusan, const void* symbol, size_t offset, size_t size) {
-  const auto variable = cusan->variables().find(symbol);
-  if (variable) return Range{variable->range.begin + offset, variable->range.begin + offset + size};
-  count(Counter::UnknownPointers);
-  return {};
+Operand anywhere(Context& cusan, const Region& region) {
+  const uintptr_t start = region.hull().begin;
+  if (region.size() == 0 || cusan->allocations().findWhole(start) != nullptr) return {region, false};
+  cusan.call.unlock();
+  const Space space = spaceAt(start);
+  return {region, space == Space::Pageable || space == Space::Pinned};
 }
 
-Space spaceAt(const void* pointer) {
-  cudaPointerAttributes attributes{};
-  if (!succeedsQuietly([&] { return cudaPointerGetAttributes(&attributes, pointer); })) return Space::Device;
-  if (attributes.type == cudaMemoryTypeUnregistered) return Space::Pageable;
-  if (attributes.type == cudaMemoryTypeHost) return Space::Pinned;
-  return attributes.type == cudaMemoryTypeManaged ? Space::Managed : Space::Device;
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY2D& copy) {
+  const auto rows = [&](size_t x, size_t y, size_t pitch) {
+    return rowsOf(x + (y * pitch), pitch, copy.WidthInBytes, copy.Height);
+  };
+  return {sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice, rows(copy.dstXInBytes, copy.dstY, copy.dstPitch)),
+          sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice, rows(copy.srcXInBytes, copy.srcY, copy.srcPitch))};
 }
 
-Transfer transferOf(const Context& cusan, const Region& to, const Region& from, cudaMemcpyKind kind) {
-  return {operandOf(cusan, to, kind, cudaMemcpyDeviceToHost), operandOf(cusan, from, kind, cudaMemcpyHostToDevice)};
-}
-
-Transfer transferOf(const Context& cusan, const cudaMemcpy3DParms& copy) {
-  // With an array on one side the width is in elements. Taken as bytes, it may be too small but never too large.
-  return transferOf(cusan, boxOf(copy.dstPtr, copy.dstPos, copy.extent), boxOf(copy.srcPtr, copy.srcPos, copy.extent),
-                    copy.kind);
-}
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D& copy) { return volumesOf(cusan, copy); }
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D_PEER& copy) { return volumesOf(cusan, copy); }
 
 }  // namespace cusan

@@ -1,7 +1,7 @@
 // The regions that the many forms of copies and sets name.
 #pragma once
 
-#include "runtime/cuda/wrap.h"
+#include "runtime/cuda/hook.h"
 
 namespace cusan {
 
@@ -10,23 +10,22 @@ struct Transfer {
   Operand from;
 };
 
-inline Region rowsOf(const void* start, size_t pitch, size_t width, size_t height) {
-  return Region(Range::of(start, width)).repeated(height, pitch);
+inline Range bytesAt(uintptr_t start, size_t size) { return {start, start + size}; }
+
+inline Region rowsOf(uintptr_t start, size_t pitch, size_t width, size_t height) {
+  return Region(bytesAt(start, width)).repeated(height, pitch);
 }
 
-Region boxOf(const cudaPitchedPtr& volume, const cudaPos& corner, const cudaExtent& extent);
+/// What the driver says of an address.
+Space spaceAt(uintptr_t address);
 
-/// A region of a `__device__` variable. Empty if the variable is not known.
-Region partOf(const Context& cusan, const void* symbol, size_t offset, size_t size);
+inline Operand onDevice(const Region& region) { return {region, false}; }
+inline Operand onHost(const Region& region) { return {region, true}; }
+/// For a call that leaves it to the address.
+Operand anywhere(Context& cusan, const Region& region);
 
-/// What CUDA says of a pointer.
-Space spaceAt(const void* pointer);
-
-Transfer transferOf(const Context& cusan, const Region& to, const Region& from, cudaMemcpyKind kind);
-Transfer transferOf(const Context& cusan, const cudaMemcpy3DParms& copy);
-
-inline Transfer transferOf(const Context& cusan, void* to, const void* from, size_t size, cudaMemcpyKind kind) {
-  return transferOf(cusan, Range::of(to, size), Range::of(from, size), kind);
-}
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY2D& copy);
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D& copy);
+Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D_PEER& copy);
 
 }  // namespace cusan

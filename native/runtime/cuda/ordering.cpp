@@ -1,68 +1,153 @@
-// Devices, streams and events. A query counts as a wait only when it succeeds.
-#include "runtime/cuda/wrap.h"
+// Contexts, streams and events. A query counts as a wait only when it succeeds.
+#include <sys/prctl.h>
 
-using cusan::Context;
-using cusan::LaneKind;
-using cusan::Streams;
+#include "runtime/common/process.h"
+#include "runtime/cuda/hook.h"
+#include "runtime/kernels/patching.h"
 
+namespace cusan {
 namespace {
 
-void createStream(const Context& cusan, cudaStream_t stream, unsigned flags) {
-  const bool nonBlocking = (flags & cudaStreamNonBlocking) != 0;
+void initialize(Context& cusan) {
+  Patching::instance().start();
+  if (cusan.forward()) driverWorks();
+}
+
+void createStream(Context& cusan, CUstream stream, unsigned flags) {
+  const bool nonBlocking = (flags & CU_STREAM_NON_BLOCKING) != 0;
   cusan->streams().create(cusan.stream(stream), nonBlocking ? LaneKind::NonBlocking : LaneKind::Blocking);
 }
 
-cusan::External externalIn(unsigned flags) {
-  static_assert(cudaEventRecordExternal == cudaEventWaitExternal);  // NOLINT(misc-redundant-expression)
-  return (flags & cudaEventRecordExternal) != 0 ? cusan::External::Yes : cusan::External::No;
+External externalIn(unsigned flags) {
+  static_assert(+CU_EVENT_RECORD_EXTERNAL == +CU_EVENT_WAIT_EXTERNAL);
+  return (flags & CU_EVENT_RECORD_EXTERNAL) != 0 ? External::Yes : External::No;
+}
+
+/// PyTorch's watchdog polls every collective. Whether it happened to look is no part of the program's order.
+void queried(Context& cusan, CUevent event) {
+  enum class Role : uint8_t { Unknown, Program, Watchdog };
+  thread_local Role role = Role::Unknown;
+  if (role == Role::Unknown) {
+    std::array<char, 16> name{};
+    prctl(PR_GET_NAME, name.data());
+    role = std::string_view(name.data()).starts_with("pt_nccl_") ? Role::Watchdog : Role::Program;
+  }
+  role == Role::Watchdog ? cusan->frameworkSeesEvent(event) : cusan->hostWaitsForEvent(event);
 }
 
 /// There is a time between two events only once both have happened.
-void timeEvents(const Context& cusan, cudaEvent_t start, cudaEvent_t end) {
-  cusan->hostWaitsForEvent(start);
-  cusan->hostWaitsForEvent(end);
+void timed(Context& cusan, CUevent start, CUevent end) {
+  queried(cusan, start);
+  queried(cusan, end);
 }
 
-void resetDevice(const Context& cusan) {
-  cusan->hostWaitsForDevice(Streams::currentDevice());
+void waitForContext(Context& cusan, CUcontext context) {
+  const int device = deviceOf(context);
+  if (cusan.forward()) cusan->hostWaitsForDevice(device);
+}
+
+/// Before the call, since the memory's pages may go with it.
+void endContext(Context& cusan, int device) {
+  cusan->hostWaitsForDevice(device);
   cusan->releaseAll();
+  cusan.forward();
+}
+
+void destroyContext(Context& cusan, CUcontext context) {
+  const int device = deviceOf(context);
+  if (cusan.forward()) cusan->hostWaitsForDevice(device);
+}
+
+bool satisfies(unsigned flags, uint64_t wanted, uint64_t found, size_t size) {
+  const unsigned unusedBits = 64 - (8 * size);
+  switch (flags & ~CU_STREAM_WAIT_VALUE_FLUSH) {
+    case CU_STREAM_WAIT_VALUE_EQ:
+      return found == wanted;
+    case CU_STREAM_WAIT_VALUE_AND:
+      return (found & wanted) != 0;
+    case CU_STREAM_WAIT_VALUE_NOR:
+      return ~(found | wanted) << unusedBits != 0;
+    default:
+      return static_cast<int64_t>((found - wanted) << unusedBits) >= 0;
+  }
+}
+
+template <typename T>
+void waitForValue(Context& cusan, CUstream stream, CUdeviceptr address, T wanted, unsigned flags) {
+  const bool rising = (flags & ~CU_STREAM_WAIT_VALUE_FLUSH) == CU_STREAM_WAIT_VALUE_GEQ;
+  cusan->waitForValue(cusan.origin, cusan.stream(stream), address, rising,
+                      [&](uint64_t found) { return satisfies(flags, wanted, found, sizeof(T)); });
+}
+
+template <typename T>
+void writeValue(Context& cusan, CUstream stream, CUdeviceptr address, T value) {
+  cusan->writeValue(cusan.origin, cusan.stream(stream), {address, address + sizeof(T)}, value);
+}
+
+void batchValues(Context& cusan, CUstream stream, unsigned count, const CUstreamBatchMemOpParams* operations) {
+  for (const CUstreamBatchMemOpParams& it : std::span(operations, count)) {
+    const auto& wait = it.waitValue;
+    const auto& write = it.writeValue;
+    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_32) waitForValue(cusan, stream, wait.address, wait.value, wait.flags);
+    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_64) waitForValue(cusan, stream, wait.address, wait.value64, wait.flags);
+    if (it.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) writeValue(cusan, stream, write.address, write.value);
+    if (it.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64) writeValue(cusan, stream, write.address, write.value64);
+  }
 }
 
 }  // namespace
 
 // clang-format off
-// Only its failure matters: a test that finds no GPU often skips its work and exits 0.
-CUSAN_WRAP(cudaGetDeviceCount, (int* count), (count), (void)0)
-CUSAN_WRAP(cudaSetDevice, (int device), (device), Streams::currentDevice() = device)
-CUSAN_WRAP(cudaDeviceSynchronize, (), (), cusan->hostWaitsForDevice(Streams::currentDevice()))
-CUSAN_WRAP(cudaDeviceReset, (), (), resetDevice(cusan))
+CUSAN_AROUND(PLAIN, cuInit, (), initialize(cusan))
+// Only its failure matters: a test that gets no context often skips its work and exits 0.
+CUSAN_AFTER(PLAIN, cuDevicePrimaryCtxRetain, (), (void)0)
+CUSAN_AROUND(PLAIN, cuDevicePrimaryCtxReset, (CUdevice device), endContext(cusan, device))
+CUSAN_AROUND(PLAIN, cuDevicePrimaryCtxReset_v2, (CUdevice device), endContext(cusan, device))
+CUSAN_AROUND(PLAIN, cuCtxDestroy_v2, (CUcontext context), destroyContext(cusan, context))
+CUSAN_AROUND(PLAIN, cuCtxSynchronize, (), waitForContext(cusan, nullptr))
+CUSAN_AROUND(PLAIN, cuCtxSynchronize_v2, (CUcontext context), waitForContext(cusan, context))
+CUSAN_AFTER(PLAIN, cuCtxRecordEvent, (CUcontext context, CUevent event),
+            const int device = deviceOf(context); cusan->recordEventAfterDevice(event, device))
+CUSAN_AFTER(PLAIN, cuCtxWaitEvent, (CUcontext context, CUevent event),
+            const int device = deviceOf(context); cusan->deviceWaitsForEvent(device, event))
+// A green context counts as its whole device.
+CUSAN_AFTER(PLAIN, cuGreenCtxRecordEvent, (Word, CUevent event),
+            cusan->recordEventAfterDevice(event, Streams::currentDevice()))
+CUSAN_AFTER(PLAIN, cuGreenCtxWaitEvent, (Word, CUevent event),
+            cusan->deviceWaitsForEvent(Streams::currentDevice(), event))
 
-CUSAN_WRAP(cudaStreamCreate, (cudaStream_t* stream), (stream), createStream(cusan, *stream, 0))
-CUSAN_WRAP(cudaStreamCreateWithFlags, (cudaStream_t* stream, unsigned flags), (stream, flags),
-           createStream(cusan, *stream, flags))
-CUSAN_WRAP(cudaStreamCreateWithPriority, (cudaStream_t* stream, unsigned flags, int priority),
-           (stream, flags, priority), createStream(cusan, *stream, flags))
-CUSAN_WRAP_RELEASE(cudaStreamDestroy, (cudaStream_t stream), (stream),
-                   cusan->streams().destroy(cusan.stream(stream)))
-CUSAN_WRAP_TWINS(cudaStreamSynchronize, _ptsz, (cudaStream_t stream), (stream),
-                 cusan->hostWaitsForStream(cusan.stream(stream)))
-CUSAN_WRAP_TWINS(cudaStreamQuery, _ptsz, (cudaStream_t stream), (stream),
-                 cusan->hostWaitsForStream(cusan.stream(stream)))
-CUSAN_WRAP_TWINS(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
-                 (stream, event, flags), cusan->streamWaitsForEvent(cusan.stream(stream), event, externalIn(flags)))
+CUSAN_AFTER(PLAIN, cuStreamCreate, (CUstream* stream, unsigned flags), createStream(cusan, *stream, flags))
+CUSAN_AFTER(PLAIN, cuStreamCreateWithPriority, (CUstream* stream, unsigned flags), createStream(cusan, *stream, flags))
+CUSAN_AFTER(PLAIN, cuGreenCtxStreamCreate, (CUstream* stream, Word, unsigned flags), createStream(cusan, *stream, flags))
+// A handle is given back first: by the time the call returns, CUDA may have handed it to another thread.
+CUSAN_AROUND(PLAIN, cuStreamDestroy_v2, (CUstream stream), cusan->streams().destroy(cusan.stream(stream)); cusan.forward())
+CUSAN_AFTER(PTSZ, cuStreamSynchronize, (CUstream stream), cusan->hostWaitsForStream(cusan.stream(stream)))
+CUSAN_AFTER(PTSZ, cuStreamQuery, (CUstream stream), cusan->hostWaitsForStream(cusan.stream(stream)))
+CUSAN_AFTER(PTSZ, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags),
+            cusan->streamWaitsForEvent(cusan.stream(stream), event, externalIn(flags)))
 
-CUSAN_WRAP_TWINS(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream), (event, stream),
-                 cusan->recordEvent(event, cusan.stream(stream)))
-CUSAN_WRAP_TWINS(cudaEventRecordWithFlags, _ptsz, (cudaEvent_t event, cudaStream_t stream, unsigned flags),
-                 (event, stream, flags), cusan->recordEvent(event, cusan.stream(stream), externalIn(flags)))
-CUSAN_WRAP(cudaEventSynchronize, (cudaEvent_t event), (event), cusan->hostWaitsForEvent(event))
-CUSAN_WRAP(cudaEventQuery, (cudaEvent_t event), (event), cusan->hostWaitsForEvent(event))
-#if CUDART_VERSION >= 12080 && CUDART_VERSION < 13000
-#undef cudaEventElapsedTime
-CUSAN_WRAP(cudaEventElapsedTime_v2, (float* time, cudaEvent_t start, cudaEvent_t end), (time, start, end),
-           timeEvents(cusan, start, end))
-#endif
-CUSAN_WRAP(cudaEventElapsedTime, (float* time, cudaEvent_t start, cudaEvent_t end), (time, start, end),
-           timeEvents(cusan, start, end))
-CUSAN_WRAP_RELEASE(cudaEventDestroy, (cudaEvent_t event), (event), cusan->destroyEvent(event))
+CUSAN_AFTER(PTSZ, cuEventRecord, (CUevent event, CUstream stream), cusan->recordEvent(event, cusan.stream(stream)))
+CUSAN_AFTER(PTSZ, cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
+            cusan->recordEvent(event, cusan.stream(stream), externalIn(flags)))
+CUSAN_AFTER(PLAIN, cuEventSynchronize, (CUevent event), cusan->hostWaitsForEvent(event))
+CUSAN_AFTER(PLAIN, cuEventQuery, (CUevent event), queried(cusan, event))
+CUSAN_AFTER(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), timed(cusan, start, end))
+CUSAN_AFTER(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), timed(cusan, start, end))
+CUSAN_AROUND(PLAIN, cuEventDestroy_v2, (CUevent event), cusan->destroyEvent(event); cusan.forward())
+
+#define CUSAN_VALUES(version)                                                                                        \
+  CUSAN_AFTER(PTSZ, cuStreamWaitValue32##version, (CUstream stream, CUdeviceptr at, uint32_t value, unsigned flags), \
+              waitForValue(cusan, stream, at, value, flags))                                                         \
+  CUSAN_AFTER(PTSZ, cuStreamWaitValue64##version, (CUstream stream, CUdeviceptr at, uint64_t value, unsigned flags), \
+              waitForValue(cusan, stream, at, value, flags))                                                         \
+  CUSAN_AFTER(PTSZ, cuStreamWriteValue32##version, (CUstream stream, CUdeviceptr at, uint32_t value),                \
+              writeValue(cusan, stream, at, value))                                                                  \
+  CUSAN_AFTER(PTSZ, cuStreamWriteValue64##version, (CUstream stream, CUdeviceptr at, uint64_t value),                \
+              writeValue(cusan, stream, at, value))                                                                  \
+  CUSAN_AFTER(PTSZ, cuStreamBatchMemOp##version, (CUstream stream, unsigned count, CUstreamBatchMemOpParams* all),   \
+              batchValues(cusan, stream, count, all))
+CUSAN_VALUES()
+CUSAN_VALUES(_v2)
 // clang-format on
+
+}  // namespace cusan

@@ -92,10 +92,42 @@ void AccessMap::addToIntervals(Visit& visit) {
 
 void AccessMap::addToStrided(const Visit& visit) {
   if (strided_.size() == kMostStrided) {
+    for (const Strided& old : std::span(strided_).first(kMostStrided / 2)) drop(old.access, old.region.hull());
     strided_.erase(strided_.begin(), strided_.begin() + (kMostStrided / 2));
-    dropped_ += kMostStrided / 2;
   }
   strided_.push_back({visit.region, visit.access});
+}
+
+void AccessMap::drop(const Access& access, Range where) {
+  ++dropped_;
+  auto& [tick, hull] = droppedByLane_.try_emplace(access.moment.lane, Dropped{0, where}).first->second;
+  tick = std::max(tick, access.moment.tick);
+  hull = {std::min(hull.begin, where.begin), std::max(hull.end, where.end)};
+}
+
+bool AccessMap::meetsDropped(Range range, const VectorClock& clock, const VectorClock& finished) const {
+  return std::ranges::any_of(droppedByLane_, [&](const auto& entry) {
+    const Moment moment{entry.first, entry.second.tick};
+    return !clock.covers(moment) && !finished.covers(moment) && range.within(entry.second.hull).size() > 0;
+  });
+}
+
+std::vector<Access> AccessMap::rivalsOf(const Region& region, Direction direction, const VectorClock& clock,
+                                        const VectorClock& finished) const {
+  const Access access{{}, direction};
+  const Visit visit{region, access, clock, finished, {}};
+  std::vector<Access> rivals;
+  const auto consider = [&](const Access& old, const Region& where) {
+    if (visit.racesWith(old) && region.overlap(where)) rivals.push_back(old);
+  };
+  for (const Strided& old : strided_) consider(old.access, old.region);
+  const Range hull = region.hull();
+  auto it = intervals_.upper_bound(hull.begin);
+  if (it != intervals_.begin()) --it;
+  for (; it != intervals_.end() && it->first < hull.end; ++it) {
+    for (const Access& old : it->second.accesses) consider(old, Range{it->first, it->second.end});
+  }
+  return rivals;
 }
 
 bool AccessMap::hasConcurrentAtomics(Range range, const VectorClock& clock) const {
@@ -152,7 +184,11 @@ void AccessMap::sweep(const VectorClock& finished) {
     for (const auto& entry : intervals_) ages.push_back(entry.second.age);
     const auto median = ages.begin() + (std::ssize(ages) / 2);
     std::ranges::nth_element(ages, median);
-    dropped_ += std::erase_if(intervals_, [&](const auto& entry) { return entry.second.age <= *median; });
+    std::erase_if(intervals_, [&](const auto& entry) {
+      if (entry.second.age > *median) return false;
+      for (const Access& old : entry.second.accesses) drop(old, {entry.first, entry.second.end});
+      return true;
+    });
   }
   // Sweeping only after growth in proportion keeps its cost for each access constant.
   constexpr size_t kLeastGrowth = 256;

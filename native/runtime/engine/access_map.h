@@ -15,6 +15,8 @@ struct Access {
   Direction direction = Direction::Read;
   /// The caller's name for the work.
   uint32_t operation = 0;
+  /// The caller's count of what came before it.
+  uint64_t serial = 0;
 
   bool operator==(const Access&) const = default;
 };
@@ -27,7 +29,7 @@ struct Conflict {
 
 class AccessMap {
  public:
-  /// Past these, the older half of what is pending is dropped. That can hide a race, but never invents one.
+  /// Past these, the older half of what is pending is dropped. See `meetsDropped`.
   static constexpr size_t kMostIntervals = 1 << 16;
   static constexpr size_t kMostStrided = 1 << 10;
 
@@ -35,6 +37,11 @@ class AccessMap {
   /// Accesses that `finished` covers can race with nothing any more, and are forgotten on the way.
   std::vector<Conflict> record(const Region& region, const Access& access, const VectorClock& clock,
                                const VectorClock& finished);
+  /// The pending accesses that one to `region` would race with. Some may come more than once.
+  [[nodiscard]] std::vector<Access> rivalsOf(const Region& region, Direction direction, const VectorClock& clock,
+                                             const VectorClock& finished) const;
+  /// Whether an access to `range` could race with one that was dropped.
+  [[nodiscard]] bool meetsDropped(Range range, const VectorClock& clock, const VectorClock& finished) const;
   /// Whether every byte of `range` has a pending atomic access that `clock` does not follow.
   [[nodiscard]] bool hasConcurrentAtomics(Range range, const VectorClock& clock) const;
   /// For memory that is freed.
@@ -56,6 +63,11 @@ class AccessMap {
     Region region;
     Access access;
   };
+  /// All that one lane has had dropped.
+  struct Dropped {
+    uint64_t tick = 0;
+    Range hull;
+  };
   /// One call of `record`.
   struct Visit;
 
@@ -64,6 +76,7 @@ class AccessMap {
   /// Checks too, in the same walk.
   void addToIntervals(Visit& visit);
   void addToStrided(const Visit& visit);
+  void drop(const Access& access, Range where);
   /// Makes `address` a boundary, and returns the first interval at or after it.
   Intervals::iterator splitAt(uintptr_t address);
   /// Joins equal neighbours, from the interval before `range` to the one after it.
@@ -77,6 +90,7 @@ class AccessMap {
   uint64_t records_ = 0;
   size_t sweepAt_ = 0;
   uint64_t dropped_ = 0;
+  std::map<Lane, Dropped> droppedByLane_;
 };
 
 }  // namespace cusan

@@ -20,40 +20,82 @@ struct Allocation {
   const char* variable = nullptr;
   /// From the stream-ordered allocator.
   bool pooled = false;
+  /// For a tensor, which PyTorch has carved from a larger allocation: the serial of the last access before it.
+  std::optional<uint64_t> tensorSince{};
+  /// The program's own memory, which may share its pages with anything.
+  bool registered = false;
 };
 
-/// The live memory that CUDA allocated or registered.
+/// The live memory that CUDA allocated or registered, and the tensors in it.
 class Allocations {
  public:
   void add(const Allocation& allocation) {
     const std::scoped_lock hold(lock_);
-    byStart_[allocation.range.begin] = allocation;
+    ByStart& layer = allocation.tensorSince ? tensors_ : whole_;
+    remove(layer, allocation.range);
+    layer.emplace(allocation.range.begin, allocation);
   }
 
   /// Removes all that overlap `range`.
   void remove(Range range) {
-    const auto first = find(range.begin);
     const std::scoped_lock hold(lock_);
-    byStart_.erase(byStart_.lower_bound(first ? first->range.begin : range.begin), byStart_.lower_bound(range.end));
+    remove(whole_, range);
+    remove(tensors_, range);
   }
 
-  /// The allocation that holds `address`, for the thread that has the detector.
-  [[nodiscard]] std::optional<Allocation> find(uintptr_t address) const {
-    const auto next = byStart_.upper_bound(address);
-    if (next == byStart_.begin()) return std::nullopt;
-    const Allocation& before = std::prev(next)->second;
-    return address < before.range.end ? std::optional(before) : std::nullopt;
+  void removeTensor(uintptr_t start) {
+    const std::scoped_lock hold(lock_);
+    tensors_.erase(start);
   }
 
-  /// The same for any thread. Gives up rather than wait: a writer may itself be waiting for the caller.
+  // The next three are for the thread that has the detector. What they return lasts until the next change.
+
+  /// The tensor that holds `address`, or else the allocation.
+  [[nodiscard]] const Allocation* find(uintptr_t address) const {
+    const Allocation* tensor = find(tensors_, address);
+    return tensor != nullptr ? tensor : findWhole(address);
+  }
+  [[nodiscard]] const Allocation* findWhole(uintptr_t address) const { return find(whole_, address); }
+  /// The first address after `address` at which `find` may answer otherwise.
+  [[nodiscard]] uintptr_t boundaryAfter(uintptr_t address) const {
+    return std::min(boundaryAfter(tensors_, address), boundaryAfter(whole_, address));
+  }
+
+  void forEachWhole(auto visit) const {
+    for (const auto& entry : whole_) visit(entry.second);
+  }
+
+  /// `find` for any thread. Gives up rather than wait: a writer may itself be waiting for the caller.
   std::optional<Allocation> tryFind(uintptr_t address) {
     const std::unique_lock hold(lock_, std::try_to_lock);
-    return hold ? find(address) : std::nullopt;
+    const Allocation* found = hold ? find(address) : nullptr;
+    return found != nullptr ? std::optional(*found) : std::nullopt;
   }
 
  private:
+  using ByStart = std::map<uintptr_t, Allocation>;
+
+  static const Allocation* find(const ByStart& layer, uintptr_t address) {
+    const auto next = layer.upper_bound(address);
+    if (next == layer.begin()) return nullptr;
+    const Allocation& before = std::prev(next)->second;
+    return address < before.range.end ? &before : nullptr;
+  }
+
+  static uintptr_t boundaryAfter(const ByStart& layer, uintptr_t address) {
+    if (const Allocation* holder = find(layer, address)) return holder->range.end;
+    const auto next = layer.upper_bound(address);
+    return next == layer.end() ? UINTPTR_MAX : next->first;
+  }
+
+  static void remove(ByStart& layer, Range range) {
+    const Allocation* first = find(layer, range.begin);
+    layer.erase(layer.lower_bound(first != nullptr ? first->range.begin : range.begin), layer.lower_bound(range.end));
+  }
+
   SilentLock lock_;
-  std::map<uintptr_t, Allocation> byStart_;
+  ByStart whole_;
+  ByStart tensors_;
 };
 
 }  // namespace cusan

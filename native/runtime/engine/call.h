@@ -4,10 +4,10 @@
 
 namespace cusan {
 
-/// Spans one intercepted call. Hides from ThreadSanitizer what CUDA and this runtime do to memory meanwhile.
+/// Spans one intercepted call. Hides from the watcher what CUDA and this runtime do to memory meanwhile.
 class Call {
  public:
-  /// `No` for the second part of a call that is counted already.
+  /// `No` for what is not a call of the program's.
   enum class Counted : uint8_t { No, Yes };
 
   explicit Call(Counted counted = Counted::Yes);
@@ -18,8 +18,10 @@ class Call {
   /// Whether the calling thread is inside an intercepted call, which accounts for all the calls that it makes.
   static bool inProgress();
 
-  /// Locks the detector until the end of the call, so use it only once CUDA has returned.
+  /// Locks the detector until `unlock` or the end of the call.
   Detector& detector();
+  /// Must precede whatever may block.
+  void unlock();
 
  private:
   bool locked_ = false;

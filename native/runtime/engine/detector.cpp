@@ -1,12 +1,10 @@
 // Work: how it takes its place in the order, and how its accesses are checked.
 #include "runtime/engine/detector.h"
 
-#include <algorithm>
-
 #include "runtime/common/options.h"
-#include "runtime/report/races.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/gaps.h"
+#include "runtime/report/records.h"
 
 namespace cusan {
 
@@ -16,27 +14,9 @@ Detector& Detector::instance() {
   return *detector;
 }
 
-Work Detector::kernelWork(Origin origin, const Launch& launch) {
-  const Kernel* kernel = kernels_.find(launch.hostStub);
-  sawKernel(kernel != nullptr);
-  if (kernel == nullptr || launch.packed) {
-    count(Counter::UncheckedLaunches);
-    return {};
-  }
-  Work work{touchesOf(*kernel, launch, allocations_, variables_)};
-  const Stack* stack = stacks_.above(origin.frame);
-  for (Touch& touch : work.touches) touch.operation.stack = stack;
-  return work;
-}
-
 Work Detector::hostWork(Origin origin, HostFunction& function) {
   function.operation = operationAt(origin);
-  return {.touches = {}, .function = &function};
-}
-
-void Detector::launch(Origin origin, StreamHandle stream, const Launch& launch) {
-  count(Counter::Launches);
-  enqueue(stream, kernelWork(origin, launch));
+  return {.function = &function};
 }
 
 void Detector::enqueue(StreamHandle handle, Work work) {
@@ -47,34 +27,45 @@ void Detector::enqueue(StreamHandle handle, Work work) {
     return;
   }
   if (work.function != nullptr) work.function->once = true;
-  run(work, stream, 0);
+  const Moment moment = place(work, stream, 0);
+  if (work.touches.empty() && work.unchecked == nullptr) return;
+  check(work, {moment, order_.clockOf(stream.lane), over()}, stream.name, 0);
+}
+
+Standing Detector::nextOn(StreamHandle handle) {
+  const Lane lane = streams_.find(handle).lane;
+  return {order_.enqueue(lane), order_.clockOf(lane), over()};
 }
 
 const VectorClock& Detector::over() {
-  if (const auto seen = shadow_.takeSeenByHostFunctions()) over_.join(*seen);
-  over_.join(order_.finished());
+  if (const auto seen = watcher_.takeSeenByHostFunctions()) over_.join(*seen);
   return over_;
 }
 
-void Detector::run(Work& work, Stream stream, uint32_t graph) {
+Moment Detector::place(const Work& work, Stream stream, uint32_t graph) {
   if (work.waitsFor != nullptr) order_.laneWaits(stream.lane, events_[work.waitsFor]);
   const Moment moment = order_.enqueue(stream.lane);
-  for (Touch& touch : work.touches) {
-    // Outside graphs, the driver is done with pageable memory when the call returns: the access is the caller's own.
-    if (touch.space != Space::Pageable || graph != 0) touch.operation.stream = stream.name;
-    touch.operation.graph = graph;
-    check(touch, moment);
-  }
+  if (work.waitsUnseen != nullptr) judge_.waitsUnseen(work.waitsUnseen, moment);
   if (work.records != nullptr) events_[work.records] = order_.clockOf(stream.lane);
   if (work.function != nullptr) {
     Operation operation = work.function->operation;
     operation.stream = stream.name;
     operation.graph = graph;
-    shadow_.expect(*work.function, moment, order_.clockOf(stream.lane), operations_.idOf(operation));
+    watcher_.expect(*work.function, moment, order_.clockOf(stream.lane), operations_.idOf(operation));
+  }
+  return moment;
+}
+
+void Detector::check(Work& work, const Standing& standing, StreamName stream, uint32_t graph) {
+  if (work.unchecked != nullptr) judge_.trackUnchecked(work.unchecked, standing);
+  for (Touch& touch : work.touches) {
+    if (!touch.duringCall || graph != 0) touch.operation.stream = stream;
+    touch.operation.graph = graph;
+    check(touch, standing);
   }
 }
 
-void Detector::check(const Touch& touch, Moment moment) {
+void Detector::check(const Touch& touch, const Standing& standing) {
   const auto id = operations_.idOf(touch.operation);
   if (!id) {
     count(Counter::DroppedOperations);
@@ -82,49 +73,31 @@ void Detector::check(const Touch& touch, Moment moment) {
     return;
   }
   const bool byCaller = touch.operation.stream.kind == StreamName::Kind::None;
-  // What the caller does to host-visible memory counts as host code's, which is ThreadSanitizer's to judge.
-  if (!byCaller || touch.space == Space::Device) track(touch, moment, *id);
+  // What the caller does to host-visible memory counts as host code's, which is the watcher's to judge.
+  if (!byCaller || touch.space == Space::Device) judge_.track(touch, *id, standing);
   if (touch.space == Space::Device && !options().mirror) return;
-  if (byCaller) {
-    Shadow::markOnHost(touch.region, touch.direction, *id);
+  if (byCaller) return watcher_.markOnHost(touch, *id);
+  // Atomics are marked as writes. ThreadSanitizer would take two for a race, and watch those bytes no longer.
+  if (touch.direction == Direction::Atomic &&
+      judge_.accesses().hasConcurrentAtomics(touch.region.hull(), standing.clock)) {
     return;
   }
-  const VectorClock& clock = order_.clockOf(moment.lane);
-  // Atomics are marked as writes. ThreadSanitizer would take two for a race, and watch those bytes no longer.
-  if (touch.direction == Direction::Atomic && accesses_.hasConcurrentAtomics(touch.region.hull(), clock)) return;
-  shadow_.markOnLane(moment, clock, touch.region, touch.direction, *id);
-}
-
-void Detector::track(const Touch& touch, Moment moment, uint32_t id) {
-  count(Counter::BytesTracked, touch.region.size());
-  for (const auto& [earlier, overlap] :
-       accesses_.record(touch.region, {moment, touch.direction, id}, order_.clockOf(moment.lane), over())) {
-    const Operation& other = operations_[earlier.operation];
-    if (!reported_.insert(std::minmax(touch.operation.stack, other.stack)).second) continue;
-    reportRace({touch.direction, overlap, &touch.operation, {}, 0}, {earlier.direction, overlap, &other, {}, 0},
-               allocations_.find(overlap.begin));
-  }
-  if (const uint64_t dropped = accesses_.takeDropped()) {
-    count(Counter::DroppedOperations, dropped);
-    noteOnce("Too many different ranges were pending at once, and the oldest were dropped. That can hide a race.");
-  }
+  watcher_.markOnLane(standing.moment, standing.clock, touch, *id);
 }
 
 Lane Detector::openRequest(Origin origin, std::span<const Buffer> buffers, StreamName name) {
   const Lane lane = order_.open(kNoDevice, LaneKind::NonBlocking);
-  const Moment moment = order_.enqueue(lane);
+  const Standing standing{order_.enqueue(lane), order_.clockOf(lane), over()};
   Operation operation = operationAt(origin);
   operation.stream = name;
-  for (const auto& [region, direction] : buffers) {
-    const auto allocation = allocations_.find(region.hull().begin);
-    check({region, allocation ? allocation->space : Space::Pageable, direction, operation}, moment);
-  }
+  for (const auto& [region, direction] : buffers) check({region, spaceOf({region, true}), direction, operation}, standing);
   return lane;
 }
 
 void Detector::hostAccesses(Origin origin, std::span<const Buffer> buffers) {
   const Lane lane = openRequest(origin, buffers, {});
   order_.hostWaits(order_.clockOf(lane));
+  over_.join(order_.clockOf(lane));
   order_.close(lane);
 }
 
@@ -135,6 +108,12 @@ Lane Detector::beginRequest(Origin origin, std::span<const Buffer> buffers) {
 void Detector::finishRequest(Lane request) {
   hostWaits(order_.clockOf(request));
   order_.close(request);
+}
+
+const char* Detector::noteOnce(const std::string& text) {
+  const auto [kept, added] = noted_.insert(text);
+  if (added) writeNote(text);
+  return kept->c_str();
 }
 
 }  // namespace cusan

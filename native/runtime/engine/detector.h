@@ -1,27 +1,23 @@
-// The stream detector: takes what the program asked of CUDA, in no API's terms, and drives the model,
-// ThreadSanitizer's shadow and the reports. Its methods are in detector.cpp and detector_*.cpp, by the headings below.
+// The stream detector: takes what the program asked of CUDA, in no API's terms, and drives the order, the judge and
+// the watcher of host code. Its methods are in detector.cpp and detector_*.cpp, by the headings below.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <span>
 #include <string>
 
-#include "runtime/engine/allocations.h"
 #include "runtime/engine/graphs.h"
-#include "runtime/kernels/kernels.h"
-#include "runtime/engine/access_map.h"
-#include "runtime/engine/operations.h"
+#include "runtime/engine/judge.h"
 #include "runtime/engine/streams.h"
-#include "runtime/host/tsan/shadow.h"
+#include "runtime/host/watcher.h"
 
 namespace cusan {
 
 /// The program's call that a piece of work came from.
 struct Origin {
   const char* call;
-  /// The frame of the function that intercepted it.
-  const void* frame;
 };
 
 /// One side of a copy. It is empty for device memory that has no address, such as a CUDA array.
@@ -48,23 +44,25 @@ class Detector {
   static Detector& instance();
 
   Streams& streams() { return streams_; }
-  Kernels& kernels() { return kernels_; }
-  Variables& variables() { return variables_; }
   Allocations& allocations() { return allocations_; }
   Graphs& graphs() { return graphs_; }
-  Shadow& shadow() { return shadow_; }
+  Judge& judge() { return judge_; }
   [[nodiscard]] const Operations& operations() const { return operations_; }
 
   // Work. A method that returns it only describes it, for a stream or a graph to take.
 
-  Work kernelWork(Origin origin, const Launch& launch);
-  Work hostWork(Origin origin, HostFunction& function);
+  static Operation operationAt(Origin origin) { return {.stack = Stacks::here(), .name = origin.call}; }
+  static Work hostWork(Origin origin, HostFunction& function);
   /// Runs the work, or adds it to the graph that the stream is being captured into.
   void enqueue(StreamHandle handle, Work work);
-  /// Work whose accesses are unknown. It still takes its place in the order.
-  void enqueueUnchecked(StreamHandle stream) { enqueue(stream, {}); }
-  void launch(Origin origin, StreamHandle stream, const Launch& launch);
-  void launchGraph(Handle executable, StreamHandle handle);
+  bool capturing(StreamHandle stream) { return graphs_.capturing(streams_.find(stream).lane); }
+  /// Where work would stand that was queued now. Valid until the next change.
+  Standing nextOn(StreamHandle handle);
+
+  /// Puts a graph's nodes in the order, and readies its host functions. `checkGraph` must follow.
+  void placeGraph(Executable* executable, StreamHandle handle);
+  /// Checks the accesses that the nodes have now, where `placeGraph` put them.
+  void checkGraph(Executable& executable, StreamHandle handle);
 
   /// Accesses, to any memory, that are over when the call returns, as those of MPI_Send are.
   void hostAccesses(Origin origin, std::span<const Buffer> buffers);
@@ -74,14 +72,16 @@ class Detector {
 
   // Memory.
 
-  void allocate(Origin origin, Range range, Space space);
+  void allocate(Allocation allocation);
+  /// Its memory's pending accesses stay: a pool that is not CUDA's orders nothing.
+  void allocateTensor(Range range, const Stack* stack);
   /// In stream order, allocating and freeing count as writes, so every use must lie between them.
   Work allocationWork(Origin origin, Range range, Space space);
-  Work releaseWork(Origin origin, const void* start);
-  void releaseInOrder(Origin origin, StreamHandle stream, const void* start);
+  Work releaseWork(Origin origin, uintptr_t start);
+  void releaseInOrder(Origin origin, StreamHandle stream, uintptr_t start);
   /// As cudaFree does: waits for the device, unless the memory is from a pool. Returns whether it waited.
-  bool free(Origin origin, const void* start);
-  void release(const void* start);
+  bool free(Origin origin, uintptr_t start);
+  void release(uintptr_t start);
   /// Forgets all that is known of memory, whose addresses may now be used again.
   void releaseAll();
 
@@ -89,59 +89,80 @@ class Detector {
   Work setWork(Origin origin, const Region& region);
   void copy(Origin origin, StreamHandle stream, const Operand& to, const Operand& from, Blocking blocking);
   void set(Origin origin, StreamHandle stream, const Region& region, Blocking blocking);
+  [[nodiscard]] Space spaceOf(const Operand& operand) const;
 
   // Waiting.
 
   void recordEvent(Handle event, StreamHandle stream, External external = External::No);
+  void recordEventAfterDevice(Handle event, int device) { events_[event] = order_.queuedOn(device); }
   void destroyEvent(Handle event) { events_.erase(event); }
   void streamWaitsForEvent(StreamHandle stream, Handle event, External external = External::No);
+  void deviceWaitsForEvent(int device, Handle event) { order_.deviceWaits(device, events_[event]); }
   /// Puts `work` after all that is queued on `devices`, and before all that will be.
   void serialize(StreamHandle stream, Work work, std::span<const int> devices);
 
-  void hostWaitsForEvent(Handle event);
-  void hostWaitsForStream(StreamHandle stream);
-  /// Without a device, for all of them.
-  void hostWaitsForDevice(std::optional<int> device) { hostWaits(order_.queuedOn(device)); }
+  /// The stream writes a value, which another may wait for.
+  void writeValue(Origin origin, StreamHandle stream, Range word, uint64_t value);
+  /// The stream waits until `satisfies` the word's value. With `rising`, the values only grow.
+  void waitForValue(Origin origin, StreamHandle stream, uintptr_t address, bool rising, auto satisfies);
 
-  /// Takes all pending work as finished, since the call may have waited for it, and says so.
-  void notUnderstood(const char* call);
+  void hostWaitsForEvent(Handle event) { hostWaits(events_[event]); }
+  /// A thread of a framework's own has found the event done, and tells the program nothing.
+  void frameworkSeesEvent(Handle event) { judge_.overForReuse(events_[event]); }
+  void hostWaitsForStream(StreamHandle stream);
+  void hostWaitsForDevice(int device) { hostWaits(order_.queuedOn(device)); }
+
+  /// Keeps `text` for as long as the process lasts, and writes it as a note the first time.
+  const char* noteOnce(const std::string& text);
 
  private:
+  struct Written {
+    uint64_t value;
+    VectorClock clock;
+  };
+
   Detector() = default;
 
-  Operation operationAt(Origin origin) { return {stacks_.above(origin.frame), origin.call, 0, {}}; }
-  /// Nothing for device memory whose allocation was not seen, as its release would not be seen either.
-  [[nodiscard]] std::optional<Space> spaceOf(const Operand& operand) const;
   void forget(Range range);
-
   /// What the host has waited for, and what a host function may have told it is over. The latter stays out of the
-  /// order: ThreadSanitizer sees for itself whether the function told anyone.
+  /// order: the watcher sees for itself whether the function told anyone.
   const VectorClock& over();
-  void run(Work& work, Stream stream, uint32_t graph);
-  void runNodes(Executable& executable, Stream stream);
+  Moment place(const Work& work, Stream stream, uint32_t graph);
+  void check(Work& work, const Standing& standing, StreamName stream, uint32_t graph);
+  void check(const Touch& touch, const Standing& standing);
+  void placeNodes(Executable& executable, Stream stream);
   Lane branchFor(Executable& executable, Stream stream, const VectorClock& after);
   Lane openRequest(Origin origin, std::span<const Buffer> buffers, StreamName name);
-  void check(const Touch& touch, Moment moment);
-  void track(const Touch& touch, Moment moment, uint32_t id);
+  void enqueueOftenWaiting(StreamHandle stream, Work work);
+  void waitForWritten(Origin origin, StreamHandle stream, const Written* written);
   void hostWaits(const VectorClock& clock);
-  void noteOnce(const std::string& text);
 
   Order order_;
   VectorClock over_;
-  AccessMap accesses_;
-  Shadow shadow_;
+  Watcher& watcher_ = Watcher::instance();
   Streams streams_{order_};
   Graphs graphs_{order_};
-  Kernels kernels_;
   Allocations allocations_;
-  Variables variables_{allocations_};
   Operations operations_;
-  Stacks stacks_;
+  Judge judge_{allocations_, operations_};
   std::map<Handle, VectorClock> events_;
+  /// By address, oldest first.
+  std::map<uintptr_t, std::deque<Written>> written_;
   /// Pooled allocations by their start, from cudaFreeAsync until the host has waited for it.
   std::map<uintptr_t, Moment> freed_;
-  std::set<std::pair<const Stack*, const Stack*>> reported_;
   std::set<std::string> noted_;
 };
+
+void Detector::waitForValue(Origin origin, StreamHandle stream, uintptr_t address, bool rising, auto satisfies) {
+  const Written* found = nullptr;
+  if (const auto it = written_.find(address); it != written_.end()) {
+    // The wait may end with the first of the writes that have satisfied it ever since.
+    for (auto write = it->second.rbegin(); write != it->second.rend() && satisfies(write->value); ++write) {
+      found = &*write;
+      if (!rising) break;
+    }
+  }
+  waitForWritten(origin, stream, found);
+}
 
 }  // namespace cusan

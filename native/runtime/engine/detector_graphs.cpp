@@ -6,35 +6,30 @@
 
 namespace cusan {
 
-void Detector::launchGraph(Handle executable, StreamHandle handle) {
-  count(Counter::GraphLaunches);
+void Detector::placeGraph(Executable* executable, StreamHandle handle) {
   const Stream stream = streams_.find(handle);
-  if (graphs_.capturing(stream.lane)) {
-    graphs_.distrustCapture(stream.lane);
-    return;
-  }
   order_.enqueue(stream.lane);
-  Executable* known = graphs_.findExecutable(executable);
-  if (known != nullptr) {
-    order_.laneWaits(stream.lane, known->last);
-    runNodes(*known, stream);
-    for (const Lane lane : known->lanes) order_.laneWaits(stream.lane, order_.clockOf(lane));
-    known->last = order_.clockOf(stream.lane);
+  if (executable != nullptr) order_.laneWaits(stream.lane, executable->last);
+  if (executable == nullptr || !executable->graph.trusted) {
+    count(Counter::UncheckedLaunches);
+    enqueue(handle, {.unchecked = noteOnce("a graph that was built or changed in a way that is not modelled.")});
   }
-  if (known != nullptr && known->graph.trusted) return;
-  count(Counter::UncheckedLaunches);
-  noteOnce("A graph was built or changed in a way that is not modelled: its accesses are unchecked.");
+  if (executable == nullptr) return;
+  executable->over = over();
+  placeNodes(*executable, stream);
+  for (const Lane lane : executable->lanes) order_.laneWaits(stream.lane, order_.clockOf(lane));
+  executable->last = order_.clockOf(stream.lane);
 }
 
-void Detector::runNodes(Executable& executable, Stream stream) {
+void Detector::placeNodes(Executable& executable, Stream stream) {
   const VectorClock start = order_.clockOf(stream.lane);
   executable.clocks.resize(executable.graph.nodes().size());
+  executable.moments.resize(executable.graph.nodes().size());
   for (const size_t index : executable.sorted) {
-    Graph::Node& node = executable.graph.nodes()[index];
+    const Graph::Node& node = executable.graph.nodes()[index];
     if (!executable.graph.trusted) {
       // Its events still order other work.
-      Work events{.touches = {}, .records = node.work.records, .waitsFor = node.work.waitsFor};
-      run(events, stream, executable.number);
+      place({.records = node.work.records, .waitsFor = node.work.waitsFor}, stream, executable.number);
       continue;
     }
     VectorClock& clock = executable.clocks[index];
@@ -42,8 +37,17 @@ void Detector::runNodes(Executable& executable, Stream stream) {
     for (const size_t earlier : node.after) clock.join(executable.clocks[earlier]);
     const Lane lane = branchFor(executable, stream, clock);
     order_.laneWaits(lane, clock);
-    run(node.work, {lane, stream.name}, executable.number);
+    executable.moments[index] = place(node.work, {lane, stream.name}, executable.number);
     clock.join(order_.clockOf(lane));
+  }
+}
+
+void Detector::checkGraph(Executable& executable, StreamHandle handle) {
+  if (!executable.graph.trusted) return;
+  const StreamName name = streams_.find(handle).name;
+  for (const size_t index : executable.sorted) {
+    check(executable.graph.nodes()[index].work, {executable.moments[index], executable.clocks[index], executable.over}, name,
+          executable.number);
   }
 }
 

@@ -1,18 +1,16 @@
-// Events, waits, and calls that may have waited.
+// Events, values that streams wait for, and the host's waits.
 #include "runtime/engine/detector.h"
-#include "runtime/report/counters.h"
-#include "runtime/report/records.h"
 
 namespace cusan {
 
 void Detector::recordEvent(Handle event, StreamHandle stream, External external) {
   if (external == External::No && graphs_.captureRecord(event, streams_.find(stream).lane)) return;
-  enqueue(stream, {.touches = {}, .records = event});
+  enqueue(stream, {.records = event});
 }
 
 void Detector::streamWaitsForEvent(StreamHandle stream, Handle event, External external) {
   if (external == External::No && graphs_.captureWait(streams_.find(stream).lane, event)) return;
-  enqueue(stream, {.touches = {}, .waitsFor = event});
+  enqueue(stream, {.waitsFor = event});
 }
 
 void Detector::serialize(StreamHandle stream, Work work, std::span<const int> devices) {
@@ -22,7 +20,24 @@ void Detector::serialize(StreamHandle stream, Work work, std::span<const int> de
   for (const int device : devices) order_.deviceWaits(device, order_.clockOf(lane));
 }
 
-void Detector::hostWaitsForEvent(Handle event) { hostWaits(events_[event]); }
+void Detector::writeValue(Origin origin, StreamHandle stream, Range word, uint64_t value) {
+  constexpr size_t kRemembered = 64;
+  Work work;
+  // In host memory such a word is there to be polled.
+  if (spaceOf({word, true}) == Space::Device) {
+    work.touches.push_back({word, Space::Device, Direction::Atomic, operationAt(origin)});
+  }
+  enqueue(stream, std::move(work));
+  if (capturing(stream)) return;
+  auto& writes = written_[word.begin];
+  if (writes.size() == kRemembered) writes.pop_front();
+  writes.push_back({value, order_.clockOf(streams_.find(stream).lane)});
+}
+
+void Detector::waitForWritten(Origin origin, StreamHandle stream, const Written* written) {
+  if (written == nullptr || capturing(stream)) return enqueue(stream, {.waitsUnseen = origin.call});
+  order_.laneWaits(streams_.find(stream).lane, written->clock);
+}
 
 void Detector::hostWaitsForStream(StreamHandle stream) {
   const Lane lane = streams_.find(stream).lane;
@@ -33,27 +48,16 @@ void Detector::hostWaitsForStream(StreamHandle stream) {
 
 void Detector::hostWaits(const VectorClock& clock) {
   order_.hostWaits(clock);
-  shadow_.acquire(clock);
+  over_.join(clock);
+  watcher_.acquire(clock);
   for (auto it = freed_.begin(); it != freed_.end();) {
     const auto [start, moment] = *it;
     if (clock.covers(moment)) {
       freed_.erase(it);
-      release(reinterpret_cast<const void*>(start));
+      release(start);
     }
     it = freed_.upper_bound(start);
   }
-}
-
-void Detector::notUnderstood(const char* call) {
-  count(Counter::CallsNotUnderstood);
-  hostWaitsForDevice(std::nullopt);
-  const std::string name = call;
-  if (name.find("Graph") != std::string::npos || name.find("Capture") != std::string::npos) graphs_.distrustAll();
-  noteOnce(name + " is not modelled: its accesses are unchecked, and work before it counts as finished.");
-}
-
-void Detector::noteOnce(const std::string& text) {
-  if (noted_.insert(text).second) writeNote(text);
 }
 
 }  // namespace cusan

@@ -12,6 +12,7 @@ size_t Graph::add(Work work, Nodes after) {
 
 void Graph::add(Handle node, Work work, std::span<const Handle> after) {
   const size_t index = add(std::move(work), find(after));
+  nodes_[index].handle = node;
   byHandle_[node] = {index, index};
 }
 
@@ -21,6 +22,7 @@ void Graph::addChild(Handle node, const Graph& child, std::span<const Handle> af
   for (Node inner : child.nodes_) {
     for (size_t& index : inner.after) index += first + 1;
     inner.after.push_back(first);
+    inner.handle = nullptr;
     nodes_.push_back(std::move(inner));
   }
   Nodes all(nodes_.size() - first);
@@ -43,9 +45,18 @@ bool Graph::replace(Handle node, Work work) {
   return true;
 }
 
+bool Graph::replaceChild(Handle node, const Graph& child) {
+  const auto it = byHandle_.find(node);
+  if (it == byHandle_.end() || it->second.last - it->second.first != child.nodes_.size() + 1) return false;
+  for (size_t index = it->second.first; const Node& inner : child.nodes_) nodes_[++index].work = inner.work;
+  return child.trusted;
+}
+
 void Graph::update(const Graph& other) {
   if (!std::ranges::equal(nodes_, other.nodes_, {}, &Node::after, &Node::after)) byHandle_.clear();
   nodes_ = other.nodes_;
+  for (Node& node : nodes_) node.handle = nullptr;
+  for (const auto& [handle, ends] : byHandle_) nodes_[ends.first].handle = handle;
   trusted = other.trusted;
 }
 
@@ -93,9 +104,7 @@ void Graphs::clone(Handle clone, Handle graph) {
 void Graphs::replaceNode(Handle node, const Work& work) {
   bool found = false;
   for (const auto& entry : graphs_) found = entry.second->replace(node, work) || found;
-  if (found) return;
-  // Only cudaGraphGetNodes and its like tell a captured node's handle, so it could be any graph's.
-  for (const auto& entry : graphs_) entry.second->trusted = false;
+  if (!found) distrustNode(node);
 }
 
 void Graphs::instantiate(Handle executable, Handle graph) {
@@ -130,6 +139,14 @@ void Graphs::destroyExecutable(Handle executable) {
 Executable* Graphs::findExecutable(Handle executable) {
   const auto it = executables_.find(executable);
   return it == executables_.end() ? nullptr : &it->second;
+}
+
+void Graphs::distrustNode(Handle node) {
+  // Only cudaGraphGetNodes and its like tell a captured node's handle, so it could be any graph's.
+  const bool known = std::ranges::any_of(graphs_, [&](const auto& entry) { return entry.second->holds(node); });
+  for (const auto& entry : graphs_) {
+    if (!known || entry.second->holds(node)) entry.second->trusted = false;
+  }
 }
 
 void Graphs::distrustAll() {

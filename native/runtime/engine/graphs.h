@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Graph {
   struct Node {
     Work work;
     Nodes after;
+    /// Null where the program was not given one.
+    Handle handle = nullptr;
   };
 
   size_t add(Work work, Nodes after);
@@ -29,11 +32,13 @@ class Graph {
   void addDependency(Handle from, Handle to);
   /// False if the node is not known.
   bool replace(Handle node, Work work);
+  bool replaceChild(Handle node, const Graph& child);
   /// Takes the nodes of a graph of the same shape, under the handles that they have here.
   void update(const Graph& other);
   /// A handle that is not known makes the graph untrusted.
   Nodes find(std::span<const Handle> nodes);
 
+  [[nodiscard]] bool holds(Handle node) const { return byHandle_.contains(node); }
   std::span<Node> nodes() { return nodes_; }
   /// Each node comes after those that it depends on.
   [[nodiscard]] Nodes sorted() const;
@@ -61,8 +66,13 @@ struct Executable {
   std::vector<Lane> lanes;
   /// The end of its latest launch, which the next one follows on whatever stream.
   VectorClock last;
-  /// By node. Kept only so that launches need not allocate.
+  /// What was over as its latest launch began. By the time that is checked, its own host functions may have run.
+  VectorClock over;
+  /// By node, in its latest launch.
   std::vector<VectorClock> clocks;
+  std::vector<Moment> moments;
+  /// The modules that were patched when it was made. Its launches fail while any other of its modules is.
+  std::set<const void*> madePatched;
 };
 
 class Graphs {
@@ -83,6 +93,8 @@ class Graphs {
   void destroyExecutable(Handle executable);
   Executable* findExecutable(Handle executable);
 
+  /// For a call that has changed the graph which holds the node.
+  void distrustNode(Handle node);
   /// For a call that may have changed any graph.
   void distrustAll();
 
@@ -91,6 +103,7 @@ class Graphs {
   /// Without a `graph`, the capture has failed.
   void endCapture(Lane lane, Handle graph);
   [[nodiscard]] bool capturing(Lane lane) const { return captures_.contains(lane); }
+  [[nodiscard]] bool capturingAny() const { return !captures_.empty(); }
   void capture(Lane lane, Work work);
   void distrustCapture(Lane lane);
   /// Whether the record belongs to a capture, and so marks nodes rather than work.

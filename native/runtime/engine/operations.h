@@ -3,8 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "runtime/report/stack.h"
 
@@ -19,28 +19,52 @@ struct StreamName {
   auto operator<=>(const StreamName&) const = default;
 };
 
+/// How the bytes of an access are known.
+enum class Basis : uint8_t {
+  /// From the call's arguments, a formula, or by watching this very launch.
+  Exact,
+  /// From watching launches like it.
+  Reused,
+  /// They are some of these, and no report may rest on that.
+  Bounded,
+};
+
+/// What the engine tells the place that launches a kernel, so that it knows when to watch its launches again.
+struct Lookout {
+  /// Its launches have shared an allocation with work that nothing orders them with.
+  bool contended = false;
+  /// How many of its next launches must be watched.
+  uint32_t looksDue = 0;
+  /// How often a launch touched other bytes than those like it had.
+  uint32_t surprises = 0;
+};
+
 /// Its pointers must last as long as the process.
 struct Operation {
   const Stack* stack = nullptr;
-  /// The API call, or the kernel if there is an `argument` or a `variable`.
+  /// The call or the kernel.
   const char* name = "";
+  bool kernel = false;
   /// Counted from 1.
   uint32_t argument = 0;
   /// `None` for an access that the calling thread makes itself.
   StreamName stream;
-  /// Which bytes it touches is not known exactly, so more stand for them, up to the whole allocation.
-  bool unbounded = false;
+  Basis basis = Basis::Exact;
+  /// Set if its bytes come from watching.
+  Lookout* lookout = nullptr;
+  /// Its call tends to wait for it, but need not.
+  bool oftenWaits = false;
   /// The `__device__` variable that a kernel uses by name.
   const char* variable = nullptr;
   /// The number of the executable graph that it is a node of, counted from 1.
   uint32_t graph = 0;
 
-  auto operator<=>(const Operation&) const = default;
+  bool operator==(const Operation&) const = default;
 };
 
 class Operations {
  public:
-  static constexpr uint32_t kCapacity = 1 << 18;
+  static constexpr uint32_t kCapacity = 1 << 20;
 
   /// Nothing once the table is full.
   std::optional<uint32_t> idOf(const Operation& operation) {
@@ -54,7 +78,14 @@ class Operations {
   const Operation& operator[](uint32_t id) const { return *byId_[id]; }
 
  private:
-  std::map<Operation, uint32_t> ids_;
+  struct Hash {
+    size_t operator()(const Operation& it) const {
+      const uint64_t numbers = it.argument + (uint64_t{it.stream.number} << 16) + (uint64_t{it.graph} << 40);
+      return (((reinterpret_cast<uintptr_t>(it.stack) * 31) + reinterpret_cast<uintptr_t>(it.name)) * 31) + numbers;
+    }
+  };
+
+  std::unordered_map<Operation, uint32_t, Hash> ids_;
   std::array<const Operation*, kCapacity> byId_{};
 };
 

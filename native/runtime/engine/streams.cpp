@@ -58,6 +58,17 @@ void Streams::destroy(StreamHandle handle) {
   if (const auto stream = streams_.extract(keyOf(handle))) order_.close(stream.mapped().lane);
 }
 
+std::vector<std::pair<StreamHandle, Lane>> Streams::busy() const {
+  std::vector<std::pair<StreamHandle, Lane>> found;
+  for (const auto& [key, stream] : streams_) {
+    const auto& [handle, device, thread] = key;
+    const bool named = stream.name.device == currentDevice() && (thread == nullptr || thread == thisThread());
+    const Moment last{stream.lane, order_.clockOf(stream.lane).at(stream.lane)};
+    if (named && !order_.finished().covers(last)) found.emplace_back(handle, stream.lane);
+  }
+  return found;
+}
+
 Stream Streams::find(StreamHandle handle) {
   if (const auto it = streams_.find(keyOf(handle)); it != streams_.end()) return it->second;
   if (handle == StreamHandle::Legacy) return open(handle, LaneKind::Legacy, StreamName::Kind::Default);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "runtime/engine/order.h"
 #include "runtime/engine/operations.h"
@@ -33,6 +34,9 @@ class Streams {
   void endThread();
   /// A stream whose creation was not seen is taken as blocking, which orders the most.
   Stream find(StreamHandle handle);
+
+  /// Those of the current device that any thread can name, and whose work the host has not waited for.
+  [[nodiscard]] std::vector<std::pair<StreamHandle, Lane>> busy() const;
 
   /// The calling thread's device, which default streams and new streams belong to.
   static int& currentDevice();

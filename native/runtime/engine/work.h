@@ -1,24 +1,13 @@
 #pragma once
 
-#include <array>
+#include <memory>
 #include <vector>
 
 #include "runtime/engine/allocations.h"
-#include "runtime/engine/region.h"
 #include "runtime/engine/operations.h"
+#include "runtime/engine/region.h"
 
 namespace cusan {
-
-/// A kernel launch of any kind, or a graph's kernel node.
-struct Launch {
-  const void* hostStub;
-  std::array<uint32_t, 3> grid;
-  std::array<uint32_t, 3> block;
-  /// The address of each argument's value.
-  void* const* arguments;
-  /// The arguments came as one buffer instead, which is not understood.
-  bool packed = false;
-};
 
 /// One region that a piece of work touches.
 struct Touch {
@@ -26,17 +15,26 @@ struct Touch {
   Space space;
   Direction direction;
   Operation operation;
+  /// Outside graphs, the driver is done with it when the call returns: the access is the caller's own.
+  bool duringCall = false;
 };
 
 struct HostFunction;
+struct KernelLaunch;
 
 /// One piece of a stream's work, or one node of a graph.
 struct Work {
-  std::vector<Touch> touches;
+  std::vector<Touch> touches{};
+  /// If it may also touch memory that is not known: its name, and why.
+  const char* unchecked = nullptr;
   HostFunction* function = nullptr;
+  /// For a graph's kernel node, whose touches are worked out anew for each launch.
+  std::shared_ptr<const KernelLaunch> kernel{};
   /// Events.
   const void* records = nullptr;
   const void* waitsFor = nullptr;
+  /// It waits for something that cannot be seen, which may or may not order it after other work.
+  const char* waitsUnseen = nullptr;
 };
 
 }  // namespace cusan

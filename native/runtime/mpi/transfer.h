@@ -43,7 +43,7 @@ class Transfer : public Scope {
 #define CUSAN_MPI(name, parameters, arguments, ...)                        \
   CUSAN_MPI_FUNCTION MPI_##name parameters {                               \
     if (!cusan::mpi::Scope::wanted()) return PMPI_##name arguments;        \
-    cusan::mpi::Transfer call({"MPI_" #name, __builtin_frame_address(0)}); \
+    cusan::mpi::Transfer call({"MPI_" #name}); \
     const int result = PMPI_##name arguments;                              \
     if (result == MPI_SUCCESS) __VA_ARGS__;                                \
     return result;                                                         \

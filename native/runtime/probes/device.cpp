@@ -104,7 +104,7 @@ void Device::load(const std::deque<Module>& modules) {
 }
 
 void Device::load(const Module& module, LoadedModule& loaded) {
-  void* function = module.hostStub != nullptr ? module.cudart.functionOf(module.hostStub) : nullptr;
+  void* function = module.hostStub != nullptr ? module.functionOf(module.hostStub) : nullptr;
   void* driverModule = nullptr;
   if (function == nullptr || !call("cuFuncGetModule", &driverModule, function)) return;
   shared_.offers = nullptr;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/device/abi.h"
-#include "runtime/probes/driver.h"
+#include "runtime/common/driver.h"
 #include "runtime/probes/modules.h"
 #include "runtime/probes/options.h"
 #include "runtime/probes/reporter.h"

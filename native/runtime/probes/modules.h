@@ -10,7 +10,7 @@ namespace cusan::probes {
 /// A fat binary with probes.
 struct Module {
   const void* handle;
-  Cudart cudart;
+  FunctionOf functionOf;
   /// Any of its kernels, by which the driver's module is found. Null once it is unloaded.
   const void* hostStub;
   /// One for each architecture and device module. Copied, as a report may come after its library is unloaded.

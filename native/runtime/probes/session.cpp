@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/engine/call.h"
+#include "runtime/kernels/formulas.h"
 #include "runtime/probes/device.h"
 #include "runtime/probes/stack_room.h"
 #include "runtime/report/records.h"
@@ -25,7 +26,7 @@ struct Session {
   StackRoom stackRoom;
   /// Whether some module's probed code does.
   std::atomic<bool> makesCalls = false;
-  bool explainedMisfit = false;
+  std::atomic<bool> explainedMisfit = false;
   bool lackedStack = false;
   bool lackedContext = false;
 };
@@ -33,8 +34,6 @@ struct Session {
 /// Never freed: static destructors still call CUDA.
 std::atomic<Session*> session;
 SilentLock sessionLock;
-/// Whether the thread's latest call is a launch.
-thread_local bool launching = false;
 
 /// Null where there is nothing to do, as in a forked child, which cannot use its parent's contexts.
 Session* activeSession() {
@@ -65,7 +64,7 @@ void prepare(Session& current) {
   // Looking a kernel up makes cudart start a context, as the launch would.
   for (const Module& module : current.modules) {
     if (context.read() && context.handle != nullptr) break;
-    if (module.hostStub != nullptr) module.cudart.functionOf(module.hostStub);
+    if (module.hostStub != nullptr) module.functionOf(module.hostStub);
   }
   const bool probesRun = current.options.mode != Mode::Off;
   if (!context.read()) {
@@ -97,20 +96,18 @@ void leaveContext(Session& current) {
   current.finished.splice(current.finished.end(), current.devices, device);
 }
 
-void explainMisfit(Session& current) {
-  if (current.explainedMisfit || current.modules.back().hostStub == nullptr ||
-      !current.modules.back().cudart.launchDidNotFit())
-    return;
-  current.explainedMisfit = true;
+}  // namespace
+
+void launchDidNotFit() {
+  Session* current = activeSession();
+  if (current == nullptr || current->explainedMisfit.exchange(true)) return;
   writeNote(
       "A launch did not fit the device. A kernel built with --cusan-kernels takes up to 64 registers a thread, "
       "or more where the build raises --maxrregcount. Size a cooperative launch with "
       "cudaOccupancyMaxActiveBlocksPerMultiprocessor, or give the kernel __launch_bounds__.");
 }
 
-}  // namespace
-
-void addModule(const void* module, const void* registration, Cudart cudart) {
+void addModule(const void* module, const void* registration, FunctionOf functionOf) {
   if (!findNotes(fatBinaryOf(registration), device::kOlderSitesTopic).empty()) {
     reportFailure("Some kernels were not checked for races: an earlier CuSan compiled them. Rebuild them.");
   }
@@ -123,7 +120,7 @@ void addModule(const void* module, const void* registration, Cudart cudart) {
   const std::scoped_lock hold(sessionLock);
   if (session == nullptr) session = new Session;
   if (std::ranges::any_of(notes, SiteTable::makesCalls)) session.load()->makesCalls = true;
-  session.load()->modules.push_back({module, cudart, nullptr, std::move(notes)});
+  session.load()->modules.push_back({module, functionOf, nullptr, std::move(notes)});
 }
 
 void addKernel(const void* module, const void* hostStub) {
@@ -146,7 +143,7 @@ void beforeCall(const char* name) {
   Session* current = activeSession();
   if (current == nullptr) return;
   const std::string_view call = name;
-  launching = call.find("Launch") != std::string_view::npos;
+  const bool launching = call.find("Launch") != std::string_view::npos;
   if (!launching && call != "cudaDeviceReset") return;
   const Call unseen(Call::Counted::No);
   const std::scoped_lock hold(sessionLock);
@@ -159,7 +156,6 @@ void afterCall() {
   // Whoever has the lock drains when it is done.
   const std::unique_lock hold(sessionLock, std::try_to_lock);
   if (!hold) return;
-  if (launching) explainMisfit(*current);
   for (Device& device : current->devices) device.drain(current->reporter);
 }
 

@@ -4,23 +4,20 @@
 
 namespace cusan::probes {
 
-struct Cudart {
-  /// The driver's handle of a kernel on the current device, or null if it has no code for that device.
-  void* (*functionOf)(const void* hostStub);
-  bool (*launchDidNotFit)();
-};
-
-/// That of the calling program or library.
-Cudart cudart();
+/// Asks the cudart that registered a module for the driver's handle of one of its kernels on the current device. Null
+/// if it has no code for that device.
+using FunctionOf = void* (*)(const void* hostStub);
 
 /// `registration` is the argument of __cudaRegisterFatBinary, and `module` its result.
-void addModule(const void* module, const void* registration, Cudart cudart);
+void addModule(const void* module, const void* registration, FunctionOf functionOf);
 void addKernel(const void* module, const void* hostStub);
 /// Its library is being unloaded.
 void removeModule(const void* module);
 
 /// Readies the current device before a launch, and takes leave of it before a reset.
 void beforeCall(const char* name);
+/// The driver has refused a launch as too large.
+void launchDidNotFit();
 /// Reports what kernels have found so far.
 void afterCall();
 

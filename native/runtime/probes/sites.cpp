@@ -1,6 +1,6 @@
 #include "runtime/probes/sites.h"
 
-#include "runtime/kernels/kernels.h"
+#include "runtime/kernels/formulas.h"
 
 namespace cusan::probes {
 namespace {

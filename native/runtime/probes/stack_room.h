@@ -5,7 +5,7 @@
 #include <map>
 
 #include "runtime/device/abi.h"
-#include "runtime/probes/driver.h"
+#include "runtime/common/driver.h"
 
 namespace cusan::probes {
 

@@ -26,6 +26,9 @@ enum class Counter : uint8_t {
   IntendedKernelRaces,
   KernelFallbacks,
   KernelCheckFailures,
+  ObservedLaunches,
+  ReusedLaunches,
+  ProvedLaunches,
   Count,
 };
 
@@ -49,6 +52,9 @@ inline constexpr auto kCounterNames = std::to_array<std::string_view>({
     "intendedKernelRaces",
     "kernelFallbacks",
     "kernelCheckFailures",
+    "observedLaunches",
+    "reusedLaunches",
+    "provedLaunches",
 });
 static_assert(kCounterNames.size() == static_cast<size_t>(Counter::Count));
 

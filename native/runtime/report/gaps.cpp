@@ -2,42 +2,53 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 
-#include "runtime/report/counters.h"
 #include "runtime/report/records.h"
 
 namespace cusan {
 namespace {
 
-/// For each gap, its reason in core/vocabulary.ts.
-constexpr auto kCodes = std::to_array<std::string_view>(
-    {"program-failed", "context-lost", "not-instrumented", "not-instrumented", "reports-missing"});
-static_assert(kCodes.size() == static_cast<size_t>(Gap::Count));
+struct Kind {
+  /// Its reason in core/vocabulary.ts.
+  std::string_view code;
+  size_t mostMessages = 1;
+};
 
-std::array<std::atomic_flag, kCodes.size()> written;
-std::atomic<bool> sawKnown;
-std::atomic<bool> sawUnknown;
+constexpr size_t kMostMessages = 8;
+constexpr auto kKinds = std::to_array<Kind>({
+    {"program-failed"},
+    {"context-lost"},
+    {"not-instrumented"},
+    {"not-instrumented"},
+    {"reports-missing"},
+    {"reports-missing"},
+    {"not-instrumented", kMostMessages},
+    {"not-instrumented", kMostMessages},
+});
+static_assert(kKinds.size() == static_cast<size_t>(Gap::Count));
+
+/// The hashes of the messages so far.
+std::array<std::array<std::atomic<size_t>, kMostMessages>, kKinds.size()> written;
+
+bool isNew(size_t index, std::string_view message) {
+  const size_t hash = std::hash<std::string_view>()(message) | 1;
+  for (size_t place = 0; place < kKinds[index].mostMessages; ++place) {
+    size_t found = 0;
+    if (written[index][place].compare_exchange_strong(found, hash)) return true;
+    if (found == hash) break;
+  }
+  return false;
+}
 
 }  // namespace
 
 void writeGap(Gap gap, std::string_view message) {
   const auto index = static_cast<size_t>(gap);
-  if (written[index].test_and_set()) return;
+  if (!isNew(index, message)) return;
   const Record record("gap");
-  record.json.field("code", kCodes[index]).field("message", message);
+  record.json.field("code", kKinds[index].code).field("message", message);
   if (!recordsWanted()) printError(Words() << "CuSan: " << message << "\n");
-}
-
-void sawKernel(bool known) { (known ? sawKnown : sawUnknown).store(true, std::memory_order_relaxed); }
-
-void admitUnseenKernels() {
-  // A forked child has its parent's flags, but counters of its own.
-  if (!sawUnknown || valueOf(Counter::UncheckedLaunches) == 0) return;
-  if (sawKnown) {
-    writeNote("Some kernels were not compiled to machine code by cusan-clang++: their accesses are unchecked.");
-  } else {
-    writeGap(Gap::UnseenKernels, "No kernel was checked. Compile the kernels with cusan-clang++, and not only to PTX.");
-  }
 }
 
 }  // namespace cusan

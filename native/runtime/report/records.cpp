@@ -109,6 +109,10 @@ void writeNote(std::string_view text) {
   if (!recordsWanted()) printError(Words() << "CuSan: " << text << "\n");
 }
 
+void writeSetting(std::string_view name, std::string_view value) {
+  Record("setting").json.field("name", name).field("value", value);
+}
+
 Words originOfProcess() {
   for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (const char* rank = std::getenv(variable)) return Words() << "rank " << rank;

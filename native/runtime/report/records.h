@@ -33,6 +33,9 @@ void endRecords(bool crashed);
 /// Something that the user should know but that is no report. Printed if no records are wanted.
 void writeNote(std::string_view text);
 
+/// How the process was checked. Stored with the run.
+void writeSetting(std::string_view name, std::string_view value);
+
 /// "rank 3" under MPI or Slurm, else "pid 1234".
 Words originOfProcess();
 void printError(std::string_view text);

@@ -1,4 +1,4 @@
-#include "runtime/kernels/kernels.h"
+#include "runtime/kernels/formulas.h"
 
 #include <cxxabi.h>
 
@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "runtime/common/notes.h"
+#include "runtime/device/abi.h"
 
 namespace cusan {
 namespace {
@@ -26,7 +27,7 @@ struct Registration {
 };
 
 /// Reads the rest of an `argument` or `variable` line.
-void addPointer(Kernel& kernel, std::string_view kind, std::istream& words) {
+void addPointer(Formulas& kernel, std::string_view kind, std::istream& words) {
   uint32_t parameter = 0;
   uint32_t offset = 0;
   std::string variable;
@@ -74,15 +75,16 @@ std::vector<std::string_view> findNotes(std::string_view fatBinary, std::string_
   return bodies;
 }
 
-void Kernels::addModule(const void* module, const void* registration) {
-  ByName& kernels = modules_[module] = {};
+void Notes::add(const void* registration) {
+  ByName& kernels = byImage_[registration] = {};
+  const bool probed = !findNotes(fatBinaryOf(registration), device::kSitesTopic).empty();
   for (const std::string_view note : findNotes(fatBinaryOf(registration), kArgumentsTopic)) {
     std::istringstream lines{std::string(note)};
-    Kernel* kernel = nullptr;
+    Formulas* kernel = nullptr;
     for (std::string word; lines >> word;) {
       if (word == "kernel" && lines >> word) {
-        // Never freed: a report may name a kernel after its library is unloaded.
-        if (!kernels.contains(word)) kernels[word] = new Kernel{shortName(word), module, {}};
+        // Never freed: a graph may hold the kernel after its library is unloaded.
+        if (!kernels.contains(word)) kernels[word] = new Formulas{{}, false, probed};
         kernel = kernels[word];
       } else if (kernel != nullptr && word == "untraced") {
         kernel->untraced = true;
@@ -93,15 +95,20 @@ void Kernels::addModule(const void* module, const void* registration) {
   }
 }
 
-void Kernels::addFunction(const void* module, const void* hostStub, const char* mangledName) {
-  const ByName& kernels = modules_[module];
-  const auto it = kernels.find(mangledName);
-  byStub_[hostStub] = it == kernels.end() ? nullptr : it->second;
+const Formulas* Notes::find(const void* image, std::string_view mangledName) const {
+  const Formulas* found = nullptr;
+  for (const auto& [registration, kernels] : byImage_) {
+    if (image != nullptr && image != registration) continue;
+    const auto it = kernels.find(mangledName);
+    if (it == kernels.end()) continue;
+    if (found != nullptr) return nullptr;
+    found = it->second;
+  }
+  return found;
 }
 
-const Kernel* Kernels::find(const void* hostStub) const {
-  const auto it = byStub_.find(hostStub);
-  return it == byStub_.end() ? nullptr : it->second;
+bool Notes::any() const {
+  return std::ranges::any_of(byImage_, [](const auto& entry) { return !entry.second.empty(); });
 }
 
 }  // namespace cusan

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/kernels/kernels.h"
+#include "runtime/kernels/formulas.h"
 #include "runtime/report/counters.h"
 
 namespace cusan {
@@ -14,8 +14,8 @@ class Placement {
       : touches_(touches), pointer_(pointer), operation_(operation) {}
 
   /// False if no part of the box lies in the allocation.
-  bool add(const Box& box, const std::optional<Allocation>& allocation) {
-    if (!allocation) return false;
+  bool add(const Box& box, const Allocation* allocation) {
+    if (allocation == nullptr) return false;
     const auto begin = static_cast<int64_t>(allocation->range.begin - pointer_);
     const auto end = static_cast<int64_t>(allocation->range.end - pointer_);
     if (begin <= box.first && box.end() <= end) {
@@ -30,7 +30,7 @@ class Placement {
 
  private:
   void touch(const Box& box, Space space) {
-    operation_.unbounded = !box.exact;
+    operation_.basis = box.exact ? Basis::Exact : Basis::Bounded;
     const auto as = [&](Direction direction) { touches_.push_back({box.at(pointer_), space, direction, operation_}); };
     if ((box.uses & kWrites) != 0) return as(Direction::Write);
     if ((box.uses & kAtomics) != 0) as(Direction::Atomic);
@@ -44,45 +44,41 @@ class Placement {
 
 void addArgument(std::vector<Touch>& touches, const Footprint& footprint, uintptr_t pointer, const Operation& operation,
                  const Allocations& allocations) {
-  const auto own = allocations.find(pointer);
+  const Allocation* own = allocations.find(pointer);
   Placement placement(touches, pointer, operation);
-  bool placed = own.has_value();
+  bool placed = own != nullptr;
   for (const Box& box : footprint) {
     if (placement.add(box, own)) continue;
     // A pointer may lie outside what it is used for: at the end of a range, or before an array that counts from 1.
     placed |= placement.add(box, allocations.find(pointer + box.first)) ||
-              (!own && placement.add(box, allocations.find(pointer - 1)));
+              (own == nullptr && placement.add(box, allocations.find(pointer - 1)));
   }
   if (!placed) count(Counter::UnknownPointers);
 }
 
 }  // namespace
 
-std::vector<Touch> touchesOf(const Kernel& kernel, const Launch& launch, const Allocations& allocations,
-                             Variables& variables) {
-  const auto& [grid, block] = std::tie(launch.grid, launch.block);
-  const LaunchValues values{{grid[0], grid[1], grid[2], block[0], block[1], block[2]}, launch.arguments};
-  if (kernel.untraced) count(Counter::UnknownPointers);
+std::vector<Touch> touchesOf(const Formulas& formulas, const LaunchValues& launch, const Variables& variables,
+                             const Allocations& allocations, const Operation& operation) {
+  if (formulas.untraced) count(Counter::UnknownPointers);
   std::vector<Touch> touches;
-  touches.reserve(2 * kernel.pointers.size());
-  for (const auto& [parameter, offset, name, extent] : kernel.pointers) {
-    const Footprint& footprint = extent.footprintOf(values);
+  touches.reserve(2 * formulas.pointers.size());
+  for (const auto& [parameter, offset, name, extent] : formulas.pointers) {
+    const Footprint& footprint = extent.footprintOf(launch);
     if (footprint.empty()) continue;
-    Operation operation;
-    operation.name = kernel.name.c_str();
+    Operation named = operation;
     if (name.empty()) {
       uintptr_t pointer = 0;
       std::memcpy(&pointer, static_cast<const char*>(launch.arguments[parameter]) + offset, sizeof pointer);
-      operation.argument = parameter + 1;
-      if (pointer != 0) addArgument(touches, footprint, pointer, operation, allocations);
-    } else if (const auto variable = variables.find(kernel.module, name)) {
-      operation.variable = variable->variable;
-      Placement placement(touches, variable->range.begin, operation);
+      named.argument = parameter + 1;
+      if (pointer != 0) addArgument(touches, footprint, pointer, named, allocations);
+    } else if (const auto it = variables.find(name); it != variables.end()) {
+      const Allocation* variable = allocations.findWhole(it->second);
+      if (variable != nullptr) named.variable = variable->variable;
+      Placement placement(touches, it->second, named);
       for (const Box& box : footprint) placement.add(box, variable);
     }
   }
-  // Two places in the program are reported once, so a certain race must be met before a possible one.
-  std::ranges::partition(touches, [](const Touch& touch) { return !touch.operation.unbounded; });
   return touches;
 }
 

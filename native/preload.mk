@@ -1,0 +1,61 @@
+# Builds what checks a program that was not rebuilt, from g++ and the CUDA toolkit alone.
+#
+#   make -f preload.mk -j OUT=FOLDER CUDA_HOME=TOOLKIT [SANITIZER_HOME=FOLDER] [MPICXX=mpicxx] [runtime observer mpi]
+HERE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+OUT ?= build
+CUDA_HOME ?= /usr/local/cuda
+SANITIZER_HOME ?= $(CUDA_HOME)/compute-sanitizer
+NVCC ?= $(CUDA_HOME)/bin/nvcc
+MPICXX ?= mpicxx
+CXXFLAGS ?= -O2
+
+CUDA_INCLUDE := $(patsubst %/cuda.h,%,$(firstword $(wildcard $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))
+FLAGS := -std=c++20 -fPIC -fno-exceptions -fno-semantic-interposition -Wall -Wextra -MMD -I$(HERE) -isystem $(CUDA_INCLUDE)
+# The process may bring an older C++ library, as conda's Python does.
+LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
+
+objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
+RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
+  libraries/* probes/* report/* mpi/exits)
+# Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
+MPI := $(filter-out %/exits.o %/others.o,$(call objectsIn,mpi/*)) $(OUT)/runtime/mpi/others.o
+
+.PHONY: all runtime observer mpi
+.DELETE_ON_ERROR:
+all: runtime observer
+runtime: $(OUT)/libCusan.so
+observer: $(OUT)/libCusanObserver.so
+mpi: $(OUT)/libCusanMPIInterceptor.so
+
+$(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
+	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(RUNTIME) -ldl -pthread -o $@
+
+$(RUNTIME): $(OUT)/%.o: $(HERE)/%.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
+
+$(OUT)/libCusanObserver.so: $(HERE)/runtime/observer/observer.cpp $(OUT)/patches.fatbin $(OUT)/harvest.fatbin
+	$(CXX) $(FLAGS) $(CXXFLAGS) $(LINK) -fvisibility=hidden -isystem $(SANITIZER_HOME)/include -Wa,-I$(OUT) $< \
+	  -L$(SANITIZER_HOME) -lsanitizer-public -Wl,-rpath,$(SANITIZER_HOME) -o $@
+
+$(OUT)/patches.fatbin: NVCCFLAGS := --compile-as-tools-patch -I$(SANITIZER_HOME)/include
+$(OUT)/%.fatbin: $(HERE)/runtime/observer/%.cu $(HERE)/runtime/observer/table.h
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++17 --fatbin -arch=all-major -Wno-deprecated-gpu-targets -I$(HERE) $(NVCCFLAGS) $< -o $@
+
+# It binds lazily, as the runtime that it calls is absent from some processes.
+$(OUT)/libCusanMPIInterceptor.so: $(MPI)
+	$(MPICXX) $(LINK) -Wl,--as-needed,-z,lazy $^ -o $@
+
+$(MPI): $(OUT)/%.o: $(HERE)/%.cpp $(OUT)/mpi_functions.inc
+	@mkdir -p $(@D)
+	$(MPICXX) $(FLAGS) $(CXXFLAGS) -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -I$(OUT) -c $< -o $@
+
+# MPI_Abort never returns, and conversions of handles do nothing to hide.
+$(OUT)/mpi_functions.inc:
+	@mkdir -p $(@D)
+	$(MPICXX) -E -P -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -include mpi.h -x c++ /dev/null -o $@.h
+	tr '\n' ' ' <$@.h | grep -oE '\bint +PMPI_\w+' | grep -vE '_(Abort|c2f)$$' | \
+	  sed -E 's/.*PMPI_(.*)/CUSAN_FORWARD(\1)/' | sort -u >$@
+
+-include $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OUT)/libCusanObserver.d

@@ -1,0 +1,18 @@
+// The runtime's start and end in a process.
+#pragma once
+
+namespace cusan {
+
+/// False in the preloaded library if the executable has a runtime of its own, which then does all the work.
+bool active();
+
+/// Opens the records. Only the first call does anything.
+void startProcess();
+bool processStarted();
+/// Settles what the detector has held back and closes the records, if the process has started and not yet finished.
+void finishProcess();
+
+/// The driver has started, so the program's work can run.
+void driverWorks();
+
+}  // namespace cusan

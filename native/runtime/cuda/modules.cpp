@@ -1,0 +1,56 @@
+// Where kernels and variables come from.
+#include "runtime/common/driver.h"
+#include "runtime/cuda/hook.h"
+#include "runtime/kernels/codes.h"
+#include "runtime/kernels/tensor_maps.h"
+
+namespace cusan {
+namespace {
+
+/// The program need not ask for both the address and the size.
+void foundVariable(Context& cusan, void* owner, const char* name, Space space) {
+  Word start = 0;
+  size_t size = 0;
+  if (callDriver(cusan.origin.call, &start, &size, owner, name) != 0) return;
+  addVariable(cusan->allocations(), {start, start + size}, name, space);
+}
+
+void encodedMap(Context& cusan, const void* map, unsigned type, unsigned rank, Word start, const uint64_t* sizes,
+                const uint64_t* strides) {
+  // By CUtensorMapDataType. The packed types that follow take at most a byte.
+  constexpr std::array<uint8_t, 13> kBytes = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+  Region region(Range{start, start + (sizes[0] * (type < kBytes.size() ? kBytes[type] : 1))});
+  for (unsigned axis = 1; axis < rank; ++axis) region = region.repeated(sizes[axis], strides[axis - 1]);
+  cusan.call.detector();
+  TensorMaps::instance().add(map, region);
+}
+
+}  // namespace
+
+// clang-format off
+CUSAN_AFTER(ALWAYS, cuLibraryLoadData, (void** library, const void* image), Codes::instance().loaded(*library, image))
+CUSAN_AFTER(ALWAYS, cuModuleLoadData, (void** module, const void* image), Codes::instance().loaded(*module, image))
+CUSAN_AFTER(ALWAYS, cuModuleLoadDataEx, (void** module, const void* image), Codes::instance().loaded(*module, image))
+CUSAN_AFTER(ALWAYS, cuModuleLoadFatBinary, (void** module, const void* image), Codes::instance().loaded(*module, image))
+CUSAN_AFTER(ALWAYS, cuLibraryGetModule, (void** module, void* library), Codes::instance().madeFrom(*module, library))
+CUSAN_AFTER(ALWAYS, cuLibraryGetKernel, (void** kernel, void* library, const char* name),
+            Codes::instance().named(*kernel, library, name, Codes::Kind::Kernel))
+CUSAN_AFTER(ALWAYS, cuModuleGetFunction, (void** function, void* module, const char* name),
+            Codes::instance().named(*function, module, name, Codes::Kind::Function))
+CUSAN_AFTER(ALWAYS, cuKernelGetFunction, (void** function, void* kernel), Codes::instance().sameAs(*function, kernel))
+CUSAN_AROUND(ALWAYS, cuLibraryUnload, (void* library), Codes::instance().unloaded(library); cusan.forward())
+CUSAN_AROUND(ALWAYS, cuModuleUnload, (void* module), Codes::instance().unloaded(module); cusan.forward())
+
+CUSAN_AFTER(PLAIN, cuLibraryGetGlobal, (Word, Word, void* library, const char* name),
+            foundVariable(cusan, library, name, Space::Device))
+CUSAN_AFTER(PLAIN, cuLibraryGetManaged, (Word, Word, void* library, const char* name),
+            foundVariable(cusan, library, name, Space::Managed))
+CUSAN_AFTER(PLAIN, cuModuleGetGlobal_v2, (Word, Word, void* module, const char* name),
+            foundVariable(cusan, module, name, Space::Device))
+
+CUSAN_AFTER(PLAIN, cuTensorMapEncodeTiled,
+            (const void* map, unsigned type, unsigned rank, Word start, const uint64_t* sizes, const uint64_t* strides),
+            encodedMap(cusan, map, type, rank, start, sizes, strides))
+// clang-format on
+
+}  // namespace cusan

@@ -1,0 +1,112 @@
+#include "runtime/engine/judge.h"
+
+#include "runtime/report/counters.h"
+#include "runtime/report/gaps.h"
+
+namespace cusan {
+namespace {
+
+/// How many launches are watched at a place that has come near a race.
+constexpr uint32_t kLooksAfterAlert = 4;
+
+uint32_t surprisesOf(const Race& race) {
+  uint32_t sum = 0;
+  for (const Operation* operation : {race.current.operation, race.previous.operation}) {
+    if (operation->basis == Basis::Reused) sum += operation->lookout->surprises;
+  }
+  return sum;
+}
+
+void alert(Lookout* lookout) {
+  if (lookout != nullptr && !std::exchange(lookout->contended, true)) lookout->looksDue = kLooksAfterAlert;
+}
+
+void admitUnchecked(const char* name, const char* other) {
+  writeGap(Gap::UncheckedWork, Words() << "Work that was not checked could have raced with " << other << ": " << name);
+}
+
+}  // namespace
+
+void Judge::track(const Touch& touch, uint32_t operation, const Standing& standing) {
+  const auto& [moment, clock, over] = standing;
+  count(Counter::BytesTracked, touch.region.size());
+  if (busyBeside(clock, over)) {
+    if (const char* name = unchecked_.beside(clock, over)) admitUnchecked(name, touch.operation.name);
+    if (accesses_.meetsDropped(touch.region.hull(), clock, over)) {
+      writeGap(Gap::TooManyRanges,
+               "Too many different ranges were pending at once, and some that were dropped could have raced.");
+    }
+    alertNeighbours(touch, standing);
+  }
+  accessed_.note(moment, touch.operation.name);
+  const Access access{moment, touch.direction, operation, ++serial_};
+  for (const Conflict& conflict : accesses_.record(touch.region, access, clock, over)) {
+    judge(operations_[operation], touch.direction, conflict, standing);
+  }
+  if (const uint64_t dropped = accesses_.takeDropped()) count(Counter::DroppedOperations, dropped);
+}
+
+void Judge::trackUnchecked(const char* name, const Standing& standing) {
+  if (const char* other = accessed_.beside(standing.clock, standing.over)) admitUnchecked(name, other);
+  accessed_.note(standing.moment, "other work that was not checked");
+  unchecked_.note(standing.moment, name);
+}
+
+/// Work in another part of the same allocation misses this only as long as both keep to their usual bytes.
+void Judge::alertNeighbours(const Touch& touch, const Standing& standing) {
+  const Allocation* allocation = allocations_.find(touch.region.hull().begin);
+  if (allocation == nullptr || touch.region.size() >= allocation->range.size()) return;
+  for (const Access& rival : accesses_.rivalsOf(allocation->range, touch.direction, standing.clock, standing.over)) {
+    alert(touch.operation.lookout);
+    alert(operations_[rival.operation].lookout);
+  }
+}
+
+void Judge::judge(const Operation& operation, Direction direction, const Conflict& conflict, const Standing& standing) {
+  const auto& [earlier, overlap] = conflict;
+  const Operation& other = operations_[earlier.operation];
+  const Pair pair = std::minmax(operation.stack, other.stack);
+  if (reported_.contains(pair)) return;
+  Race race{{direction, overlap, &operation}, {earlier.direction, overlap, &other}};
+  if (const Allocation* allocation = allocations_.find(overlap.begin)) {
+    race.allocation = *allocation;
+    race.reusedMemory = allocation->tensorSince.value_or(0) >= earlier.serial;
+  }
+  if (race.reusedMemory && overForReuse_.covers(earlier.moment)) return;
+  race.likelyOrdered = likelyOver_.covers(earlier.moment);
+  const char* unseenWait = unseenWaitFor(standing, earlier.moment);
+  if (operation.basis == Basis::Exact && other.basis == Basis::Exact && unseenWait == nullptr) {
+    reported_.insert(pair);
+    doubts_.erase(pair);
+    return reportRace(race);
+  }
+  for (Lookout* lookout : {operation.lookout, other.lookout}) {
+    alert(lookout);
+    if (lookout != nullptr && !doubts_.contains(pair)) lookout->looksDue = kLooksAfterAlert;
+  }
+  const Doubt doubt{race, surprisesOf(race), unseenWait};
+  const auto [held, added] = doubts_.try_emplace(pair, doubt);
+  if (!added && !held->second.race.certain() && race.certain()) held->second = doubt;
+}
+
+/// Either end may have waited for the other in that way: the one that is queued first, too.
+const char* Judge::unseenWaitFor(const Standing& standing, Moment earlier) {
+  std::erase_if(unseenWaits_, [&](const UnseenWait& wait) { return standing.over.covers(wait.moment); });
+  for (const auto& [moment, name] : unseenWaits_) {
+    if (standing.clock.covers(moment) || (moment.lane == earlier.lane && moment.tick <= earlier.tick)) return name;
+  }
+  return nullptr;
+}
+
+void Judge::finish() {
+  for (const auto& [pair, doubt] : std::exchange(doubts_, {})) {
+    if (doubt.unseenWait != nullptr) {
+      admitUnseenOrder(doubt.race, doubt.unseenWait);
+    } else if (surprisesOf(doubt.race) == doubt.surprises) {
+      // A launch that has since touched other bytes than its like says nothing of what it touched then.
+      reportRace(doubt.race);
+    }
+  }
+}
+
+}  // namespace cusan

@@ -1,0 +1,79 @@
+// Holds each access against the pending ones, and says what follows: a report where both ends' bytes are known, and
+// otherwise a gap, so that a run is never clean for want of knowledge.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "runtime/engine/access_map.h"
+#include "runtime/engine/latest.h"
+#include "runtime/engine/work.h"
+#include "runtime/report/races.h"
+
+namespace cusan {
+
+/// Where a piece of work stands in the order.
+struct Standing {
+  Moment moment;
+  /// What precedes it.
+  const VectorClock& clock;
+  /// What can race with nothing any more.
+  const VectorClock& over;
+};
+
+class Judge {
+ public:
+  Judge(const Allocations& allocations, const Operations& operations)
+      : allocations_(allocations), operations_(operations) {}
+
+  void track(const Touch& touch, uint32_t operation, const Standing& standing);
+  /// Work that may touch anything.
+  void trackUnchecked(const char* name, const Standing& standing);
+  /// From `moment` on, the order of work is not known in full.
+  void waitsUnseen(const char* name, Moment moment) { unseenWaits_.push_back({moment, name}); }
+  /// The work that `clock` covers has very likely finished, though nothing promises it.
+  void likelyOver(const VectorClock& clock) { likelyOver_.join(clock); }
+  /// A framework has found that work finished, and may give its memory to new tensors. The program is not told.
+  void overForReuse(const VectorClock& clock) { overForReuse_.join(clock); }
+  /// Settles what was held back, as the process ends.
+  void finish();
+
+  /// Whether any pending access could race with work that follows `clock`.
+  bool busyBeside(const VectorClock& clock, const VectorClock& over) { return accessed_.beside(clock, over) != nullptr; }
+  AccessMap& accesses() { return accesses_; }
+  [[nodiscard]] uint64_t serial() const { return serial_; }
+
+ private:
+  using Pair = std::pair<const Stack*, const Stack*>;
+
+  /// A race with an end whose bytes were not seen in that very launch. A later round may yet show it exactly.
+  struct Doubt {
+    Race race;
+    /// Of both ends' lookouts, at the time.
+    uint32_t surprises;
+    /// The wait that may have ordered it.
+    const char* unseenWait;
+  };
+  struct UnseenWait {
+    Moment moment;
+    const char* name;
+  };
+
+  void alertNeighbours(const Touch& touch, const Standing& standing);
+  void judge(const Operation& operation, Direction direction, const Conflict& conflict, const Standing& standing);
+  const char* unseenWaitFor(const Standing& standing, Moment earlier);
+
+  const Allocations& allocations_;
+  const Operations& operations_;
+  AccessMap accesses_;
+  uint64_t serial_ = 0;
+  Latest accessed_;
+  Latest unchecked_;
+  std::vector<UnseenWait> unseenWaits_;
+  VectorClock likelyOver_;
+  VectorClock overForReuse_;
+  std::set<Pair> reported_;
+  std::map<Pair, Doubt> doubts_;
+};
+
+}  // namespace cusan

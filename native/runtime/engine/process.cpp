@@ -1,0 +1,92 @@
+#include "runtime/common/process.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "runtime/common/driver.h"
+#include "runtime/common/options.h"
+#include "runtime/engine/call.h"
+#include "runtime/probes/session.h"
+#include "runtime/report/counters.h"
+#include "runtime/report/gaps.h"
+#include "runtime/report/records.h"
+
+namespace cusan {
+namespace {
+
+enum class Stage : uint8_t { Before, Starting, Started, Finished };
+
+std::atomic<Stage> stage;
+/// A forked child has its parent's detector, whose work is not its own.
+pid_t owner = 0;
+std::atomic<bool> calledCuda;
+std::atomic<bool> hasDriver;
+
+bool inThisModule(const void* address) {
+  Dl_info theirs{};
+  Dl_info ours{};
+  return dladdr(address, &theirs) != 0 && dladdr(&stage, &ours) != 0 && theirs.dli_fbase == ours.dli_fbase;
+}
+
+/// Only if it has no part in a call that is being cut short, which may hold the detector.
+void settle() {
+  if (Call::inProgress() || getpid() != owner) return;
+  Call(Call::Counted::No).detector().judge().finish();
+  if (calledCuda && !hasDriver) {
+    writeGap(Gap::NoGpu, "CUDA found no driver that it can use, so the program's work did not run and is unchecked.");
+  }
+}
+
+}  // namespace
+
+bool active() {
+  // Every release's runtime defines this, and an executable's comes first.
+  static std::atomic<int> known = -1;
+  if (known < 0) {
+    const void* first = realDlsym(RTLD_DEFAULT, "__cusan_counter");
+    known = first == nullptr || inThisModule(first) ? 1 : 0;
+  }
+  return known == 1;
+}
+
+void startProcess() {
+  if (processStarted()) return;
+  Stage expected = Stage::Before;
+  if (!stage.compare_exchange_strong(expected, Stage::Starting)) {
+    while (stage == Stage::Starting) sched_yield();
+    return;
+  }
+  owner = getpid();
+  const bool mirror = options().mirror;
+  startRecords();
+  if (mirror) writeSetting("CUSAN_MIRROR", "1");
+  writeSetting("host", Watcher::instance().name());
+  stage = Stage::Started;
+}
+
+bool processStarted() { return stage.load(std::memory_order_acquire) >= Stage::Started; }
+
+void finishProcess() {
+  Stage expected = Stage::Started;
+  if (!stage.compare_exchange_strong(expected, Stage::Finished)) return;
+  settle();
+  if (options().printCounters) printCounters();
+  endRecords(false);
+}
+
+void driverWorks() { hasDriver = true; }
+
+}  // namespace cusan
+
+/// The pass calls this before each of the program's calls to CUDA.
+extern "C" void __cusan_before_call(const char* name) {
+  cusan::calledCuda.store(true, std::memory_order_relaxed);
+  cusan::probes::beforeCall(name);
+}
+
+/// For MPI's interceptor: whether it should describe the call that the thread is making.
+extern "C" bool __cusan_join_2() {
+  if (!cusan::active() || cusan::Call::inProgress()) return false;
+  cusan::startProcess();
+  return true;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "runtime/engine/work.h"
+
+namespace cusan {
+
+/// The grid's sizes, then the block's.
+using Shape = std::array<uint32_t, 6>;
+
+/// Where a parameter lies among a kernel's arguments, in bytes.
+struct Parameter {
+  size_t offset = 0;
+  size_t size = 0;
+};
+
+struct Code;
+
+/// One launch of a kernel, or a graph's kernel node.
+struct KernelLaunch {
+  /// Null if the driver does not know the handle either.
+  Code* code = nullptr;
+  const Stack* stack = nullptr;
+  Shape shape{};
+  /// The arguments as the kernel sees them. Nothing if the driver cannot tell their layout, or they are not needed.
+  std::optional<std::vector<uint64_t>> words{};
+  /// What the pass's formulas say that it touches, if the pass saw it.
+  std::optional<std::vector<Touch>> byFormulas{};
+  /// Those are exact, and all that it touches.
+  bool proved = false;
+  /// A library's operands stand for it.
+  bool inLibrary = false;
+};
+
+}  // namespace cusan

@@ -1,0 +1,48 @@
+// Which modules are patched, and when. Patching is by module, slows all its kernels, and waits for the whole context.
+#pragma once
+
+#include <map>
+
+#include "runtime/engine/call.h"
+#include "runtime/observer/observer.h"
+
+namespace cusan {
+
+/// Has a lock, which is taken before the detector's. All but `start`, `observer` and `tick` need it.
+class Patching : public SilentLock {
+ public:
+  static Patching& instance();
+
+  /// Loads the library that CUSAN_OBSERVER names, before the driver starts.
+  void start();
+  /// Null if launches cannot be watched.
+  [[nodiscard]] observer::Observer* observer() const { return observer_; }
+  [[nodiscard]] const char* whyNoObserver() const { return whyNot_.c_str(); }
+
+  /// Null, or why the module is not patched.
+  const char* need(Call& call, void* module);
+  /// One of its kernels is about to run unwatched. Takes the patches out, unless they are likely to be needed soon.
+  void spare(Call& call, void* module);
+  /// Counts a launch, which is how time is told here.
+  void tick() { now_.fetch_add(1, std::memory_order_relaxed); }
+
+ private:
+  struct History {
+    uint64_t needed = 0;
+    uint64_t unpatched = 0;
+    /// How many launches its patches stay for.
+    uint64_t patience = 0;
+  };
+
+  bool drains(Call& call);
+
+  std::atomic_flag started_;
+  observer::Observer* observer_ = nullptr;
+  std::string whyNot_ = "launches are watched only under raceboard run, with the Compute Sanitizer API";
+  std::atomic<uint64_t> now_ = 0;
+  std::map<void*, History> modules_;
+  /// The last wait for the device ran out.
+  bool stuck_ = false;
+};
+
+}  // namespace cusan

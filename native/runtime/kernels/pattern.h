@@ -1,0 +1,81 @@
+// What one launch was seen to touch, told from the pointers among its arguments, so that it fits launches like it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/kernels/launch.h"
+
+namespace cusan {
+
+/// Bytes that a launch was seen to touch.
+struct Seen {
+  Range range;
+  Direction direction;
+  /// Otherwise it touched only some of them.
+  bool exact = true;
+};
+
+struct Sighting {
+  std::vector<Seen> bytes;
+  /// It may have touched more, through the pointers that it was not seen to use, or through any.
+  enum class Hidden : uint8_t { Nothing, BehindIdlePointers, BehindAnyPointer } hidden = Hidden::Nothing;
+};
+
+/// A launch's arguments, with the allocation that each word points into.
+struct Pointers {
+  Pointers(std::span<const uint64_t> words, const Allocations& allocations);
+
+  std::span<const uint64_t> words;
+  /// Null for a word that is no pointer.
+  std::vector<const Allocation*> holders;
+};
+
+class Pattern {
+ public:
+  static constexpr uint32_t kNoAnchor = UINT32_MAX;
+
+  struct Piece {
+    /// The word whose value the region starts from. Without one it is in a variable, or in memory that is not known.
+    uint32_t anchor;
+    Direction direction;
+    Region region;
+    bool exact = true;
+    /// In place of the region: all of the anchor's allocation.
+    bool whole = false;
+
+    bool operator==(const Piece&) const = default;
+  };
+
+  /// `idle` counts, for each word, the launches in which it led to nothing that was touched. Structs hold stale
+  /// pointers beside live ones, and this tells them apart. It is brought up to date.
+  static Pattern of(Sighting sighting, const Pointers& pointers, const Allocations& allocations,
+                    std::vector<uint32_t>& idle);
+
+  /// Whether it can be laid over these arguments: its pointers stand as they did, and it stays in their allocations.
+  [[nodiscard]] bool fits(const Pointers& pointers) const;
+  /// `operation` says the basis of what is exact.
+  [[nodiscard]] std::vector<Touch> over(const Pointers& pointers, const Allocations& allocations,
+                                        std::span<const Parameter> parameters, const Operation& operation) const;
+  /// Only which pointers it uses, and how: each piece stands for its whole allocation.
+  [[nodiscard]] Pattern blurred() const;
+  /// Whether some of it lies in an allocation that no argument leads to. The pointer to that came from memory.
+  [[nodiscard]] bool indirect() const { return indirect_; }
+  [[nodiscard]] bool sameBytes(const Pattern& other) const { return pieces_ == other.pieces_; }
+  [[nodiscard]] uint64_t hash() const;
+
+ private:
+  /// Two words that point into the same memory, either of which may be the one that the kernel uses.
+  struct Twins {
+    uint32_t anchor;
+    uint32_t other;
+    uint64_t distance;
+  };
+  class Builder;
+
+  std::vector<Piece> pieces_;
+  std::vector<Twins> twins_;
+  bool indirect_ = false;
+};
+
+}  // namespace cusan

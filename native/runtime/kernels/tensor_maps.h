@@ -1,0 +1,52 @@
+// No patch sees a tensor copy. But the map that it goes by is made by the driver, and passed as an argument.
+#pragma once
+
+#include <utility>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+
+#include "runtime/engine/region.h"
+
+namespace cusan {
+
+/// The detector's lock guards it.
+class TensorMaps {
+ public:
+  static TensorMaps& instance() {
+    static auto* maps = new TensorMaps;
+    return *maps;
+  }
+
+  void add(const void* map, const Region& region) {
+    // Most are made anew for each launch, so few that are this old are still in use.
+    constexpr size_t kMost = 1 << 16;
+    if (recent_.size() == kMost) older_ = std::exchange(recent_, {});
+    recent_[hashOf(map)] = region;
+  }
+
+  /// What the maps among a launch's arguments cover.
+  [[nodiscard]] std::vector<Region> in(std::span<const uint64_t> words) const {
+    std::vector<Region> regions;
+    // Their alignment is 64 bytes, but from the start of constant memory, where the arguments do not begin.
+    for (size_t at = 0; !recent_.empty() && at + kWords <= words.size(); at += 2) {
+      if (words[at] == 0) continue;
+      const size_t hash = hashOf(&words[at]);
+      const auto& holder = recent_.contains(hash) ? recent_ : older_;
+      if (const auto it = holder.find(hash); it != holder.end()) regions.push_back(it->second);
+    }
+    return regions;
+  }
+
+ private:
+  static constexpr size_t kWords = 16;
+
+  static size_t hashOf(const void* map) {
+    return std::hash<std::string_view>()({static_cast<const char*>(map), kWords * sizeof(uint64_t)});
+  }
+
+  std::unordered_map<size_t, Region> recent_;
+  std::unordered_map<size_t, Region> older_;
+};
+
+}  // namespace cusan

@@ -1,0 +1,47 @@
+#include "runtime/libraries/library_call.h"
+
+#include "runtime/engine/call.h"
+
+namespace cusan {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] thread_local LibraryCall* outermost = nullptr;
+
+}  // namespace
+
+LibraryCall::LibraryCall(std::vector<Operands> operands)
+    : operands_(std::move(operands)), outermost_(outermost == nullptr) {
+  if (!outermost_) return;
+  outermost = this;
+  for (Operands& it : operands_) {
+    if (it.stack == nullptr) it.stack = Stacks::here();
+  }
+}
+
+LibraryCall::~LibraryCall() {
+  if (!outermost_) return;
+  outermost = nullptr;
+  // It may have had nothing to launch, as a collective of one rank has not, but the program cannot count on that.
+  while (!operands_.empty()) {
+    Call call(Call::Counted::No);
+    const StreamHandle stream = operands_.front().stream;
+    call.detector().enqueue(stream, innerWork(call.detector(), stream));
+  }
+}
+
+LibraryCall* LibraryCall::current() { return outermost; }
+
+Work LibraryCall::innerWork(const Detector& detector, StreamHandle stream) {
+  Work work;
+  std::erase_if(operands_, [&](const Operands& it) {
+    if (it.stream != stream) return false;
+    for (const auto& [region, direction] : it.buffers) {
+      if (region.size() == 0) continue;
+      work.touches.push_back({region, detector.spaceOf({region, false}), direction, {.stack = it.stack, .name = it.call}});
+    }
+    return true;
+  });
+  return work;
+}
+
+}  // namespace cusan

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/engine/detector.h"
+
+namespace cusan {
+
+/// Spans a call into a library whose operands are known. They stand for all that its kernels and copies touch, so that
+/// tensor copies hide nothing, and its own workspaces and flags make no noise. Its waits and events count as ever.
+class LibraryCall {
+ public:
+  struct Operands {
+    const char* call;
+    StreamHandle stream;
+    std::vector<Buffer> buffers;
+    /// Where the program made the call, if that was before this span, as within one of NCCL's groups.
+    const Stack* stack = nullptr;
+  };
+
+  /// Operands on several streams are those of one group.
+  explicit LibraryCall(std::vector<Operands> operands);
+  ~LibraryCall();
+  LibraryCall(const LibraryCall&) = delete;
+  LibraryCall& operator=(const LibraryCall&) = delete;
+
+  /// The calling thread's outermost, or null.
+  static LibraryCall* current();
+
+  /// The library has refused the call, so what it has not begun will not happen.
+  void refused() { operands_.clear(); }
+
+  /// What a launch or a copy by the library counts as. The first in an operand's stream has that operand's accesses.
+  Work innerWork(const Detector& detector, StreamHandle stream);
+
+ private:
+  std::vector<Operands> operands_;
+  bool outermost_;
+};
+
+}  // namespace cusan

@@ -1,0 +1,253 @@
+#include "runtime/observer/observer.h"
+
+#include <sanitizer.h>
+#include <sched.h>
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "runtime/common/driver.h"
+#include "runtime/common/lock.h"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): the assembler fills them from the files that the build has made.
+extern "C" [[gnu::visibility("hidden")]] const char cusanPatchesImage[];
+extern "C" [[gnu::visibility("hidden")]] const char cusanHarvestImage[];
+// NOLINTEND(modernize-avoid-c-arrays)
+__asm__(
+    ".pushsection .rodata\n"
+    ".balign 64\n cusanPatchesImage: .incbin \"patches.fatbin\"\n"
+    ".balign 64\n cusanHarvestImage: .incbin \"harvest.fatbin\"\n"
+    ".popsection");
+
+namespace cusan {
+namespace {
+
+observer::Runtime runtime;
+
+}  // namespace
+
+void* findDriverFunction(const char* name) { return runtime.findDriverFunction(name); }
+
+}  // namespace cusan
+
+namespace cusan::observer {
+namespace {
+
+struct Patch {
+  /// A `Sanitizer_InstructionId`, by number: older toolkits lack the later ones, and refuse them.
+  int instruction;
+  const char* function;
+};
+
+constexpr auto kPatches = std::to_array<Patch>({
+    {3, "cusanAccess"},
+    {13, "cusanCopyBarrier"},
+    {14, "cusanAsyncCopy"},
+    {30, "cusanBulkLoad"},
+    {35, "cusanBulkStore"},
+    {37, "cusanBulkReduction"},
+});
+
+const char* describe(const char* what, const char* meaning) {
+  static std::string text;
+  return (text = std::string(what) + " (" + (meaning != nullptr ? meaning : "unknown error") + ")").c_str();
+}
+
+const char* describe(const char* what, SanitizerResult result) {
+  const char* meaning = nullptr;
+  sanitizerGetResultString(result, &meaning);
+  return describe(what, meaning);
+}
+
+/// What one context needs.
+struct Equipment {
+  Table* table = nullptr;
+  Tally* tally = nullptr;
+  Harvest* harvest = nullptr;
+  void* harvester = nullptr;
+  bool overdue = false;
+  std::string failure;
+
+  bool call(const char* name, auto... arguments) {
+    const Result result = callDriver(name, arguments...);
+    const char* meaning = nullptr;
+    if (result != 0) callDriver("cuGetErrorString", result, &meaning);
+    if (result != 0) failure = describe((std::string(name) + " failed").c_str(), meaning);
+    return result == 0;
+  }
+
+  void set(CUcontext context) {
+    if (const SanitizerResult result = sanitizerAddPatches(cusanPatchesImage, context); result != SANITIZER_SUCCESS) {
+      failure = describe("the Sanitizer API cannot patch kernels on this GPU", result);
+      return;
+    }
+    constexpr size_t kBytes = kTableAlignment + sizeof(Table) + sizeof(Tally);
+    uintptr_t memory = 0;
+    void* stream = nullptr;
+    void* module = nullptr;
+    const bool made = call("cuMemAlloc_v2", &memory, kBytes) &&
+                      call("cuMemHostAlloc", &harvest, sizeof(Harvest), CU_MEMHOSTALLOC_DEVICEMAP) &&
+                      call("cuModuleLoadData", &module, +cusanHarvestImage) &&
+                      call("cuModuleGetFunction", &harvester, module, "cusanHarvest") &&
+                      call("cuStreamCreate", &stream, CU_STREAM_NON_BLOCKING) &&
+                      call("cuMemsetD8Async", memory, 0, kBytes, stream) && call("cuStreamSynchronize", stream) &&
+                      call("cuStreamDestroy_v2", stream);
+    if (!made) return;
+    table = reinterpret_cast<Table*>((memory + kTableAlignment - 1) / kTableAlignment * kTableAlignment);
+    tally = reinterpret_cast<Tally*>(table + 1);
+  }
+
+  [[nodiscard]] bool done() const { return std::atomic_ref(harvest->done).load(std::memory_order_acquire) != 0; }
+};
+
+thread_local Aim* currentAim = nullptr;
+thread_local Table* currentTable = nullptr;
+
+class Sanitizing final : public Observer {
+ public:
+  const char* start(const Runtime& given) override {
+    runtime = given;
+    Sanitizer_SubscriberHandle subscriber = nullptr;
+    const SanitizerResult result = sanitizerSubscribe(&subscriber, callback, this);
+    if (result == SANITIZER_ERROR_MAX_LIMIT_REACHED) {
+      return "another tool, such as a profiler or compute-sanitizer, has the process's one Sanitizer API subscription";
+    }
+    if (result != SANITIZER_SUCCESS) return describe("the Sanitizer API did not start", result);
+    sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
+    sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
+    for (const auto id : {SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+      sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_RESOURCE, id);
+    }
+    return nullptr;
+  }
+
+  const char* patch(void* module) override {
+    CUcontext context = currentContext();
+    Equipment& equipment = equipmentOf(context);
+    const BesideCapture beside;
+    if (equipment.table == nullptr && equipment.failure.empty()) equipment.set(context);
+    if (equipment.table == nullptr) return equipment.failure.c_str();
+    for (const auto& [instruction, function] : kPatches) {
+      const SanitizerResult result =
+          sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(instruction), CUmodule(module), function);
+      if (result != SANITIZER_SUCCESS && instruction == kPatches[0].instruction) return describe(kUnpatchable, result);
+    }
+    const SanitizerResult result = sanitizerPatchModule(CUmodule(module));
+    if (result != SANITIZER_SUCCESS) return describe(kUnpatchable, result);
+    const std::scoped_lock hold(lock_);
+    patched_[module] = context;
+    any_ = true;
+    return nullptr;
+  }
+
+  void unpatch(void* module) override {
+    const BesideCapture beside;
+    if (sanitizerUnpatchModule(CUmodule(module)) == SANITIZER_SUCCESS) forget(module, nullptr);
+  }
+
+  void unpatchAll() override {
+    std::unique_lock hold(lock_);
+    const auto all = patched_;
+    hold.unlock();
+    for (const auto& [module, context] : all) unpatch(module);
+  }
+
+  bool patchedAny() override { return any_.load(std::memory_order_relaxed); }
+
+  bool isPatched(void* module) override {
+    const std::scoped_lock hold(lock_);
+    return patched_.contains(module);
+  }
+
+  bool aim(Aim* aim) override {
+    currentAim = nullptr;
+    if (aim == nullptr) return true;
+    Equipment& equipment = equipmentOf(currentContext());
+    if (equipment.table == nullptr || (equipment.overdue && !equipment.done())) return false;
+    currentAim = aim;
+    currentTable = equipment.table;
+    return true;
+  }
+
+  const Harvest* harvest(void* stream, uint32_t tags, uint32_t seconds) override {
+    using Clock = std::chrono::steady_clock;
+    Equipment& equipment = equipmentOf(currentContext());
+    equipment.harvest->done = 0;
+    uint32_t firstTag = 0;
+    std::array<void*, 5> arguments{&equipment.table, &equipment.harvest, &equipment.tally, &firstTag, &tags};
+    const BesideCapture beside;
+    if (callDriver(CUSAN_DRIVER(cuLaunchKernel), equipment.harvester, kSlots / kHarvestThreads, 1U, 1U, kHarvestThreads,
+                   1U, 1U, 0U, stream, arguments.data(), nullptr) != 0) {
+      return nullptr;
+    }
+    equipment.overdue = true;
+    for (const auto deadline = Clock::now() + std::chrono::seconds(seconds); !equipment.done(); sched_yield()) {
+      // After a fault, the harvest never runs.
+      const bool running = callDriver(CUSAN_DRIVER(cuStreamQuery), stream) == CUDA_ERROR_NOT_READY;
+      if ((!running || Clock::now() > deadline) && !equipment.done()) return nullptr;
+    }
+    equipment.overdue = false;
+    return equipment.harvest;
+  }
+
+ private:
+  static constexpr const char* kUnpatchable = "the Sanitizer API cannot patch its module";
+
+  static CUcontext currentContext() {
+    CUcontext context = nullptr;
+    callDriver(CUSAN_DRIVER(cuCtxGetCurrent), &context);
+    return context;
+  }
+
+  Equipment& equipmentOf(CUcontext context) {
+    const std::scoped_lock hold(lock_);
+    return equipment_[context];
+  }
+
+  void forget(void* module, CUcontext context) {
+    const std::scoped_lock hold(lock_);
+    std::erase_if(patched_, [&](const auto& entry) { return entry.first == module || entry.second == context; });
+    equipment_.erase(context);
+    any_ = !patched_.empty();
+  }
+
+  /// A graph's node keeps its data from launch to launch, so it is always told.
+  void tell(const Sanitizer_LaunchData& launch, CUgraphNode node) {
+    const uint32_t tag = currentAim != nullptr ? currentAim->tagFor(launch.function, node) : Aim::kNone;
+    if (tag == Aim::kNone && (node == nullptr || !isPatched(launch.module))) return;
+    const void* row = tag == Aim::kNone ? nullptr : &currentTable->flags[tag];
+    sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream, row);
+  }
+
+  static void callback(void* data, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* details) {
+    auto& self = *static_cast<Sanitizing*>(data);
+    if (domain == SANITIZER_CB_DOMAIN_LAUNCH) {
+      runtime.sawLaunch();
+      self.tell(*static_cast<const Sanitizer_LaunchData*>(details), nullptr);
+    } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS) {
+      const auto& node = *static_cast<const Sanitizer_GraphNodeLaunchData*>(details);
+      if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && self.patchedAny()) self.tell(node.launchData, node.node);
+    } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+      self.forget(static_cast<const Sanitizer_ResourceModuleData*>(details)->module, nullptr);
+    } else {
+      self.forget(nullptr, static_cast<const Sanitizer_ResourceContextData*>(details)->context);
+    }
+  }
+
+  /// Never held across a call to the driver, which calls back.
+  SilentLock lock_;
+  std::map<void*, CUcontext> patched_;
+  std::atomic<bool> any_ = false;
+  std::map<CUcontext, Equipment> equipment_;
+};
+
+}  // namespace
+}  // namespace cusan::observer
+
+extern "C" [[gnu::visibility("default")]] cusan::observer::Observer* CUSAN_OBSERVER_ENTRY() {
+  return new cusan::observer::Sanitizing;
+}
