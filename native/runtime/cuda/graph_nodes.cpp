@@ -137,12 +137,13 @@ void distrust(Context& cusan, CUgraphExec executable) {
 
 // clang-format off
 #define CUSAN_NEW_NODE const Handle* node, CUgraph graph, const Handle* after
-#define CUSAN_ADD(name, parameter, described) \
-  CUSAN_AROUND(PLAIN, name, (CUSAN_NEW_NODE, size_t count, parameter), add(cusan, node, graph, {after, count}, described))
+#define CUSAN_ADD(what, parameter, described)                                        \
+  CUSAN_AROUND(PLAIN, cuGraphAdd##what, (CUSAN_NEW_NODE, size_t count, parameter),   \
+               add(cusan, node, graph, {after, count}, described))
 
 /// Adding a kind of node, changing it in a graph, and changing it in an executable.
 #define CUSAN_NODE(kind, set, version, parameter, described)                                                          \
-  CUSAN_ADD(cuGraphAdd##kind##Node##version, parameter, described)                                                    \
+  CUSAN_ADD(kind##Node##version, parameter, described)                                                                \
   CUSAN_AROUND(PLAIN, cuGraph##kind##Node##set##version, (Handle node, parameter), change(cusan, node, described))    \
   CUSAN_AROUND(PLAIN, cuGraphExec##kind##Node##set##version, (CUgraphExec executable, Handle node, parameter),        \
                changeInExecutable(cusan, executable, node, described))
@@ -158,10 +159,10 @@ CUSAN_NODE(EventWait, SetEvent, , CUevent event, Described{{.waitsFor = event}})
 CUSAN_NODE(BatchMemOp, SetParams, , Word, Described{.understood = false})
 CUSAN_NODE(ExternalSemaphoresSignal, SetParams, , Word, Described{})
 CUSAN_NODE(ExternalSemaphoresWait, SetParams, , Word, Described{{.waitsUnseen = cusan.origin.call}})
-CUSAN_ADD(cuGraphAddEmptyNode, Word, Described{})
-CUSAN_ADD(cuGraphAddMemAllocNode, const CUDA_MEM_ALLOC_NODE_PARAMS* given, Described{.allocation = given})
-CUSAN_ADD(cuGraphAddMemFreeNode, Word start, Described{cusan->releaseWork(cusan.origin, start)})
-CUSAN_ADD(cuGraphAddChildGraphNode, CUgraph child, Described{.child = child})
+CUSAN_ADD(EmptyNode, Word, Described{})
+CUSAN_ADD(MemAllocNode, const CUDA_MEM_ALLOC_NODE_PARAMS* given, Described{.allocation = given})
+CUSAN_ADD(MemFreeNode, Word start, Described{cusan->releaseWork(cusan.origin, start)})
+CUSAN_ADD(ChildGraphNode, CUgraph child, Described{.child = child})
 CUSAN_AROUND(PLAIN, cuGraphExecChildGraphNodeSetParams, (CUgraphExec executable, Handle node, CUgraph child),
              changeInExecutable(cusan, executable, node, {.child = child}))
 

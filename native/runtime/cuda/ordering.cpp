@@ -43,7 +43,18 @@ void timed(Context& cusan, CUevent start, CUevent end) {
 
 void waitForContext(Context& cusan, CUcontext context) {
   const int device = deviceOf(context);
+  cusan->willWaitForDevice(device);
   if (cusan.forward()) cusan->hostWaitsForDevice(device);
+}
+
+void waitForStream(Context& cusan, StreamHandle stream) {
+  cusan->willWaitForStream(stream);
+  if (cusan.forward()) cusan->hostWaitsForStream(stream);
+}
+
+void waitForEvent(Context& cusan, CUevent event) {
+  cusan->willWaitForEvent(event);
+  if (cusan.forward()) cusan->hostWaitsForEvent(event);
 }
 
 /// Before the call, since the memory's pages may go with it.
@@ -121,7 +132,7 @@ CUSAN_AFTER(PLAIN, cuStreamCreateWithPriority, (CUstream* stream, unsigned flags
 CUSAN_AFTER(PLAIN, cuGreenCtxStreamCreate, (CUstream* stream, Word, unsigned flags), createStream(cusan, *stream, flags))
 // A handle is given back first: by the time the call returns, CUDA may have handed it to another thread.
 CUSAN_AROUND(PLAIN, cuStreamDestroy_v2, (CUstream stream), cusan->streams().destroy(cusan.stream(stream)); cusan.forward())
-CUSAN_AFTER(PTSZ, cuStreamSynchronize, (CUstream stream), cusan->hostWaitsForStream(cusan.stream(stream)))
+CUSAN_AROUND(PTSZ, cuStreamSynchronize, (CUstream stream), waitForStream(cusan, cusan.stream(stream)))
 CUSAN_AFTER(PTSZ, cuStreamQuery, (CUstream stream), cusan->hostWaitsForStream(cusan.stream(stream)))
 CUSAN_AFTER(PTSZ, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags),
             cusan->streamWaitsForEvent(cusan.stream(stream), event, externalIn(flags)))
@@ -129,7 +140,7 @@ CUSAN_AFTER(PTSZ, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned f
 CUSAN_AFTER(PTSZ, cuEventRecord, (CUevent event, CUstream stream), cusan->recordEvent(event, cusan.stream(stream)))
 CUSAN_AFTER(PTSZ, cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
             cusan->recordEvent(event, cusan.stream(stream), externalIn(flags)))
-CUSAN_AFTER(PLAIN, cuEventSynchronize, (CUevent event), cusan->hostWaitsForEvent(event))
+CUSAN_AROUND(PLAIN, cuEventSynchronize, (CUevent event), waitForEvent(cusan, event))
 CUSAN_AFTER(PLAIN, cuEventQuery, (CUevent event), queried(cusan, event))
 CUSAN_AFTER(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), timed(cusan, start, end))
 CUSAN_AFTER(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), timed(cusan, start, end))

@@ -106,6 +106,11 @@ class Detector {
   /// The stream waits until `satisfies` the word's value. With `rising`, the values only grow.
   void waitForValue(Origin origin, StreamHandle stream, uintptr_t address, bool rising, auto satisfies);
 
+  /// The caller is about to block, which is the cheapest time for the watcher to get ready for the end of the wait.
+  void willWaitForEvent(Handle event) { watcher_.willWait(events_[event]); }
+  void willWaitForStream(StreamHandle stream) { watcher_.willWait(order_.clockOf(streams_.find(stream).lane)); }
+  void willWaitForDevice(int device) { watcher_.willWait(order_.queuedOn(device)); }
+
   void hostWaitsForEvent(Handle event) { hostWaits(events_[event]); }
   /// A thread of a framework's own has found the event done, and tells the program nothing.
   void frameworkSeesEvent(Handle event) { judge_.overForReuse(events_[event]); }

@@ -48,7 +48,7 @@ struct Operation {
   /// Counted from 1.
   uint32_t argument = 0;
   /// `None` for an access that the calling thread makes itself.
-  StreamName stream;
+  StreamName stream{};
   Basis basis = Basis::Exact;
   /// Set if its bytes come from watching.
   Lookout* lookout = nullptr;
