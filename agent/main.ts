@@ -112,9 +112,18 @@ addExport(program);
 addSuppressions(program);
 addBackupAndRestore(program);
 
-program
-  .command("toolchain")
-  .description("manage CuSan, the compiler-based race detector")
+const toolchain = program.command("toolchain").description("build CuSan, the race detector");
+
+toolchain
+  .command("libraries")
+  .description("build the libraries that CuSan preloads now, rather than in the first run")
+  .option("--out <dir>", "also copy them here")
+  .action(async (options: { out?: string }) => {
+    const { toolchainLibraries } = await import("./commands/toolchain");
+    process.exitCode = await toolchainLibraries(options);
+  });
+
+toolchain
   .command("build")
   .description("build CuSan and install DIR/bin/cusan-clang++ and the rest")
   .requiredOption("--prefix <dir>", "where to install")

@@ -88,7 +88,16 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
   await mkdir(scratch);
   const { command, cwd, env, needsStatus } = target;
   const environment = { ...process.env, ...env };
-  const launch = await runnerFor(choice.tool)({ ...choice, command, scratch, cwd, environment, needsStatus });
+  const { interrupt } = conditions;
+  const launch = await runnerFor(choice.tool)({
+    ...choice,
+    command,
+    scratch,
+    cwd,
+    environment,
+    needsStatus,
+    interrupt,
+  });
   if ("refused" in launch) return failed(launch.refused);
 
   const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };

@@ -4,6 +4,7 @@ import { debugSuggestion, failedWithNoFindings } from "@/core/debugger/failed-ru
 import { sentenceOf } from "@/core/describe";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
+import { describeLaunches } from "@/core/launch-counts";
 import type { Location, Receipt, Run } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/snippets";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
@@ -12,7 +13,17 @@ import { plural, printable } from "./terminal";
 
 type ShownRun = Pick<
   Run,
-  "target" | "tool" | "sites" | "reasons" | "notes" | "snippets" | "filtered" | "narrowing" | "command" | "settings"
+  | "target"
+  | "tool"
+  | "sites"
+  | "reasons"
+  | "notes"
+  | "snippets"
+  | "filtered"
+  | "narrowing"
+  | "command"
+  | "settings"
+  | "counters"
 >;
 type Finding = Receipt["findings"][number] & { isEarlier?: boolean };
 type Colors = ReturnType<typeof picocolors.createColors>;
@@ -114,6 +125,7 @@ function runLines(
   const owner = stored && { id: stored.id, project: /\/p\/([^/]+)\/runs\//.exec(stored.url)?.[1] };
   const gaps = gapsOf(endingOf(run));
   const outcome = run.sites.length > 0 ? "findings" : gaps.length > 0 ? "incomplete" : "clean";
+  const launches = describeLaunches(run.counters);
   const words = {
     clean: colors.green("clean"),
     incomplete: colors.yellow(failed ? "incomplete (failed, no findings)" : "incomplete"),
@@ -121,6 +133,7 @@ function runLines(
   }[outcome];
   return [
     `${run.tool ?? "log"} of ${safe(run.target)}: ${words}${filterRemark(run)}`,
+    ...(launches ? [`  launches: ${launches}`] : []),
     ...gaps.map(({ code, message }) => `  ${code}: ${safe(message)}`),
     ...run.notes.slice(0, MAX_NOTES).map((note) => `  note: ${safe(note)}`),
     ...(failed && run.command ? [`  to look inside a kernel: ${safe(debugSuggestion(run.command, owner))}`] : []),

@@ -5,9 +5,10 @@ import { resolveWhere } from "../context/where";
 import { spoolDirectory } from "../delivery/spool";
 import { checkBoard } from "../doctor/board";
 import type { Check } from "../doctor/check";
+import { checkLibraries, checkWrappers } from "../doctor/cusan";
 import { checkDriver, checkGpus } from "../doctor/gpu";
 import { checkScratch, checkSpool, checkWaiting } from "../doctor/storage";
-import { checkAddon, checkCusan, checkSanitizer, checkSymbolizer } from "../doctor/tools";
+import { checkAddon, checkSanitizer, checkSymbolizer } from "../doctor/tools";
 import { EXIT } from "../exit";
 import type { DeliveryOptions } from "../options";
 import { plural, printable } from "../terminal";
@@ -25,14 +26,16 @@ export async function doctor(options: DoctorOptions): Promise<number> {
   const driver = await checkDriver(node);
   const spool = spoolDirectory(options);
   const needsSanitizer = tools.some((tool) => tool !== "cusan");
-  const [sanitizer, cusan, storage, board] = await Promise.all([
+  const [sanitizer, libraries, wrappers, storage, board] = await Promise.all([
     checkSanitizer(needsSanitizer, driver.cuda),
-    checkCusan(),
+    checkLibraries(tools.includes("cusan")),
+    checkWrappers(),
     Promise.all([checkScratch(), checkSpool(spool), checkWaiting(spool)]),
     checkBoard(revision, options.uploadTimeout),
   ]);
   const symbolizer = checkSymbolizer(tools.includes("cusan"));
-  const checks = [driver.check, checkGpus(node), sanitizer, symbolizer, cusan, checkAddon(), ...storage, ...board];
+  const cusan = [symbolizer, ...libraries, ...wrappers];
+  const checks = [driver.check, checkGpus(node), sanitizer, ...cusan, checkAddon(), ...storage, ...board];
   const ready = checks.every(({ status }) => status !== "failed");
   const facts = factsOf(node);
   const text = options.json ? JSON.stringify({ ready, node: facts, checks }, null, 2) : report(facts.name, checks);

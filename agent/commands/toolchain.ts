@@ -1,10 +1,12 @@
-import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
-import { EXIT, UsageError } from "../exit";
-import { NOT_IN_THE_ARCHIVE, packageRoot } from "../paths";
+import { findBuildTools, findMpi } from "../cusan/build-tools";
+import { provideLibrary } from "../cusan/libraries";
+import { EXIT } from "../exit";
+import { packageRoot } from "../paths";
+import { tell } from "../terminal";
 
 export interface ToolchainOptions {
   prefix: string;
@@ -16,7 +18,6 @@ export interface ToolchainOptions {
 export async function toolchainBuild(options: ToolchainOptions, cmakeArgs: string[] = []): Promise<number> {
   const prefix = resolve(options.prefix);
   const source = join(packageRoot(), "native");
-  if (!existsSync(source)) throw new UsageError(`CuSan's source ${NOT_IN_THE_ARCHIVE}`);
   // The package's own folder may be read-only.
   const build = options.buildDir ?? (await mkdtemp(join(tmpdir(), "cusan-build-")));
   const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL || String(availableParallelism());
@@ -37,5 +38,24 @@ export async function toolchainBuild(options: ToolchainOptions, cmakeArgs: strin
     if (options.buildDir === undefined) await rm(build, { recursive: true, force: true });
   }
   console.log(`\nCuSan is installed. Compile and link with ${join(prefix, "bin", "cusan-clang++")}`);
+  return EXIT.ok;
+}
+
+/** Builds what the first run under CuSan would, and prints each library's path. MPI's is for CUSAN_MPICXX, if set. */
+export async function toolchainLibraries({ out }: { out?: string }): Promise<number> {
+  const program = { command: [], environment: process.env };
+  const mpi = await findMpi(program);
+  const tools = await findBuildTools(program, mpi);
+  for (const library of ["runtime", "observer", ...(mpi ? (["mpi"] as const) : [])] as const) {
+    const file = await provideLibrary(library, tools);
+    if (typeof file !== "string") {
+      tell(`${file.cause}. ${file.fix}`);
+      return EXIT.incomplete;
+    }
+    console.log(file);
+    if (out === undefined) continue;
+    await mkdir(out, { recursive: true });
+    await copyFile(file, join(out, basename(file)));
+  }
   return EXIT.ok;
 }

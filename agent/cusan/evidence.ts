@@ -3,14 +3,21 @@ import type { Exit } from "../runners/runner";
 import { kernelReasons } from "./kernels";
 import { RECORDS_VERSION, type ProcessRecords } from "./records";
 
-/** Why a run is not complete. Empty only if the runtime started and reached its end in every process. */
-export function reasonsFor(processes: ProcessRecords[], exit: Exit): Reason[] {
+const NO_CUDA =
+  "No process used CUDA, so CuSan checked nothing. It cannot see into one that drops LD_PRELOAD or runs on another node.";
+
+/**
+ * Why a run is not complete. Empty only if the runtime started and reached its end in every process.
+ * `silence` explains a run in which it started in none.
+ */
+export function reasonsFor(processes: ProcessRecords[], exit: Exit, silence = NO_CUDA): Reason[] {
   const damage = [...processes.flatMap(damageOf), ...processes.flatMap(kernelReasons)];
   // The agent names its own reason, and processes that it stopped are bound to be unfinished.
   if (exit.stoppedBy) return damage;
   const endings = processes.flatMap(endingOf);
   const explained = endings.some(({ code }) => code === "crashed");
-  const unchecked = processes.length > 0 ? gapsOf(processes) : [NO_RUNTIME];
+  const unchecked: Reason[] =
+    processes.length > 0 ? gapsOf(processes) : [{ code: "not-instrumented", message: silence }];
   return [...(explained ? [] : failureOf(exit)), ...endings, ...damage, ...unchecked];
 }
 
@@ -18,11 +25,6 @@ export function reasonsFor(processes: ProcessRecords[], exit: Exit): Reason[] {
 function gapsOf(processes: ProcessRecords[]): Reason[] {
   return [...new Map(processes.flatMap(({ gaps }) => gaps).map((gap) => [gap.message, gap])).values()];
 }
-
-const NO_RUNTIME: Reason = {
-  code: "not-instrumented",
-  message: "CuSan's runtime started in no process. Compile and link the program with cusan-clang++.",
-};
 
 function failureOf({ code, signal }: Exit): Reason[] {
   if (signal) return [{ code: "crashed", message: `The program was killed by ${signal}.` }];

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { causeOf } from "../exit";
 import { packageRoot } from "../paths";
 import { ask, tryProgram } from "../programs";
@@ -52,7 +52,9 @@ export function lackOfTools(library: Library, tools: BuildTools): Lack | undefin
 /** A library that needs no building. A node with no tools takes what another, which shares its home, has built. */
 export async function findLibrary(library: Library, tools: BuildTools): Promise<string | undefined> {
   const canBuild = !lackOfTools(library, tools);
-  const kept = canBuild ? [await folderFor(library, tools)] : newestFirst(cacheFolder());
+  // An interceptor for another MPI would crash the program.
+  const borrowed = library === "mpi" || canBuild ? [] : newestFirst(cacheFolder());
+  const kept = canBuild ? [await folderFor(library, tools)] : borrowed;
   for (const folder of [carriedFolder(), ...kept]) {
     const file = join(folder, LIBRARY_FILES[library]);
     if (existsSync(file) && (await loads(file))) return file;
@@ -79,7 +81,8 @@ async function findOrBuild(library: Library, tools: BuildTools, interrupt?: Abor
     await buildLibrary(library, file, tools, interrupt);
     return file;
   } catch (error) {
-    const fix = "It needs g++ 12 or later, CUDA 12 or later, and an XDG_CACHE_HOME that can be written.";
+    const fix =
+      "It needs g++ 12 or later, CUDA 12 or later, and a folder that it can write: CUSAN_CACHE names another.";
     return { cause: `building ${LIBRARY_FILES[library]} failed: ${causeOf(error)}`, fix };
   }
 }
@@ -112,7 +115,8 @@ function cacheFolder(): string {
       .sort()
       .flatMap((file) => [relative(native, file), readFileSync(file)]),
   );
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "raceboard", "cusan", sourcesHash);
+  const { CUSAN_CACHE, XDG_CACHE_HOME } = process.env;
+  return resolve(CUSAN_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "raceboard", "cusan"), sourcesHash);
 }
 
 async function folderFor(library: Library, tools: BuildTools): Promise<string> {

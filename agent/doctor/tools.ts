@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { loadAddon } from "../addon";
 import { findInToolkit } from "../context/machine";
-import { findExecutable, tryProgram } from "../programs";
+import { findExecutable } from "../programs";
 import { identifyRelease } from "../runners/sanitizer-release";
 import { type Check, lacks, ok } from "./check";
 
@@ -37,19 +37,6 @@ export async function checkSanitizer(needed: boolean, driverCuda: string | undef
     return lacks(SANITIZER, "warning", detail, `If runs end in tool-failed, use a toolkit of CUDA ${driversCuda}.`);
   }
   return ok(SANITIZER, found);
-}
-
-/** A node that only runs programs built elsewhere does without. */
-export async function checkCusan(): Promise<Check> {
-  const compiler = findExecutable("cusan-clang++");
-  if (!compiler) {
-    const detail = "cusan-clang++ is not on PATH; programs that were built with it elsewhere run all the same";
-    return lacks("cusan", "warning", detail, "raceboard toolchain build --prefix DIR, then add DIR/bin to PATH.");
-  }
-  const { failed, stderr } = await tryProgram(compiler, ["--version"]);
-  if (!failed) return ok("cusan", compiler);
-  const fix = "Install the clang that it was built with, or build it again: raceboard toolchain build --prefix DIR.";
-  return lacks("cusan", "warning", `${compiler} does not run: ${stderr.split("\n")[0]}`, fix);
 }
 
 /** Where CuSan's runtime and ThreadSanitizer look. */

@@ -13,7 +13,7 @@ const NAMES_HOSTS = /^--?(H|f|rf|hosts?|hostfile|machine|machinefile|rankfile|ap
 
 /** Why the tool may have missed a CUDA call of the target. Undefined if it would have seen any. */
 export function blindSpotOf({ target, choice }: Job): string | undefined {
-  if (choice.tool === "cusan") return "CuSan sees only what its wrappers compiled";
+  if (choice.tool === "cusan") return "CuSan does not see a process that drops LD_PRELOAD";
   if (leavesOutProcesses(choice.toolArgs)) return "the tool was told to leave processes out";
   const word = remoteLaunchIn(target);
   return word && `with ${word} the program may run where the tool cannot follow`;

@@ -16,6 +16,8 @@ export interface RunRequest {
   environment?: NodeJS.ProcessEnv;
   /** Asks for the program's own exit status even where the tool would put another in its place. */
   needsStatus?: boolean;
+  /** Stops whatever the tool has to do before it can start. */
+  interrupt?: AbortSignal;
 }
 
 /** How a tool's process ended. */

@@ -96,10 +96,13 @@ describeWith(["tmpfs"], "the agent's archive", () => {
       const options = { cwd: node, env: userEnv(node), extendEnv: false, reject: false };
       expect((await execa("unshare", args, options)).stdout).toContain("Shared-memory race in reverse");
     }
-    for (const args of [["serve"], ["toolchain", "build", "--prefix", "cusan"]]) {
-      const refused = await execa("./linked", args, { cwd: node, env: userEnv(node), extendEnv: false, reject: false });
-      expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("not in the agent's archive") });
-    }
+    const refused = await execa("./linked", ["serve"], {
+      cwd: node,
+      env: userEnv(node),
+      extendEnv: false,
+      reject: false,
+    });
+    expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("not in the agent's archive") });
     expect(readdirSync(join(node, "spool"))).toEqual(Array(2).fill(expect.stringMatching(/\.json\.gz$/)));
   });
 });

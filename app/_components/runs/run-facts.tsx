@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
+import { describeLaunches } from "@/core/launch-counts";
 import { shellQuote } from "@/core/shell";
 import { formatDuration, formatNumber } from "../format";
 import { type Fact, Facts } from "../ui/facts";
@@ -34,6 +35,7 @@ export function RunFacts({ run }: { run: StoredRun }): ReactNode {
           ["Took", run.durationMs !== null && formatDuration(run.durationMs)],
           ["Exit", run.exitSignal ?? (run.exitCode !== null && `Code ${run.exitCode}`)],
           ["Reports", formatNumber(run.reportCount)],
+          ["Launches", describeLaunches(run.counters)],
           ["Branch", run.branch],
           ["Pull request", run.pr !== null && `#${run.pr}`],
           ["Commit", code(run.commit)],
