@@ -45,6 +45,11 @@ class Watcher {
   /// The calling thread has waited for the work that `clock` covers.
   virtual void acquire(const VectorClock& clock) = 0;
 
+  /// The calling thread is about to block until then.
+  virtual void willWait(const VectorClock& clock) = 0;
+  /// Before a call of MPI, which may hand any buffer to the system or to another process. Needs no lock.
+  virtual void lendAll() = 0;
+
   /// After CUDA has allocated or registered it.
   virtual void allocated(const Allocation& allocation) = 0;
   /// Before CUDA takes it back.
@@ -63,5 +68,13 @@ class Watcher {
 /// The calls nest. Each build of the runtime defines them once.
 void ignoreAccesses();
 void watchAccesses();
+
+/// Ignores accesses for as long as it lives.
+struct Unwatched {
+  Unwatched() { ignoreAccesses(); }
+  ~Unwatched() { watchAccesses(); }
+  Unwatched(const Unwatched&) = delete;
+  Unwatched& operator=(const Unwatched&) = delete;
+};
 
 }  // namespace cusan

@@ -178,6 +178,12 @@ class Machine {
 
 }  // namespace
 
+uintptr_t FrameRule::startOfFunction(uintptr_t pc) {
+  TableBases bases{};
+  _Unwind_Find_FDE(reinterpret_cast<void*>(pc), &bases);
+  return reinterpret_cast<uintptr_t>(bases.function);
+}
+
 FrameRule FrameRule::at(uintptr_t pc) {
   TableBases bases{};
   const void* description = _Unwind_Find_FDE(reinterpret_cast<void*>(pc), &bases);

@@ -22,6 +22,8 @@ struct FrameRule {
   int32_t framePointer = 0;
 
   static FrameRule at(uintptr_t pc);
+  /// Zero if no table covers `pc`.
+  static uintptr_t startOfFunction(uintptr_t pc);
 };
 
 }  // namespace cusan

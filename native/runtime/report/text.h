@@ -56,6 +56,7 @@ template <typename T, size_t Capacity>
 class Few {
  public:
   T& add() { return items_[size_++]; }
+  T& operator[](size_t index) { return items_[index]; }
   const T& operator[](size_t index) const { return items_[index]; }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool full() const { return size_ == Capacity; }

@@ -1,38 +1,13 @@
-// Source lines from llvm-symbolizer or addr2line, and the loader's names where those are missing or not worth asking.
-#include <dlfcn.h>
-#include <link.h>
-#include <unistd.h>
-
+// Source lines from llvm-symbolizer or addr2line, and exported names where those are missing or not worth asking.
 #include "runtime/host/plain/tool.h"
 #include "runtime/report/interned.h"
+#include "runtime/report/modules.h"
 #include "runtime/report/symbolize.h"
 
 namespace cusan::symbols {
 namespace {
 
 constinit Interned<std::span<const Frame>, 1 << 15> known;
-
-struct Module {
-  std::string_view path;
-  uintptr_t base = 0;
-};
-
-Module moduleOf(uintptr_t pc) {
-  Module found{{}, pc};
-  const auto check = [](dl_phdr_info* module, size_t, void* context) {
-    Module& found = *static_cast<Module*>(context);
-    for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
-      if (segment.p_type != PT_LOAD || found.base - module->dlpi_addr - segment.p_vaddr >= segment.p_memsz) continue;
-      found = {lastingText(module->dlpi_name), module->dlpi_addr};
-      return 1;
-    }
-    return 0;
-  };
-  if (dl_iterate_phdr(check, &found) == 0 || !found.path.empty()) return found;
-  std::array<char, 1024> program;
-  const ssize_t size = readlink("/proc/self/exe", program.data(), program.size());
-  return {lastingText({program.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))}), found.base};
-}
 
 std::string_view takeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -91,11 +66,9 @@ void askTools(Module module, std::span<const uintptr_t> pcs) {
   }
 }
 
-std::span<const Frame> askLoader(Module module, uintptr_t pc) {
+std::span<const Frame> askExports(Module module, uintptr_t pc) {
   if (module.path.empty()) return {};
-  Dl_info info{};
-  const bool named = dladdr(reinterpret_cast<void*>(pc - 1), &info) != 0 && info.dli_sname != nullptr;
-  const Frame frame{named ? lastingText(info.dli_sname) : "", {}, 0, 0, module.path, pc - 1 - module.base};
+  const Frame frame{exportedNameAt(module, pc - 1), {}, 0, 0, module.path, pc - 1 - module.base};
   return lastingCopy<Frame>({&frame, 1});
 }
 
@@ -106,7 +79,7 @@ void prepare(std::span<const uintptr_t> pcs) {
     if (known.find(pc) != nullptr) continue;
     const Module module = moduleOf(pc - 1);
     if (!module.path.empty() && !isLibraryModule(module.path)) askTools(module, pcs);
-    known.get(pc, [&] { return askLoader(module, pc); });
+    known.get(pc, [&] { return askExports(module, pc); });
   }
 }
 

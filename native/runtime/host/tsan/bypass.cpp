@@ -18,7 +18,7 @@
 
 #include "runtime/common/lock.h"
 #include "runtime/engine/memory.h"
-#include "runtime/host/tsan/interface.h"
+#include "runtime/host/watcher.h"
 
 namespace cusan {
 namespace {

@@ -21,19 +21,3 @@ int __tsan_get_report_stack(void* report, unsigned long index, void** trace, uns
 int __tsan_get_report_mop(void* report, unsigned long index, int* tid, void** address, int* size, int* write,
                           int* atomic, void** trace, unsigned long traceSize);
 }
-
-namespace cusan {
-
-/// For the current thread or fiber, reads as well as writes. The calls nest.
-inline void ignoreAccesses() { AnnotateIgnoreWritesBegin("", 0); }
-inline void watchAccesses() { AnnotateIgnoreWritesEnd("", 0); }
-
-/// Ignores accesses for as long as it lives.
-struct Unwatched {
-  Unwatched() { ignoreAccesses(); }
-  ~Unwatched() { watchAccesses(); }
-  Unwatched(const Unwatched&) = delete;
-  Unwatched& operator=(const Unwatched&) = delete;
-};
-
-}  // namespace cusan

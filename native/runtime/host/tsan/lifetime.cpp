@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "runtime/common/marker.h"
-#include "runtime/common/options.h"
-#include "runtime/report/counters.h"
-#include "runtime/report/gaps.h"
-#include "runtime/report/records.h"
+#include "runtime/common/process.h"
 #include "runtime/host/tsan/bypass.h"
-#include "runtime/host/tsan/interface.h"
+#include "runtime/host/tsan/underpin.h"
+#include "runtime/host/watcher.h"
+#include "runtime/report/counters.h"
+#include "runtime/report/records.h"
 
 namespace cusan {
 namespace {
@@ -18,9 +18,9 @@ namespace {
 [[gnu::used, gnu::retain, gnu::section(CUSAN_MARKER_SECTION)]] const char kMarker[] = "CuSan";
 
 [[gnu::constructor(101)]] void start() {
-  const bool mirror = options().mirror;
-  startRecords();
-  if (mirror) Record("setting").json.field("name", "CUSAN_MIRROR").field("value", "1");
+  Watcher::instance();
+  underpinInterceptors();
+  startProcess();
   bypassInterceptorsInCuda();
   __sanitizer_set_death_callback([] { endRecords(true); });
 }
@@ -62,9 +62,7 @@ bool OnFinalize(bool printedItsOwn) {
   using namespace cusan;
   const uint64_t reports = valueOf(Counter::Reports);
   if (reports > 0 && !printedItsOwn) printError(Words() << "ThreadSanitizer: reported " << reports << " warnings\n");
-  admitUnseenKernels();
-  if (options().printCounters) printCounters();
-  endRecords(false);
+  finishProcess();
   // Whoever reads the records knows of the reports, and needs the program's own status.
   return reports > 0 && !recordsWanted();
 }

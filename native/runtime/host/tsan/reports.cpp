@@ -1,22 +1,24 @@
 // Takes over ThreadSanitizer's reports: those about CUDA work are told in CUDA's terms, and all are recorded.
 #include <algorithm>
 
-#include "runtime/engine/detector.h"
-#include "runtime/report/races.h"
+#include "runtime/host/engine_view.h"
 #include "runtime/host/tsan/interface.h"
+#include "runtime/host/tsan/shadow.h"
+#include "runtime/report/races.h"
 
 namespace cusan {
 namespace {
 
 struct Trace {
+  std::array<uintptr_t, Stack::kDepth> pcs{};
   Stack stack;
 
-  void** buffer() { return reinterpret_cast<void**>(stack.pcs.data()); }
+  void** buffer() { return reinterpret_cast<void**>(pcs.data()); }
   /// ThreadSanitizer repeats an address for each call that is inlined there.
-  std::span<const uintptr_t> frames() {
-    const auto repeats = std::ranges::unique(stack.pcs);
-    std::ranges::fill(repeats, 0);
-    return stack.frames();
+  const Stack* filled() {
+    std::ranges::fill(std::ranges::unique(pcs), 0);
+    stack.pcs = {pcs.begin(), std::ranges::find(pcs, 0)};
+    return &stack;
   }
 };
 
@@ -28,17 +30,20 @@ struct Side : RaceSide {
 };
 
 /// Names the side after the marker in its stack, if it has one.
-void attribute(Side& side, Stack& stack) {
-  auto* at = std::ranges::find_if(stack.pcs, [](uintptr_t pc) { return Shadow::markerAt(pc).has_value(); });
-  const auto marker = at == stack.pcs.end() ? std::nullopt : Shadow::markerAt(*at);
+void attribute(Side& side, Trace& trace) {
+  auto* at = std::ranges::find_if(trace.pcs, [](uintptr_t pc) { return Shadow::markerAt(pc).has_value(); });
+  const auto marker = at == trace.pcs.end() ? std::nullopt : Shadow::markerAt(*at);
   if (!marker) return;
   side.hostFunction = marker->kind == Marker::Kind::HostFunction;
   side.afterRunning = marker->kind == Marker::Kind::AccessAfterRunning;
-  side.operation = &Detector::instance().operations()[marker->operation];
-  // The frames that queued the work take the place of the marker, and of our own frame that called a host function.
-  if (at != stack.pcs.begin()) --at;
-  std::copy_n(side.operation->stack->pcs.begin(), stack.pcs.end() - at, at);
-  side.stack = stack.frames();
+  side.operation = &operationWithId(marker->operation);
+  side.stack = side.operation->stack;
+  if (!side.hostFunction) return;
+  // The frames that queued it take the place of the marker, and of our own frame that called it.
+  if (at != trace.pcs.begin()) --at;
+  std::fill(at, trace.pcs.end(), 0);
+  std::copy_n(side.stack->pcs.begin(), std::min<size_t>(side.stack->pcs.size(), trace.pcs.end() - at), at);
+  side.stack = trace.filled();
 }
 
 Side readSide(void* report, unsigned index, Trace& trace) {
@@ -50,8 +55,8 @@ Side readSide(void* report, unsigned index, Trace& trace) {
   __tsan_get_report_mop(report, index, &side.thread, &address, &size, &write, &atomic, trace.buffer(), Stack::kDepth);
   side.range = Range::of(address, static_cast<uint64_t>(size));
   if (write != 0) side.direction = atomic != 0 ? Direction::Atomic : Direction::Write;
-  side.stack = trace.frames();
-  attribute(side, trace.stack);
+  side.stack = trace.filled();
+  attribute(side, trace);
   return side;
 }
 
@@ -79,7 +84,7 @@ void recordAsItIs(void* tsanReport, std::string_view type, std::span<const Side>
     __tsan_get_report_stack(tsanReport, i, traces[i].buffer(), Stack::kDepth);
     ReportStack& stack = report.stacks.add();
     stack.label << "Host stack";
-    stack.pcs = traces[i].frames();
+    stack.captured = traces[i].filled();
   }
   publish(report, Printed::ByThreadSanitizer);
 }
@@ -102,7 +107,7 @@ bool takeReport(void* report) {
     recordAsItIs(report, type, sides, stackCount);
     return false;
   }
-  const auto allocation = Detector::instance().allocations().tryFind(sides[0].range.begin);
+  const auto allocation = allocationAt(sides[0].range.begin);
   const bool onDevice = allocation && allocation->space == Space::Device;
   if (isSettled(sides[0], sides[1], onDevice) || isSettled(sides[1], sides[0], onDevice)) return true;
   reportRace(sides[0], sides[1], allocation);

@@ -3,8 +3,9 @@
 #include <mutex>
 
 #include "runtime/common/options.h"
-#include "runtime/report/counters.h"
+#include "runtime/host/guards/guards.h"
 #include "runtime/host/tsan/interface.h"
+#include "runtime/report/counters.h"
 
 namespace cusan {
 namespace {
@@ -27,6 +28,25 @@ void mark(const Region& region, Direction direction, Marker marker) {
 bool isMarked(Space space) { return space != Space::Device || options().mirror; }
 
 }  // namespace
+
+Watcher& Watcher::instance() {
+  // Never destroyed, and no guarded static: ThreadSanitizer would take its guard for synchronization. The first use
+  // precedes any thread.
+  static Shadow* shadow = nullptr;
+  if (shadow == nullptr) shadow = new Shadow;
+  return *shadow;
+}
+
+// For the current thread or fiber, and reads as well as writes.
+void ignoreAccesses() {
+  AnnotateIgnoreWritesBegin("", 0);
+  guards::enterLibrary();
+}
+
+void watchAccesses() {
+  guards::leaveLibrary();
+  AnnotateIgnoreWritesEnd("", 0);
+}
 
 void Shadow::Fiber::release(uint64_t tick) {
   if (count == 0) firstTick = tick;
@@ -56,8 +76,8 @@ Shadow::Fiber& Shadow::fiberOf(Fibers& fibers, Lane lane) {
   return fiber;
 }
 
-void Shadow::markOnLane(Moment moment, const VectorClock& clock, const Region& region, Direction direction,
-                        uint32_t operation) {
+void Shadow::markOnLane(Moment moment, const VectorClock& clock, const Touch& touch, uint32_t operation) {
+  const Range guarded = largeRanges_.guard(moment, clock, touch, operation);
   const std::scoped_lock hold(lock_);
   Fiber& fiber = fiberOf(accesses_, moment.lane);
   if (queuedFunctions_ > 0) fiber.follows.join(clock);
@@ -65,21 +85,31 @@ void Shadow::markOnLane(Moment moment, const VectorClock& clock, const Region& r
   void* caller = __tsan_get_current_fiber();
   __tsan_switch_to_fiber(fiber.handle, 0);
   follow(clock);
-  mark(region, direction, {afterRunning ? Marker::Kind::AccessAfterRunning : Marker::Kind::Access, operation});
+  const Marker marker{afterRunning ? Marker::Kind::AccessAfterRunning : Marker::Kind::Access, operation};
+  if (guarded.size() == 0) {
+    mark(touch.region, touch.direction, marker);
+  } else {
+    mark(Range{touch.region.hull().begin, guarded.begin}, touch.direction, marker);
+    mark(Range{guarded.end, touch.region.hull().end}, touch.direction, marker);
+  }
   fiber.release(moment.tick);
   __tsan_switch_to_fiber(caller, __tsan_switch_to_fiber_no_sync);
 }
 
-void Shadow::markOnHost(const Region& region, Direction direction, uint32_t operation) {
-  watchAccesses();
-  mark(region, direction, {Marker::Kind::Access, operation});
-  ignoreAccesses();
+void Shadow::markOnHost(const Touch& touch, uint32_t operation) {
+  guards::markOnHost(touch, operation);
+  AnnotateIgnoreWritesEnd("", 0);
+  mark(touch.region, touch.direction, {Marker::Kind::Access, operation});
+  AnnotateIgnoreWritesBegin("", 0);
 }
 
 void Shadow::acquire(const VectorClock& clock) {
+  guards::acquire(clock);
   const std::scoped_lock hold(lock_);
   follow(clock);
 }
+
+void Shadow::lendAll() { guards::lendAll(); }
 
 void Shadow::follow(const VectorClock& clock) {
   for (Fibers* fibers : {&accesses_, &functions_}) {
@@ -87,12 +117,14 @@ void Shadow::follow(const VectorClock& clock) {
   }
 }
 
-void Shadow::released(Space space) {
-  if (isMarked(space)) __tsan_release(&allocator_);
+void Shadow::released(const Allocation& allocation) {
+  largeRanges_.released(allocation);
+  if (isMarked(allocation.space)) __tsan_release(&allocator_);
 }
 
-void Shadow::allocated(Space space) {
-  if (isMarked(space)) __tsan_acquire(&allocator_);
+void Shadow::allocated(const Allocation& allocation) {
+  largeRanges_.allocated(allocation);
+  if (isMarked(allocation.space)) __tsan_acquire(&allocator_);
 }
 
 void Shadow::expect(HostFunction& function, Moment moment, const VectorClock& clock,
@@ -102,6 +134,7 @@ void Shadow::expect(HostFunction& function, Moment moment, const VectorClock& cl
   fiberOf(functions_, moment.lane);
   ++queuedFunctions_;
   __tsan_release(&function.turns.emplace_back(HostFunction::Turn{moment, clock, operation}));
+  guards::functionQueued(function.turns.back());
 }
 
 void Shadow::runHostFunction(HostFunction& function, void (*body)(void*), void* context) {
@@ -112,10 +145,9 @@ void Shadow::runHostFunction(HostFunction& function, void (*body)(void*), void* 
     // In a graph that is not understood, it may follow anything.
     if (turn.empty()) std::ranges::for_each(accesses_, [](Fiber& fiber) { fiber.acquireUpTo(UINT64_MAX); });
   }
-  if (turn.empty()) {
-    body(context);
-    return;
-  }
+  if (turn.empty()) return body(context);
+  // The guards' own work is done outside the fiber, where it is not watched.
+  const guards::InFunction inFunction(turn.front());
   void* caller = beginTurn(turn.front());
   const auto operation = turn.front().operation;
   __tsan_func_entry(operation ? pcOf({Marker::Kind::HostFunction, *operation}) : __builtin_return_address(0));

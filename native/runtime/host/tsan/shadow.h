@@ -6,31 +6,13 @@
 #include <array>
 #include <atomic>
 #include <deque>
-#include <list>
 #include <optional>
 
 #include "runtime/common/lock.h"
-#include "runtime/engine/vector_clock.h"
-#include "runtime/engine/work.h"
+#include "runtime/host/tsan/large_ranges.h"
+#include "runtime/host/watcher.h"
 
 namespace cusan {
-
-/// A function of the program's that CUDA calls on a thread of its own when a stream gets there.
-struct HostFunction {
-  /// One run that has been queued.
-  struct Turn {
-    Moment moment;
-    VectorClock clock;
-    std::optional<uint32_t> operation;
-  };
-
-  void* function = nullptr;
-  void* data = nullptr;
-  Operation operation{};
-  /// It is in no graph, so it can be freed once it has run.
-  bool once = false;
-  std::list<Turn> turns{};
-};
 
 /// What a program counter in one of ThreadSanitizer's stacks stands for.
 struct Marker {
@@ -45,27 +27,25 @@ struct Marker {
   uint32_t operation;
 };
 
-/// Has a lock of its own: the detector's may be held by a thread that is waiting for a host function.
-class Shadow {
+class Shadow final : public Watcher {
  public:
-  /// An access by the work at `moment`, which follows `clock` and all that the calling thread has done.
-  void markOnLane(Moment moment, const VectorClock& clock, const Region& region, Direction direction,
-                  uint32_t operation);
-  /// An access that the calling thread makes within a `Call`.
-  static void markOnHost(const Region& region, Direction direction, uint32_t operation);
-  /// Makes the calling thread follow the work that `clock` covers.
-  void acquire(const VectorClock& clock);
+  [[nodiscard]] const char* name() const override { return "tsan"; }
+
+  void markOnLane(Moment moment, const VectorClock& clock, const Touch& touch, uint32_t operation) override;
+  void markOnHost(const Touch& touch, uint32_t operation) override;
+  void acquire(const VectorClock& clock) override;
+  void willWait(const VectorClock&) override {}
+  void lendAll() override;
 
   /// CUDA hands freed memory to the next thread that asks, and ThreadSanitizer does not see its locks.
-  void released(Space space);
-  void allocated(Space space);
+  void allocated(const Allocation& allocation) override;
+  void released(const Allocation& allocation) override;
 
-  /// Queues a run of `function`, as the work at `moment`.
-  void expect(HostFunction& function, Moment moment, const VectorClock& clock, std::optional<uint32_t> operation);
-  /// Calls `body(context)` as the next run of `function`. The calling thread's own accesses must be unwatched.
-  void runHostFunction(HostFunction& function, void (*body)(void*), void* context);
-  /// The work that host functions have followed since the last call.
-  std::optional<VectorClock> takeSeenByHostFunctions();
+  void expect(HostFunction& function, Moment moment, const VectorClock& clock,
+              std::optional<uint32_t> operation) override;
+  /// The calling thread's own accesses must be unwatched.
+  void runHostFunction(HostFunction& function, void (*body)(void*), void* context) override;
+  std::optional<VectorClock> takeSeenByHostFunctions() override;
 
   static std::optional<Marker> markerAt(uintptr_t pc);
 
@@ -101,6 +81,7 @@ class Shadow {
   VectorClock seen_;
   std::atomic<bool> seenMore_ = false;
   char allocator_ = 0;
+  LargeRanges largeRanges_;
 };
 
 }  // namespace cusan
