@@ -20,8 +20,14 @@ add_custom_command(TARGET CusanCuda POST_BUILD VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DARCHIVE=$<TARGET_FILE:CusanCuda>"
     "-DOUTPUT=${CUSAN_STAGE}/share/cusan/wrap-flags" -P "${PROJECT_SOURCE_DIR}/cmake/WrapFlags.cmake")
 
+# Linked into every shared library.
+add_library(CusanFallbacks STATIC ../registration/fallbacks.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(CusanFallbacks PRIVATE -mcx16)
+endif()
+
 add_subdirectory(mpi)
 
 configure_file(include/cusan.h "${CUSAN_STAGE}/include/cusan.h" COPYONLY)
 install(FILES include/cusan.h DESTINATION include)
-install(TARGETS CusanRuntime CusanCuda DESTINATION lib)
+install(TARGETS CusanRuntime CusanCuda CusanFallbacks DESTINATION lib)

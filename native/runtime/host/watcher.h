@@ -38,6 +38,9 @@ class Watcher {
   /// The run's `host` setting, which says what kinds of race it could see.
   [[nodiscard]] virtual const char* name() const = 0;
 
+  /// A cudart has just loaded the driver. Needs no lock.
+  virtual void driverLoaded() {}
+
   /// An access by the work at `moment`, which follows `clock` and all that the calling thread has done.
   virtual void markOnLane(Moment moment, const VectorClock& clock, const Touch& touch, uint32_t operation) = 0;
   /// An access that the calling thread makes itself within a call, as MPI_Send does.

@@ -9,7 +9,10 @@ namespace cusan::mpi {
 
 bool Scope::wanted() { return __cusan_join_2 != nullptr && __cusan_join_2(); }
 
-Scope::Scope(Origin origin) : origin_(origin) { count(Counter::MpiCalls); }
+Scope::Scope(Origin origin) : origin_(origin) {
+  count(Counter::MpiCalls);
+  Watcher::instance().lendAll();
+}
 
 void Scope::notUnderstood(std::string_view what) {
   count(Counter::CallsNotUnderstood);

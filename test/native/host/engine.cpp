@@ -62,7 +62,9 @@ void engine::allocate(void* start, size_t size, bool registered, Space space) {
   Watcher::instance().allocated(allocation);
 }
 
-void engine::release(void* start, size_t size) { Watcher::instance().released({Range::of(start, size), Space::Pinned}); }
+void engine::release(void* start, size_t size) {
+  Watcher::instance().released({Range::of(start, size), Space::Pinned});
+}
 
 void engine::queue(const Region& region, Direction direction, Lane lane, StreamName::Kind kind) {
   const Unwatched call;

@@ -19,8 +19,8 @@
 #include "runtime/host/guards/instruction.h"
 
 #define CHECK(condition) ((condition) ? void() : void(std::printf("line %d: %s\n", __LINE__, #condition)))
-#define CASE(name)                                         \
-  void name();                                             \
+#define CASE(name)                                             \
+  void name();                                                 \
   const bool name##Listed = cases.emplace(#name, name).second; \
   void name()
 
@@ -205,7 +205,8 @@ CASE(systemCalls) {
   queue(bytes(data + (4 * kPage) - 16, 16), Write);
   const iovec part{data + 16, 100};
   const ssize_t between = (4 * kPage) - 32;
-  CHECK(read(zeros, data + 16, between) == between && pread(zeros, data + 16, 8, 0) == 8 && readv(zeros, &part, 1) == 100);
+  CHECK(read(zeros, data + 16, between) == between && pread(zeros, data + 16, 8, 0) == 8 &&
+        readv(zeros, &part, 1) == 100);
   CHECK(std::fread(data + 16, 1, between, file) == between && write(ends[0], data + 16, 50) == 50);
   // Only the bytes that arrive count.
   CHECK(recv(ends[1], data + 16, between + 16, 0) == 50 && quiet() && !isReadable(data));
@@ -296,7 +297,8 @@ CASE(programsHandlers) {
   CHECK(statusOf([] { return overflow(0); }) == 3);
 
   std::signal(SIGSEGV, SIG_DFL);
-  CHECK(statusOf([] { return at(nullptr) + 0; }) == -SIGSEGV && statusOf([] { return std::raise(SIGSEGV); }) == -SIGSEGV);
+  CHECK(statusOf([] { return at(nullptr) + 0; }) == -SIGSEGV &&
+        statusOf([] { return std::raise(SIGSEGV); }) == -SIGSEGV);
   mprotect(data + kPage, kPage, PROT_NONE);
   CHECK(statusOf([&] { return at(data + kPage) + 0; }) == -SIGSEGV);
 }

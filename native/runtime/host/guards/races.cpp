@@ -49,9 +49,9 @@ bool isLibrarys(const Stack& stack) {
   constexpr std::array<std::string_view, 10> kLibraries = {"libcuda.so", "libnccl", "libmpi.",   "libmpich", "libmpi_",
                                                            "libopen-",   "mca_",    "libfabric", "libucp.",  "libuct"};
   return thisThread.turn == nullptr && std::ranges::any_of(stack.pcs, [&](uintptr_t pc) {
-    const std::string_view name = moduleOf(pc - 1).name();
-    return std::ranges::any_of(kLibraries, [&](std::string_view it) { return name.starts_with(it); });
-  });
+           const std::string_view name = moduleOf(pc - 1).name();
+           return std::ranges::any_of(kLibraries, [&](std::string_view it) { return name.starts_with(it); });
+         });
 }
 
 /// libc's functions that search and compare load whole vectors, before their bytes and well past them.
@@ -160,6 +160,5 @@ void checkInstruction(const Instruction& instruction) {
     }
   });
 }
-
 
 }  // namespace cusan::guards

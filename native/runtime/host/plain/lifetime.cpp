@@ -20,10 +20,10 @@ constinit std::atomic<pid_t> process = 0;
 
 int finish(int status) {
   pid_t self = getpid();
-  if (!active() || !process.compare_exchange_strong(self, 0)) return status;
+  if (!processStarted() || !process.compare_exchange_strong(self, 0)) return status;
+  finishProcess();
   const uint64_t reports = valueOf(Counter::Reports);
   if (reports > 0) printError(Words() << "ThreadSanitizer: reported " << reports << " warnings\n");
-  finishProcess();
   // Whoever reads the records knows of the reports, and needs the program's own status.
   return reports > 0 && !recordsWanted() ? kReported : status;
 }

@@ -26,7 +26,7 @@ class Next {
 
 /// Begins a function that the program calls in place of libc's `name`. Its C++ name is another, since libc's headers
 /// declare that one in ways that change with their version and the compiler's flags.
-#define CUSAN_INTERPOSE(Result, name, parameters)                                      \
-  constinit cusan::Next next_##name(#name);                                            \
-  [[gnu::visibility("default")]] Result interposed_##name parameters __asm__(#name);   \
+#define CUSAN_INTERPOSE(Result, name, parameters)                                    \
+  constinit cusan::Next next_##name(#name);                                          \
+  [[gnu::visibility("default")]] Result interposed_##name parameters __asm__(#name); \
   Result interposed_##name parameters

@@ -28,15 +28,15 @@ CUSAN_INTERPOSE(int, sigsuspend, (const sigset_t* set)) {
   return next_sigsuspend.as<int(const sigset_t*)>()(&wanted);
 }
 
-#define CUSAN_SET_HANDLER(name, flags)                                                  \
-  CUSAN_INTERPOSE(sighandler_t, name, (int signal, sighandler_t handler)) {             \
-    if ((signal != SIGSEGV && signal != SIGTRAP) || handler == SIG_ERR || !active()) {  \
-      return next_##name.as<sighandler_t(int, sighandler_t)>()(signal, handler);        \
-    }                                                                                   \
-    struct sigaction action{}, before{};                                                \
-    action.sa_handler = handler;                                                        \
-    action.sa_flags = static_cast<int>(flags);                                          \
-    return setAction(signal, &action, &before) == 0 ? before.sa_handler : SIG_ERR;      \
+#define CUSAN_SET_HANDLER(name, flags)                                                 \
+  CUSAN_INTERPOSE(sighandler_t, name, (int signal, sighandler_t handler)) {            \
+    if ((signal != SIGSEGV && signal != SIGTRAP) || handler == SIG_ERR || !active()) { \
+      return next_##name.as<sighandler_t(int, sighandler_t)>()(signal, handler);       \
+    }                                                                                  \
+    struct sigaction action{}, before{};                                               \
+    action.sa_handler = handler;                                                       \
+    action.sa_flags = static_cast<int>(flags);                                         \
+    return setAction(signal, &action, &before) == 0 ? before.sa_handler : SIG_ERR;     \
   }
 CUSAN_SET_HANDLER(signal, SA_RESTART)
 CUSAN_SET_HANDLER(__sysv_signal, SA_RESETHAND | SA_NODEFER)

@@ -5,8 +5,8 @@
 
 namespace cusan::guards {
 
-#define CUSAN_TRANSFER(Result, name, parameters, arguments, buffers)                                  \
-  CUSAN_INTERPOSE(Result, name, parameters) {                                                         \
+#define CUSAN_TRANSFER(Result, name, parameters, arguments, buffers)                                      \
+  CUSAN_INTERPOSE(Result, name, parameters) {                                                             \
     return transfer(CUSAN_UNWRAP buffers, [&] { return next_##name.as<Result parameters>() arguments; }); \
   }
 CUSAN_COMMON_TRANSFERS(CUSAN_TRANSFER)
@@ -22,10 +22,10 @@ CUSAN_INTERPOSE(int, ioctl, (int file, unsigned long request, void* argument)) {
 }
 
 /// These use their buffers later, or in batches. None may meet a guard whose work is over.
-#define CUSAN_UNSEEN_TRANSFER(name)                                                        \
-  CUSAN_INTERPOSE(long, name, (long a, long b, long c, long d, long e)) {                  \
-    stopLingering();                                                                       \
-    return next_##name.as<long(long, long, long, long, long)>()(a, b, c, d, e);            \
+#define CUSAN_UNSEEN_TRANSFER(name)                                             \
+  CUSAN_INTERPOSE(long, name, (long a, long b, long c, long d, long e)) {       \
+    stopLingering();                                                            \
+    return next_##name.as<long(long, long, long, long, long)>()(a, b, c, d, e); \
   }
 CUSAN_UNSEEN_TRANSFER(aio_read)
 CUSAN_UNSEEN_TRANSFER(aio_read64)

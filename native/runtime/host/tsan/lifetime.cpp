@@ -6,6 +6,7 @@
 
 #include "runtime/common/marker.h"
 #include "runtime/common/process.h"
+#include "runtime/engine/call.h"
 #include "runtime/host/tsan/bypass.h"
 #include "runtime/host/tsan/underpin.h"
 #include "runtime/host/watcher.h"
@@ -25,11 +26,25 @@ namespace {
   __sanitizer_set_death_callback([] { endRecords(true); });
 }
 
+/// MPI answers an error by ending the process from within the call. ThreadSanitizer would take the accesses that are
+/// still being ignored for a fault of its own, and replace MPI's exit status.
+[[gnu::destructor]] void abandonCall() {
+  if (Call::inProgress()) watchAccesses();
+}
+
 /// Runs before ThreadSanitizer's own functions work, so it goes round libc.
 bool isExecutable(const char* path) { return syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0; }
 
 }  // namespace
 }  // namespace cusan
+
+extern "C" [[noreturn]] void __interceptor__exit(int status);
+
+/// Replaces ThreadSanitizer's weak definition, which is the function above.
+extern "C" void _exit(int status) {
+  cusan::abandonCall();
+  __interceptor__exit(status);
+}
 
 // The driver leaves its threads running, and fibers count as threads that are worth a second's wait at exit.
 #define CUSAN_TSAN_OPTIONS "report_thread_leaks=0 atexit_sleep_ms=0 allow_addr2line=1"
@@ -60,9 +75,9 @@ namespace __tsan {
 /// Replaces a weak function that ThreadSanitizer calls last of all. True makes the exit status its `exitcode`, 66.
 bool OnFinalize(bool printedItsOwn) {
   using namespace cusan;
+  finishProcess();
   const uint64_t reports = valueOf(Counter::Reports);
   if (reports > 0 && !printedItsOwn) printError(Words() << "ThreadSanitizer: reported " << reports << " warnings\n");
-  finishProcess();
   // Whoever reads the records knows of the reports, and needs the program's own status.
   return reports > 0 && !recordsWanted();
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/common/options.h"
 #include "runtime/host/guards/guards.h"
+#include "runtime/host/tsan/bypass.h"
 #include "runtime/host/tsan/interface.h"
 #include "runtime/report/counters.h"
 
@@ -108,6 +109,8 @@ void Shadow::acquire(const VectorClock& clock) {
   const std::scoped_lock hold(lock_);
   follow(clock);
 }
+
+void Shadow::driverLoaded() { bypassInterceptorsInCuda(); }
 
 void Shadow::lendAll() { guards::lendAll(); }
 

@@ -30,6 +30,7 @@ struct Marker {
 class Shadow final : public Watcher {
  public:
   [[nodiscard]] const char* name() const override { return "tsan"; }
+  void driverLoaded() override;
 
   void markOnLane(Moment moment, const VectorClock& clock, const Touch& touch, uint32_t operation) override;
   void markOnHost(const Touch& touch, uint32_t operation) override;

@@ -5,12 +5,12 @@
 #include "runtime/host/guards/signals.h"
 #include "runtime/host/guards/system_calls.h"
 
-#define CUSAN_REAL(Result, name, parameters, ...)              \
-  namespace __interception {                                   \
-  [[gnu::weak]] extern Result(*real_##name) parameters;        \
-  }                                                            \
-  namespace {                                                  \
-  Result(*libc_##name) parameters = nullptr;                   \
+#define CUSAN_REAL(Result, name, parameters, ...)       \
+  namespace __interception {                            \
+  [[gnu::weak]] extern Result(*real_##name) parameters; \
+  }                                                     \
+  namespace {                                           \
+  Result(*libc_##name) parameters = nullptr;            \
   }
 CUSAN_COMMON_TRANSFERS(CUSAN_REAL)
 CUSAN_REAL(int, sigaction, (int, const struct sigaction*, struct sigaction*))
@@ -35,10 +35,9 @@ int changeMask(int how, const sigset_t* set, sigset_t* before) {
 guards::signals::Sigaction guards::signals::realSigaction() { return libc_sigaction; }
 
 void underpinInterceptors() {
-#define CUSAN_UNDERPIN(Result, name, parameters, arguments, buffers)                    \
-  underpin(&__interception::real_##name, libc_##name, [] parameters {                   \
-    return guards::transfer(CUSAN_UNWRAP buffers, [&] { return libc_##name arguments; }); \
-  });
+#define CUSAN_UNDERPIN(Result, name, parameters, arguments, buffers) \
+  underpin(&__interception::real_##name, libc_##name,                \
+           [] parameters { return guards::transfer(CUSAN_UNWRAP buffers, [&] { return libc_##name arguments; }); });
   CUSAN_COMMON_TRANSFERS(CUSAN_UNDERPIN)
   underpin(&__interception::real_sigaction, libc_sigaction, guards::signals::setAction);
   underpin(&__interception::real_sigprocmask, libc_sigprocmask, changeMask<&libc_sigprocmask>);
