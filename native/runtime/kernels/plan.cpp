@@ -82,6 +82,8 @@ KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
 
 bool mayBeWatched(const KernelLaunch& launch) {
   if (launch.code == nullptr || launch.proved || launch.inLibrary) return false;
+  // Where no entry point has named their operands: cuBLAS's make tensor copies alone, and NCCL's wait for other ranks.
+  if (launch.code->name.starts_with("nvjet") || launch.code->name.starts_with("ncclDev")) return false;
   return Patching::instance().observer() != nullptr && (launch.code->formulas == nullptr || !launch.code->formulas->probed);
 }
 

@@ -25,6 +25,7 @@ LibraryCall::~LibraryCall() {
   while (!operands_.empty()) {
     Call call(Call::Counted::No);
     const StreamHandle stream = operands_.front().stream;
+    Streams::currentDevice() = operands_.front().device.value_or(Streams::currentDevice());
     call.detector().enqueue(stream, innerWork(call.detector(), stream));
   }
 }
@@ -34,10 +35,11 @@ LibraryCall* LibraryCall::current() { return outermost; }
 Work LibraryCall::innerWork(const Detector& detector, StreamHandle stream) {
   Work work;
   std::erase_if(operands_, [&](const Operands& it) {
-    if (it.stream != stream) return false;
-    for (const auto& [region, direction] : it.buffers) {
-      if (region.size() == 0) continue;
-      work.touches.push_back({region, detector.spaceOf({region, false}), direction, {.stack = it.stack, .name = it.call}});
+    const bool elsewhere = stream <= StreamHandle::PerThread && it.device && it.device != Streams::currentDevice();
+    if (it.stream != stream || elsewhere) return false;
+    for (const auto& [region, direction, exact] : it.buffers) {
+      const Operation operation{.stack = it.stack, .name = it.call, .basis = exact ? Basis::Exact : Basis::Bounded};
+      if (region.size() > 0) work.touches.push_back({region, detector.spaceOf({region, false}), direction, operation});
     }
     return true;
   });

@@ -10,12 +10,20 @@ namespace cusan {
 /// tensor copies hide nothing, and its own workspaces and flags make no noise. Its waits and events count as ever.
 class LibraryCall {
  public:
+  struct Operand {
+    Region region;
+    Direction direction;
+    /// Otherwise the library uses only some of those bytes.
+    bool exact = true;
+  };
   struct Operands {
     const char* call;
     StreamHandle stream;
-    std::vector<Buffer> buffers;
+    std::vector<Operand> buffers;
     /// Where the program made the call, if that was before this span, as within one of NCCL's groups.
     const Stack* stack = nullptr;
+    /// Whose default stream is meant, if not the current device's.
+    std::optional<int> device{};
   };
 
   /// Operands on several streams are those of one group.
