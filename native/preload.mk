@@ -16,7 +16,7 @@ LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 
 objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
 RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
-  libraries/* probes/* report/* mpi/exits)
+  libraries/* libraries/*/* probes/* report/* mpi/exits)
 # Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
 MPI := $(filter-out %/exits.o %/others.o,$(call objectsIn,mpi/*)) $(OUT)/runtime/mpi/others.o
 

@@ -4,13 +4,18 @@ add_subdirectory(device)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS common/*.cpp cuda/*.cpp engine/*.cpp host/*.cpp kernels/*.cpp
   libraries/*.cpp probes/*.cpp report/*.cpp)
-# These are for the library that ../preload.mk builds.
-list(FILTER runtime_sources EXCLUDE REGEX "/host/plain/|/libraries/torch.cpp$")
+# The first two are for the library that ../preload.mk builds.
+list(FILTER runtime_sources EXCLUDE REGEX "/host/plain/|/libraries/torch.cpp$|/libraries/vendors/")
 
 # Linked into the executable, beside ThreadSanitizer's runtime, and exported to shared libraries from there.
 add_library(CusanRuntime STATIC ${runtime_sources})
 target_include_directories(CusanRuntime SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
 target_compile_definitions(CusanRuntime PRIVATE CUSAN_LLVM_SYMBOLIZER="${CUSAN_LLVM_BIN}/llvm-symbolizer")
+
+# Linked beside it, unless the program links one of the libraries whose entry points it defines statically.
+file(GLOB vendor_sources CONFIGURE_DEPENDS libraries/vendors/*.cpp)
+add_library(CusanVendors STATIC ${vendor_sources})
+target_include_directories(CusanVendors SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
 
 # Linked into every executable and shared library that has device code.
 add_library(CusanCuda STATIC ../registration/registration.cpp)
@@ -30,4 +35,4 @@ add_subdirectory(mpi)
 
 configure_file(include/cusan.h "${CUSAN_STAGE}/include/cusan.h" COPYONLY)
 install(FILES include/cusan.h DESTINATION include)
-install(TARGETS CusanRuntime CusanCuda CusanFallbacks DESTINATION lib)
+install(TARGETS CusanRuntime CusanVendors CusanCuda CusanFallbacks DESTINATION lib)
