@@ -211,7 +211,7 @@ void finishRepeats(ucontext_t& context) {
   const uint64_t size = it.byteOrWord();
   const auto room = [&](greg_t at) { return (pageOf(at - 1).end - at) / size; };
   uint64_t count = std::min<uint64_t>(registers[REG_RCX], room(registers[REG_RDI]));
-  if (it.movesString()) count = std::min(count, room(registers[REG_RSI]));
+  if (it.movesString()) count = std::min<uint64_t>(count, room(registers[REG_RSI]));
   registers[REG_RCX] -= static_cast<greg_t>(count);
   for (; count > 0; --count) {
     const auto* from = reinterpret_cast<const uint8_t*>(it.movesString() ? registers[REG_RSI] : 0);
