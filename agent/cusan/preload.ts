@@ -20,6 +20,8 @@ const WITHOUT: Record<Library, string> = {
   mpi: "MPI's calls cannot be checked",
 };
 
+let hasWarned = false;
+
 export async function preparePreload(program: Program, scratch: string, interrupt?: AbortSignal): Promise<Preload> {
   const { command, cwd, environment } = program;
   const mpi = await findMpi(program);
@@ -38,7 +40,11 @@ export async function preparePreload(program: Program, scratch: string, interrup
   // A rebuilt program goes with the interceptor of the toolchain that built it.
   const rebuilt = await Promise.all(executablesIn(command, cwd).map(isInstrumented));
   const interceptor = runtime && mpi && !rebuilt.includes(true) ? await provide("mpi") : undefined;
-  if (lacks.runtime && !rebuilt.includes(true)) tell(lacks.runtime);
+  // Better said now than after a long run.
+  if (lacks.runtime && !rebuilt.includes(true) && !hasWarned) {
+    hasWarned = true;
+    tell(lacks.runtime);
+  }
 
   const env: Preload["env"] = observer === undefined ? {} : { CUSAN_OBSERVER: observer };
   if (!runtime) return { argv: [...command], env, lacks };

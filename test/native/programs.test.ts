@@ -1,6 +1,6 @@
 import { beforeAll } from "vitest";
 import { describeWith } from "../support/needs";
-import { standInEnv } from "./harness/stand-in";
+import { observingEnv, standInEnv } from "./harness/stand-in";
 import { programsFor } from "./harness/labels";
 import { runProgram, testPrograms } from "./harness/run";
 
@@ -18,3 +18,12 @@ function onStandIn(withMpi: boolean) {
 
 onStandIn(false);
 onStandIn(true);
+
+const unproved = programsFor("stand-in").filter((program) => program.unproved.length > 0);
+if (unproved.length > 0) {
+  describeWith(["clang", "CUDA"], "the labelled programs that formulas do not decide, with an observer", () => {
+    testPrograms(unproved, { rebuilt: true, observed: true }, async (program, variant) =>
+      runProgram(program, variant, await observingEnv()),
+    );
+  });
+}

@@ -6,6 +6,8 @@
 
 #include <string_view>
 
+#include "launch.h"
+
 struct CUctx_st {
   CUdevice device;
 };
@@ -19,6 +21,9 @@ struct Entry {
 CUresult drain();
 
 CUcontext currentContext();
+
+/// `handle` is a function or a kernel.
+StandInLaunch describeLaunch(void* handle, unsigned blocks, unsigned threads, void** arguments);
 
 template <typename Slot, typename Value>
 CUresult give(Slot* slot, Value value) {

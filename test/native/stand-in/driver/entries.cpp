@@ -35,6 +35,7 @@ CUresult lookUp(const std::string& name, void** function, int version, cuuint64_
 
 CUctx_st primaries[] = {{0}, {1}};
 thread_local CUcontext current = nullptr;
+thread_local CUcontext pushedAside = nullptr;
 
 CUresult deviceOf(CUdevice* device, CUcontext context) {
   if (context == nullptr) context = current;
@@ -59,6 +60,8 @@ DEFINE(cuDeviceGetCount, (int* count), give(count, static_cast<int>(std::size(pr
 DEFINE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), give(context, &primaries[device]))
 DEFINE(cuDevicePrimaryCtxReset_v2, (CUdevice), drain())
 DEFINE(cuCtxSetCurrent, (CUcontext context), give(&current, context))
+DEFINE(cuCtxPushCurrent_v2, (CUcontext context), give(&pushedAside, std::exchange(current, context)))
+DEFINE(cuCtxPopCurrent_v2, (CUcontext* context), give(context, std::exchange(current, pushedAside)))
 DEFINE(cuCtxGetCurrent, (CUcontext* context), give(context, current))
 DEFINE(cuCtxGetId, (CUcontext context, unsigned long long* id), give(id, (context ? context : current)->device + 1))
 DEFINE(cuCtxGetDevice, (CUdevice* device), deviceOf(device, nullptr))

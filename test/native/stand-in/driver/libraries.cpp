@@ -110,6 +110,16 @@ CUresult findKernel(CUkernel* kernel, CUlibrary library, const char* name) {
 
 }  // namespace
 
+StandInLaunch describeLaunch(void* handle, unsigned blocks, unsigned threads, void** arguments) {
+  const std::scoped_lock hold(handlesLock);
+  CUkernel kernel = isKernel.at(handle) ? static_cast<CUkernel>(handle) : static_cast<CUfunction>(handle)->kernel;
+  StandInLaunch launch{&kernel->function, nullptr, blocks, threads, {}};
+  for (size_t size = 0; findParameter(kernel, launch.arguments.size(), nullptr, &size) == CUDA_SUCCESS;) {
+    launch.arguments.emplace_back(static_cast<char*>(arguments[launch.arguments.size()]), size);
+  }
+  return launch;
+}
+
 #define OF_KERNEL(answer) ifIs(true, kernel, [&] { return answer; })
 #define OF_FUNCTION(answer) ifIs(false, function, [&] { return answer; })
 

@@ -8,14 +8,20 @@
 
 using Functions = std::vector<std::function<void()>>;
 
-/// A graph is its host functions.
-struct CUgraph_st {
+/// What the stand-in keeps of a graph.
+struct Contents {
   Functions functions;
+  std::vector<StandInLaunch> launches;
+
+  void add(const Contents& more) {
+    functions.insert(functions.end(), more.functions.begin(), more.functions.end());
+    launches.insert(launches.end(), more.launches.begin(), more.launches.end());
+  }
+};
+struct CUgraph_st : Contents {
   bool isBeingCaptured = false;
 };
-struct CUgraphExec_st {
-  Functions functions;
-};
+struct CUgraphExec_st : Contents {};
 struct CUgraphNode_st {};
 struct CUstream_st {
   unsigned flags = 0;
@@ -28,6 +34,7 @@ struct CUevent_st {
 
 /// Lets a program act between the end of a stream and the return of cuStreamDestroy.
 void (*standInAfterDestroy)() = nullptr;
+void (*standInRunKernel)(const StandInLaunch&) = nullptr;
 
 namespace {
 
@@ -59,10 +66,40 @@ CUresult destroyStream(CUstream stream) {
   return CUDA_SUCCESS;
 }
 
-CUresult queue(CUstream stream, const Functions& functions) {
+CUresult queue(CUstream stream, const Contents& work) {
   const std::scoped_lock hold(lock);
-  Functions& target = captureOf(stream) != nullptr ? stream->capture->functions : queued;
-  target.insert(target.end(), functions.begin(), functions.end());
+  if (CUgraph graph = captureOf(stream)) return graph->add(work), CUDA_SUCCESS;
+  queued.insert(queued.end(), work.functions.begin(), work.functions.end());
+  for (const StandInLaunch& launch : work.launches) {
+    if (standInRunKernel != nullptr) standInRunKernel(launch);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult launch(CUstream stream, CUfunction function, unsigned blocks, unsigned threads, void** arguments) {
+  return queue(stream, {{}, {describeLaunch(function, blocks, threads, arguments)}});
+}
+
+StandInLaunch launchOf(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  StandInLaunch launch = describeLaunch(kernel.func, kernel.gridDimX, kernel.blockDimX, kernel.kernelParams);
+  launch.node = node;
+  return launch;
+}
+
+CUresult addNode(CUgraphNode* node, CUgraph graph, const Contents& contents) {
+  graph->add(contents);
+  return give(node, new CUgraphNode_st);
+}
+
+CUresult addKernelNode(CUgraphNode* node, CUgraph graph, const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  *node = new CUgraphNode_st;
+  return graph->launches.push_back(launchOf(*node, kernel)), CUDA_SUCCESS;
+}
+
+CUresult changeKernelNode(CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
+  for (StandInLaunch& launch : executable->launches) {
+    if (launch.node == node) launch = launchOf(node, kernel);
+  }
   return CUDA_SUCCESS;
 }
 
@@ -77,11 +114,6 @@ CUresult query() {
 CUresult follow(CUstream stream, CUevent event) {
   if (event->capture != nullptr && event->capture->isBeingCaptured) stream->capture = event->capture;
   return CUDA_SUCCESS;
-}
-
-CUresult addHostNode(CUgraphNode* node, CUgraph graph, CUDA_HOST_NODE_PARAMS host) {
-  graph->functions.emplace_back([host] { host.fn(host.userData); });
-  return give(node, new CUgraphNode_st);
 }
 
 }  // namespace
@@ -114,10 +146,17 @@ DEFINE(cuEventQuery, (CUevent), query())
 DEFINE(cuEventElapsedTime_v2, (float*, CUevent, CUevent), query())
 DEFINE_TWINS(cuStreamQuery, _ptsz, (CUstream), query())
 
+#define SHAPE unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned, unsigned
+DEFINE_TWINS(cuLaunchKernel, _ptsz, (CUfunction function, SHAPE, CUstream stream, void** arguments, void**),
+             launch(stream, function, blocks, threads, arguments))
+DEFINE_TWINS(cuLaunchCooperativeKernel, _ptsz, (CUfunction function, SHAPE, CUstream stream, void** arguments),
+             launch(stream, function, blocks, threads, arguments))
+DEFINE_TWINS(cuLaunchKernelEx, _ptsz, (const CUlaunchConfig* config, CUfunction function, void** arguments, void**),
+             launch(config->hStream, function, config->gridDimX, config->blockDimX, arguments))
 DEFINE_TWINS(cuLaunchHostFunc, _ptsz, (CUstream stream, CUhostFn function, void* data),
-             queue(stream, {[=] { function(data); }}))
+             queue(stream, {{[=] { function(data); }}, {}}))
 DEFINE_TWINS(cuStreamAddCallback, _ptsz, (CUstream stream, CUstreamCallback callback, void* data, unsigned),
-             queue(stream, {[=] { callback(stream, CUDA_SUCCESS, data); }}))
+             queue(stream, {{[=] { callback(stream, CUDA_SUCCESS, data); }}, {}}))
 
 DEFINE_TWINS(cuStreamBeginCapture_v2, _ptsz, (CUstream stream, CUstreamCaptureMode),
              give(&stream->capture, new CUgraph_st{{}, true}))
@@ -127,12 +166,19 @@ DEFINE_TWINS(cuStreamIsCapturing, _ptsz, (CUstream stream, CUstreamCaptureStatus
              give(status, captureOf(stream) != nullptr ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE))
 DEFINE(cuGraphCreate, (CUgraph* graph, unsigned), give(graph, new CUgraph_st))
 DEFINE(cuGraphInstantiateWithFlags, (CUgraphExec* executable, CUgraph graph, unsigned long long),
-       give(executable, new CUgraphExec_st{graph->functions}))
-DEFINE_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec executable, CUstream stream), queue(stream, executable->functions))
+       give(executable, new CUgraphExec_st{*graph}))
+DEFINE_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec executable, CUstream stream), queue(stream, *executable))
 DEFINE(cuGraphAddHostNode, (CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, const CUDA_HOST_NODE_PARAMS* host),
-       addHostNode(node, graph, *host))
-DEFINE_NODE(cuGraphAddKernelNode_v2, size_t, const CUDA_KERNEL_NODE_PARAMS*)
+       addNode(node, graph, {{[host = *host] { host.fn(host.userData); }}, {}}))
+DEFINE(cuGraphAddKernelNode_v2,
+       (CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS* kernel),
+       addKernelNode(node, graph, *kernel))
+DEFINE(cuGraphExecKernelNodeSetParams_v2, (CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* kernel),
+       changeKernelNode(executable, node, *kernel))
+DEFINE(cuGraphExecUpdate_v2, (CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo*),
+       give(executable, CUgraphExec_st{*graph}))
 DEFINE_NODE(cuGraphAddMemsetNode, size_t, const CUDA_MEMSET_NODE_PARAMS*, CUcontext)
 DEFINE_NODE(cuGraphAddMemcpyNode, size_t, const CUDA_MEMCPY3D*, CUcontext)
-DEFINE_NODE(cuGraphAddChildGraphNode, size_t, CUgraph)
+DEFINE(cuGraphAddChildGraphNode, (CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, CUgraph child),
+       addNode(node, graph, *child))
 // clang-format on
