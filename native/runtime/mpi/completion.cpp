@@ -65,7 +65,7 @@ void finishIf(bool complete, Scope& scope, MPI_Request handle) {
 #define CUSAN_MPI_COMPLETION(name, parameters, arguments, count, completed)                            \
   CUSAN_MPI_FUNCTION MPI_##name parameters {                                                           \
     if (!Scope::wanted()) return PMPI_##name arguments;                                                \
-    Scope scope({"MPI_" #name, nullptr});                                                              \
+    Scope scope({"MPI_" #name});                                                              \
     const Given given(count, requests);                                                                \
     const int result = PMPI_##name arguments;                                                          \
     given.settle(scope, [&]([[maybe_unused]] int i) { return result != MPI_SUCCESS || (completed); }); \
@@ -99,7 +99,7 @@ CUSAN_MPI(Startall, (int count, MPI_Request* requests), (count, requests), start
 /// A program that frees an active request learns of its end from some later message, which cannot be followed.
 CUSAN_MPI_FUNCTION MPI_Request_free(MPI_Request* request) {
   if (!Scope::wanted()) return PMPI_Request_free(request);
-  Scope scope({"MPI_Request_free", nullptr});
+  Scope scope({"MPI_Request_free"});
   const Given given(1, request);
   const int result = PMPI_Request_free(request);
   if (given.settle(scope, [](int) { return false; })) {
