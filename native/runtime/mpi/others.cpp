@@ -38,7 +38,7 @@ struct Target {
 
 [[gnu::noinline]] int forward(CUSAN_WORDS, const Target& target) {
   if (!Scope::wanted()) return target.real(a, b, c, d, e, f, g, h, i, j, k, l, m);
-  Scope scope({target.name, nullptr});
+  Scope scope({target.name});
   const int result = target.real(a, b, c, d, e, f, g, h, i, j, k, l, m);
   if (!target.harmless) scope.notUnderstood("is not modelled: its buffers are unchecked.");
   return result;
