@@ -48,7 +48,7 @@ bool isPlumbing(const Frame& frame) {
   const std::string_view name = qualifiedName(frame.function);
   return startsWithAny(baseName(frame.module), {"libCusan", "libcuda.so", "libcudart"}) ||
          startsWithAny(name, {"cusan::", "_ZN5cusan", "__cusan", "libcudart_static_", "cudart::", "__cuda"}) ||
-         contains(frame.function, "__device_stub_") || contains(frame.file, "/native/runtime/") ||
+         contains(frame.function, "__device_stub_") ||
          (isCamel(name, "cu") && name == frame.function && frame.file.empty()) || !runtimeCallOf(frame).empty();
 }
 

@@ -1,15 +1,11 @@
 #include "engine.h"
 
-#include <deque>
+#include <filesystem>
+#include <fstream>
 #include <mutex>
-#include <utility>
 
 #include "runtime/common/process.h"
-#include "runtime/host/engine_view.h"
-#include "runtime/report/gaps.h"
-#include "runtime/report/races.h"
-#include "runtime/report/records.h"
-#include "runtime/report/symbolize.h"
+#include "runtime/engine/detector.h"
 
 using namespace cusan;
 
@@ -17,9 +13,32 @@ namespace {
 
 std::mutex detector;
 std::array<VectorClock, 4> clocks;
-Operations operations;
-Few<engine::Seen, 1024> seen;
-Words gap;
+
+std::optional<uint32_t> idOf(const Touch& touch) {
+  return const_cast<Operations&>(Detector::instance().operations()).idOf(touch.operation);
+}
+
+/// The process's records of one type, after the first `skipped`, which moves on.
+std::vector<std::string> newRecords(const std::string& type, size_t& skipped) {
+  static const auto path = std::filesystem::directory_iterator(std::getenv("CUSAN_RECORDS"))->path();
+  std::ifstream file(path);
+  file.seekg(static_cast<std::streamoff>(skipped));
+  std::vector<std::string> found;
+  for (std::string line; std::getline(file, line); skipped += line.size() + 1) {
+    if (line.starts_with(R"({"type":")" + type)) found.push_back(line);
+  }
+  return found;
+}
+
+/// The number that follows the last of `marks`, which are found one after the other.
+uint64_t numberAfter(const std::string& text, std::initializer_list<std::string_view> marks) {
+  size_t at = 0;
+  for (const std::string_view mark : marks) {
+    if ((at = text.find(mark, at)) == std::string::npos) return 0;
+    at += mark.size();
+  }
+  return std::strtoull(&text[at], nullptr, 0);
+}
 
 Touch touchOf(const Region& region, Direction direction, StreamName::Kind kind) {
   Touch touch{region, Space::Pinned, direction, {}};
@@ -31,32 +50,31 @@ Touch touchOf(const Region& region, Direction direction, StreamName::Kind kind) 
 
 }  // namespace
 
-bool cusan::active() { return true; }
-const Operation& cusan::operationWithId(uint32_t id) { return operations[id]; }
-std::optional<Allocation> cusan::allocationAt(uintptr_t) { return std::nullopt; }
-void cusan::writeNote(std::string_view) {}
-void cusan::writeGap(Gap, std::string_view message) { gap = Words() << message; }
-
-void cusan::reportRace(const Race& race) {
-  const RaceSide& host = race.current;
-  ShownFrames frames;
-  ReportStack stack;
-  stack.captured = host.stack;
-  showFrames(stack, frames);
-  const auto* own = std::ranges::find_if(frames, [](const Frame& it) { return it.file.ends_with("guards_test.cpp"); });
-  seen.add() = {host.direction, host.range.within(race.previous.range), host.hostFunction, host.thread,
-                own == frames.end() ? 0 : own->line};
-}
-
 std::vector<engine::Seen> engine::races() {
-  std::vector<Seen> all(seen.begin(), seen.end());
-  seen.clear();
+  static size_t skipped = 0;
+  std::vector<Seen> all;
+  for (const std::string& report : newRecords("report", skipped)) {
+    const std::string host = report.substr(0, report.find('}'));
+    const auto has = [&](const char* text) { return host.find(text) != std::string::npos; };
+    const uintptr_t start = numberAfter(report, {R"("overlap":{"address":")"});
+    all.push_back({has(R"("direction":"read")") ? Direction::Read : Direction::Write,
+                   {start, start + numberAfter(report, {R"("overlap")", R"("size":)"})},
+                   has(R"("stream")"),
+                   static_cast<int>(numberAfter(host, {"thread T"})),
+                   static_cast<uint32_t>(numberAfter(report, {R"(guards_test.cpp","line":)"}))});
+  }
   return all;
 }
 
-std::string engine::gaps() { return std::string(std::exchange(gap, {})); }
+std::string engine::gaps() {
+  static size_t skipped = 0;
+  std::string all;
+  for (const std::string& gap : newRecords("gap", skipped)) all += gap;
+  return all;
+}
 
 void engine::allocate(void* start, size_t size, bool registered, Space space) {
+  startProcess();
   Allocation allocation{Range::of(start, size), space};
   allocation.registered = registered;
   Watcher::instance().allocated(allocation);
@@ -71,13 +89,13 @@ void engine::queue(const Region& region, Direction direction, Lane lane, StreamN
   const std::scoped_lock hold(detector);
   const Touch touch = touchOf(region, direction, kind);
   const Moment moment = clocks[lane].advance(lane);
-  Watcher::instance().markOnLane(moment, clocks[lane], touch, *operations.idOf(touch.operation));
+  Watcher::instance().markOnLane(moment, clocks[lane], touch, *idOf(touch));
 }
 
 void engine::queue(HostFunction& function, Lane lane) {
   const Touch touch = touchOf({}, Direction::Read, StreamName::Kind::Created);
   const Moment moment = clocks[lane].advance(lane);
-  Watcher::instance().expect(function, moment, clocks[lane], operations.idOf(touch.operation));
+  Watcher::instance().expect(function, moment, clocks[lane], idOf(touch));
 }
 
 void engine::wait(Lane lane) {
@@ -90,5 +108,5 @@ void engine::wait(Lane lane) {
 void engine::accessInCall(const Region& region, Direction direction) {
   const Unwatched call;
   const Touch touch = touchOf(region, direction, StreamName::Kind::None);
-  Watcher::instance().markOnHost(touch, *operations.idOf(touch.operation));
+  Watcher::instance().markOnHost(touch, *idOf(touch));
 }

@@ -1,4 +1,4 @@
-// Takes the engine's place before a watcher: streams with nothing between them, and reports that are only counted.
+// Takes the engine's place before a watcher: streams with nothing between them. Reads back the records.
 #pragma once
 
 #include <string>

@@ -12,12 +12,9 @@
 #include <string>
 #include <thread>
 
-#include "runtime/report/records.h"
 #include "runtime/report/symbolize.h"
 
 namespace cusan {
-
-void writeNote(std::string_view text) { std::printf("note: %s\n", std::string(text).c_str()); }
 
 void print(const Stack* stack) {
   ShownFrames shown;
