@@ -45,7 +45,7 @@ void printStack(const ReportStack& stack, std::span<const Frame> frames) {
     printPlace(raw, frame);
     if (hasPc(frame)) raw << " (" << frame.module.substr(frame.module.rfind('/') + 1) << "+" << Hex{frame.pc} << ")";
     raw << "\n";
-    if (!summary.empty() || frame.line == 0 || isInstalled(frame)) continue;
+    if (!summary.empty() || frame.line == 0 || isInstalled(frame) || isLibraryModule(frame.module)) continue;
     printPlace(summary << " ", frame);
     summary << " in " << orNull(frame.function);
   }
