@@ -17,6 +17,7 @@ LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
 RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
   libraries/* libraries/*/* probes/* report/* mpi/exits)
+OBSERVER := $(call objectsIn,observer/*)
 # Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
 MPI := $(filter-out %/exits.o %/others.o,$(call objectsIn,mpi/*)) $(OUT)/runtime/mpi/others.o
 
@@ -30,13 +31,15 @@ mpi: $(OUT)/libCusanMPIInterceptor.so
 $(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(RUNTIME) -ldl -pthread -o $@
 
-$(RUNTIME): $(OUT)/%.o: $(HERE)/%.cpp
+$(RUNTIME) $(OBSERVER): $(OUT)/%.o: $(HERE)/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
 
-$(OUT)/libCusanObserver.so: $(HERE)/runtime/observer/observer.cpp $(OUT)/patches.fatbin $(OUT)/harvest.fatbin
-	$(CXX) $(FLAGS) $(CXXFLAGS) $(LINK) -fvisibility=hidden -isystem $(SANITIZER_HOME)/include -Wa,-I$(OUT) $< \
-	  -L$(SANITIZER_HOME) -lsanitizer-public -Wl,-rpath,$(SANITIZER_HOME) -o $@
+$(OUT)/libCusanObserver.so: $(OBSERVER)
+	$(CXX) $(LINK) $^ -L$(SANITIZER_HOME) -lsanitizer-public -Wl,-rpath,$(SANITIZER_HOME) -o $@
+
+$(OBSERVER): FLAGS += -fvisibility=hidden -isystem $(SANITIZER_HOME)/include -Wa,-I$(OUT)
+$(OUT)/runtime/observer/observer.o: $(OUT)/patches.fatbin $(OUT)/harvest.fatbin
 
 $(OUT)/patches.fatbin: NVCCFLAGS := --compile-as-tools-patch -I$(SANITIZER_HOME)/include
 $(OUT)/%.fatbin: $(HERE)/runtime/observer/%.cu $(HERE)/runtime/observer/table.h
@@ -58,4 +61,4 @@ $(OUT)/mpi_functions.inc:
 	tr '\n' ' ' <$@.h | grep -oE '\bint +PMPI_\w+' | grep -vE '_(Abort|c2f)$$' | \
 	  sed -E 's/.*PMPI_(.*)/CUSAN_FORWARD(\1)/' | sort -u >$@
 
--include $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OUT)/libCusanObserver.d
+-include $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d)

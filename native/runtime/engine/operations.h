@@ -10,6 +10,8 @@
 
 namespace cusan {
 
+struct Frame;
+
 struct StreamName {
   enum class Kind : uint8_t { None, Default, PerThread, Created, Request };
   Kind kind = Kind::None;
@@ -52,6 +54,8 @@ struct Operation {
   Basis basis = Basis::Exact;
   /// Set if its bytes come from watching.
   Lookout* lookout = nullptr;
+  /// One of the kernel's lines that make the access, if that is known.
+  const Frame* line = nullptr;
   /// Its call tends to wait for it, but need not.
   bool oftenWaits = false;
   /// The `__device__` variable that a kernel uses by name.

@@ -45,13 +45,13 @@ Loaded Code::loaded() const {
   return callDriver(CUSAN_DRIVER(cuFuncGetModule), &found.module, found.function) == 0 ? found : Loaded{};
 }
 
-Range Code::variable(const char* mangledName) const {
+Range Code::variable(const char* symbol) const {
   uintptr_t start = 0;
   size_t size = 0;
   if (isKernel && owner != nullptr) {
-    callDriver(CUSAN_DRIVER(cuLibraryGetGlobal), &start, &size, owner, mangledName);
+    callDriver(CUSAN_DRIVER(cuLibraryGetGlobal), &start, &size, owner, symbol);
   } else {
-    callDriver(CUSAN_DRIVER(cuModuleGetGlobal_v2), &start, &size, loaded().module, mangledName);
+    callDriver(CUSAN_DRIVER(cuModuleGetGlobal_v2), &start, &size, loaded().module, symbol);
   }
   return {start, start + size};
 }
@@ -133,7 +133,7 @@ Code* Codes::find(void* handle) {
   if (!entry) entry = inquire(handle);
   if (!entry) return nullptr;
   const bool isKernel = entry->kind == Kind::Kernel;
-  auto code = std::make_unique<Code>(Code{shortName(entry->mangledName), handle, isKernel, entry->owner});
+  auto code = std::make_unique<Code>(Code{shortName(entry->mangledName), entry->mangledName, handle, isKernel, entry->owner});
   code->parameters = parametersOf(handle, isKernel);
   hold.lock();
   const auto image = images_.find(entry->owner);

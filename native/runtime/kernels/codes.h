@@ -22,6 +22,7 @@ struct Loaded {
 struct Code {
   /// Without template and call arguments.
   std::string name;
+  std::string mangledName;
   /// A CUkernel, which stands for a function in each context, or a CUfunction.
   void* handle = nullptr;
   bool isKernel = false;
@@ -39,7 +40,7 @@ struct Code {
   /// In the current context, which loads it if need be. Empty if it cannot.
   [[nodiscard]] Loaded loaded() const;
   /// The current device's, by mangled name. Empty if there is none.
-  [[nodiscard]] Range variable(const char* mangledName) const;
+  [[nodiscard]] Range variable(const char* symbol) const;
   /// Lays out the arguments that a launch names, one by one or as a buffer in `extra`.
   [[nodiscard]] std::optional<std::vector<uint64_t>> pack(void* const* arguments, void* const* extra) const;
 };

@@ -62,7 +62,8 @@ class Targets final : public Aim {
   }
 };
 
-std::vector<Sighting> sightingsIn(const Harvest& harvest, size_t tags) {
+std::vector<Sighting> sightingsIn(const Harvest& harvest, std::span<const Target> targets) {
+  const size_t tags = targets.size();
   const std::span runs(harvest.runs, harvest.count);
   size_t total = 0;
   for (const observer::Runs& it : runs) total += it.count;
@@ -70,12 +71,14 @@ std::vector<Sighting> sightingsIn(const Harvest& harvest, size_t tags) {
   for (const observer::Runs& it : runs) {
     auto& bytes = sightings[it.tag].bytes;
     const auto direction = static_cast<Direction>(it.use);
+    const Target& target = targets[it.tag];
+    const Frame* line = Patching::instance().observer()->lineAt(target.loaded.module, target.plan->launch->code->mangledName.c_str(), it.pc);
     const auto row = [&](uint64_t index) { return it.begin + (index * it.stride); };
     if (total > kMostRuns && it.count > 1) {
-      bytes.push_back({{it.begin, row(it.count - 1) + it.size}, direction, false});
+      bytes.push_back({{it.begin, row(it.count - 1) + it.size}, direction, false, line});
       continue;
     }
-    for (uint64_t index = 0; index < it.count; ++index) bytes.push_back({{row(index), row(index) + it.size}, direction, it.exact});
+    for (uint64_t index = 0; index < it.count; ++index) bytes.push_back({{row(index), row(index) + it.size}, direction, it.exact, line});
   }
   for (size_t tag = 0; tag < tags; ++tag) {
     if (harvest.flags[tag][observer::kUsedCopyBarrier] != 0) sightings[tag].hidden = Sighting::Hidden::BehindIdlePointers;
@@ -108,7 +111,7 @@ bool launchWatching(Call& call, Targets& targets, StreamHandle stream, const For
   if (!launched) return false;
   const auto tags = static_cast<uint32_t>(std::min<size_t>(targets.all.size(), observer::kTags));
   const Harvest* harvest = observer.harvest(reinterpret_cast<void*>(stream), tags, kSeconds);
-  auto sightings = harvest != nullptr ? sightingsIn(*harvest, tags) : std::vector<Sighting>();
+  auto sightings = harvest != nullptr ? sightingsIn(*harvest, std::span(targets.all).first(tags)) : std::vector<Sighting>();
   for (size_t tag = 0; tag < tags; ++tag) {
     const Target& target = targets.all[tag];
     Plan& plan = *target.plan;

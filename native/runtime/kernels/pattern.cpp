@@ -57,7 +57,9 @@ class Pattern::Builder {
       uintptr_t end = std::min(seen.range.end, allocations_.boundaryAfter(at));
       uint32_t anchor = kNoAnchor;
       if (holder != nullptr) anchor = anchorFor(*holder, at, end);
-      rows_[{anchor, anchor == kNoAnchor ? holder : nullptr, seen.direction, seen.exact}].push_back({at, end});
+      const Group group{anchor, anchor == kNoAnchor ? holder : nullptr, seen.direction, seen.exact};
+      rows_[group].push_back({at, end});
+      lines_.try_emplace(group, seen.line);
       at = end;
     }
   }
@@ -71,7 +73,7 @@ class Pattern::Builder {
       const size_t step = rows.size() <= kFewRows ? 1 : rows.size();
       for (size_t first = 0; first < rows.size(); first += step) {
         const Region region = Region::of(std::span(rows).subspan(first, step));
-        made_.pieces_.push_back({anchor, direction, region.shifted(-origin), exact});
+        made_.pieces_.push_back({anchor, direction, region.shifted(-origin), exact, false, lines_[group]});
       }
     }
     for (uint32_t word = 0; word < pointers_.words.size(); ++word) {
@@ -85,6 +87,8 @@ class Pattern::Builder {
   }
 
  private:
+  using Group = std::tuple<uint32_t, const Allocation*, Direction, bool>;
+
   /// The nearest pointer below `at`. Brings `end` down to the next.
   uint32_t anchorFor(const Allocation& holder, uintptr_t at, uintptr_t& end) {
     const auto [known, added] = anchors_.try_emplace(&holder);
@@ -127,7 +131,8 @@ class Pattern::Builder {
   std::vector<uint32_t>& idle_;
   /// For each allocation that was touched.
   std::map<const Allocation*, std::vector<uint32_t>> anchors_;
-  std::map<std::tuple<uint32_t, const Allocation*, Direction, bool>, std::vector<Range>> rows_;
+  std::map<Group, std::vector<Range>> rows_;
+  std::map<Group, const Frame*> lines_;
   Pattern made_;
 };
 
@@ -165,6 +170,7 @@ std::vector<Touch> Pattern::over(const Pointers& pointers, const Allocations& al
     if (anchored && !piece.whole) touch.region = piece.region.shifted(pointers.words[piece.anchor]);
     if (anchored) touch.operation.argument = argumentAt(parameters, piece.anchor);
     if (!anchored && holder != nullptr) touch.operation.variable = holder->variable;
+    touch.operation.line = piece.line;
     if (!piece.exact) touch.operation.basis = Basis::Bounded;
   }
   return touches;

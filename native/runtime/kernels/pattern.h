@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "runtime/kernels/launch.h"
@@ -14,6 +15,7 @@ struct Seen {
   Direction direction;
   /// Otherwise it touched only some of them.
   bool exact = true;
+  const Frame* line = nullptr;
 };
 
 struct Sighting {
@@ -43,8 +45,13 @@ class Pattern {
     bool exact = true;
     /// In place of the region: all of the anchor's allocation.
     bool whole = false;
+    const Frame* line = nullptr;
 
-    bool operator==(const Piece&) const = default;
+    /// Which of its lines was noted is chance.
+    bool operator==(const Piece& other) const {
+      return std::tie(anchor, direction, region, exact, whole) ==
+             std::tie(other.anchor, other.direction, other.region, other.exact, other.whole);
+    }
   };
 
   /// `idle` counts, for each word, the launches in which it led to nothing that was touched. Structs hold stale

@@ -8,10 +8,10 @@ using namespace cusan::observer;
 /// Turns one slot's bits, in rising order, into few `Runs`.
 class Writer {
  public:
-  __device__ Writer(unsigned long long key, Harvest& harvest, Tally& tally)
+  __device__ Writer(unsigned long long key, uint64_t pc, Harvest& harvest, Tally& tally)
       : shift_(2 * (key & 1)),
         chunk_((key >> 19) << (kChunkBits + shift_)),
-        held_{0, 0, 0, 0, static_cast<uint16_t>(key >> 3), static_cast<uint8_t>((key >> 1) & 3), true},
+        held_{0, pc, 0, 0, 0, static_cast<uint16_t>(key >> 3), static_cast<uint8_t>((key >> 1) & 3), true},
         harvest_(harvest),
         tally_(tally) {}
 
@@ -95,7 +95,7 @@ extern "C" __global__ void cusanHarvest(Table* table, Harvest* harvest, Tally* t
   static_assert(kSlots == kTags);
   const uint32_t slot = (blockIdx.x * kHarvestThreads) + threadIdx.x;
   const unsigned long long key = table->keys[slot];
-  if (key != 0 && static_cast<uint16_t>(key >> 3) - firstTag < tags) emptySlot(*table, slot, {key, *harvest, *tally});
+  if (key != 0 && static_cast<uint16_t>(key >> 3) - firstTag < tags) emptySlot(*table, slot, {key, table->pcs[slot], *harvest, *tally});
   for (uint32_t flag = 0; flag < kFlags && slot - firstTag < tags; ++flag) {
     harvest->flags[slot][flag] = table->flags[slot][flag];
     table->flags[slot][flag] = 0;

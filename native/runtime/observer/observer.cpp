@@ -12,6 +12,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/common/lock.h"
+#include "runtime/observer/lines.h"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): the assembler fills them from the files that the build has made.
 extern "C" [[gnu::visibility("hidden")]] const char cusanPatchesImage[];
@@ -119,7 +120,7 @@ class Sanitizing final : public Observer {
     if (result != SANITIZER_SUCCESS) return describe("the Sanitizer API did not start", result);
     sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
     sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
-    for (const auto id : {SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+    for (const auto id : {SANITIZER_CBID_RESOURCE_MODULE_LOADED, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
       sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_RESOURCE, id);
     }
     return nullptr;
@@ -194,7 +195,29 @@ class Sanitizing final : public Observer {
     return equipment.harvest;
   }
 
+  const Frame* lineAt(void* module, const char* mangledName, uint64_t pc) override {
+    std::unique_lock hold(lock_);
+    const auto source = sources_.find(module);
+    if (source == sources_.end()) return nullptr;
+    auto& [lines, frames] = source->second;
+    const auto [frame, added] = frames.try_emplace(pc);
+    hold.unlock();
+    uint64_t start = 0;
+    uint64_t size = 0;
+    if (added && sanitizerGetFunctionPcAndSize(CUmodule(module), mangledName, &start, &size) == SANITIZER_SUCCESS &&
+        pc - start < size) {
+      const auto [file, line] = lines.at(mangledName, pc - start);
+      if (line != 0) frame->second = new Frame{.function = {}, .file = *new std::string(file), .line = line, .module = {}};
+    }
+    return frame->second;
+  }
+
  private:
+  struct Source {
+    Lines lines;
+    std::map<uint64_t, const Frame*> frames{};
+  };
+
   static constexpr const char* kUnpatchable = "the Sanitizer API cannot patch its module";
 
   static CUcontext currentContext() {
@@ -211,8 +234,22 @@ class Sanitizing final : public Observer {
   void forget(void* module, CUcontext context) {
     const std::scoped_lock hold(lock_);
     std::erase_if(patched_, [&](const auto& entry) { return entry.first == module || entry.second == context; });
-    equipment_.erase(context);
     any_ = !patched_.empty();
+  }
+
+  void endContext(CUcontext context) {
+    forget(nullptr, context);
+    const std::scoped_lock hold(lock_);
+    equipment_.erase(context);
+  }
+
+  /// The cubin is there only while the module is being loaded.
+  void changeModule(const Sanitizer_ResourceModuleData& data, bool loaded) {
+    forget(data.module, nullptr);
+    Lines lines(loaded && data.pCubin != nullptr ? std::string_view(data.pCubin, data.cubinSize) : "");
+    const std::scoped_lock hold(lock_);
+    sources_.erase(data.module);
+    if (!lines.empty()) sources_.emplace(data.module, Source{std::move(lines)});
   }
 
   /// A graph's node keeps its data from launch to launch, so it is always told.
@@ -231,10 +268,11 @@ class Sanitizing final : public Observer {
     } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS) {
       const auto& node = *static_cast<const Sanitizer_GraphNodeLaunchData*>(details);
       if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && self.patchedAny()) self.tell(node.launchData, node.node);
-    } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
-      self.forget(static_cast<const Sanitizer_ResourceModuleData*>(details)->module, nullptr);
+    } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+      self.endContext(static_cast<const Sanitizer_ResourceContextData*>(details)->context);
     } else {
-      self.forget(nullptr, static_cast<const Sanitizer_ResourceContextData*>(details)->context);
+      self.changeModule(*static_cast<const Sanitizer_ResourceModuleData*>(details),
+                        id == SANITIZER_CBID_RESOURCE_MODULE_LOADED);
     }
   }
 
@@ -243,6 +281,8 @@ class Sanitizing final : public Observer {
   std::map<void*, CUcontext> patched_;
   std::atomic<bool> any_ = false;
   std::map<CUcontext, Equipment> equipment_;
+  /// For the modules that have lines.
+  std::map<void*, Source> sources_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/observer/table.h"
+#include "runtime/report/report.h"
 
 namespace cusan::observer {
 
@@ -42,6 +43,8 @@ class Observer {
   /// Waits for the stream's work, and gives what it noted under the first `tags` tags. Null if that fails, or takes
   /// longer than `seconds`. Valid until the next call.
   virtual const Harvest* harvest(void* stream, uint32_t tags, uint32_t seconds) = 0;
+  /// Where an instruction of a kernel stands in the source, or null. It lasts as long as the process.
+  virtual const Frame* lineAt(void* module, const char* mangledName, uint64_t pc) = 0;
 
  protected:
   ~Observer() = default;

@@ -10,17 +10,18 @@ using namespace cusan::observer;
 /// Past this many occupied slots in a row, the table counts as full.
 constexpr uint32_t kLongestProbe = 256;
 
-__device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long key) {
+__device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long key, uint64_t pc) {
   auto slot = static_cast<uint32_t>((key * 0x9E3779B97F4A7C15ULL) >> (64 - kSlotBits));
   for (uint32_t probe = 0; probe < kLongestProbe; ++probe, slot = (slot + 1) % kSlots) {
     unsigned long long found = table.keys[slot];
     if (found == 0) found = atomicCAS(&table.keys[slot], 0, key);
+    if (found == 0) table.pcs[slot] = pc;
     if (found == 0 || found == key) return table.bits[slot];
   }
   return nullptr;
 }
 
-__device__ __forceinline__ SanitizerPatchResult note(void* row, uint64_t address, uint32_t size, Use use) {
+__device__ __forceinline__ SanitizerPatchResult note(void* row, uint64_t pc, uint64_t address, uint32_t size, Use use) {
   if (row == nullptr) return SANITIZER_PATCH_SUCCESS;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(row) % kTableAlignment;
   Table& table = *reinterpret_cast<Table*>(static_cast<char*>(row) - offset);
@@ -31,7 +32,7 @@ __device__ __forceinline__ SanitizerPatchResult note(void* row, uint64_t address
     const uint32_t first = bit % 32;
     const auto count = static_cast<uint32_t>(end - bit < 32 - first ? end - bit : 32 - first);
     const uint32_t mask = (0xFFFFFFFFU >> (32 - count)) << first;
-    uint32_t* bitmap = bitmapFor(table, (bit >> kChunkBits) << 19 | kind);
+    uint32_t* bitmap = bitmapFor(table, (bit >> kChunkBits) << 19 | kind, pc);
     if (bitmap == nullptr) {
       static_cast<uint8_t*>(row)[kOverflowed] = 1;
       break;
@@ -49,29 +50,29 @@ constexpr uint32_t kBulkBlock = 16;
 
 #define CUSAN_PATCH extern "C" __device__ __noinline__ SanitizerPatchResult
 
-CUSAN_PATCH cusanAccess(void* row, uint64_t, void* address, uint32_t size, uint32_t flags, const void*) {
+CUSAN_PATCH cusanAccess(void* row, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void*) {
   if ((flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0) return SANITIZER_PATCH_SUCCESS;
   const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   const Use written = reads ? kAtomic : kWrite;
-  return note(row, reinterpret_cast<uint64_t>(address), size, writes ? written : kRead);
+  return note(row, pc, reinterpret_cast<uint64_t>(address), size, writes ? written : kRead);
 }
 
 /// A cp.async that only fills with zeros has no source.
-CUSAN_PATCH cusanAsyncCopy(void* row, uint64_t, void* from, uint32_t, uint32_t size) {
-  return from == nullptr ? SANITIZER_PATCH_SUCCESS : note(row, reinterpret_cast<uint64_t>(from), size, kRead);
+CUSAN_PATCH cusanAsyncCopy(void* row, uint64_t pc, void* from, uint32_t, uint32_t size) {
+  return from == nullptr ? SANITIZER_PATCH_SUCCESS : note(row, pc, reinterpret_cast<uint64_t>(from), size, kRead);
 }
 
-CUSAN_PATCH cusanBulkLoad(void* row, uint64_t, uint64_t from, uint32_t, uint32_t, uint32_t blocksAndMask, uint32_t) {
-  return note(row, from, (blocksAndMask & 0xFFFF) * kBulkBlock, kRead);
+CUSAN_PATCH cusanBulkLoad(void* row, uint64_t pc, uint64_t from, uint32_t, uint32_t, uint32_t blocksAndMask, uint32_t) {
+  return note(row, pc, from, (blocksAndMask & 0xFFFF) * kBulkBlock, kRead);
 }
 
-CUSAN_PATCH cusanBulkStore(void* row, uint64_t, uint64_t to, uint32_t, uint32_t blocks) {
-  return note(row, to, blocks * kBulkBlock, kWrite);
+CUSAN_PATCH cusanBulkStore(void* row, uint64_t pc, uint64_t to, uint32_t, uint32_t blocks) {
+  return note(row, pc, to, blocks * kBulkBlock, kWrite);
 }
 
-CUSAN_PATCH cusanBulkReduction(void* row, uint64_t, uint64_t to, uint32_t, uint32_t blocks) {
-  return note(row, to, blocks * kBulkBlock, kAtomic);
+CUSAN_PATCH cusanBulkReduction(void* row, uint64_t pc, uint64_t to, uint32_t, uint32_t blocks) {
+  return note(row, pc, to, blocks * kBulkBlock, kAtomic);
 }
 
 CUSAN_PATCH cusanCopyBarrier(void* row, uint64_t, void*, uint32_t, uint32_t) {

@@ -31,6 +31,8 @@ struct Table {
   uint8_t flags[kTags][kFlags];
   /// Zero for a free slot. From the lowest bit: the grain, two for the use, sixteen for the tag, then the chunk.
   unsigned long long keys[kSlots];
+  /// The instruction that took each slot.
+  uint64_t pcs[kSlots];
   uint32_t bits[kSlots][kWords];
 };
 
@@ -40,6 +42,8 @@ inline constexpr uintptr_t kTableAlignment = sizeof(Table::flags);
 /// `count` runs of `size` bytes, `stride` apart.
 struct Runs {
   uint64_t begin;
+  /// One of the instructions that touched them, or bytes near them.
+  uint64_t pc;
   uint32_t size;
   uint32_t stride;
   uint16_t count;

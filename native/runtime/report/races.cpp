@@ -32,6 +32,17 @@ Words describe(const Operation& operation) {
   return words;
 }
 
+/// As context, since only a launch that was watched has it: a finding is the same with it and without.
+void addKernelLine(Report& report, const RaceSide& side, Frame& frame, std::string_view label) {
+  if (side.operation == nullptr || side.operation->line == nullptr) return;
+  frame = *side.operation->line;
+  frame.function = side.operation->name;
+  ReportStack& stack = report.stacks.add();
+  stack.role = "context";
+  stack.label << label;
+  stack.frames = {&frame, 1};
+}
+
 /// For a gap, which has no stacks.
 Words describeBriefly(const RaceSide& side) {
   if (side.operation == nullptr || side.hostFunction) return Words() << "host code";
@@ -96,6 +107,9 @@ void reportRace(const Race& race) {
   advise(report, race);
   report.overlap = race.current.range.within(race.previous.range);
   if (race.allocation) addAllocation(report, *race.allocation);
+  std::array<Frame, 2> lines;
+  addKernelLine(report, race.current, lines[0], "Line of the kernel that makes the access");
+  addKernelLine(report, race.previous, lines[1], "Line of the kernel that made the previous access");
   publish(report);
 }
 
