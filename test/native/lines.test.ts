@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { describeWith } from "../support/needs";
 import { buildPlain } from "./harness/build";
+import { toolkit } from "./harness/cache";
 import { scratchFolder } from "./harness/run";
 
 const SOURCE = `extern "C" __global__ void first(int* out) {
