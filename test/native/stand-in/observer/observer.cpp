@@ -27,7 +27,7 @@ struct Thread {
 
   template <typename T>
   T* note(T* at, Use use) const {
-    noted.runs[noted.count++] = {reinterpret_cast<uint64_t>(at), sizeof(T), 0,   1,
+    noted.runs[noted.count++] = {reinterpret_cast<uint64_t>(at), 0, sizeof(T), 0,   1,
                                  static_cast<uint16_t>(tag),     use,       true};
     return at;
   }
@@ -86,6 +86,7 @@ class StandInObserver final : public Observer {
   }
 
   const Harvest* harvest(void*, uint32_t, uint32_t) override { return &noted; }
+  const cusan::Frame* lineAt(void*, const char*, uint64_t) override { return nullptr; }
 
  private:
   void run(const StandInLaunch& launch) {
