@@ -22,7 +22,10 @@ struct CUgraph_st : Contents {
   bool isBeingCaptured = false;
 };
 struct CUgraphExec_st : Contents {};
-struct CUgraphNode_st {};
+struct CUgraphNode_st {
+  StandInLaunch kernel{};
+  std::vector<void*> arguments{};
+};
 struct CUstream_st {
   unsigned flags = 0;
   CUcontext context = nullptr;
@@ -76,14 +79,20 @@ CUresult queue(CUstream stream, const Contents& work) {
   return CUDA_SUCCESS;
 }
 
+StandInLaunch inNode(CUgraphNode node, StandInLaunch launch) {
+  launch.node = node;
+  *node = {launch};
+  for (std::string& argument : node->kernel.arguments) node->arguments.push_back(argument.data());
+  return launch;
+}
+
 CUresult launch(CUstream stream, CUfunction function, unsigned blocks, unsigned threads, void** arguments) {
-  return queue(stream, {{}, {describeLaunch(function, blocks, threads, arguments)}});
+  const StandInLaunch launch = describeLaunch(function, blocks, threads, arguments);
+  return queue(stream, {{}, {captureOf(stream) != nullptr ? inNode(new CUgraphNode_st, launch) : launch}});
 }
 
 StandInLaunch launchOf(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
-  StandInLaunch launch = describeLaunch(kernel.func, kernel.gridDimX, kernel.blockDimX, kernel.kernelParams);
-  launch.node = node;
-  return launch;
+  return inNode(node, describeLaunch(kernel.func, kernel.gridDimX, kernel.blockDimX, kernel.kernelParams));
 }
 
 CUresult addNode(CUgraphNode* node, CUgraph graph, const Contents& contents) {
@@ -175,6 +184,9 @@ DEFINE(cuGraphAddKernelNode_v2,
        addKernelNode(node, graph, *kernel))
 DEFINE(cuGraphExecKernelNodeSetParams_v2, (CUgraphExec executable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* kernel),
        changeKernelNode(executable, node, *kernel))
+DEFINE(cuGraphKernelNodeGetParams_v2, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* kernel),
+       give(kernel, CUDA_KERNEL_NODE_PARAMS{node->kernel.function, node->kernel.blocks, 1, 1, node->kernel.threads, 1, 1, 0,
+                                            node->arguments.data(), nullptr, nullptr, nullptr}))
 DEFINE(cuGraphExecUpdate_v2, (CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo*),
        give(executable, CUgraphExec_st{*graph}))
 DEFINE_NODE(cuGraphAddMemsetNode, size_t, const CUDA_MEMSET_NODE_PARAMS*, CUcontext)
