@@ -36,7 +36,7 @@ $(RUNTIME) $(OBSERVER): $(OUT)/%.o: $(HERE)/%.cpp
 	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
 
 $(OUT)/libCusanObserver.so: $(OBSERVER)
-	$(CXX) $(LINK) $^ -L$(SANITIZER_HOME) -lsanitizer-public -Wl,-rpath,$(SANITIZER_HOME) -o $@
+	$(CXX) $(LINK) $^ -L$(SANITIZER_HOME) -lsanitizer-public -Wl,-rpath,'$$ORIGIN:$(SANITIZER_HOME)' -o $@
 
 $(OBSERVER): FLAGS += -fvisibility=hidden -isystem $(SANITIZER_HOME)/include -Wa,-I$(OUT)
 $(OUT)/runtime/observer/observer.o: $(OUT)/patches.fatbin $(OUT)/harvest.fatbin

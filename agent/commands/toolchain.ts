@@ -55,7 +55,9 @@ export async function toolchainLibraries({ out }: { out?: string }): Promise<num
     console.log(file);
     if (out === undefined) continue;
     await mkdir(out, { recursive: true });
-    await copyFile(file, join(out, basename(file)));
+    // The node that they go to may have no toolkit.
+    const needed = library === "observer" && tools.sanitizer ? [join(tools.sanitizer, "libsanitizer-public.so")] : [];
+    for (const path of [file, ...needed]) await copyFile(path, join(out, basename(path)));
   }
   return EXIT.ok;
 }

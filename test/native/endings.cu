@@ -1,4 +1,5 @@
 // Ends, or misbehaves, in the way that its argument names.
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,9 +24,28 @@ static void raceBetweenThreads() {
   other.join();
 }
 
-/// The pass has left no note of this one, as of a kernel that nvcc compiled.
+template <typename... Arguments>
+static void driver(const char* name, Arguments... arguments) {
+  auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+  if (function(arguments...) != 0) std::exit(1);
+}
+
+static void callUnmodelled() { driver("cuMemDiscardBatchAsync", nullptr, nullptr, size_t{0}, 0ULL, newStream()); }
+
+/// The pass has left no note of this one, as of a kernel that is compiled at run time.
 static void launchUnseen() {
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(&launchUnseen), dim3(1), dim3(1), nullptr, 0, nullptr));
+  void* library = nullptr;
+  void* kernel = nullptr;
+  driver("cuLibraryLoadData", &library, ".version 8.0", nullptr, nullptr, 0, nullptr, nullptr, 0);
+  driver("cuLibraryGetKernel", &kernel, library, "unseen");
+  driver("cuLaunchKernel", kernel, 1, 1, 1, 1, 1, 1, 0, newStream(), nullptr, nullptr);
+}
+
+static void raceAcrossUnmodelled() {
+  int* data = pinnedInts();
+  fill<<<1, kCount>>>(data, 7);
+  callUnmodelled();
+  use(data[0]);
 }
 
 int main(int argc, char** argv) {
@@ -33,7 +53,10 @@ int main(int argc, char** argv) {
     const std::string_view step = argv[i];
     if (step == "race") race();
     if (step == "threads") raceBetweenThreads();
-    if (step == "unmodelled") check(cudaCtxResetPersistingL2Cache());
+    if (step == "unmodelled") callUnmodelled();
+    if (step == "across") raceAcrossUnmodelled();
+    if (step == "set") check(cudaMemsetAsync(deviceInts(), 0, kBytes, newStream()));
+    if (step == "wait") check(cudaDeviceSynchronize());
     if (step == "unseen") launchUnseen();
     if (step == "careless") fill<int><<<1, 1>>>(nullptr, 7);
     if (int devices = 0; step == "skip" && cudaGetDeviceCount(&devices) != cudaSuccess) return 0;

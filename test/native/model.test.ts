@@ -7,7 +7,7 @@ import { buildPlain } from "./harness/build";
 describeWith(["clang", "CUDA"], "the happens-before model", () => {
   let program: string;
   beforeAll(async () => {
-    const model = "../../native/runtime/host/model";
+    const model = "../../native/runtime/engine";
     const sources = ["model_test.cpp", `${model}/order.cpp`, `${model}/access_map.cpp`];
     program = await buildPlain(
       "model_test",

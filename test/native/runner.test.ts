@@ -13,15 +13,15 @@ import { detect, scratchFolder } from "./harness/run";
 
 const codesOf = ({ reasons }: Detection) => reasons.map(({ code }) => code);
 
-test("a program without the runtime is not clean", async () => {
-  expect(codesOf(await detect(["true"]))).toEqual(["not-instrumented"]);
+test("a program that uses no CUDA is not clean", async () => {
+  expect(codesOf(await detect(["true"], { CUSAN_OBSERVER: "" }))).toEqual(["not-instrumented"]);
   expect(await isInstrumented(process.execPath)).toBe(false);
 });
 
 test("a flag that is no option of ThreadSanitizer is refused, and a suppression file marks the run", async () => {
   const launch = await cusanRunner({ command: ["true"], toolArgs: ["--padding"], scratch: scratchFolder() });
   expect(launch).toMatchObject({ refused: { message: expect.stringContaining("--padding") } });
-  expect((await detect(["true"], {}, ["suppressions=known.txt"])).filtered).toBe(true);
+  expect((await detect(["true"], { CUSAN_OBSERVER: "" }, ["suppressions=known.txt"])).filtered).toBe(true);
 });
 
 describeWith(["clang", "CUDA"], "an instrumented program", () => {
@@ -85,24 +85,30 @@ describeWith(["clang", "CUDA"], "an instrumented program", () => {
     expect(codesOf(await launch('"$0" kill; "$0"'))).toEqual(["cut-short"]);
   });
 
-  test("counts and names a call that is not modelled", async () => {
-    expect(await detect([endings, "unmodelled", "unmodelled"], env)).toMatchObject({
-      counters: { callsNotUnderstood: 2 },
-      notes: [expect.stringContaining("cudaCtxResetPersistingL2Cache is not modelled")],
-    });
+  test.each([
+    ["unmodelled", "cuMemDiscardBatchAsync is not modelled"],
+    ["unseen", "kernel unseen was not checked"],
+  ])("names %s work, and is incomplete only if that could have raced", async (step, name) => {
+    const named = expect.stringContaining(name);
+    expect(await detect([endings, step, "wait", "set"], env)).toMatchObject({ reasons: [], notes: [named] });
+    for (const steps of [
+      [step, "set"],
+      ["set", step],
+    ]) {
+      const reasons = [{ code: "not-instrumented", message: named }];
+      expect(await detect([endings, ...steps], env)).toMatchObject({ sites: [], reasons });
+    }
   });
 
-  test("is not clean if the pass saw none of its kernels, and has a note if it missed some", async () => {
-    expect(codesOf(await detect([endings, "unseen"], env))).toEqual(["not-instrumented"]);
-    expect(await detect([endings, "unseen", "careless"], env)).toMatchObject({
-      reasons: [],
-      notes: [expect.stringContaining("Some kernels were not compiled")],
-    });
+  test("takes a call that is not modelled for no wait", async () => {
+    const { sites, counters } = await detect([endings, "across"], env);
+    expect(sites.map(({ report }) => report.kind)).toEqual(["host-race"]);
+    expect(counters).toMatchObject({ callsNotUnderstood: 1 });
   });
 
   test.each(["careless", "skip"])("is not clean if it finds no GPU and exits 0 all the same: %s", async (step) => {
-    const { reasons } = await detect([endings, step], { CUDA_VISIBLE_DEVICES: "" });
-    expect(reasons).toEqual([{ code: "program-failed", message: expect.stringContaining("did not run on a GPU") }]);
+    const { reasons } = await detect([endings, step], { CUDA_VISIBLE_DEVICES: "", CUSAN_OBSERVER: "" });
+    expect(reasons).toEqual([{ code: "program-failed", message: expect.stringContaining("did not run") }]);
   });
 
   test("stops if it cannot write its records", async () => {

@@ -77,7 +77,7 @@ describeWith(["clang", "CUDA"], "the stream detector", () => {
   test("says so when it leaves a graph unchecked", async () => {
     expect(await runProgram(readProgram("graphs/removed-node"), "fixed", env)).toMatchObject({
       counters: { graphLaunches: 1, uncheckedLaunches: 1 },
-      notes: expect.arrayContaining([expect.stringContaining("A graph was built or changed")]),
+      notes: expect.arrayContaining([expect.stringContaining("graph that was built or changed")]),
     });
   });
 
@@ -106,7 +106,7 @@ describeWith(["clang", "CUDA"], "the stream detector", () => {
     const run = await execa(await counting(), { env: { CUDA_VISIBLE_DEVICES: "" }, reject: false, timeout: 60_000 });
     expect(run).toMatchObject({
       exitCode: 1,
-      stderr: expect.stringMatching(/^CuSan: cudaMalloc failed.*\nCUDA failed: .*$/),
+      stderr: expect.stringMatching(/^(?=[^]*CuSan: .*did not run)[^]*CUDA failed: /),
     });
   });
 

@@ -49,7 +49,7 @@ describeWith(["clang", "CUDA"], "the compiler wrappers", () => {
     writeFileSync(join(folder, "libraries"), "-l cudart_static");
     await run`cusan-clang++ main.cpp solver.cu @libraries -o program`;
     expect((await run`readelf --dynamic program`).stdout).not.toContain("libcudart");
-    expect((await run`nm program`).stdout).toMatch(/__wrap_cudaMallocHost/);
+    expect((await run`nm program`).stdout).toMatch(/ [Tt] cudaMallocHost$/m);
   });
 
   test("pass CMake's checks of the CUDA language, and link relocatable device code from an archive", async () => {

@@ -41,9 +41,18 @@ test("a race on one line is one finding, whether lanes or blocks met on it", asy
 });
 
 test("--kernels reaches the program and its command line, and a program without probes is not clean", async () => {
-  const launch = await cusanRunner({ command: ["./app"], toolArgs: [], kernels: "exact", scratch: scratchFolder() });
+  const launch = await cusanRunner({
+    command: ["./app"],
+    toolArgs: [],
+    kernels: "exact",
+    scratch: scratchFolder(),
+    environment: { CUSAN_OBSERVER: "" },
+  });
   if ("refused" in launch) throw new Error(launch.refused.message);
-  expect(launch).toMatchObject({ env: { CUSAN_KERNELS: "exact" }, reproduce: ["env", "CUSAN_KERNELS=exact", "./app"] });
+  expect(launch).toMatchObject({
+    env: { CUSAN_KERNELS: "exact" },
+    reproduce: "raceboard run --tool cusan --kernels exact -- ./app".split(" "),
+  });
   writeRecords(launch.env.CUSAN_RECORDS, {});
   expect(codesOf(await launch.collect(EXITED, { stdout: "", stderr: "" }))).toEqual(["not-instrumented"]);
 });

@@ -17,7 +17,9 @@ static void takeHandle() {
 
 int main() {
   data = pinnedInts();
-  *static_cast<void (**)()>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standInAfterDestroy")) = [] { std::thread(takeHandle).join(); };
+  *static_cast<void (**)()>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "standInAfterDestroy")) = [] {
+    std::thread(takeHandle).join();
+  };
   check(cudaStreamDestroy(newStream()));
   if (fixed()) check(cudaStreamSynchronize(taken));
   use(data[0]);  // RACE

@@ -17,7 +17,8 @@ constinit Interned<std::span<const Frame>, 1 << 15> known;
 std::string_view takeField(std::string_view& line) {
   const std::string_view field = line.substr(0, line.find('\t'));
   line.remove_prefix(std::min(line.size(), field.size() + 1));
-  return field == "<null>" || field == "??" ? std::string_view() : field;
+  // addr2line has "??:?" for a place that it does not know.
+  return field == "<null>" || field == "??" || field.ends_with(":?") ? std::string_view() : field;
 }
 
 Frame parseFrame(std::string_view line) {

@@ -68,5 +68,4 @@ DEFINE(cuCtxGetDevice, (CUdevice* device), deviceOf(device, nullptr))
 DEFINE(cuCtxGetDevice_v2, (CUdevice* device, CUcontext context), deviceOf(device, context))
 DEFINE(cuCtxSynchronize, (), drain())
 DEFINE(cuCtxSynchronize_v2, (CUcontext), drain())
-DEFINE(cuCtxResetPersistingL2Cache, (), CUDA_SUCCESS)
 // clang-format on

@@ -27,8 +27,8 @@ struct Thread {
 
   template <typename T>
   T* note(T* at, Use use) const {
-    noted.runs[noted.count++] = {reinterpret_cast<uint64_t>(at), 0, sizeof(T), 0,   1,
-                                 static_cast<uint16_t>(tag),     use,       true};
+    noted.runs[noted.count++] = {reinterpret_cast<uint64_t>(at), 0,   sizeof(T), 0, 1,
+                                 static_cast<uint16_t>(tag),     use, true};
     return at;
   }
 

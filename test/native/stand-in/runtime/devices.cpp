@@ -41,7 +41,6 @@ DEFINE(cudaSetDevice, (int device), DRIVER(cuCtxSetCurrent, 4000)(primaryContext
 DEFINE(cudaGetDevice, (int* device), DRIVER(cuCtxGetDevice, 13000)(device, context()))
 DEFINE(cudaGetDeviceCount, (int* count), DRIVER(cuDeviceGetCount, 2000)(count))
 DEFINE(cudaDeviceSynchronize, (), DRIVER(cuCtxSynchronize, 13000)(context()))
-DEFINE(cudaCtxResetPersistingL2Cache, (), DRIVER(cuCtxResetPersistingL2Cache, 11000)())
 // clang-format on
 
 cudaError_t cudaPeekAtLastError() { return lastError; }

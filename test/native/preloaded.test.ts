@@ -1,0 +1,62 @@
+// `raceboard run --tool cusan` on programs that were not rebuilt. preloaded-programs.test.ts has the rules.
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { groupSites } from "@/core/identity/bugs";
+import { shellQuote } from "@/core/shell";
+import { fleetNode } from "../agent/support/fleet";
+import { describeWith } from "../support/needs";
+import { buildProgram, buildWithNvcc } from "./harness/build";
+import { readProgram } from "./harness/labels";
+import { detect } from "./harness/run";
+import { observingEnv, standInEnv } from "./harness/stand-in";
+
+const late = readProgram("streams/late-in-a-loop");
+
+describeWith(["g++", "CUDA"], "a program that nvcc built", () => {
+  test("fails the job with its race, says how its launches were checked, and can be reproduced", async () => {
+    const node = fleetNode();
+    const { PATH, CUDA_HOME = "", CUSAN_CACHE } = process.env;
+    const env = { ...(await observingEnv()), PATH: `${node.bin}:${PATH}`, CUDA_HOME, CUSAN_CACHE };
+    const { exitCode, all } = await node.raceboard(["run", "--tool", "cusan", "--", await buildWithNvcc(late)], {
+      env,
+    });
+    expect(exitCode, String(all)).toBe(1);
+    expect(all).toMatch(/launches: \d\d? observed, 5\d\d reused, 0 proved, 0 unchecked/);
+    const { reproduce = [], settings } = node.lastRun();
+    expect(settings).toMatchObject({ host: "pinned", launches: "observed" });
+    const options = { cwd: node.cwd, env: { ...node.env, ...env }, extendEnv: false, reject: false };
+    expect((await execa("sh", ["-c", shellQuote(reproduce)], options)).exitCode).toBe(1);
+  });
+
+  test("is incomplete, with the cause, where the Sanitizer API refuses", async () => {
+    const env = { ...(await observingEnv()), STAND_IN_REFUSAL: "another tool has subscribed" };
+    const { sites, reasons, settings } = await detect([await buildWithNvcc(late)], env);
+    expect({ sites, settings }).toMatchObject({ sites: [], settings: { launches: "formulas" } });
+    expect(reasons[0]).toEqual({ code: "not-instrumented", message: expect.stringContaining(env.STAND_IN_REFUSAL) });
+  });
+});
+
+describeWith(["g++", "clang", "CUDA"], "a rebuilt program", () => {
+  test.each(["streams/late-in-a-loop", "host/read-after-launch"])(
+    "has the finding of its unmodified %s",
+    async (name) => {
+      const program = readProgram(name);
+      const rebuilt = await detect([await buildProgram(program)], await standInEnv());
+      const unmodified = await detect([await buildWithNvcc(program)], await observingEnv());
+      expect(groupSites([...rebuilt.sites, ...unmodified.sites]).map(({ count }) => count)).toEqual([2]);
+    },
+  );
+
+  test("is checked on a node where the libraries cannot be built", async () => {
+    const node = fleetNode();
+    const script = node.write(
+      join(node.cwd, "run.sh"),
+      `#!/bin/sh\n${shellQuote([await buildProgram(late)])}\n`,
+      0o755,
+    );
+    const { exitCode } = await node.raceboard(["run", "--tool", "cusan", "--", script], { env: await standInEnv() });
+    expect(exitCode).toBe(1);
+    expect(node.lastRun()).toMatchObject({ reasons: [], notes: [expect.stringContaining("g++ is not on PATH")] });
+  });
+});
