@@ -13,6 +13,11 @@ CUresult invoke(void* function, const Arguments& arguments) {
   return static_cast<CUresult>(std::apply([&](auto... words) { return callDriver(function, words...); }, arguments));
 }
 
+bool isLaunching() {
+  const std::string_view call = callNameOf(*Stacks::here(), "");
+  return call.find("Launch") != std::string_view::npos || call.ends_with("GetKernel");
+}
+
 /// A program that ignores CUDA's errors exits 0 although its work never ran.
 void admitFailure(const char* call, CUresult error) {
   const auto admit = [&](Gap gap, const char* outcome) {
@@ -59,8 +64,10 @@ Context::Context(const Hook& hook, void* real, const Arguments& arguments)
 bool Context::forward() {
   call.unlock();
   result_ = invoke(real_, arguments);
-  if (result_ != CUDA_SUCCESS) admitFailure(origin.call, result_);
-  return result_ == CUDA_SUCCESS;
+  if (result_ == CUDA_SUCCESS || result_ == CUDA_ERROR_NOT_READY) return result_ == CUDA_SUCCESS;
+  // Libraries try which of their kernels this GPU has. That matters only on the way to a launch.
+  if (!hook_.always || (result_ != CUDA_ERROR_NOT_FOUND && isLaunching())) admitFailure(origin.call, result_);
+  return false;
 }
 
 StreamHandle Context::stream(CUstream handle) const {
