@@ -2,6 +2,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/common/process.h"
+#include "runtime/libraries/library_call.h"
 #include "runtime/probes/session.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/gaps.h"
@@ -99,6 +100,7 @@ CUresult dispatch(Hook& hook, const Arguments& arguments) {
     Context context(hook, real, arguments);
     if (!hook.always) {
       startProcess();
+      if (LibraryCall::current() != nullptr) count(Counter::DriverCalls);
       Streams::currentDevice() = deviceOf();
     }
     hook.rule(context);

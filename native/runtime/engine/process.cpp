@@ -1,7 +1,7 @@
 #include "runtime/common/process.h"
 
 #include <dlfcn.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include "runtime/common/driver.h"
 #include "runtime/common/options.h"
@@ -18,7 +18,7 @@ enum class Stage : uint8_t { Before, Starting, Started, Finished };
 
 std::atomic<Stage> stage;
 /// A forked child has its parent's detector, whose work is not its own.
-pid_t owner = 0;
+std::atomic<bool> forked;
 std::atomic<bool> calledCuda;
 std::atomic<bool> hasDriver;
 
@@ -30,7 +30,7 @@ bool inThisModule(const void* address) {
 
 /// Only if it has no part in a call that is being cut short, which may hold the detector.
 void settle() {
-  if (Call::inProgress() || getpid() != owner) return;
+  if (Call::inProgress() || forked) return;
   Call(Call::Counted::No).detector().judge().finish();
   if (calledCuda && !hasDriver) {
     writeGap(Gap::NoGpu, "CUDA found no driver that it can use, so the program's work did not run and is unchecked.");
@@ -56,7 +56,7 @@ void startProcess() {
     while (stage == Stage::Starting) sched_yield();
     return;
   }
-  owner = getpid();
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
   const bool mirror = options().mirror;
   startRecords();
   if (mirror) writeSetting("CUSAN_MIRROR", "1");
@@ -65,6 +65,8 @@ void startProcess() {
 }
 
 bool processStarted() { return stage.load(std::memory_order_acquire) >= Stage::Started; }
+
+bool inForkedChild() { return forked.load(std::memory_order_relaxed); }
 
 void finishProcess() {
   Stage expected = Stage::Started;

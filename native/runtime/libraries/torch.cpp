@@ -24,7 +24,7 @@ void reportTorchMemory(void* start, int64_t change, size_t allocated, size_t res
     real = realDlsym(library != nullptr ? library : RTLD_NEXT, CUSAN_REPORT_MEMORY);
   }
   if (real != nullptr) reinterpret_cast<decltype(&reportTorchMemory)>(real.load())(start, change, allocated, reserved, device);
-  if (static_cast<uint8_t>(device) != kCuda || !processStarted() || Call::inProgress()) return;
+  if (static_cast<uint8_t>(device) != kCuda || !processStarted() || inForkedChild() || Call::inProgress()) return;
   Call call(Call::Counted::No);
   if (change < 0) return call.detector().allocations().removeTensor(reinterpret_cast<uintptr_t>(start));
   adviseForTorch();
