@@ -64,6 +64,9 @@ class Detector {
   /// Checks the accesses that the nodes have now, where `placeGraph` put them.
   void checkGraph(Executable& executable, StreamHandle handle);
 
+  /// Before that, shows the watcher alone a provisional access of one node.
+  void guard(Touch touch, const Executable& executable, StreamHandle handle);
+
   /// Accesses, to any memory, that are over when the call returns, as those of MPI_Send are.
   void hostAccesses(Origin origin, std::span<const Buffer> buffers);
   /// Accesses on a timeline of their own, as those of MPI_Isend are. Nothing but `finishRequest` waits for them.

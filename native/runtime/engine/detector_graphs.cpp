@@ -51,6 +51,15 @@ void Detector::checkGraph(Executable& executable, StreamHandle handle) {
   }
 }
 
+void Detector::guard(Touch touch, const Executable& executable, StreamHandle handle) {
+  touch.operation.stream = streams_.find(handle).name;
+  touch.operation.graph = executable.number;
+  const uint32_t node = touch.operation.node;
+  if (const auto id = operations_.idOf(touch.operation)) {
+    watcher_.markOnLane(executable.moments[node], executable.clocks[node], touch, *id);
+  }
+}
+
 /// A lane whose work all precedes the node anyway, so that putting the node there orders nothing more.
 Lane Detector::branchFor(Executable& executable, Stream stream, const VectorClock& after) {
   const auto fits = [&](Lane lane) { return after.at(lane) >= order_.clockOf(lane).at(lane); };

@@ -29,6 +29,8 @@ enum class Basis : uint8_t {
   Reused,
   /// They are some of these, and no report may rest on that.
   Bounded,
+  /// Likewise, but only until the launch has been watched.
+  Provisional,
 };
 
 /// What the engine tells the place that launches a kernel, so that it knows when to watch its launches again.
@@ -62,6 +64,8 @@ struct Operation {
   const char* variable = nullptr;
   /// The number of the executable graph that it is a node of, counted from 1.
   uint32_t graph = 0;
+  /// Its index there, if it is provisional.
+  uint32_t node = 0;
 
   bool operator==(const Operation&) const = default;
 };

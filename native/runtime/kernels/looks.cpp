@@ -109,8 +109,9 @@ bool launchWatching(Call& call, Targets& targets, StreamHandle stream, const For
   const bool launched = forward();
   observer.aim(nullptr);
   if (!launched) return false;
-  const auto tags = static_cast<uint32_t>(std::min<size_t>(targets.all.size(), observer::kTags));
+  const auto tags = static_cast<uint32_t>(std::min<size_t>(targets.all.size(), observer::kUnwatchedGrid));
   const Harvest* harvest = observer.harvest(reinterpret_cast<void*>(stream), tags, kSeconds);
+  if (harvest != nullptr && harvest->strayed != 0) giveUpAll(call, targets, "its graph's nodes could not be told apart");
   auto sightings = harvest != nullptr ? sightingsIn(*harvest, std::span(targets.all).first(tags)) : std::vector<Sighting>();
   for (size_t tag = 0; tag < tags; ++tag) {
     const Target& target = targets.all[tag];
@@ -136,22 +137,54 @@ std::unique_lock<SilentLock> holdPatching(Call& call) {
   return patching.observer() != nullptr ? std::unique_lock<SilentLock>(patching) : std::unique_lock<SilentLock>();
 }
 
+/// A host node runs before its graph's kernels have been seen. Until then all pinned memory that they are given is
+/// guarded, and what the node does to it is held back.
+void guardAgainstHostNodes(Detector& detector, Executable& executable, std::span<const Plan> plans, StreamHandle stream) {
+  const std::span nodes = executable.graph.nodes();
+  const bool guards = std::string_view(Watcher::instance().name()) == "pinned";
+  if (!guards || std::ranges::none_of(nodes, [](const Graph::Node& it) { return it.work.function != nullptr; })) return;
+  for (const size_t index : executable.sorted) {
+    if (!plans[index].wantsLook) continue;
+    for (Touch& touch : hostVisibleThrough(detector, *plans[index].launch, Basis::Provisional)) {
+      touch.operation.node = static_cast<uint32_t>(index);
+      detector.guard(std::move(touch), executable, stream);
+    }
+  }
+}
+
+void judgeHeldRaces(Executable& executable) {
+  const std::span nodes = executable.graph.nodes();
+  for (Race race : takeHeldRaces()) {
+    const Operation& guarded = *race.previous.operation;
+    if (guarded.graph != executable.number || guarded.node >= nodes.size()) continue;
+    for (const Touch& touch : nodes[guarded.node].work.touches) {
+      const auto overlap = touch.region.overlap(race.current.range);
+      if (!overlap || !conflict(touch.direction, race.current.direction)) continue;
+      race.previous = {touch.direction, *overlap, &touch.operation};
+      reportRace(race);
+      break;
+    }
+  }
+}
+
 void readyModules(Call& call, Targets& targets, const std::set<const void*>& mayBePatched) {
   Patching& patching = Patching::instance();
   std::set<void*> spare;
+  std::set<void*> needed;
   for (size_t tag = 0; Target& target : targets.all) {
-    const bool hasTag = tag++ < observer::kTags;
+    const bool hasTag = tag++ < observer::kUnwatchedGrid;
     call.unlock();
     if (target.plan->launch->code != nullptr) target.loaded = target.plan->launch->code->loaded();
     spare.insert(target.loaded.module);
     if (!target.plan->wantsLook) continue;
+    needed.insert(target.loaded.module);
     const bool able = hasTag && mayBePatched.contains(target.loaded.module);
     const char* failure = able ? patching.need(call, target.loaded.module) : "its graph could not be patched";
     if (failure != nullptr) giveUp(call.detector(), *target.plan, failure);
   }
   for (void* module : spare) {
     call.unlock();
-    if (mayBePatched.contains(module)) patching.spare(call, module);
+    if (mayBePatched.contains(module) && !needed.contains(module)) patching.spare(call, module);
     if (!mayBePatched.contains(module) && patching.observer()->isPatched(module)) patching.observer()->unpatch(module);
   }
 }
@@ -213,7 +246,10 @@ void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& 
     readyModules(call, targets, executable->madePatched);
   }
   if (countLooks(targets) > 0) {
+    takeHeldRaces();
+    guardAgainstHostNodes(call.detector(), *executable, plans, stream);
     if (launchWatching(call, targets, stream, forward)) check();
+    judgeHeldRaces(*executable);
   } else {
     check();
     forward();

@@ -81,10 +81,10 @@ bool Patching::drains(Call& call) {
 
 const char* Patching::need(Call& call, void* module) {
   constexpr uint64_t kSoon = 64;
-  constexpr uint64_t kMostPatience = 256;
+  constexpr uint64_t kMostPatience = 7;
   if (module == nullptr) return "its module was not found";
   History& history = modules_[module];
-  history.needed = now_;
+  history.spared = 0;
   if (observer_->isPatched(module)) return nullptr;
   if (!drains(call)) return "the device was busy for too long to patch it";
   const bool tooEarly = history.unpatched != 0 && now_ - history.unpatched < kSoon;
@@ -95,7 +95,7 @@ const char* Patching::need(Call& call, void* module) {
 void Patching::spare(Call& call, void* module) {
   if (!observer_->isPatched(module)) return;
   History& history = modules_[module];
-  if (now_ - history.needed <= history.patience || !drains(call)) return;
+  if (++history.spared <= history.patience || !drains(call)) return;
   observer_->unpatch(module);
   history.unpatched = now_;
 }

@@ -28,9 +28,9 @@ class Patching : public SilentLock {
 
  private:
   struct History {
-    uint64_t needed = 0;
     uint64_t unpatched = 0;
-    /// How many launches its patches stay for.
+    /// Its unwatched launches since it was last needed, and how many its patches stay for.
+    uint64_t spared = 0;
     uint64_t patience = 0;
   };
 

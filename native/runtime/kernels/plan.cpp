@@ -148,11 +148,17 @@ void giveUp(Detector& detector, Plan& plan, const char* why) {
     writeGap(Gap::UnseenKernels, Words() << "No kernel was checked: " << why << ".");
   }
   // Host code may race with it, wherever its pointers lead into memory that the host can reach.
+  if (!launch.byFormulas) plan.work.touches = hostVisibleThrough(detector, launch, Basis::Bounded);
+}
+
+std::vector<Touch> hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis) {
+  std::vector<Touch> touches;
   const Pointers pointers(wordsOf(launch), detector.allocations());
   for (const Allocation* holder : pointers.holders) {
-    if (launch.byFormulas || holder == nullptr || holder->space == Space::Device) continue;
-    plan.work.touches.push_back({holder->range, holder->space, Direction::Write, operationOf(launch, Basis::Bounded)});
+    if (holder == nullptr || holder->space == Space::Device) continue;
+    touches.push_back({holder->range, holder->space, Direction::Write, operationOf(launch, basis)});
   }
+  return touches;
 }
 
 }  // namespace cusan

@@ -39,4 +39,7 @@ void adopt(Detector& detector, Plan& plan, Sighting sighting, bool whole);
 /// The launch was not watched, and goes by what else is known.
 void giveUp(Detector& detector, Plan& plan, const char* why);
 
+/// All of each host-visible allocation that its arguments point into.
+std::vector<Touch> hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis);
+
 }  // namespace cusan

@@ -160,10 +160,16 @@ void Site::compare(Variant& variant, const Key& key, const Pattern& pattern, con
 }
 
 void Site::leaveOutDifferences(const Key& key, const Key& like) {
+  // Arguments this long are arrays that are mostly unused, and some new part of them changes at almost every launch.
+  constexpr size_t kPaddedWords = 32;
+  const bool padded = key.size() > kPaddedWords;
   std::vector<size_t> settled;
   forEachDifferingHalf(key, like, [&](size_t half) {
-    if (bearings_[half] == Bearing::ChangedOnce) settled.push_back(half);
-    if (bearings_[half] == Bearing::Unknown) bearings_[half] = Bearing::ChangedOnce;
+    if (bearings_[half] == Bearing::Unknown && !padded) {
+      bearings_[half] = Bearing::ChangedOnce;
+    } else if (bearings_[half] < Bearing::None) {
+      settled.push_back(half);
+    }
   });
   if (settled.empty()) return;
   for (const size_t half : settled) bearings_[half] = Bearing::None;

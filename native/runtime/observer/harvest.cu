@@ -105,6 +105,8 @@ extern "C" __global__ void cusanHarvest(Table* table, Harvest* harvest, Tally* t
   if (threadIdx.x != 0 || atomicAdd(&tally->blocks, 1) != gridDim.x - 1) return;
   harvest->count = atomicExch(&tally->runs, 0);
   tally->blocks = 0;
+  harvest->strayed = table->flags[kByGrid][kOverflowed];
+  table->flags[kByGrid][kOverflowed] = 0;
   __threadfence_system();
   *static_cast<volatile uint32_t*>(&harvest->done) = 1;
 }

@@ -3,12 +3,15 @@
 #include <sanitizer.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/common/driver.h"
 #include "runtime/common/lock.h"
@@ -72,6 +75,9 @@ struct Equipment {
   void* harvester = nullptr;
   bool overdue = false;
   std::string failure;
+  std::vector<uint16_t*> tagged;
+  /// Two of a graph's nodes had one entry.
+  bool ambiguous = false;
 
   bool call(const char* name, auto... arguments) {
     const Result result = callDriver(name, arguments...);
@@ -90,23 +96,41 @@ struct Equipment {
     uintptr_t memory = 0;
     void* stream = nullptr;
     void* module = nullptr;
-    const bool made = call("cuMemAlloc_v2", &memory, kBytes) &&
-                      call("cuMemHostAlloc", &harvest, sizeof(Harvest), CU_MEMHOSTALLOC_DEVICEMAP) &&
-                      call("cuModuleLoadData", &module, +cusanHarvestImage) &&
+    if (!call("cuMemAlloc_v2", &memory, kBytes) ||
+        !call("cuMemHostAlloc", &harvest, sizeof(Harvest), CU_MEMHOSTALLOC_DEVICEMAP)) {
+      return;
+    }
+    auto* aligned = reinterpret_cast<Table*>((memory + kTableAlignment - 1) / kTableAlignment * kTableAlignment);
+    const uint16_t* tagOfGrid = harvest->tagOfGrid;
+    std::ranges::fill(harvest->tagOfGrid, kUnknownGrid);
+    const bool made = call("cuModuleLoadData", &module, +cusanHarvestImage) &&
                       call("cuModuleGetFunction", &harvester, module, "cusanHarvest") &&
                       call("cuStreamCreate", &stream, CU_STREAM_NON_BLOCKING) &&
-                      call("cuMemsetD8Async", memory, 0, kBytes, stream) && call("cuStreamSynchronize", stream) &&
-                      call("cuStreamDestroy_v2", stream);
+                      call("cuMemsetD8Async", memory, 0, kBytes, stream) &&
+                      call("cuMemcpyHtoDAsync_v2", &aligned->tagOfGrid, &tagOfGrid, sizeof tagOfGrid, stream) &&
+                      call("cuStreamSynchronize", stream) && call("cuStreamDestroy_v2", stream);
     if (!made) return;
-    table = reinterpret_cast<Table*>((memory + kTableAlignment - 1) / kTableAlignment * kTableAlignment);
+    table = aligned;
     tally = reinterpret_cast<Tally*>(table + 1);
+  }
+
+  void tagGrid(uint64_t grid, uint32_t tag) {
+    uint16_t& entry = harvest->tagOfGrid[grid % kGrids];
+    ambiguous = ambiguous || entry != kUnknownGrid;
+    entry = static_cast<uint16_t>(std::min<uint32_t>(tag, kUnwatchedGrid));
+    tagged.push_back(&entry);
+  }
+
+  void forgetGrids() {
+    for (uint16_t* entry : std::exchange(tagged, {})) *entry = kUnknownGrid;
+    ambiguous = false;
   }
 
   [[nodiscard]] bool done() const { return std::atomic_ref(harvest->done).load(std::memory_order_acquire) != 0; }
 };
 
 thread_local Aim* currentAim = nullptr;
-thread_local Table* currentTable = nullptr;
+thread_local Equipment* aimed = nullptr;
 
 class Sanitizing final : public Observer {
  public:
@@ -170,7 +194,8 @@ class Sanitizing final : public Observer {
     Equipment& equipment = equipmentOf(currentContext());
     if (equipment.table == nullptr || (equipment.overdue && !equipment.done())) return false;
     currentAim = aim;
-    currentTable = equipment.table;
+    aimed = &equipment;
+    equipment.forgetGrids();
     return true;
   }
 
@@ -192,6 +217,7 @@ class Sanitizing final : public Observer {
       if ((!running || Clock::now() > deadline) && !equipment.done()) return nullptr;
     }
     equipment.overdue = false;
+    if (equipment.ambiguous) equipment.harvest->strayed = 1;
     return equipment.harvest;
   }
 
@@ -252,11 +278,12 @@ class Sanitizing final : public Observer {
     if (!lines.empty()) sources_.emplace(data.module, Source{std::move(lines)});
   }
 
-  /// A graph's node keeps its data from launch to launch, so it is always told.
+  /// A graph keeps its data from launch to launch, so it is always told.
   void tell(const Sanitizer_LaunchData& launch, CUgraphNode node) {
     const uint32_t tag = currentAim != nullptr ? currentAim->tagFor(launch.function, node) : Aim::kNone;
-    if (tag == Aim::kNone && (node == nullptr || !isPatched(launch.module))) return;
-    const void* row = tag == Aim::kNone ? nullptr : &currentTable->flags[tag];
+    if (tag == Aim::kNone && node == nullptr) return;
+    if (currentAim != nullptr && node != nullptr) aimed->tagGrid(launch.gridId, tag);
+    const void* row = currentAim == nullptr ? nullptr : &aimed->table->flags[node != nullptr ? kByGrid : tag];
     sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream, row);
   }
 

@@ -21,10 +21,23 @@ __device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long 
   return nullptr;
 }
 
-__device__ __forceinline__ SanitizerPatchResult note(void* row, uint64_t pc, uint64_t address, uint32_t size, Use use) {
+/// The row of the running launch, or null if it is not watched.
+__device__ __forceinline__ uint8_t* rowOf(void* data) {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(data) % kTableAlignment;
+  if (offset != kByGrid * kFlags) return static_cast<uint8_t*>(data);
+  Table& table = *reinterpret_cast<Table*>(static_cast<char*>(data) - offset);
+  uint64_t grid = 0;
+  asm("mov.u64 %0, %%gridid;" : "=l"(grid));
+  const uint16_t tag = __ldg(table.tagOfGrid + (grid % kGrids));
+  if (tag == kUnknownGrid) table.flags[kByGrid][kOverflowed] = 1;
+  return tag < kUnwatchedGrid ? table.flags[tag] : nullptr;
+}
+
+__device__ __forceinline__ SanitizerPatchResult note(void* data, uint64_t pc, uint64_t address, uint32_t size, Use use) {
+  uint8_t* row = rowOf(data);
   if (row == nullptr) return SANITIZER_PATCH_SUCCESS;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(row) % kTableAlignment;
-  Table& table = *reinterpret_cast<Table*>(static_cast<char*>(row) - offset);
+  Table& table = *reinterpret_cast<Table*>(row - offset);
   const uint32_t wide = (address | size) % 4 == 0 ? 1 : 0;
   const uint64_t kind = (offset / kFlags) << 3 | use << 1 | wide;
   const uint64_t end = (address + size) >> (2 * wide);
@@ -34,7 +47,7 @@ __device__ __forceinline__ SanitizerPatchResult note(void* row, uint64_t pc, uin
     const uint32_t mask = (0xFFFFFFFFU >> (32 - count)) << first;
     uint32_t* bitmap = bitmapFor(table, (bit >> kChunkBits) << 19 | kind, pc);
     if (bitmap == nullptr) {
-      static_cast<uint8_t*>(row)[kOverflowed] = 1;
+      row[kOverflowed] = 1;
       break;
     }
     uint32_t* word = bitmap + ((bit / 32) % kWords);
@@ -76,6 +89,6 @@ CUSAN_PATCH cusanBulkReduction(void* row, uint64_t pc, uint64_t to, uint32_t, ui
 }
 
 CUSAN_PATCH cusanCopyBarrier(void* row, uint64_t, void*, uint32_t, uint32_t) {
-  if (row != nullptr) static_cast<uint8_t*>(row)[kUsedCopyBarrier] = 1;
+  if (uint8_t* own = rowOf(row)) own[kUsedCopyBarrier] = 1;
   return SANITIZER_PATCH_SUCCESS;
 }

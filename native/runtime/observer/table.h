@@ -13,6 +13,13 @@ inline constexpr uint32_t kSlots = 1 << kSlotBits;
 inline constexpr uint32_t kChunkBits = 14;
 inline constexpr uint32_t kWords = (1 << kChunkBits) / 32;
 
+/// All the nodes of a graph are given the same data: this tag's row. Each then finds its own tag by its grid's id.
+inline constexpr uint32_t kByGrid = kTags - 1;
+inline constexpr uint32_t kGrids = 1 << 16;
+/// In place of a tag: the node is not watched, or the host has not been told of it.
+inline constexpr uint16_t kUnwatchedGrid = kTags - 2;
+inline constexpr uint16_t kUnknownGrid = kByGrid;
+
 /// The values of `Direction`.
 enum Use : uint8_t { kRead, kWrite, kAtomic };
 
@@ -29,6 +36,8 @@ enum Flag : uint8_t {
 struct Table {
   /// A launch's patches are given the address of its own row, which tells them both the table and the tag.
   uint8_t flags[kTags][kFlags];
+  /// In pinned memory, by the low bits of a grid's id.
+  const uint16_t* tagOfGrid;
   /// Zero for a free slot. From the lowest bit: the grain, two for the use, sixteen for the tag, then the chunk.
   unsigned long long keys[kSlots];
   /// The instruction that took each slot.
@@ -59,6 +68,9 @@ struct Harvest {
   /// Set last, when the rest may be read.
   uint32_t done;
   uint32_t count;
+  /// A node ran whose grid was unknown, so no tag's runs can be trusted to be whole.
+  uint32_t strayed;
+  uint16_t tagOfGrid[kGrids];
   uint8_t flags[kTags][kFlags];
   Runs runs[kCapacity];
 };

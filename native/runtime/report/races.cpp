@@ -1,10 +1,15 @@
 #include "runtime/report/races.h"
 
+#include <utility>
+
 #include "runtime/report/advice.h"
 #include "runtime/report/gaps.h"
 
 namespace cusan {
 namespace {
+
+constinit SilentLock heldLock;
+constinit Few<Race, 32> held;
 
 std::string_view nameOf(Space space) {
   constexpr std::array<std::string_view, 4> kNames = {"device", "pinned", "managed", "pageable"};
@@ -93,7 +98,17 @@ bool Race::certain() const {
   return !bounded(current) && !bounded(previous);
 }
 
+Few<Race, 32> takeHeldRaces() {
+  const std::scoped_lock hold(heldLock);
+  return std::exchange(held, {});
+}
+
 void reportRace(const Race& race) {
+  if (race.previous.operation != nullptr && race.previous.operation->basis == Basis::Provisional) {
+    const std::scoped_lock hold(heldLock);
+    if (!held.full()) held.add() = race;
+    return;
+  }
   if (!race.certain()) {
     return writeGap(Gap::UncheckedWork, Words() << "Nothing orders " << describeBriefly(race.previous) << " and "
                                                 << describeBriefly(race.current)

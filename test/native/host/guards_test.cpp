@@ -191,8 +191,8 @@ CASE(atomics) {
   char* data = pinned();
   queue(bytes(data, 4), Atomic);
   __atomic_fetch_add(reinterpret_cast<int*>(data), 1, __ATOMIC_RELAXED);
-  CHECK(at<int>(data) == 1 && quiet());
-  at<int>(data) = 0, CHECK(oneRace(Write, bytes(data, 4)));
+  CHECK(quiet());
+  CHECK(at<int>(data) == 1 && oneRace(Read, bytes(data, 4)));
 }
 
 CASE(systemCalls) {

@@ -36,7 +36,6 @@ void findRaces(const Region& region, Operand operand, Races& races) {
   const Hold hold;
   hold->pending.near(region.hull(), [&](const Access& work) {
     if (races.full() || !work.isConcurrent(thisThread.turn) || !conflict(work.direction, operand.direction)) return;
-    if (work.direction == Direction::Atomic && operand.direction == Direction::Read) return;
     const auto overlap = work.region.overlap(region);
     if (!overlap || (operand.vector && !work.region.dense() && overlap->begin != operand.range.begin)) return;
     const Allocation& allocation = hold->areaAt(work.region.hull().begin)->allocation;
@@ -103,7 +102,7 @@ constinit Interned<bool, 1 << 14> reported;
 void report(const Clash& race, const Stack* stack, std::optional<uint32_t> operation) {
   const Operation& work = operationWithId(race.operation);
   bool first = false;
-  reported.get(mix(placeOf(*stack), work.stack), [&] { return first = true; });
+  reported.get(mix(mix(placeOf(*stack), work.stack), work.basis == Basis::Provisional ? race.moment.tick : 0), [&] { return first = true; });
   if (first) {
     RaceSide host;
     host.direction = race.operand.direction;
