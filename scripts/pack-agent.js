@@ -15,8 +15,10 @@ node=$here/node
 exec "$node" "$here/raceboard.js" "$@"
 `;
 
-const options = { "with-node": { type: "boolean" }, "with-cusan": { type: "boolean" } };
-const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { "with-node": { type: "boolean" }, "with-cusan": { type: "boolean" } },
+  allowPositionals: true,
+});
 const archive = resolve(process.env.INIT_CWD ?? ".", positionals[0] ?? "raceboard-agent.tar.gz");
 bootstrap({ board: false });
 

@@ -33,7 +33,7 @@ export const cusanRunner: Runner = async (request) => {
   return {
     argv,
     env: { ...env, CUSAN_RECORDS: folder, TSAN_OPTIONS: options, ...(kernels && { CUSAN_KERNELS: kernels }) },
-    reproduce: reproduceOf({ ...request, environment }),
+    reproduce: reproduceOf(request),
     collect: async (exit) => {
       const processes = await readRecords(folder);
       const found = detectionOf(processes, exit, lacks.runtime);
@@ -48,7 +48,7 @@ export const cusanRunner: Runner = async (request) => {
 };
 
 /** The libraries' paths are each node's own, so the command goes through the agent again. */
-function reproduceOf({ command, toolArgs, kernels, environment = {} }: RunRequest): string[] {
+function reproduceOf({ command, toolArgs, kernels, environment = process.env }: RunRequest): string[] {
   const variables = kernelVariables(environment);
   if (environment.CUSAN_OBSERVE) variables.push(`CUSAN_OBSERVE=${environment.CUSAN_OBSERVE}`);
   const flags = [...(kernels ? ["--kernels", kernels] : []), ...toolArgs.flatMap((arg) => ["--tool-arg", arg])];

@@ -9,6 +9,7 @@
 #   rebuilt           The benchmarks that clang built, unpacked from their archive in the folder REBUILT.
 # CUSAN_PROGRAMS chooses programs by a regular expression. CUSAN_REPEAT runs each that many times, JOBS that many at
 # once, and each for at most TIMEOUT seconds. Builds are kept in BUILD.
+# shellcheck disable=SC2317 # in_pool calls the functions that it is given.
 set -euo pipefail
 root=$(realpath "$(dirname "$(readlink -f "$0")")/../..")
 (($# >= 2)) || { sed -n '4,11s/^# //p' "$0" >&2 && exit 2; }
