@@ -47,9 +47,9 @@ describeWith(["g++", "CUDA"], "stacks", () => {
   });
 
   test.each(process.env.CUSAN_PYTHONS?.split(":") ?? ["python3"])("are those that %s sees", async (python) => {
-    const library = await buildOnRuntime("libstacks.so", ["stacks.cpp"], ["-shared", "-fPIC"]);
+    const library = await buildOnRuntime("libstacks.so", ["stacks.cpp"], ["-shared", "-fPIC", "-fopenmp"]);
     const lines = (await execa(python, [source("stacks.py"), library], { env: { PYTHONUTF8: "1" } })).stdout.split("\n");
-    expect(lines).toHaveLength(96);
+    expect(lines).toHaveLength(98);
     expect(lines.filter((_, i) => i % 2 === 0)).toEqual(lines.filter((_, i) => i % 2 === 1));
   });
 });

@@ -110,6 +110,13 @@ class Frames {
   uint64_t hash_ = 0;
 };
 
+/// The newest first.
+void eachThread(const Objects<OthersMemory>& objects, auto visit) {
+  constexpr size_t kMostThreads = 1024;
+  auto thread = reinterpret_cast<uintptr_t>(PyInterpreterState_ThreadHead(PyInterpreterState_Main()));
+  for (size_t seen = 0; thread != 0 && seen < kMostThreads; thread = objects.nextThread(thread), ++seen) visit(thread);
+}
+
 /// The Python thread that was last found waiting in backward(), until it uses CUDA itself. A count tells when it did.
 constinit std::atomic<uintptr_t> waitingThread = 0;
 constinit std::atomic<uint64_t> waitsEnded = 0;
@@ -142,21 +149,19 @@ class Worker {
   }
 
   static const Script* search(const Layout& is, uintptr_t self) {
-    constexpr size_t kMostThreads = 1024;
     const int error = errno;
     const Objects<OthersMemory> objects(is);
     const Script* found = nullptr;
-    auto thread = reinterpret_cast<uintptr_t>(PyInterpreterState_ThreadHead(PyInterpreterState_Main()));
-    // The newest thread comes first, so with nested calls of backward() the last one found made the outermost.
-    for (size_t seen = 0; thread != 0 && seen < kMostThreads; thread = objects.nextThread(thread), ++seen) {
+    // With nested calls of backward(), the oldest thread made the outermost.
+    eachThread(objects, [&](uintptr_t thread) {
       Frames top;
       if (thread != self) top.read(objects, thread, 1);
-      if (top.all().empty() || !waitsForEngine(*top.all()[0])) continue;
+      if (top.all().empty() || !waitsForEngine(*top.all()[0])) return;
       Frames frames;
       frames.read(objects, thread);
       waitingThread = thread;
       found = frames.intern();
-    }
+    });
     errno = error;
     return found;
   }
@@ -198,6 +203,17 @@ const Script* currentScript() {
   if (employer == nullptr) return frames.intern();
   if (frames.all().empty()) return employer;
   for (const ScriptFrame* frame : employer->frames) frames.add(frame);
+  return frames.intern();
+}
+
+const Script* mainThreadsScript() {
+  const Layout* is = layout.load(std::memory_order_acquire);
+  if (is == nullptr || is == &kUnknown || Py_IsInitialized() == 0) return nullptr;
+  const Objects<OthersMemory> objects(*is);
+  uintptr_t oldest = 0;
+  eachThread(objects, [&](uintptr_t thread) { oldest = thread; });
+  Frames frames;
+  if (oldest != 0) frames.read(objects, oldest);
   return frames.intern();
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/report/stack.h"
 
 #include "runtime/report/interned.h"
+#include "runtime/report/modules.h"
 #include "runtime/report/python.h"
 #include "runtime/report/records.h"
 #include "runtime/report/unwind.h"
@@ -23,6 +24,11 @@ const Stack* intern(std::span<const uintptr_t> pcs, const Script* script) {
 /// The interpreter's own frames say nothing, and change as it specializes a loop.
 Range endOfWalk(const Script* script) { return script == nullptr ? Range{} : python::interpreterCode(); }
 
+bool isInOpenMp(uintptr_t pc) {
+  const std::string_view name = moduleOf(pc).name();
+  return name.starts_with("libgomp") || name.starts_with("libomp") || name.starts_with("libiomp");
+}
+
 }  // namespace
 
 const Stack* Stacks::here() {
@@ -39,7 +45,10 @@ const Stack* Stacks::scriptHere() {
 const Stack* Stacks::interruptedAt(uintptr_t pc) {
   const Script* script = python::currentScript();
   std::array<uintptr_t, Stack::kDepth> pcs;
-  return intern(unwindInterrupted(pc, pcs, endOfWalk(script)), script);
+  const auto native = unwindInterrupted(pc, pcs, endOfWalk(script));
+  // PyTorch spreads an operation on a large tensor over OpenMP's threads.
+  if (script == nullptr && std::ranges::any_of(native, isInOpenMp)) script = python::mainThreadsScript();
+  return intern(native, script);
 }
 
 }  // namespace cusan

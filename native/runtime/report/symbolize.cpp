@@ -91,7 +91,7 @@ bool isLibraryModule(std::string_view path) {
                         "cuda_utils.", "libCusan",   "libcuda.so",    "libcudart",   "libcublas",
                         "libcudnn",    "libcufft",   "libcurand",     "libcusolver", "libcusparse",
                         "libnccl",     "libnvidia-", "libsanitizer-", "libc.so",     "libpthread",
-                        "libstdc++",   "libgomp",    "libffi"});
+                        "libstdc++",   "libgomp",    "libomp",        "libiomp",     "libffi"});
 }
 
 void showFrames(const ReportStack& stack, ShownFrames& shown) {

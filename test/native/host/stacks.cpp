@@ -49,6 +49,19 @@ void printOnThread(const char* name) {
   }).join();
 }
 
+/// As if the caller had been interrupted.
+[[gnu::noinline]] void printInterruptedScript() {
+  const cusan::Stack script{{},
+                            Stacks::interruptedAt(reinterpret_cast<uintptr_t>(__builtin_return_address(0)))->script};
+  cusan::print(&script);
+}
+
+void printOnOpenMpThread() {
+  const auto first = std::this_thread::get_id();
+#pragma omp parallel num_threads(2)
+  if (std::this_thread::get_id() != first) printInterruptedScript();
+}
+
 double nanosecondsEach() {
   constexpr int kTimes = 20000;
   const auto start = std::chrono::steady_clock::now();

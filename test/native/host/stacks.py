@@ -52,6 +52,8 @@ exec(compile(source, "/lib/torch/autograd/graph.py", "exec"), engine)
 engine["_engine_run_backward"]()
 engine["_engine_run_backward"]()
 
+library.printOnOpenMpThread(), expect(sys._getframe())
+
 # The interpreter rewrites a hot loop, which stays one place.
 print(len({library.stackHere() for _ in range(3000)}), flush=True)
 print(1, flush=True)
