@@ -48,7 +48,9 @@ describeWith(["g++", "CUDA"], "stacks", () => {
 
   test.each(process.env.CUSAN_PYTHONS?.split(":") ?? ["python3"])("are those that %s sees", async (python) => {
     const library = await buildOnRuntime("libstacks.so", ["stacks.cpp"], ["-shared", "-fPIC", "-fopenmp"]);
-    const lines = (await execa(python, [source("stacks.py"), library], { env: { PYTHONUTF8: "1" } })).stdout.split("\n");
+    const lines = (await execa(python, [source("stacks.py"), library], { env: { PYTHONUTF8: "1" } })).stdout.split(
+      "\n",
+    );
     expect(lines).toHaveLength(98);
     expect(lines.filter((_, i) => i % 2 === 0)).toEqual(lines.filter((_, i) => i % 2 === 1));
   });
@@ -111,9 +113,10 @@ describeWith(["clang", "CUDA"], "a rebuilt program that copies to a large pinned
   test.each(["middle", "edge", "thread", "file"])("is reported in a later round for the case %s", async (deed) => {
     const { sites, reasons, output } = await run(deed);
     expect(reasons, output).toEqual([]);
-    expect(sites.map(({ report }) => [0, 1].map((end) => locationFrame(report, end)?.line)), output).toEqual([
-      [lineOf("large.cu", `"${deed}"`), lineOf("large.cu", "// the copy")],
-    ]);
+    expect(
+      sites.map(({ report }) => [0, 1].map((end) => locationFrame(report, end)?.line)),
+      output,
+    ).toEqual([[lineOf("large.cu", `"${deed}"`), lineOf("large.cu", "// the copy")]]);
   });
 });
 
