@@ -54,12 +54,15 @@ std::vector<Conflict> AccessMap::record(const Region& region, const Access& acce
 
 void AccessMap::checkStrided(Visit& visit) {
   const Range hull = visit.region.hull();
-  std::erase_if(strided_, [&](const Strided& old) {
-    const bool covered =
-        visit.region.dense() ? old.region.hull().within(hull) == old.region.hull() : old.region == visit.region;
-    return visit.finished.covers(old.access.moment) || (covered && visit.supersedes(old.access));
+  const auto first = std::ranges::find_if(strided_, [&](const Strided& old) { return old.hull.meets(hull); });
+  const auto spent = std::ranges::remove_if(first, strided_.end(), [&](const Strided& old) {
+    if (!old.hull.meets(hull)) return false;
+    const bool covered = visit.region.dense() ? old.hull.within(hull) == old.hull : old.region == visit.region;
+    if (visit.finished.covers(old.access.moment) || (covered && visit.supersedes(old.access))) return true;
+    visit.check(old.access, old.region);
+    return false;
   });
-  for (const Strided& old : strided_) visit.check(old.access, old.region);
+  strided_.erase(spent.begin(), spent.end());
 }
 
 void AccessMap::checkIntervals(Visit& visit) {
@@ -91,11 +94,12 @@ void AccessMap::addToIntervals(Visit& visit) {
 }
 
 void AccessMap::addToStrided(const Visit& visit) {
+  std::erase_if(strided_, [&](const Strided& old) { return visit.finished.covers(old.access.moment); });
   if (strided_.size() == kMostStrided) {
-    for (const Strided& old : std::span(strided_).first(kMostStrided / 2)) drop(old.access, old.region.hull());
+    for (const Strided& old : std::span(strided_).first(kMostStrided / 2)) drop(old.access, old.hull);
     strided_.erase(strided_.begin(), strided_.begin() + (kMostStrided / 2));
   }
-  strided_.push_back({visit.region, visit.access});
+  strided_.push_back({visit.region.hull(), visit.region, visit.access});
 }
 
 void AccessMap::drop(const Access& access, Range where) {
@@ -120,8 +124,10 @@ std::vector<Access> AccessMap::rivalsOf(const Region& region, Direction directio
   const auto consider = [&](const Access& old, const Region& where) {
     if (visit.racesWith(old) && region.overlap(where)) rivals.push_back(old);
   };
-  for (const Strided& old : strided_) consider(old.access, old.region);
   const Range hull = region.hull();
+  for (const Strided& old : strided_) {
+    if (old.hull.meets(hull)) consider(old.access, old.region);
+  }
   auto it = intervals_.upper_bound(hull.begin);
   if (it != intervals_.begin()) --it;
   for (; it != intervals_.end() && it->first < hull.end; ++it) {

@@ -60,6 +60,8 @@ class AccessMap {
   };
   using Intervals = std::map<uintptr_t, Interval>;
   struct Strided {
+    /// Most accesses lie elsewhere, and are told so by this alone.
+    Range hull;
     Region region;
     Access access;
   };

@@ -38,7 +38,7 @@ void Judge::track(const Touch& touch, uint32_t operation, const Standing& standi
     }
     alertNeighbours(touch, standing);
   }
-  accessed_.note(moment, touch.operation.name);
+  accessed_.note(moment, touch.operation.name, touch.region.hull());
   const Access access{moment, touch.direction, operation, ++serial_};
   for (const Conflict& conflict : accesses_.record(touch.region, access, clock, over)) {
     judge(operations_[operation], touch.direction, conflict, standing);
@@ -52,11 +52,16 @@ void Judge::trackUnchecked(const char* name, const Standing& standing) {
   unchecked_.note(standing.moment, name);
 }
 
+std::vector<Access> Judge::rivalsOf(const Region& region, Direction direction, const Standing& standing) const {
+  if (!accessed_.mayLieIn(region.hull(), standing.clock, standing.over)) return {};
+  return accesses_.rivalsOf(region, direction, standing.clock, standing.over);
+}
+
 /// Work in another part of the same allocation misses this only as long as both keep to their usual bytes.
 void Judge::alertNeighbours(const Touch& touch, const Standing& standing) {
   const Allocation* allocation = allocations_.find(touch.region.hull().begin);
   if (allocation == nullptr || touch.region.size() >= allocation->range.size()) return;
-  for (const Access& rival : accesses_.rivalsOf(allocation->range, touch.direction, standing.clock, standing.over)) {
+  for (const Access& rival : rivalsOf(allocation->range, touch.direction, standing)) {
     alert(touch.operation.lookout);
     alert(operations_[rival.operation].lookout);
   }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
+#include <tuple>
 #include <vector>
 
+#include "runtime/engine/memory.h"
 #include "runtime/engine/vector_clock.h"
 
 namespace cusan {
@@ -9,13 +12,15 @@ namespace cusan {
 /// Each lane's latest work of some kind. Whatever follows that follows all its earlier work too.
 class Latest {
  public:
-  void note(Moment moment, const char* name) {
-    const auto it = std::ranges::find(entries_, moment.lane, [](const Entry& entry) { return entry.moment.lane; });
-    if (it == entries_.end()) {
-      entries_.push_back({moment, name});
-    } else if (it->moment.tick <= moment.tick) {
-      *it = {moment, name};
-    }
+  static constexpr Range kAnywhere{0, UINTPTR_MAX};
+
+  void note(Moment moment, const char* name, Range where = kAnywhere) {
+    auto it = std::ranges::find(entries_, moment.lane, [](const Entry& entry) { return entry.moment.lane; });
+    if (it == entries_.end()) it = entries_.insert(it, {moment, name});
+    if (it->moment.tick <= moment.tick) std::tie(it->moment, it->name) = std::pair(moment, name);
+    Place& oldest = it->places[it->noted++ % it->places.size()];
+    it->unplaced = std::max(it->unplaced, oldest.tick);
+    oldest = {moment.tick, where};
   }
 
   /// The name of one that is neither finished nor precedes `clock`, or null.
@@ -25,10 +30,27 @@ class Latest {
     return it == entries_.end() ? nullptr : it->name;
   }
 
+  /// False if none of that work lies in `range`. A stream that runs a copy or two ahead is told apart at once.
+  [[nodiscard]] bool mayLieIn(Range range, const VectorClock& clock, const VectorClock& finished) const {
+    return std::ranges::any_of(entries_, [&](const Entry& entry) {
+      const uint64_t settled = std::max(clock.at(entry.moment.lane), finished.at(entry.moment.lane));
+      const auto meets = [&](const Place& place) { return place.tick > settled && place.range.meets(range); };
+      return entry.moment.tick > settled && (entry.unplaced > settled || std::ranges::any_of(entry.places, meets));
+    });
+  }
+
  private:
+  struct Place {
+    uint64_t tick = 0;
+    Range range;
+  };
   struct Entry {
     Moment moment;
     const char* name;
+    /// A ring of where its last few accesses were, and the tick of the latest that has left it.
+    std::array<Place, 8> places{};
+    size_t noted = 0;
+    uint64_t unplaced = 0;
   };
 
   std::vector<Entry> entries_;

@@ -20,6 +20,7 @@ struct Range {
     const uintptr_t first = std::max(begin, other.begin);
     return {first, std::max(first, std::min(end, other.end))};
   }
+  [[nodiscard]] bool meets(Range other) const { return begin < other.end && other.begin < end; }
   bool operator==(const Range&) const = default;
 };
 

@@ -56,7 +56,7 @@ bool isOutOfTheWay(Detector& detector, const Work& work, const Standing& standin
   Judge& judge = detector.judge();
   if (!judge.busyBeside(standing.clock, standing.over)) return true;
   const auto meets = [&](const Region& region, Direction direction) {
-    return !judge.accesses().rivalsOf(region, direction, standing.clock, standing.over).empty();
+    return !judge.rivalsOf(region, direction, standing).empty();
   };
   for (const Touch& touch : work.touches) {
     if (meets(touch.region, touch.direction)) return false;
