@@ -1,9 +1,6 @@
-import { CircleCheck, CirclePlus, TrendingUp } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Day } from "@/app/_server/domains/overview/trend";
 import { formatNumber } from "../format";
-import { Badge } from "../ui/badge";
-import { Row } from "../ui/layout";
 import styles from "./overview.module.css";
 
 const PLOT = { x: 48, y: 8, width: 1144, height: 170 };
@@ -27,45 +24,31 @@ export function TrendChart({ days }: { days: Day[] }): ReactNode {
   const yOf = (count: number): number => BOTTOM - (count / top) * PLOT.height;
   const bar = (x: number, count: number, className?: string): ReactNode =>
     count > 0 && <rect className={className} x={x} y={yOf(count)} width={barWidth} height={BOTTOM - yOf(count)} />;
-  const total = (key: "added" | "fixed"): string => formatNumber(days.reduce((sum, day) => sum + day[key], 0));
   const labelEvery = Math.ceil(days.length / DATE_LABELS);
   return (
-    <>
-      <Row>
-        <Badge tone="accent" icon={TrendingUp}>
-          {formatNumber(days.at(-1)?.open ?? 0)} open
-        </Badge>
-        <Badge tone="danger" icon={CirclePlus}>
-          {total("added")} new or back
-        </Badge>
-        <Badge tone="success" icon={CircleCheck}>
-          {total("fixed")} fixed
-        </Badge>
-      </Row>
-      <svg className={styles.chart} viewBox="0 0 1200 200" role="img" aria-label="Open, new and fixed findings by day">
-        {[0, top / 2, top].map((count) => (
-          <g key={count}>
-            <path className={styles.grid} d={`M${PLOT.x} ${yOf(count)}h${PLOT.width}`} />
-            <text x={PLOT.x - 8} y={yOf(count) + 4} textAnchor="end">
-              {formatNumber(count)}
+    <svg className={styles.chart} viewBox="0 0 1200 200" role="img" aria-label="Open, new and fixed findings by day">
+      {[0, top / 2, top].map((count) => (
+        <g key={count}>
+          <path className={styles.grid} d={`M${PLOT.x} ${yOf(count)}h${PLOT.width}`} />
+          <text x={PLOT.x - 8} y={yOf(count) + 4} textAnchor="end">
+            {formatNumber(count)}
+          </text>
+        </g>
+      ))}
+      {days.map((day, index) => (
+        <g key={day.date}>
+          <title>{describe(day)}</title>
+          <rect className={styles.day} x={xOf(index) - pitch / 2} y={PLOT.y} width={pitch} height={PLOT.height} />
+          {bar(xOf(index) - barWidth, day.added, styles.added)}
+          {bar(xOf(index), day.fixed, styles.fixed)}
+          {(days.length - 1 - index) % labelEvery === 0 && (
+            <text x={xOf(index)} y={BOTTOM + 17} textAnchor={index === days.length - 1 ? "end" : "middle"}>
+              {day.date}
             </text>
-          </g>
-        ))}
-        {days.map((day, index) => (
-          <g key={day.date}>
-            <title>{describe(day)}</title>
-            <rect className={styles.day} x={xOf(index) - pitch / 2} y={PLOT.y} width={pitch} height={PLOT.height} />
-            {bar(xOf(index) - barWidth, day.added, styles.added)}
-            {bar(xOf(index), day.fixed, styles.fixed)}
-            {(days.length - 1 - index) % labelEvery === 0 && (
-              <text x={xOf(index)} y={BOTTOM + 17} textAnchor={index === days.length - 1 ? "end" : "middle"}>
-                {day.date}
-              </text>
-            )}
-          </g>
-        ))}
-        <polyline className={styles.open} points={days.map(({ open }, i) => `${xOf(i)},${yOf(open)}`).join(" ")} />
-      </svg>
-    </>
+          )}
+        </g>
+      ))}
+      <polyline className={styles.open} points={days.map(({ open }, i) => `${xOf(i)},${yOf(open)}`).join(" ")} />
+    </svg>
   );
 }

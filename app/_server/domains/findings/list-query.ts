@@ -18,6 +18,9 @@ export type SortColumn = (typeof SORT_COLUMNS)[number];
 
 const MAX_PAGE_SIZE = 1000;
 
+/** A day in UTC. */
+export const sinceSchema = z.iso.date().refine((date) => date >= "1970", "must not be before 1970");
+
 /** Filters of different names must all hold; of one filter's values, any. An empty filter lets everything pass. */
 export const findingsQuerySchema = z.object({
   status: z.array(z.enum(STATUSES)).default([]),
@@ -30,6 +33,10 @@ export const findingsQuerySchema = z.object({
   suppressed: z.array(z.enum(["yes", "no"])).default([]),
   /** The ids of suppression rules that match. */
   rule: z.array(z.int32().positive()).default([]),
+  /** On the default branch, it was new or came back on that day or later. */
+  openedSince: sinceSchema.optional(),
+  /** It is fixed on the default branch, since that day or later. */
+  fixedSince: sinceSchema.optional(),
   /** Words that must all occur in the title, or in a function or file of the stacks. */
   q: z.string().max(1000).default(""),
   /** TanStack Table's sorting state. Empty means last seen first. */
@@ -62,6 +69,8 @@ export function queryOfParams(params: URLSearchParams): Record<keyof FindingsQue
     target: texts("target"),
     branch: texts("branch"),
     assignee: texts("assignee"),
+    openedSince: texts("openedSince")[0],
+    fixedSince: texts("fixedSince")[0],
     q: texts("q")[0],
     sort: words("sort").map((word) => ({ id: word.replace(/^-/, ""), desc: word.startsWith("-") })),
     limit: number("limit"),

@@ -56,30 +56,31 @@ const columns = (): Prisma.Sql => Prisma.sql`
   f.on_default_branch AS "onDefaultBranch", f.run_count AS "runCount",
   f.first_seen_at AS "firstSeenAt", f.last_seen_at AS "lastSeenAt"`;
 
+const FEW = 1000;
+
 export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
   const order = orderOf(query.sort);
+  const after = query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`;
   const where = conditionOf(project, query);
+  // To find a few matches again, the planner might walk all findings in the list's order.
+  const [{ total, few }] = await getDb().$queryRaw<[{ total: number; few: number[] | null }]>`
+    SELECT count(*)::int AS total, CASE WHEN count(*) <= ${FEW} THEN coalesce(array_agg(f.id), '{}') END AS few
+    FROM findings f WHERE ${where}`;
   // Only ids are sorted and skipped: whole rows are several times as wide.
-  const [rows, total] = await Promise.all([
-    getDb().$queryRaw<(Row & { keys: unknown[] })[]>`
-      SELECT ${columns()}, ${sortKeys(order)} AS keys FROM findings f WHERE f.id = ANY(ARRAY(
-        SELECT f.id FROM findings f WHERE ${where} AND ${query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`}
-        ORDER BY ${orderBy(order)} OFFSET ${query.offset} LIMIT ${query.limit + 1}))
-      ORDER BY ${orderBy(order)}`,
-    countWhere(where),
-  ]);
+  const rows = await getDb().$queryRaw<(Row & { keys: unknown[] })[]>`
+    SELECT ${columns()}, ${sortKeys(order)} AS keys FROM findings f WHERE f.id = ANY(ARRAY(
+      SELECT f.id FROM findings f WHERE ${few ? Prisma.sql`f.id = ANY(${few}::int[])` : where} AND ${after}
+      ORDER BY ${orderBy(order)} OFFSET ${query.offset} LIMIT ${query.limit + 1}))
+    ORDER BY ${orderBy(order)}`;
   const page = rows.slice(0, query.limit).map(({ keys, ...row }) => ({ keys, item: itemOf(project, row) }));
   const last = rows.length > query.limit ? page.at(-1) : undefined;
   return { items: page.map(({ item }) => item), total, nextCursor: last ? cursorAfter(order, last.keys) : null };
 }
 
 /** The `total` of the list with these filters. Whatever shows a number of a project's findings takes it from here. */
-export function countListed(project: Project, input: FindingsQuery = {}): Promise<number> {
-  return countWhere(conditionOf(project, storable(validate(findingsQuerySchema, input))));
-}
-
-async function countWhere(where: Prisma.Sql): Promise<number> {
+export async function countListed(project: Project, input: FindingsQuery = {}): Promise<number> {
+  const where = conditionOf(project, storable(validate(findingsQuerySchema, input)));
   const [{ total }] = await getDb().$queryRaw<[{ total: number }]>`
     SELECT count(*)::int AS total FROM findings f WHERE ${where}`;
   return total;

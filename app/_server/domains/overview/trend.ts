@@ -1,5 +1,7 @@
+import { isOpen, STATUSES } from "@/core/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { countListed } from "../findings/list";
+import { findingsQuerySchema, queryOfParams } from "../findings/list-query";
 
 export interface Day {
   /** In UTC, as 2026-01-31. */
@@ -11,29 +13,55 @@ export interface Day {
   open: number;
 }
 
+/** A number of findings, and the query string of the list that has them. */
+export interface Total {
+  count: number;
+  query: string;
+}
+
+export interface Trend {
+  /** Oldest first. */
+  days: Day[];
+  totals: { open: Total; added: Total; fixed: Total };
+}
+
 const DAY_MS = 24 * 60 * 60_000;
 
-/** The default branch's findings over the last days, oldest first. It is counted back from those open now. */
-export async function trendOf(project: Project, length: number): Promise<Day[]> {
-  const first = Math.floor(Date.now() / DAY_MS) - length + 1;
-  const trend = Array.from({ length }, (_, index) => {
-    return { date: new Date((first + index) * DAY_MS).toISOString().slice(0, 10), added: 0, fixed: 0, open: 0 };
-  });
-  const counts = await getDb().$queryRaw<Omit<Day, "open">[]>`
-    SELECT least(r.started_at, e.at, now())::date::text AS date, count(*) FILTER (WHERE e.type <> 'fixed')::int AS added,
-      count(*) FILTER (WHERE e.type = 'fixed')::int AS fixed
-    FROM finding_events e JOIN findings f ON f.id = e.finding_id LEFT JOIN runs r ON r.id = e.run_id
-    WHERE e.project_id = ${project.id} AND e.type IN ('new', 'regressed', 'reopened', 'fixed')
-      AND f.on_default_branch AND f.merged_into_id IS NULL GROUP BY 1`;
-  for (const day of trend)
-    Object.assign(
-      day,
-      counts.find(({ date }) => date === day.date),
-    );
-  let open = await countListed(project, { branch: [project.defaultBranch], status: ["open", "regressed"] });
-  for (const day of trend.toReversed()) {
-    day.open = open;
-    open = Math.max(0, open - day.added + day.fixed);
-  }
-  return trend;
+/** The default branch's findings over the last days. */
+export async function trendOf(project: Project, length: number): Promise<Trend> {
+  const now = Date.now();
+  const dateOf = (daysAgo: number): string => new Date(now - daysAgo * DAY_MS).toISOString().slice(0, 10);
+  const since = dateOf(length - 1);
+  const [days, open, added, fixed] = await Promise.all([
+    readDays(project, since, dateOf(0)),
+    totalOf(project, [
+      ["branch", project.defaultBranch],
+      ...STATUSES.filter(isOpen).map((status) => ["status", status]),
+    ]),
+    totalOf(project, [["openedSince", since]]),
+    totalOf(project, [["fixedSince", since]]),
+  ]);
+  return { days, totals: { open, added, fixed } };
+}
+
+async function totalOf(project: Project, filters: string[][]): Promise<Total> {
+  const params = new URLSearchParams(filters);
+  const count = await countListed(project, findingsQuerySchema.parse(queryOfParams(params)));
+  return { count, query: params.toString() };
+}
+
+/** A finding's odd turns open it and its even ones fix it. One that was fixed before the first day adds nothing. */
+function readDays(project: Project, first: string, last: string): Promise<Day[]> {
+  return getDb().$queryRaw<Day[]>`
+    WITH changes AS (
+      SELECT least(at::date, ${last}::date) AS date,
+        count(*) FILTER (WHERE turn % 2 = 1)::int AS added, count(*) FILTER (WHERE turn % 2 = 0)::int AS fixed
+      FROM (SELECT unnest(turns) AS at, generate_series(1, cardinality(turns)) AS turn FROM findings
+        WHERE project_id = ${project.id} AND merged_into_id IS NULL
+          AND (cardinality(turns) % 2 = 1 OR turns[cardinality(turns)] >= ${first}::timestamptz)) turns
+      GROUP BY 1)
+    SELECT day::date::text AS date, coalesce(added, 0) AS added, coalesce(fixed, 0) AS fixed,
+      (SELECT coalesce(sum(added - fixed), 0)::int FROM changes WHERE date <= day) AS open
+    FROM generate_series(${first}::timestamp, ${last}::timestamp, '1 day') day LEFT JOIN changes ON date = day
+    ORDER BY day`;
 }

@@ -5,6 +5,7 @@ import { ExportMenu } from "@/app/_components/exports/export-menu";
 import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/findings/badges";
 import { FindingsTable } from "@/app/_components/findings/findings-table";
 import { NothingYet } from "@/app/_components/import/nothing-yet";
+import { dateFilters } from "@/app/_components/list/date-filters";
 import { Filters } from "@/app/_components/list/filters";
 import { Pager } from "@/app/_components/list/pager";
 import { asOptions, cleanParams, type Filter, pageOf, sliceOf } from "@/app/_components/list/params";
@@ -67,7 +68,13 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
     options: asOptions(await listAssignees(project)),
     open: true,
   };
-  const filters = [...FILTERS, ...(await runFilters(project)), assignee, ...(await suppressionFilters(project))];
+  const filters = [
+    ...FILTERS,
+    ...(await runFilters(project)),
+    assignee,
+    ...(await suppressionFilters(project)),
+    ...dateFilters(given),
+  ];
   const query = cleanParams(given, filters, SORT_COLUMNS);
   const page = pageOf(given);
   const { skip: offset, take: limit } = sliceOf(page);

@@ -5,6 +5,7 @@ import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
 import { CoverageTable } from "@/app/_components/overview/coverage-table";
 import { TrendChart } from "@/app/_components/overview/trend-chart";
+import { TrendTotals } from "@/app/_components/overview/trend-totals";
 import { ButtonLink } from "@/app/_components/ui/button";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
@@ -22,7 +23,7 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
   const given = await searchParams;
   const period = PERIODS.find((days) => `${days}` === given.days) ?? PERIODS[0];
   const page = pageOf(given);
-  const [days, coverage] = await Promise.all([trendOf(project, period), coverageOf(project, sliceOf(page))]);
+  const [trend, coverage] = await Promise.all([trendOf(project, period), coverageOf(project, sliceOf(page))]);
   const path = `/p/${project.slug}/overview`;
 
   const periods = (
@@ -43,7 +44,8 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
     <Page>
       <PageHeader title="Overview" actions={periods} />
       <Panel title="Trend" note={`Findings of ${project.defaultBranch}, by day in UTC`}>
-        <TrendChart days={days} />
+        <TrendTotals slug={project.slug} totals={trend.totals} />
+        <TrendChart days={trend.days} />
       </Panel>
       <Panel title="Coverage" note={`Each check, at the newest commit of ${project.defaultBranch} that had it`} flush>
         {coverage.total > 0 ? (
