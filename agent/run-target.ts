@@ -7,6 +7,7 @@ import { loadAddon } from "./addon";
 import type { BareRun } from "./context/annotate";
 import { causeOf } from "./exit";
 import { readTails } from "./process/output-tail";
+import { withOneStream } from "./process/shell";
 import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary, type Variables } from "./programs";
 import { withProgramReports } from "./runners/program-reports";
@@ -17,7 +18,7 @@ import type { Naming } from "./scope/target-name";
 import { inScratch, whileThereIsRoom } from "./scratch";
 import { conceal } from "./secrets/conceal";
 import { Secrets } from "./secrets/secrets";
-import { plural } from "./terminal";
+import { plural, tell } from "./terminal";
 
 /** A named test. */
 export interface Target extends Naming {
@@ -29,6 +30,8 @@ export interface Target extends Naming {
   env?: Variables;
   /** Whether it matters how the program ended even if the tool had nothing to check. */
   needsStatus?: boolean;
+  /** Whether its standard error goes where its standard output does. */
+  hasOneStream?: boolean;
   /** For a test with its own idea of passing. Undefined leaves it to the exit status. */
   judge?(exit: Exit, output: Output): Promise<Judgement | undefined>;
 }
@@ -49,17 +52,12 @@ type Attempt = Detection & Pick<BareRun, "exit" | "reproduce" | "output">;
 const EFFECTS_OF_STOPPING: readonly ReasonCode[] = ["crashed", "program-failed", "cut-short", "no-output", "xml-only"];
 
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
-export async function runTarget(target: Target, choice: ToolChoice, conditions: Conditions): Promise<BareRun> {
+export async function runTarget(listed: Target, choice: ToolChoice, conditions: Conditions): Promise<BareRun> {
   const startedAt = new Date();
+  const target = forTool(listed, choice.tool);
   const binary = testedBinary(target.command, target.cwd);
   const buildId = binary && loadAddon()?.readElf(binary)?.buildId;
-  const { toolVersion, ...attempt } = conditions.interrupt.aborted
-    ? failed({ code: "interrupted", message: `Not started: interrupted by ${String(conditions.interrupt.reason)}.` })
-    : await inScratch((scratch) =>
-        whileThereIsRoom(scratch, () => attemptIn(scratch, target, choice, conditions)),
-      ).catch((error: unknown) =>
-        failed({ code: "tool-failed", message: `The agent could not run ${choice.tool}: ${causeOf(error)}` }),
-      );
+  const { toolVersion, ...attempt } = await attemptOrRetry(target, choice, conditions);
   const run: BareRun = {
     ...attempt,
     ...scopeOf(target, choice, attempt, conditions.shard),
@@ -79,6 +77,39 @@ export async function runTarget(target: Target, choice: ToolChoice, conditions: 
 export const secretsOf = ({ command, env }: Pick<Target, "command" | "env">): Secrets =>
   new Secrets(command, { ...process.env, ...env });
 
+/** Stands for the tool's name in a target's arguments and variables. */
+const TOOL_PLACEHOLDER = "%tool%";
+
+function forTool(target: Target, tool: string): Target {
+  const fill = (text: string): string => text.replaceAll(TOOL_PLACEHOLDER, tool);
+  const variables = Object.entries(target.env ?? {}).map(([name, value]) => [name, value && fill(value)] as const);
+  return {
+    ...target,
+    command: target.command.map(fill),
+    env: { ...Object.fromEntries(variables), RACEBOARD_TOOL: tool },
+  };
+}
+
+/** A default of the agent's must not fail a correct program. An attempt that has found something stands all the same. */
+async function attemptOrRetry(target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
+  const { retry, ...first } = await attemptOnce(target, choice, conditions);
+  if (!retry) return first;
+  if (first.sites.length > 0) return { ...first, notes: [...first.notes, retry.note] };
+  tell(`running ${target.name} again. ${retry.note}`);
+  const second = await attemptOnce({ ...target, env: { ...target.env, ...retry.env } }, choice, conditions);
+  return { ...second, notes: [...second.notes, retry.note] };
+}
+
+async function attemptOnce(target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
+  const { interrupt } = conditions;
+  if (interrupt.aborted)
+    return failed({ code: "interrupted", message: `Not started: interrupted by ${String(interrupt.reason)}.` });
+  return inScratch((scratch) => whileThereIsRoom(scratch, () => attemptIn(scratch, target, choice, conditions))).catch(
+    (error: unknown) =>
+      failed({ code: "tool-failed", message: `The agent could not run ${choice.tool}: ${causeOf(error)}` }),
+  );
+}
+
 function failed(reason: Reason): Attempt {
   return { sites: [], notes: [], reasons: [reason] };
 }
@@ -92,8 +123,16 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
   if ("refused" in launch) return failed(launch.refused);
 
   const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
-  const program = { argv: launch.argv, env: { ...env, ...launch.env }, cwd };
-  const ending = await supervise(program, output, { ...conditions, label: `${target.name} under ${choice.tool}` });
+  const program = {
+    argv: target.hasOneStream ? withOneStream(launch.argv) : launch.argv,
+    env: { ...env, ...launch.env },
+    cwd,
+  };
+  const ending = await supervise(program, output, {
+    ...conditions,
+    onMappings: launch.onMappings,
+    label: `${target.name} under ${choice.tool}`,
+  });
   if ("notStarted" in ending) return failed({ code: "tool-failed", message: `Could not start: ${ending.notStarted}` });
 
   const { leftBehind } = ending;
@@ -126,11 +165,11 @@ function withJudgement(reasons: Reason[], judgement: Judgement | undefined): Rea
   return [...others, { code: "program-failed", message: "failed" in judgement ? judgement.failed : judgement.skipped }];
 }
 
-function withStop(reasons: Reason[], { stoppedBy }: Exit, { timeoutMs = 0, interrupt }: Conditions): Reason[] {
+function withStop(reasons: Reason[], { stoppedBy, limitMs = 0 }: Exit, { interrupt }: Conditions): Reason[] {
   if (!stoppedBy) return reasons;
   const message =
     stoppedBy === "timed-out"
-      ? `The program timed out after ${timeoutMs / 1000} s, and was stopped with all its children.`
+      ? `The program timed out after ${limitMs / 1000} s, and was stopped with all its children.`
       : `The run was interrupted by ${String(interrupt.reason)}.`;
   return [{ code: stoppedBy, message }, ...reasons.filter(({ code }) => !EFFECTS_OF_STOPPING.includes(code))];
 }

@@ -17,7 +17,7 @@ import { frameworkShard } from "../scope/test-filters";
 export type { RunOptions };
 
 const CTEST_OPTIONS = ["testsRegex", "excludeRegex", "labelRegex", "labelExclude", "buildConfig"] as const;
-const LIST_OPTIONS = ["jobsPerGpu", "gpusPerTarget", "timeoutFactor", "skipHostOnly", "showOutput"] as const;
+const LIST_OPTIONS = ["jobsPerGpu", "gpusPerTarget", "timeoutFactor", "skipHostOnly", "showOutput", "testArg"] as const;
 
 /** `passed` holds the words before `--` that are not the agent's own. */
 export async function run(command: string[], passed: string[], options: RunOptions): Promise<number> {

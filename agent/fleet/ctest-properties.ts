@@ -10,6 +10,7 @@ export const propertiesSchema = z.object({
   ENVIRONMENT: strings,
   ENVIRONMENT_MODIFICATION: strings,
   TIMEOUT: z.number().optional(),
+  TIMEOUT_AFTER_MATCH: z.object({ timeout: z.number(), regex: strings }).optional(),
   DISABLED: z.boolean().optional(),
   WILL_FAIL: z.boolean().optional(),
   SKIP_RETURN_CODE: z.number().optional(),

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { execa } from "execa";
 import { z } from "zod";
@@ -29,9 +30,14 @@ const listingSchema = z.object({
 type Test = z.infer<typeof listingSchema>["tests"][number];
 
 /** The tests that ctest would run in `directory`. It applies the filters, and adds the fixtures that are needed. */
-export async function discoverTests(directory: string, options: CtestOptions): Promise<ListedTarget[]> {
+export async function discoverTests(
+  directory: string,
+  options: CtestOptions & { timeout?: number },
+): Promise<ListedTarget[]> {
   const build = resolve(directory);
   const tests = await listTests(build, options);
+  // As in ctest, --timeout takes the place of the build's own limit.
+  const usualLimit = options.timeout === undefined ? await buildTimeout(build) : undefined;
   const named = groupBy(tests, ({ name }) => name);
   const cwdOf = (test: Test): string => resolve(build, test.properties.WORKING_DIRECTORY);
   const nameOf = (test: Test): string => {
@@ -51,18 +57,26 @@ export async function discoverTests(directory: string, options: CtestOptions): P
     return {
       ...{ name: nameOf(test), named: true, command: test.command, cwd: cwdOf(test) },
       ...{ after: after.map(nameOf), needs: needs.map(nameOf) },
-      ...conditionsOf(test.properties),
+      ...conditionsOf({ TIMEOUT: usualLimit, ...test.properties }),
     };
   });
 }
 
+/** In seconds. A project that includes the CTest module has one: 1500 unless it sets another. */
+async function buildTimeout(build: string): Promise<number | undefined> {
+  const settings = await readFile(join(build, "DartConfiguration.tcl"), "utf8").catch(() => "");
+  return Number(/^TimeOut: *([\d.]+)/m.exec(settings)?.[1]) || undefined;
+}
+
 function conditionsOf(properties: Properties): Partial<ListedTarget> {
+  const later = properties.TIMEOUT_AFTER_MATCH;
   const gpuGroups = properties.RESOURCE_GROUPS.filter(({ requirements }) =>
     requirements.some((requirement) => /^gpus?$/i.test(requirement[".type"])),
   );
   return {
     env: environmentOf(properties),
     timeoutMs: properties.TIMEOUT && properties.TIMEOUT * 1000,
+    limitAfter: later && { patterns: later.regex.map(cmakeRegex), timeoutMs: later.timeout * 1000 },
     gpus: gpuGroups.length || undefined,
     serial: properties.RUN_SERIAL,
     locks: properties.RESOURCE_LOCK,

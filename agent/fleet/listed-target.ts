@@ -16,6 +16,8 @@ export interface ListedTarget extends Naming, Pick<Target, "command" | "env"> {
   cwd: string;
   /** Its own limit. 0 is none. */
   timeoutMs?: number;
+  /** Once its output matches one of the patterns, it has this long from then. */
+  limitAfter?: { patterns: RegExp[]; timeoutMs: number };
   gpus?: number;
   /** Runs alone, with all the GPUs unless it says how many. */
   serial?: boolean;

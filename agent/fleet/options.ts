@@ -15,6 +15,8 @@ export interface ListOptions extends CtestOptions {
   jobsPerGpu?: number;
   gpusPerTarget?: number;
   shardCount?: number;
+  shareList?: boolean;
+  testArg?: string[];
   timeoutFactor?: number;
   skipHostOnly?: boolean;
   showOutput?: "failed" | "all" | "none";
@@ -49,6 +51,8 @@ export function withListOptions(command: Command): Command {
         .env("RACEBOARD_SHARD_COUNT")
         .argParser((text) => (text === "" ? undefined : parseCount(text))),
     )
+    .option("--share-list", "divide the list among the tasks of a Slurm array, which all have this same one")
+    .option("--test-arg <arg>", "add an argument to every test's command; repeatable", collect)
     .option("--timeout-factor <n>", "multiply each target's own time-out, as the tools slow it down", parseFactor)
     .option("--skip-host-only", "skip a target that passes with nothing for the tool to check")
     .addOption(

@@ -1,7 +1,9 @@
+import { shellQuote } from "@/core/shell";
 import type { RunTool } from "@/core/vocabulary";
 import { UsageError } from "../exit";
 import type { RunOptions } from "../run-context";
 import { chooseToolsForList } from "../runners/tools";
+import { tell } from "../terminal";
 import { discoverTests } from "./ctest";
 import { readListFile } from "./list-file";
 import type { ListedTarget } from "./listed-target";
@@ -19,8 +21,13 @@ export interface Plan {
 }
 
 export async function planList(options: RunOptions, toolArgs: string[]): Promise<Plan> {
-  const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options.shardCount);
-  const targets = await readTargets(options);
+  const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options);
+  const targets = (await readTargets(options)).map((target) => withArguments(target, options.testArg));
+  if (process.env.SLURM_ARRAY_TASK_ID && !options.shard && !options.shareList && !options.shardCount) {
+    tell(
+      "this task of a Slurm array runs its whole list; if all the tasks have this list, divide it with --share-list",
+    );
+  }
   // Only another tool can tell CuSan's pass which targets are host-only.
   const lateness = (tool: RunTool): number => Number(tool === "cusan" && options.skipHostOnly === true);
   const named = options.tool?.toSorted((a, b) => lateness(a) - lateness(b));
@@ -32,6 +39,16 @@ export async function planList(options: RunOptions, toolArgs: string[]): Promise
   }
   const tools = [...new Set([...choices.values()].flat().map(({ tool }) => tool))];
   return { passes, shard, targetCount: targets.length, tools };
+}
+
+/** The target's name does not hold them, and they may well choose among its tests. */
+function withArguments(target: ListedTarget, added: string[] = []): ListedTarget {
+  if (added.length === 0 || target.isFixture || target.command.length === 0) return target;
+  return {
+    ...target,
+    command: [...target.command, ...added],
+    filters: { ...target.filters, "--test-arg": shellQuote(added) },
+  };
 }
 
 async function readTargets(options: RunOptions): Promise<ListedTarget[]> {

@@ -5,9 +5,10 @@ import type { ReasonCode } from "@/core/vocabulary";
 import { annotate } from "../context/annotate";
 import type { Gpu } from "../context/gpus";
 import { machineOf } from "../context/machine";
+import type { TimeLimit } from "../process/time-limit";
 import type { RunContext, RunOptions } from "../run-context";
 import { runTarget, type Target } from "../run-target";
-import { judge } from "./expectation";
+import { hasPatterns, judge, matcher } from "./expectation";
 import { variablesFor } from "./gpu-pool";
 import { blindSpotOf } from "./host-only";
 import type { ListedTarget } from "./listed-target";
@@ -44,6 +45,7 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, h
     ...{ name, named, formerTarget, filters },
     ...{ command, cwd, directory: relative(where.root, cwd) || ".", env: { ...env, ...variablesFor(gpus) } },
     needsStatus: mayBeHostOnly || expectation?.skipCode !== undefined,
+    hasOneStream: hasPatterns(expectation) || job.target.limitAfter !== undefined,
     async judge(exit, output) {
       const judgement = expectation && (await judge(expectation, exit, output));
       if (judgement && "skipped" in judgement) skipped = judgement.skipped;
@@ -53,7 +55,7 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, h
   progress.started(job);
   const run = await runTarget(target, job.choice, {
     machine: machineOf(node, gpus),
-    timeoutMs: timeoutOf(job.target, options),
+    ...limitOf(job.target, options),
     interrupt: interruption.signal,
     keepOutput: options.programOutput,
     unattended: true,
@@ -87,7 +89,10 @@ function hasPassed(job: Job | undefined): boolean {
 }
 
 /** As in ctest, the command line's limit is for the targets that have none of their own. */
-function timeoutOf({ timeoutMs }: ListedTarget, { timeout, timeoutFactor = 1 }: RunOptions): number | undefined {
-  if (timeoutMs === undefined) return timeout;
-  return timeoutMs > 0 ? Math.min(Math.ceil(timeoutMs * timeoutFactor), MAX_TIMEOUT_MS) : undefined;
+function limitOf({ timeoutMs, limitAfter }: ListedTarget, { timeout, timeoutFactor = 1 }: RunOptions): TimeLimit {
+  const scaled = (ms: number): number => Math.min(Math.ceil(ms * timeoutFactor), MAX_TIMEOUT_MS);
+  const first = { timeoutMs: timeoutMs === undefined ? timeout : scaled(timeoutMs) };
+  if (!limitAfter) return first;
+  const matches = matcher(limitAfter.patterns);
+  return { ...first, newLimit: async (file) => ((await matches(file)) ? scaled(limitAfter.timeoutMs) : undefined) };
 }

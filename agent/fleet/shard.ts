@@ -3,6 +3,7 @@ import { type Shard, shardSchema } from "@/core/schema/upload";
 import { readRank } from "../context/ranks";
 import { UsageError } from "../exit";
 import type { ListedTarget } from "./listed-target";
+import type { ListOptions } from "./options";
 
 type Environment = NodeJS.ProcessEnv;
 
@@ -13,8 +14,13 @@ export type Division = Shard & { source: string };
  * The shard that the scheduler means this process to take. Levels multiply: of an array of 3 jobs with 2 ranks each,
  * every rank takes a sixth.
  */
-export function scheduledShard(count: number | undefined, env: Environment = process.env): Division | undefined {
-  const indexed = slurmArray(env, count) ?? kubernetesJob(env, count);
+export function scheduledShard(
+  { shardCount: count, shareList }: Pick<ListOptions, "shardCount" | "shareList">,
+  env: Environment = process.env,
+): Division | undefined {
+  // An array's tasks often have a list or a tool each, and then nobody would run the targets that one leaves out.
+  const array = shareList || count ? slurmArray(env, count) : undefined;
+  const indexed = array ?? kubernetesJob(env, count);
   if (count !== undefined && count > 1 && !indexed) {
     throw new UsageError("--shard-count needs an index: JOB_COMPLETION_INDEX, or SLURM_ARRAY_TASK_ID");
   }
@@ -45,7 +51,9 @@ function gitlabParallel({ CI_NODE_INDEX, CI_NODE_TOTAL, CI_JOB_NAME }: Environme
 function kubernetesJob({ JOB_COMPLETION_INDEX }: Environment, count: number | undefined): Division | undefined {
   if (!JOB_COMPLETION_INDEX) return undefined;
   if (count === undefined) {
-    throw new UsageError("Kubernetes does not tell a pod its Job's completions: set RACEBOARD_SHARD_COUNT to them");
+    throw new UsageError(
+      "if the pods of this Job share the list, set RACEBOARD_SHARD_COUNT to its completions; if each has its own, give --shard 1/1",
+    );
   }
   return { index: Number(JOB_COMPLETION_INDEX) + 1, count, source: "the Kubernetes Job" };
 }

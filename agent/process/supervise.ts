@@ -5,17 +5,19 @@ import { launcherDescriptors } from "./descriptors";
 import type { RepeatedInput } from "./input";
 import { Progress } from "./progress";
 import { Relay } from "./relay";
+import { expiry, type TimeLimit } from "./time-limit";
 import { ProcessTree } from "./tree";
 
-export interface Supervision {
+export interface Supervision extends TimeLimit {
   /** What the progress line calls the run. */
   label: string;
-  timeoutMs?: number;
   interrupt: AbortSignal;
   /** Absent, the program reads the agent's standard input itself. */
   input?: RepeatedInput;
   /** For one of several programs that run at once: it has no input, and its output goes only to the files. */
   unattended?: boolean;
+  /** Is told now and then which files each of the processes has mapped. */
+  onMappings?: (text: string) => void;
 }
 
 export type Ending = { exit: Exit; leftBehind: number } | { notStarted: string };
@@ -51,26 +53,48 @@ export async function supervise(
   ];
   // execa's promise also waits for the pipes, which a stray child can hold open for ever.
   const exited = new Promise((resolve) => child.once("exit", resolve));
-  const stoppedBy = await endOrStop(exited, supervision);
+  const stopWatching = supervision.onMappings && watchMappings(tree, supervision.onMappings);
+  const limitMs = await endOrStop(exited, output, supervision);
+  stopWatching?.();
+  const stoppedBy = limitMs ? "timed-out" : supervision.interrupt.aborted ? "interrupted" : undefined;
   const stopped = await tree.stop();
   await Promise.all(relays.map((relay) => relay.finish()));
   progress?.end();
   child.unref();
-  return { exit: { code: child.exitCode, signal: child.signalCode, stoppedBy }, leftBehind: stoppedBy ? 0 : stopped };
+  return {
+    exit: { code: child.exitCode, signal: child.signalCode, stoppedBy, limitMs },
+    leftBehind: stoppedBy ? 0 : stopped,
+  };
 }
 
-async function endOrStop(exited: Promise<unknown>, { timeoutMs, interrupt }: Supervision): Promise<Exit["stoppedBy"]> {
-  if (interrupt.aborted) return "interrupted";
-  let timer: NodeJS.Timeout | undefined;
+/** Gives the time limit, if that is what ran out first. */
+async function endOrStop(
+  exited: Promise<unknown>,
+  output: Output,
+  supervision: Supervision,
+): Promise<number | undefined> {
+  const { interrupt } = supervision;
+  if (interrupt.aborted) return undefined;
   const over = new AbortController();
-  const timedOut = await new Promise<boolean>((resolve) => {
-    if (timeoutMs) timer = setTimeout(resolve, timeoutMs, true);
-    interrupt.addEventListener("abort", () => resolve(false), { signal: over.signal });
+  const limitMs = await new Promise<number | undefined>((resolve) => {
+    void expiry(supervision, output.stdout, over.signal).then(resolve);
+    interrupt.addEventListener("abort", () => resolve(undefined), { signal: over.signal });
     // Ctrl-C reaches the program too: let the agent's own signal arrive before judging why the program ended.
-    void exited.then(() => setImmediate(resolve, false));
+    void exited.then(() => setImmediate(resolve, undefined));
   });
-  clearTimeout(timer);
   over.abort();
-  if (timedOut) return "timed-out";
-  return interrupt.aborted ? "interrupted" : undefined;
+  return limitMs;
+}
+
+/** Looks often at first, since a program loads its libraries early and may soon end, and then ever more seldom. */
+function watchMappings(tree: ProcessTree, onMappings: (text: string) => void): () => void {
+  let timer: NodeJS.Timeout;
+  const lookIn = (waitMs: number): void => {
+    timer = setTimeout(() => {
+      for (const text of tree.mappings()) onMappings(text);
+      lookIn(Math.min(waitMs * 1.5, 30_000));
+    }, waitMs);
+  };
+  lookIn(500);
+  return () => clearTimeout(timer);
 }

@@ -48,6 +48,11 @@ export class ProcessTree {
     return members.length;
   }
 
+  /** For each member, the list of what it has mapped, its libraries among them. */
+  mappings(): string[] {
+    return this.members().map((pid) => readProcFile(pid, "maps"));
+  }
+
   private async emptied(patienceMs: number, signal?: NodeJS.Signals): Promise<void> {
     const deadline = Date.now() + patienceMs;
     for (let left = this.members(); left.length > 0 && Date.now() < deadline; left = this.members()) {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { join } from "node:path";
@@ -6,9 +5,10 @@ import type { Reason } from "@/core/schema/upload";
 import type { RunTool } from "@/core/vocabulary";
 import { findInToolkit } from "../context/machine";
 import { causeOf } from "../exit";
+import { shell } from "../process/shell";
 import { sanitizerVariables, variablesInCommand } from "../scope/narrowing";
 import { tell } from "../terminal";
-import { poolSettings } from "./memory-pools";
+import { allocatorRetry, poolNotes, poolSettings, watchesAllocations } from "./memory-pools";
 import type { Detection, Exit, Output, Runner } from "./runner";
 import { findFlag, type Flag, narrowingOf, parseFlags, settingsOf, withDefaults } from "./sanitizer-flags";
 import { copyLogs, logPatterns, readLogs } from "./sanitizer-logs";
@@ -23,8 +23,6 @@ const FILE_FLAGS = ["--log-file", "--save", "--xml"];
 const SHELL_SIGNAL_BASE = 128;
 /** The tool exits 255 for a program that makes no CUDA call, whatever the program's status, so a shell notes that. */
 const NOTE_STATUS = ["-c", '"$@"; status=$?; echo $status >"$0"; exit $status'];
-/** dash would drop exported functions and variables with odd names. With -p, bash reads no start-up file. */
-const shell = (): string[] => (existsSync("/bin/bash") ? ["/bin/bash", "-p"] : ["/bin/sh"]);
 const STATUS_FILE = "status";
 
 export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner {
@@ -48,6 +46,7 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     // With --error-exitcode, a known leak would hide the status of tests that fail.
     const isHidden = needsStatus || findFlag(flags, "--error-exitcode");
     const noting = isHidden && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
+    const pooled = new Set<string>();
     return {
       argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
       env,
@@ -58,12 +57,19 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
         ...checkArgs,
         ...command,
       ],
-      collect: async (exit, output) => ({
-        ...(await collect(flags, scratch, exit, output)),
-        toolVersion: release.version,
-        narrowing,
-        settings: settingsOf(tool, checks, release),
-      }),
+      onMappings: watchesAllocations(tool) ? (text) => poolNotes(text).forEach((note) => pooled.add(note)) : undefined,
+      async collect(exit, output) {
+        const found = await collect(flags, scratch, exit, output);
+        const hasFailed = found.reasons.length > 0 && !exit.stoppedBy;
+        return {
+          ...found,
+          notes: [...found.notes, ...pooled],
+          retry: hasFailed ? await allocatorRetry(env, output) : undefined,
+          toolVersion: release.version,
+          narrowing,
+          settings: settingsOf(tool, checks, release),
+        };
+      },
     };
   };
 }

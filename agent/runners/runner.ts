@@ -24,6 +24,8 @@ export interface Exit {
   signal: string | null;
   /** Set when the agent stopped it. The agent adds that reason to the run itself. */
   stoppedBy?: "timed-out" | "interrupted";
+  /** The time limit that ran out. */
+  limitMs?: number;
 }
 
 /** The files that hold a copy of what the process printed. */
@@ -38,6 +40,8 @@ export type Detection = Pick<
   "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered" | "narrowing"
 > & {
   toolVersion?: string;
+  /** Set when one of the agent's own defaults has failed the program: the variables that avoid it, and why. */
+  retry?: { env: Record<string, string>; note: string };
 };
 
 /** A process to start, and the way to read what it leaves behind. */
@@ -49,6 +53,8 @@ export interface Launch {
   reproduce: string[];
   /** How the program ended, if that is known apart from how the tool did. */
   programExit?(toolExit: Exit): Promise<Exit>;
+  /** Is told now and then which files each of its processes has mapped. */
+  onMappings?: (text: string) => void;
   collect(exit: Exit, output: Output): Promise<Detection>;
 }
 

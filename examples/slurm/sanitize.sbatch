@@ -18,5 +18,5 @@ build=${1:?name the build directory}
 shift
 
 # The agent takes its shard from the array and its GPUs from Slurm. With exec, it is what the time limit signals.
-exec raceboard run --ctest "$build" --timeout 30m --timeout-factor 20 \
+exec raceboard run --ctest "$build" --share-list --timeout 30m --timeout-factor 20 \
   --export "junit=raceboard-$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.xml" "$@"

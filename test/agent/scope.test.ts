@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { poolSettings } from "@/agent/runners/memory-pools";
@@ -117,6 +118,25 @@ describe("memory pools", () => {
     const { env, narrowing } = poolSettings("memcheck", given);
     expect([env.PYTORCH_CUDA_ALLOC_CONF, narrowing]).toEqual([pyTorch, kept]);
     expect(Object.keys(env).filter((name) => name in given)).toEqual([]);
+  });
+
+  test.each([
+    ["Unrecognized CachingAllocator option: backend", "/1", false],
+    ["cudaMallocAsync does not yet support checkPoolLiveAllocations", "backend:native/", true],
+  ])("fail no program that PyTorch tells %s", async (complaint, second, filtered) => {
+    const node = fleetNode();
+    const seen = "$PYTORCH_CUDA_ALLOC_CONF/$PYTORCH_NO_CUDA_MEMORY_CACHING";
+    node.program("train", `note "${seen}"; case ${seen} in *Async*) echo '${complaint}' >&2; exit 1;; esac`);
+    expect((await node.raceboard(["run", "--", "train"])).exitCode).toBe(0);
+    expect(node.journal()).toEqual(["backend:cudaMallocAsync/", second]);
+    expect(node.lastUpload().runs).toMatchObject([{ filtered, notes: [expect.stringContaining("PYTORCH")] }]);
+  });
+
+  test("that only the program can turn off are named in its run", async () => {
+    const node = gpuNode();
+    const library = node.write("cupy/cuda/memory.cpython-312.so", readFileSync(join(node.bin, "sleep")), 0o755);
+    await node.raceboard(["run", "--", "sh", "-c", `${library} 2`]);
+    expect(node.lastRun().notes).toEqual([expect.stringContaining("cupy.cuda.set_allocator(None)")]);
   });
 
   test("are off in the program under memcheck, and left alone under racecheck", async () => {

@@ -63,6 +63,39 @@ describeWith(["CMake"], "tests from ctest", () => {
     expect(readFileSync(join(node.cwd, "all.xml"), "utf8")).toContain('name="Runs" tests="13"');
   });
 
+  test("end as they do in ctest, given patterns over both streams, a limit after a match and the build's limit", async () => {
+    const after = (seconds: number) => `TIMEOUT_AFTER_MATCH "${seconds};locked"`;
+    const node = project(
+      "set(DART_TESTING_TIMEOUT 3 CACHE STRING [[]])\ninclude(CTest)\n",
+      script("in-order", "echo a; echo b >&2; printf c", 'PASS_REGULAR_EXPRESSION "^a.b.c\\n"'),
+      script("out-of-order", "echo b >&2; echo a", "PASS_REGULAR_EXPRESSION a.b"),
+      script("shortened", "echo locked >&2; exec sleep 600", `TIMEOUT 0 ${after(1)}`),
+      script("lengthened", "echo locked; sleep 3.5", after(600)),
+      script("unlimited", "exec sleep 600"),
+    );
+    const options = { cwd: join(node.cwd, "build"), env: node.env, extendEnv: false, reject: false };
+    const [{ stdout }] = await Promise.all([
+      execa(join(node.bin, "ctest"), ["-j", "5"], options),
+      node.run("--jobs-per-gpu", "3"),
+    ]);
+    const words = { Passed: "clean", Failed: "program-failed", Timeout: "timed-out" };
+    const theirs = [...stdout.matchAll(/#\d: (\S+) \W+(\w+)/g)].map(([, name, word]) => [name, words[word]]);
+    expect(
+      theirs
+        .map(([, word]) => word)
+        .sort()
+        .join(),
+    ).toBe("clean,clean,program-failed,timed-out,timed-out");
+    expect(outcomes(node.lastUpload().runs)).toEqual(Object.fromEntries(theirs));
+  });
+
+  test("get arguments and variables that depend on the tool", async () => {
+    const node = project(script("a", 'note "$0 $MODE $RACEBOARD_TOOL"', "ENVIRONMENT MODE=cs-%tool%"));
+    await node.run("--tool", "memcheck,racecheck", "--test-arg", "~[skip-%tool%]");
+    expect(node.journal()).toEqual(["memcheck", "racecheck"].map((tool) => `~[skip-${tool}] cs-${tool} ${tool}`));
+    expect(node.lastRun()).toMatchObject({ target: "a", narrowing: { "--test-arg": "'~[skip-%tool%]'" } });
+  });
+
   test("with a skip code keep variables whose names no shell could have", async () => {
     const node = project(
       `add_test(NAME odd COMMAND /usr/bin/printenv my.opt)\n`,

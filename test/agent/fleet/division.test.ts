@@ -19,7 +19,7 @@ describe("a shard's default", () => {
       ]),
     );
   const shardIn = (env: object, count?: number) => {
-    const shard = scheduledShard(count, env as NodeJS.ProcessEnv);
+    const shard = scheduledShard({ shardCount: count, shareList: true }, env as NodeJS.ProcessEnv);
     return shard && `${shard.index}/${shard.count}`;
   };
 
@@ -33,6 +33,10 @@ describe("a shard's default", () => {
     ["srun --pty", { SLURM_PROCID: "0", SLURM_STEP_NUM_TASKS: "4", SLURM_PTY_PORT: "1" }, undefined],
     ["srun in an array", { ...array(2, 1, 3, 3), SLURM_PROCID: "1", SLURM_STEP_NUM_TASKS: "2" }, "4/6"],
   ])("in %s", (_, env, expected) => expect(shardIn(env)).toBe(expected));
+
+  test("is none in an array that is not said to share its list", () => {
+    expect(scheduledShard({}, array(1, 0, 3, 4) as NodeJS.ProcessEnv)).toBeUndefined();
+  });
 
   test("keeps a task's old part when the count is stated", () => expect(shardIn(array(3, 1, 3, 2), 8)).toBe("4/8"));
 
