@@ -49,7 +49,9 @@ describeWith(["Chromium"], "the whole story", () => {
         GITHUB_STEP_SUMMARY: summary,
       };
       node.sanitizer({ replay });
-      const args = ["run", "--tool", "memcheck,racecheck", "--target", "faults", "--", "sh", "-c", program];
+      // It runs one test, so a dismissed fault leaves no other unchecked.
+      const command = ["sh", "-c", program, "--gtest_filter=Faults.Fill"];
+      const args = ["run", "--tool", "memcheck,racecheck", "--target", "faults", "--", ...command];
       const { exitCode } = await node.raceboard(args, { env: job });
       return { exitCode, summary: readFileSync(summary, "utf8") };
     }
