@@ -2,11 +2,12 @@
 DROP TRIGGER stamp_new ON "findings";
 DROP TRIGGER stamp_changed ON "findings";
 DROP FUNCTION stamp_finding();
-ALTER TABLE "findings" DROP COLUMN "stamp", ADD COLUMN "turns" TIMESTAMPTZ(3)[];
+ALTER TABLE "findings" DROP COLUMN "stamp", ADD COLUMN "turns" TIMESTAMPTZ(3)[],
+    ADD COLUMN "opened_at" TIMESTAMPTZ(3), ADD COLUMN "closed_at" TIMESTAMPTZ(3);
 
 -- A finding opened with the default branch's first sighting, and its events tell the turns after that.
-UPDATE "findings" f SET "turns" = t.turns FROM (
-    SELECT finding_id, array_agg(at ORDER BY place) AS turns FROM (
+UPDATE "findings" f SET "turns" = t.turns, "opened_at" = t.turns[n - 1 + n % 2], "closed_at" = t.turns[n + n % 2] FROM (
+    SELECT finding_id, array_agg(at ORDER BY place) AS turns, count(*)::int AS n FROM (
         SELECT finding_id, place, max(at) OVER (PARTITION BY finding_id ORDER BY place) AS at FROM (
             SELECT coalesce(m.merged_into_id, m.id) AS finding_id, 0 AS place, min(r.started_at) AS at
             FROM "findings" m JOIN "sightings" s ON s.finding_id = m.id JOIN "runs" r ON r.id = s.run_id
@@ -19,7 +20,8 @@ UPDATE "findings" f SET "turns" = t.turns FROM (
 WHERE t.finding_id = f.id AND f.on_default_branch AND f.merged_into_id IS NULL;
 
 -- One for each order of the list. Prisma's schema cannot describe these.
-CREATE INDEX "findings_by_id" ON "findings" ("project_id", "id") WHERE "merged_into_id" IS NULL;
+-- The first is also in the order of the suppressions' key, so that the two are joined in one pass.
+CREATE INDEX "findings_by_id" ON "findings" ("project_id", "id", "shown_run_id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_title" ON "findings" ("project_id", "title" COLLATE "C", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_location" ON "findings"
     ("project_id", left(coalesce("file", ''), 600) COLLATE "C", coalesce("line", 0), "id") WHERE "merged_into_id" IS NULL;
@@ -31,6 +33,7 @@ CREATE INDEX "findings_by_run_count" ON "findings" ("project_id", "run_count", "
 CREATE INDEX "findings_by_first_seen" ON "findings" ("project_id", "first_seen_at", "id") WHERE "merged_into_id" IS NULL;
 -- The usual order also holds what the list filters by, so that a total is counted without the table.
 CREATE INDEX "findings_by_last_seen" ON "findings" ("project_id", "last_seen_at", "id")
-    INCLUDE ("shown_run_id", "on_default_branch", "status", "review", "kind", "tools") WHERE "merged_into_id" IS NULL;
+    INCLUDE ("shown_run_id", "on_default_branch", "status", "review", "kind", "tools", "opened_at", "closed_at")
+    WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_assignee" ON "findings" ("project_id", "assignee")
     WHERE "merged_into_id" IS NULL AND "assignee" IS NOT NULL;

@@ -45,6 +45,8 @@ describeOnEachDatabase("projects and findings", (newDatabase) => {
     ["q=FILL_2+solver.cu", 4],
     ["q=f_ll", 0],
     ["q=%25", 0],
+    ["q=%5C", 0],
+    ["q=fill+fill_2+FILL_2", 4],
     ["q=%00'", 0],
   ])("filters by %j", async (query, total) => {
     const page = await list(board, "solver", query);
@@ -75,6 +77,18 @@ describeOnEachDatabase("projects and findings", (newDatabase) => {
     const { nextCursor } = await list(board, "moving", "limit=2");
     await send(board, uploadOf("moving", [runOf([fault("e")])]));
     expect(idsOf(await list(board, "moving", `cursor=${nextCursor}`))).toEqual(before.slice(2));
+  });
+
+  it("stores and pages findings whose paths are too long for an index, and differ only at their end", async () => {
+    // Characters of three bytes each, in an order that does not compress.
+    const long = String.fromCodePoint(...Array.from({ length: 980 }, (_, n) => 0x4e00 + ((n * n * 7919) % 20_000)));
+    const sites = ["a", "b"].map((name) => fault(name + long));
+    sites.forEach(({ report }, index) => (report.stacks[0].frames[0].file = `${long}/${index}.cu`));
+    await send(board, uploadOf("long", [runOf(sites)]));
+    const first = await list(board, "long", "sort=location&limit=1");
+    const second = await list(board, "long", `sort=location&cursor=${first.nextCursor}`);
+    expect([...idsOf(first), ...idsOf(second)]).toEqual(idsOf(await list(board, "long", "sort=id")));
+    expect(second.total).toBe(2);
   });
 
   it("names the parameter that it cannot use", async () => {

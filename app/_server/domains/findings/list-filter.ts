@@ -5,10 +5,6 @@ import type { findingsQuerySchema } from "./list-query";
 
 type Query = z.output<typeof findingsQuerySchema>;
 
-// Odd turns open a finding, and even ones fix it. A place past the end gives NULL.
-const LAST_OPENED = Prisma.sql`f.turns[(cardinality(f.turns) - 1) | 1]`;
-const FIXED_SINCE = Prisma.sql`f.turns[cardinality(f.turns) + cardinality(f.turns) % 2]`;
-
 /** A list's filters, as a condition on a finding named `f`. */
 export function conditionOf(project: Project, query: Query): Prisma.Sql {
   const { status, review, kind, assignee, tool, target, branch, rule, suppressed, openedSince, fixedSince, q } = query;
@@ -23,8 +19,8 @@ export function conditionOf(project: Project, query: Query): Prisma.Sql {
     branch.length > 0 && seenOn(project, branch),
     rule.length > 0 && findingMatches(rule),
     new Set(suppressed).size === 1 && amongSuppressed(suppressed[0] === "yes"),
-    openedSince !== undefined && Prisma.sql`${LAST_OPENED} >= ${openedSince}::timestamptz`,
-    fixedSince !== undefined && Prisma.sql`${FIXED_SINCE} >= ${fixedSince}::timestamptz`,
+    openedSince !== undefined && Prisma.sql`f.opened_at >= ${openedSince}::timestamptz`,
+    fixedSince !== undefined && Prisma.sql`f.closed_at >= ${fixedSince}::timestamptz`,
     ...patternsOf(q).map((pattern) => Prisma.sql`f.search LIKE ${pattern}`),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");

@@ -58,7 +58,7 @@ function readDays(project: Project, first: string, last: string): Promise<Day[]>
         count(*) FILTER (WHERE turn % 2 = 1)::int AS added, count(*) FILTER (WHERE turn % 2 = 0)::int AS fixed
       FROM (SELECT unnest(turns) AS at, generate_series(1, cardinality(turns)) AS turn FROM findings
         WHERE project_id = ${project.id} AND merged_into_id IS NULL
-          AND (cardinality(turns) % 2 = 1 OR turns[cardinality(turns)] >= ${first}::timestamptz)) turns
+          AND (closed_at IS NULL OR closed_at >= ${first}::timestamptz)) turns
       GROUP BY 1)
     SELECT day::date::text AS date, coalesce(added, 0) AS added, coalesce(fixed, 0) AS fixed,
       (SELECT coalesce(sum(added - fixed), 0)::int FROM changes WHERE date <= day) AS open

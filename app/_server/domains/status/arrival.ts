@@ -5,6 +5,7 @@ import type { Place } from "@/core/evidence/place";
 import { isOpen, type Status } from "@/core/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { Placed } from "./revisions";
+import { turnColumns, type TurnColumns } from "./turns";
 import { type Derived, rejudge, type StatusChange } from "./update";
 
 /** A finding that the upload saw, as it stood before. */
@@ -26,13 +27,13 @@ interface Arrival {
 }
 
 /** What is stored of a finding that only these runs have seen, with nothing after them. It spares judging each new one. */
-export function firstDerived(runs: Arrival["runs"], revision: Revision | null): Pick<Derived, "spans" | "turns"> {
+export function firstDerived(runs: Arrival["runs"], revision: Revision | null): Pick<Derived, "spans"> & TurnColumns {
   const own = runs.filter(({ place }) => place === "default");
   if (!revision || own.length === 0) {
-    return { spans: !revision && runs.some(({ place }) => place === "draft") ? [] : null, turns: [] };
+    return { spans: !revision && runs.some(({ place }) => place === "draft") ? [] : null, ...turnColumns([]) };
   }
   const from = markOf(revision, own);
-  return { spans: [{ from }], turns: [new Date(from.startedAt)] };
+  return { spans: [{ from }], ...turnColumns([{ from }]) };
 }
 
 export async function applyEvidence(tx: Transaction, projectId: number, arrival: Arrival): Promise<StatusChange[]> {

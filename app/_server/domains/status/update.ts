@@ -6,14 +6,14 @@ import type { Status } from "@/core/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import { forEachPaced, slicesOf } from "@/app/_server/platform/pace";
 import { type Family, loadFamilies, loadHistory, loadRetirements } from "./history";
+import { turnColumns, type TurnColumns } from "./turns";
 
 /** The derived columns of a finding. */
-export interface Derived {
+export interface Derived extends TurnColumns {
   status: Status;
   on_default_branch: boolean;
   fixed_at: Date | null;
   spans: Span[] | null;
-  turns: Date[];
 }
 
 export function derivedOf(judgement: Judgement): Derived {
@@ -24,7 +24,7 @@ export function derivedOf(judgement: Judgement): Derived {
     on_default_branch: judgement.onDefaultBranch,
     fixed_at: fixed ? new Date(fixed.revision.at) : null,
     spans: judgement.spans.length > 0 ? spans : null,
-    turns: turnsOf(spans).map(({ at }) => new Date(at)),
+    ...turnColumns(spans),
   };
 }
 
@@ -77,8 +77,8 @@ async function storeColumns(tx: Transaction, changes: StatusChange[]): Promise<v
   if (changes.length === 0) return;
   const rows = changes.map(({ before, after }) => ({ id: before.id, ...after }));
   await tx.$executeRaw`
-    UPDATE findings f SET (status, on_default_branch, fixed_at, spans, turns) =
-      (c.status, c.on_default_branch, c.fixed_at, c.spans, c.turns)
+    UPDATE findings f SET (status, on_default_branch, fixed_at, spans, turns, opened_at, closed_at) =
+      (c.status, c.on_default_branch, c.fixed_at, c.spans, c.turns, c.opened_at, c.closed_at)
     FROM json_populate_recordset(null::findings, ${JSON.stringify(rows)}::json) c WHERE f.id = c.id`;
 }
 

@@ -28,8 +28,6 @@ async function prepareSession(client: ClientBase): Promise<void> {
   await SESSION.onConnect(client);
   await limitSession(client);
   await client.query(PREFER_LZ4);
-  // Compiling a list's query takes several times as long as running it.
-  await client.query("SET jit = off");
 }
 
 /** Connects once, to fail at start with the cause. Returns the server's description. */
