@@ -1,5 +1,6 @@
 /** A report in words: a title for lists, and one sentence of what went wrong. */
-import { framesOf, isLibraryFrame, libraryOf, locationFrame } from "./identity/frames";
+import { callersOf } from "./identity/callers";
+import { callFramesOf, framesOf, isLibraryFrame, libraryOf, locationFrame } from "./identity/frames";
 import { KINDS, type Kind } from "./kinds";
 import type { Access, Frame, Report } from "./schema/report";
 import { baseName, fileName } from "./symbols";
@@ -22,7 +23,7 @@ function kernelOf(report: Report, access = 0): Frame | undefined {
 /** The function to name for an access: the user's own if there is one. */
 function placeOf(report: Report, access = 0): string | undefined {
   const device = framesOf(report, "device", access);
-  const host = framesOf(report, "host", access);
+  const host = callFramesOf(report, access);
   const isOwn = (frame: Frame): boolean => frame.function !== null && !isLibraryFrame(frame);
   const frame =
     device.find(isOwn) ?? kernelOf(report, access) ?? locationFrame(report, access) ?? host.find(isOwn) ?? host[0];
@@ -34,6 +35,9 @@ function whereOf(report: Report): string | undefined {
   if (!place) return undefined;
   const other = report.accesses.length > 1 || report.kind === "lock-order" ? placeOf(report, 1) : undefined;
   if (other && other !== place) return `between ${place} and ${other}`;
+  // Every leak through one helper has that helper's place.
+  const caller = functionName(callersOf(report, callFramesOf(report)).slice(1).at(-1));
+  if (caller && caller !== place) return `in ${place}, called from ${caller}`;
   const kernel = functionName(kernelOf(report));
   return words("in", place, kernel !== undefined && kernel !== place && `(kernel ${kernel})`);
 }

@@ -1,7 +1,16 @@
+import { remembering } from "./remember";
 import type { Snippet } from "./schema/report";
 
 /** How many lines of source are kept on either side of a frame's. */
 export const LINES_AROUND = 6;
+
+const LONGEST_TEXT = 160;
+
+/** Reformatting a line or commenting on it does not make it another line. */
+export const essenceOf: (line: string) => string = remembering((line) => {
+  const code = line.slice(0, LONGEST_TEXT * 4).replace(/\/\/.*|\s#\s.*/, "");
+  return code.replace(/\s+/g, "").slice(0, LONGEST_TEXT);
+});
 
 /** Finds the snippet that shows a line of a file, as the frames name that file. */
 export type SnippetIndex = (file: string | null, line: number | null) => Snippet | undefined;

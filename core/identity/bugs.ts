@@ -1,10 +1,11 @@
 import { titleOf } from "../describe";
 import { joined } from "../group";
-import type { Report, Site, Snippet } from "../schema/report";
+import type { Frame, Report, Site, Snippet } from "../schema/report";
 import type { Location } from "../schema/upload";
 import { indexSnippets, type SnippetIndex } from "../snippets";
-import { anchorOf, type Anchor } from "./anchor";
+import { anchorOf, type Anchor, lineOrOffset } from "./anchor";
 import { endsOf, fingerprintOf } from "./fingerprint";
+import { partsOf } from "./folders";
 import { hasLine, locationFrame } from "./frames";
 
 /** A finding as one run sees it. */
@@ -22,7 +23,11 @@ export interface Bug {
 function locationOf(report: Report, snippetAt: SnippetIndex): Location | null {
   const frame = locationFrame(report);
   if (!frame || !hasLine(frame)) return null;
-  return { file: snippetAt(frame.file, frame.line)?.path ?? frame.file, line: frame.line };
+  return { file: snippetAt(frame.file, frame.line)?.path ?? frame.path ?? frame.file, line: frame.line };
+}
+
+function pathOf({ file, line, path }: Frame, snippetAt: SnippetIndex): string {
+  return snippetAt(file, line)?.path ?? path ?? partsOf(file ?? "").join("/");
 }
 
 /** Joins one run's sites into bugs: those with one fingerprint and the same lines. */
@@ -33,11 +38,14 @@ export function groupSites(sites: readonly Site[], snippets: readonly Snippet[] 
     const { report } = site;
     const ends = endsOf(report);
     const fingerprint = fingerprintOf(report, ends);
-    const anchor = anchorOf(report, ends, snippetAt);
-    const lines = joined(anchor.ends).map(({ file, line, source }) => [source?.path ?? normalizePath(file), line]);
+    const lines = joined(ends.map(({ marks }) => marks)).map((frame) => [
+      pathOf(frame, snippetAt),
+      lineOrOffset(frame),
+    ]);
     const key = fingerprint + JSON.stringify(lines);
     let bug = bugs.get(key);
     if (!bug) {
+      const anchor = anchorOf(report, ends, snippetAt, fingerprint);
       const location = locationOf(report, snippetAt);
       bug = { fingerprint, anchor, sites: [], report, count: 0, title: titleOf(report), location };
       bugs.set(key, bug);
@@ -46,14 +54,4 @@ export function groupSites(sites: readonly Site[], snippets: readonly Snippet[] 
     bug.count += site.count;
   }
   return [...bugs.values()];
-}
-
-/** One header is `src/../include/a.h` to one translation unit and `include/a.h` to another. */
-function normalizePath(path: string): string {
-  const parts: string[] = [];
-  for (const part of path.split(/[\\/]/)) {
-    if (part === "..") parts.pop();
-    else if (part !== "." && part !== "") parts.push(part);
-  }
-  return parts.join("/");
 }

@@ -1,12 +1,14 @@
-/** What two anchors with one fingerprint say about the edit between them. */
+/** What two anchors say about the edit between them. */
+import { joined } from "../group";
 import { fileName } from "../symbols";
 import type { Anchor, Point } from "./anchor";
+import { inOtherFolders } from "./folders";
 
 type Source = NonNullable<Point["source"]>;
 
 function pointPairs(before: Anchor, after: Anchor): [Point, Point][] {
-  const later = after.ends.flat();
-  return before.ends.flat().flatMap((point, i): [Point, Point][] => (later[i] ? [[point, later[i]]] : []));
+  const later = joined(after.ends);
+  return joined(before.ends).flatMap((point, i): [Point, Point][] => (later[i] ? [[point, later[i]]] : []));
 }
 
 function sourcePairs(before: Anchor, after: Anchor): [Source, Source][] {
@@ -17,32 +19,38 @@ function sourcePairs(before: Anchor, after: Anchor): [Source, Source][] {
 
 const lineAt = (source: Source, offset = 0): string | undefined => source.lines[source.at + offset];
 
-/** The line by which bugs are ordered within their function. */
-export function lineOf(anchor: Anchor): number {
-  return anchor.ends.flat()[0]?.line ?? 0;
-}
+export const linesOf = (anchor: Anchor): number[] => joined(anchor.ends).map(({ line }) => line);
 
 /** The text of a bug's lines, or null without the source of them all. */
 export function textOf(anchor: Anchor): string | null {
-  if (anchor.ends.flat().length === 0 || anchor.ends.flat().some((point) => !point.source)) return null;
+  const all = joined(anchor.ends);
+  if (all.length === 0 || all.some((point) => !point.source)) return null;
   const ends = anchor.ends.map((points) => JSON.stringify(points.map(({ source }) => source && lineAt(source))));
   return ends.sort().join();
 }
 
-/** Files of one name in two folders of the checkout are different files. */
+const pathOf = (point: Point): string | undefined => point.source?.path ?? point.path;
+
+/** All that `inOtherFiles` looks at. */
+export function filesOf(anchor: Anchor): string {
+  return JSON.stringify(joined(anchor.ends).map((point) => [point.file, pathOf(point)]));
+}
+
+/** Whether files of one name are different files, as those in two folders of the checkout are. */
+export function areOtherFiles(a: Point, b: Point): boolean {
+  const [ours, theirs] = [pathOf(a), pathOf(b)];
+  if (ours !== undefined && theirs !== undefined) return ours !== theirs;
+  // One side knows where in the checkout the file is, which says more than where the checkout was.
+  const [path, other] = ours === undefined ? [theirs, a.file] : [ours, b.file];
+  return path?.includes("/") ? inOtherFolders(path, other) && a.file !== b.file : inOtherFolders(a.file, b.file);
+}
+
 export function inOtherFiles(before: Anchor, after: Anchor): boolean {
-  return sourcePairs(before, after).some(([a, b]) => a.path !== b.path);
+  return pointPairs(before, after).some(([a, b]) => areOtherFiles(a, b));
 }
 
 export function hasSamePaths(before: Anchor, after: Anchor): boolean {
   return pointPairs(before, after).every(([a, b]) => a.file === b.file);
-}
-
-/** By how many lines the bug has moved, if all its lines that moved did so alike. */
-export function shiftOf(before: Anchor, after: Anchor): number | null {
-  const shifts = pointPairs(before, after).map(([a, b]) => b.line - a.line);
-  const [first = 0] = shifts;
-  return shifts.every((shift) => shift === first) ? first : null;
 }
 
 interface Move {
@@ -59,9 +67,11 @@ function landmarkMoves(before: Anchor, after: Anchor): Move[] {
   });
 }
 
-/** By how many lines the code near the bug has moved. */
-export function landmarkShift(before: Anchor, after: Anchor): number {
-  return landmarkMoves(before, after)[0]?.shift ?? 0;
+/** By how many lines the code near each of the bug's lines has moved, or null if no other frame shows that. */
+export function landmarkShifts(before: Anchor, after: Anchor): number[] | null {
+  const moves = landmarkMoves(before, after);
+  if (moves.length === 0) return null;
+  return joined(before.ends).map((point) => moves.find(({ file }) => file === fileName(point.file))?.shift ?? 0);
 }
 
 /**
@@ -90,7 +100,7 @@ export function areTwins(before: Anchor, after: Anchor): boolean {
     const [thenAtNew, nowAtOld] = [lineAt(a, to - from), lineAt(b, from - to)];
     if (thenAtNew !== undefined && nowAtOld !== undefined) return thenAtNew === lineAt(b) && nowAtOld === lineAt(a);
     const landmarksStayed = landmarkMoves(before, after).some(({ line, shift }) => line > from && shift === 0);
-    return landmarksStayed && lineAt(a, -1) !== lineAt(b, -1) && lineAt(a, 1) !== lineAt(b, 1);
+    return (landmarksStayed || (b.copies ?? 1) > 1) && lineAt(a, -1) !== lineAt(b, -1) && lineAt(a, 1) !== lineAt(b, 1);
   });
 }
 
@@ -112,4 +122,34 @@ export function wasRewritten(before: Anchor, after: Anchor): boolean {
     const sameNeighbours = lineAt(a, -1) === lineAt(b, -1) && lineAt(a, 1) === lineAt(b, 1);
     return likeness(was, is) >= (sameNeighbours ? 0.3 : neighbours >= 0.4 ? 0.5 : 0.75);
   });
+}
+
+const NEIGHBOURS = [-2, -1, 1, 2];
+
+/** Less than this is too little to know a line by. */
+const SHORTEST_REST = 8;
+
+/** Whether two lines differ in one name at most. */
+function differInName(a = "", b = ""): boolean {
+  let [start, end] = [0, 0];
+  const shorter = Math.min(a.length, b.length);
+  while (start < shorter && a[start] === b[start]) start++;
+  while (start + end < shorter && a.at(-1 - end) === b.at(-1 - end)) end++;
+  const differing = a.slice(start, a.length - end) + b.slice(start, b.length - end);
+  return a === b || (start + end >= SHORTEST_REST && /^\w+$/.test(differing));
+}
+
+function isSameStretch(a: Source, b: Source): boolean {
+  // A copy leaves the checkout with more such lines than it had, and a rename does not.
+  if ((b.copies ?? 1) > (a.copies ?? 1)) return false;
+  const told = NEIGHBOURS.filter((offset) => lineAt(a, offset) && lineAt(b, offset) !== undefined);
+  return 2 * told.filter((offset) => differInName(lineAt(a, offset), lineAt(b, offset))).length >= told.length;
+}
+
+/** Whether lines that read the same in another place are the same lines, and not a copy or a likeness. */
+export function isSameCode(before: Anchor, after: Anchor): boolean {
+  // A race's ends are in the order of their names.
+  return [after, { ...after, ends: after.ends.toReversed() }].some((anchor) =>
+    sourcePairs(before, anchor).every(([a, b]) => isSameStretch(a, b)),
+  );
 }

@@ -1,11 +1,15 @@
 import { isRace } from "../kinds";
 import type { Frame, Report } from "../schema/report";
 import { baseName, fileName } from "../symbols";
+import { callersOf } from "./callers";
 import { digest } from "./digest";
-import { framesOf, hasLine, isLibraryFrame } from "./frames";
+import { callFramesOf, framesOf, hasLine, isLibraryFrame } from "./frames";
 
 /** Stored with each finding. Any change to what this file hashes needs a new version, and a regrouping. */
-export const FINGERPRINT_VERSION = 1;
+export const FINGERPRINT_VERSION = 2;
+
+/** Not the version: forges know an alert by its fingerprint, which must last for as long as its frames do. */
+const SALT = 1;
 
 /** One end of a report, reduced to the frames that say which bug it is. */
 export interface End {
@@ -16,9 +20,10 @@ export interface End {
 }
 
 /** Temporary files and JIT caches get a new name with each build. */
-const stableFileName = (path: string): string => fileName(path).replace(/^tmpxft_[\w-]{17,20}_|[0-9a-z]{32,}/g, "");
+export const stableFileName = (path: string): string =>
+  fileName(path).replace(/^tmpxft_[\w-]{17,20}_|[0-9a-z]{32,}/g, "");
 
-function nameOf(frame: Frame): string {
+export function nameOf(frame: Frame): string {
   if (frame.function === null && frame.file === null) return `in ${stableFileName(frame.module ?? "")}`;
   return `${baseName(frame.function ?? "")} in ${stableFileName(frame.file ?? "")}`;
 }
@@ -32,15 +37,8 @@ function withoutEchoes(frames: Frame[]): Frame[] {
   });
 }
 
-/** Host stacks count by one frame: the callers above it differ from test to test, and with inlining. */
-function ownHostFrame(frames: Frame[]): Frame | undefined {
-  const own = frames.filter((frame) => !isLibraryFrame(frame));
-  return own.find(hasLine) ?? own.find((frame) => frame.function !== null) ?? own[0];
-}
-
 function endOf(report: Report, access: number): End {
   const device = withoutEchoes(framesOf(report, "device", access));
-  const host = framesOf(report, "host", access);
   const own = device.filter((frame) => !isLibraryFrame(frame));
   // Racecheck's analysis reports name no callers, and must agree with its hazard reports, which may.
   if (report.kind === "shared-race" && own[0] && own[0] === device[0]) {
@@ -50,10 +48,14 @@ function endOf(report: Report, access: number): End {
   const chain = device.filter(
     (frame, i) => !isLibraryFrame(frame) || !device[i + 1] || !isLibraryFrame(device[i + 1]!),
   );
-  if (own.length > 0) return { names: chain.map(nameOf), marks: own };
+  // A race between streams lies in the calls that queued the work, however much a detector can see of the kernels.
+  const isOfCalls = report.kind === "host-race";
+  if (own.length > 0 && !isOfCalls) return { names: chain.map(nameOf), marks: own };
 
-  const caller = ownHostFrame(host);
-  if (caller) return { names: [...chain, caller].map(nameOf), marks: [caller] };
+  const host = callFramesOf(report, access);
+  const callers = callersOf(report, host);
+  if (callers.length > 0) return { names: [...(isOfCalls ? [] : chain), ...callers].map(nameOf), marks: callers };
+  if (own.length > 0) return { names: chain.map(nameOf), marks: own };
   const innermost = [...device, ...host].find(hasLine) ?? device[0] ?? host[0];
   return innermost ? { names: [innermost, ...chain].map(nameOf), marks: [innermost] } : { names: [], marks: [] };
 }
@@ -74,9 +76,13 @@ export function variantOf(report: Report): unknown[] {
   return [report.detail?.toLowerCase(), access?.direction, access?.space];
 }
 
+/** All that a fingerprint holds beside the frames. */
+export function sortOf(report: Report): unknown[] {
+  // Which threads are first to meet on a line is chance: lanes of one warp in this run, two blocks in the next.
+  return [report.kind === "intra-warp-race" ? "kernel-race" : report.kind, variantOf(report)];
+}
+
 /** What the reports of one bug share across builds. Bugs of one function share it too: anchors tell those apart. */
 export function fingerprintOf(report: Report, ends = endsOf(report)): string {
-  // Which threads are first to meet on a line is chance: lanes of one warp in this run, two blocks in the next.
-  const kind = report.kind === "intra-warp-race" ? "kernel-race" : report.kind;
-  return digest([FINGERPRINT_VERSION, kind, variantOf(report), ends.map((end) => end.names)]);
+  return digest([SALT, ...sortOf(report), ends.map((end) => end.names)]);
 }

@@ -1,183 +1,119 @@
+/** The three ways in which a run's bug is found to be a known one, one for each of its keys. */
+import { groupBy, joined } from "../group";
+import { fileName } from "../symbols";
+import type { Judge } from "./align";
 import type { Anchor } from "./anchor";
 import * as edit from "./edits";
+import { type Known, type KnownBug, type Matches, Matching, type Seen } from "./matching";
 
-export interface KnownBug {
-  anchor: Anchor;
-  /** The commit that the anchor was taken at. */
-  commit: string | null;
-  /** Set to list one finding with several anchors, say from two branches. It is matched once at most. */
-  id?: string | number;
+export type Follow = (known: readonly KnownBug[], seen: readonly Anchor[], commit: string | null) => Matches;
+
+/** A pairing keeps the order of bugs, so each block of code that has changed places takes a pass of its own. */
+const REORDERINGS = 3;
+
+const texts = new WeakMap<Anchor, string | null>();
+
+function textOf({ anchor }: Seen): string | null {
+  if (!texts.has(anchor)) texts.set(anchor, edit.textOf(anchor));
+  return texts.get(anchor) ?? null;
 }
 
-/** That a bug now seen may be a known one. */
-interface Candidate {
-  known: number;
-  seen: number;
-  before: Anchor;
-  after: Anchor;
-  /** The same for each anchor of one finding. */
-  finding: string | number;
-  /** The text of the bug's lines, if it is known to be the same before and after. */
-  text: string | null;
-}
+type Rule = Judge<Known, Seen>;
 
-function findingOf(known: readonly KnownBug[], index: number): string | number {
-  const id = known[index]?.id;
-  return id === undefined ? index : `id ${id}`;
-}
+const judging = (reach: Rule["reach"]): Rule => ({
+  reach,
+  expects: (before, after) => edit.landmarkShifts(before.anchor, after.anchor),
+  prefers: (before, after) => edit.hasSamePaths(before.anchor, after.anchor),
+});
 
-/** Above this many pairs, lines must match exactly: following moves compares every known bug with every seen one. */
-const MOST_PAIRS = 250_000;
+const lacksSource = (before: Seen, after: Seen): boolean => textOf(before) === null || textOf(after) === null;
 
-class Matching {
-  readonly result: (number | null)[];
-  private readonly taken = new Set<string | number>();
-  private readonly made: Candidate[] = [];
+const SAME_TEXT = judging(({ anchor: before, exactOnly }, { anchor: after }, hasMoved) => {
+  if (!hasMoved) return "anywhere";
+  if (exactOnly && !edit.isSameCode(before, after)) return "never";
+  return edit.areTwins(before, after) ? "along" : "anywhere";
+});
 
-  constructor(seenCount: number) {
-    this.result = Array<number | null>(seenCount).fill(null);
+const REWRITTEN = judging((before, after) => {
+  if (before.exactOnly || lacksSource(before, after) || textOf(before) === textOf(after)) return "never";
+  return edit.wasRewritten(before.anchor, after.anchor) ? "anywhere" : "never";
+});
+
+const WITHOUT_SOURCE = judging((before, after, hasMoved) => {
+  if (!lacksSource(before, after)) return "never";
+  if (hasMoved && !before.isOlder && !edit.showsEdit(before.anchor, after.anchor)) return "never";
+  // An offset in a stripped binary moves with every change to any function before it.
+  return joined(before.anchor.ends).every(({ file }) => file === "") ? "anywhere" : "near";
+});
+
+const UNMOVED = judging((before, after) => {
+  const codeMoved = edit.landmarkShifts(before.anchor, after.anchor)?.some((shift) => shift !== 0);
+  return lacksSource(before, after) && !(before.exactOnly && codeMoved) ? "near" : "never";
+});
+
+const RENAMED = judging(({ anchor: before, exactOnly }, { anchor: after }) => {
+  const isElsewhere = before.keys.fingerprint !== after.keys.fingerprint || edit.inOtherFiles(before, after);
+  return isElsewhere && !exactOnly && edit.isSameCode(before, after) ? "anywhere" : "never";
+});
+
+/** The bugs of each set of files, with the known bugs that may be in those files. */
+function* byFiles(known: Known[], seen: Seen[]): Generator<[Known[], Seen[]]> {
+  const filesOf = ({ anchor }: Seen): string => edit.filesOf(anchor);
+  const places = [...groupBy(known, filesOf).values()];
+  for (const bugs of groupBy(seen, filesOf).values()) {
+    const here = joined(places.filter(([first]) => !edit.inOtherFiles(first!.anchor, bugs[0]!.anchor)));
+    yield [here.sort((a, b) => a.index - b.index), bugs];
   }
-
-  isFree = ({ finding, seen }: Candidate): boolean => this.result[seen] === null && !this.taken.has(finding);
-
-  take(candidates: Candidate[]): void {
-    for (const candidate of candidates) {
-      if (!this.isFree(candidate)) continue;
-      this.result[candidate.seen] = candidate.known;
-      this.taken.add(candidate.finding);
-      this.made.push(candidate);
-    }
-  }
-
-  /** Whether a match would swap two bugs' order within their function. */
-  crosses({ before, after }: Candidate): boolean {
-    const [from, to] = [edit.lineOf(before), edit.lineOf(after)];
-    return this.made.some((other) => (edit.lineOf(other.before) - from) * (edit.lineOf(other.after) - to) < 0);
-  }
 }
 
-/** How far a bug lies from where the code around it says it should be. */
-function surprise({ before, after }: Candidate): number {
-  const distance = Math.abs(edit.lineOf(after) - edit.lineOf(before) - edit.landmarkShift(before, after));
-  return distance + (edit.hasSamePaths(before, after) ? 0 : 0.5);
-}
-
-function leastSurprisingFirst(candidates: Candidate[]): Candidate[] {
-  return candidates
-    .map((candidate) => ({ candidate, score: surprise(candidate) }))
-    .sort((a, b) => a.score - b.score)
-    .map(({ candidate }) => candidate);
-}
-
-/** The matches of the one shift that explains the most bugs: an edit above a function moves them all alike. */
-function commonestShift(candidates: Candidate[]): Candidate[] {
-  const byShift = new Map<number, Candidate[]>();
-  for (const candidate of candidates) {
-    const shift = edit.shiftOf(candidate.before, candidate.after);
-    if (shift === null) continue;
-    if (!byShift.has(shift)) byShift.set(shift, []);
-    byShift.get(shift)?.push(candidate);
-  }
-  const votes = (group: Candidate[]): number =>
-    Math.min(new Set(group.map(({ seen }) => seen)).size, new Set(group.map(({ finding }) => finding)).size);
-  const best = [...byShift.values()].reduce((a, b) => (votes(b) > votes(a) ? b : a), []);
-  return votes(best) > 1 ? best : [];
-}
-
-/** With as many bugs before as after, the first is the first and the second the second. */
-function inOrder(candidates: Candidate[]): Candidate[] {
-  // A finding with several anchors is one bug, placed by the anchor that comes first.
-  const anchorOf = new Map(candidates.toReversed().map(({ finding, known }) => [finding, known]));
-  const byText = new Map<string | null, Candidate[]>();
-  for (const candidate of candidates) {
-    if (anchorOf.get(candidate.finding) !== candidate.known) continue;
-    if (!byText.has(candidate.text)) byText.set(candidate.text, []);
-    byText.get(candidate.text)?.push(candidate);
-  }
-  return [...byText.values()].flatMap(ofEqualRank);
-}
-
-function ofEqualRank(candidates: Candidate[]): Candidate[] {
-  const ranks = (index: "known" | "seen", side: "before" | "after"): Map<number, number> => {
-    const sorted = candidates.toSorted((a, b) => edit.lineOf(a[side]) - edit.lineOf(b[side]));
-    return new Map([...new Set(sorted.map((candidate) => candidate[index]))].map((bug, rank) => [bug, rank]));
-  };
-  const [before, after] = [ranks("known", "before"), ranks("seen", "after")];
-  return before.size === after.size
-    ? candidates.filter(({ known, seen }) => before.get(known) === after.get(seen))
-    : [];
-}
-
-function matchByLine(matching: Matching, candidates: Candidate[], mayReorder: boolean): void {
-  const sorted = leastSurprisingFirst(candidates.filter(matching.isFree));
-  const free = (): Candidate[] => sorted.filter(matching.isFree);
-  const takeInOrder = (list: Candidate[]): void =>
-    list.forEach((one) => matching.isFree(one) && (mayReorder || !matching.crosses(one)) && matching.take([one]));
-  if (sorted.every(({ before }) => before.landmarks.length === 0)) takeInOrder(inOrder(sorted));
-  matching.take(commonestShift(free()));
-  takeInOrder(free().filter(({ before, after }) => edit.shiftOf(before, after) === edit.landmarkShift(before, after)));
-  matching.take(free().filter(({ before, after }) => edit.shiftOf(before, after) === 0));
-  takeInOrder(inOrder(free()));
-  takeInOrder(free());
-}
-
-/** Pairs each bug with the known ones at the very same lines, in linear time. */
-function unmoved(known: readonly KnownBug[], seen: readonly Anchor[]): Candidate[] {
-  const keyOf = (anchor: Anchor): string =>
-    JSON.stringify([anchor.ends.flat().map((point) => point.line), edit.textOf(anchor)]);
-  const byKey = new Map<string, [number, Anchor][]>();
-  known.forEach(({ anchor }, i) => byKey.set(keyOf(anchor), [...(byKey.get(keyOf(anchor)) ?? []), [i, anchor]]));
-  const candidates = seen.flatMap((after, i) =>
-    (byKey.get(keyOf(after)) ?? []).map(([index, before]) => ({
-      known: index,
-      seen: i,
-      before,
-      after,
-      finding: findingOf(known, index),
-      text: edit.textOf(after),
-    })),
-  );
-  return leastSurprisingFirst(candidates.filter(({ before, after }) => !edit.inOtherFiles(before, after)));
+function reordering(matching: Matching, pass: () => void): void {
+  for (let i = 0; i < REORDERINGS && !matching.isDone; i++) pass();
 }
 
 /**
- * Says which known bug each of a run's bugs is, for bugs with one fingerprint: an index into `known`, or null for a
- * new one. A bug follows the text of its line where both sides have the source, and else its place among the others.
+ * Says which known bug each of a run's bugs is, for bugs with one fingerprint. A bug follows the text of its line
+ * where both sides have the source, and else its place among the others.
  */
-export function followBugs(
-  known: readonly KnownBug[],
-  seen: readonly Anchor[],
-  commit: string | null,
-): (number | null)[] {
-  const matching = new Matching(seen.length);
-  const stayed = unmoved(known, seen);
-  const allStayed = new Set(stayed.map((candidate) => candidate.seen)).size === seen.length;
-  if ((allStayed && seen.length === known.length) || known.length * seen.length > MOST_PAIRS) matching.take(stayed);
-
-  const rest = [...seen.entries()].filter(([i]) => matching.result[i] === null);
-  const open = [...known.entries()].filter(([i]) => !matching.result.includes(i));
-  if (rest.length * open.length > MOST_PAIRS) return matching.result;
-
-  const [sameText, rewritten, textless]: [Candidate[], Candidate[], Candidate[]] = [[], [], []];
-  const texts = seen.map(edit.textOf);
-  for (const [index, { anchor: before, commit: then }] of open) {
-    const was = edit.textOf(before);
-    const otherCommit = then !== null && commit !== null && then !== commit;
-    for (const [i, after] of rest) {
-      if (edit.inOtherFiles(before, after)) continue;
-      const text = was === texts[i] ? was : null;
-      const candidate = { known: index, seen: i, before, after, finding: findingOf(known, index), text };
-      if (was === null || texts[i] === null) {
-        if (otherCommit || edit.showsEdit(before, after)) textless.push(candidate);
-      } else if (was === texts[i]) {
-        if (!edit.areTwins(before, after)) sameText.push(candidate);
-      } else if (edit.wasRewritten(before, after)) {
-        rewritten.push(candidate);
-      }
-    }
-  }
-  matchByLine(matching, sameText, true);
-  matchByLine(matching, rewritten, false);
-  matchByLine(matching, textless, false);
+export const followBugs: Follow = (known, seen, commit) => {
+  const matching = new Matching(known, seen, commit, edit.linesOf);
+  const groups = matching.rounds.flatMap((round) => [...byFiles(round, matching.seen)]);
+  const ways: ((before: Known[], after: Seen[]) => void)[] = [
+    (before, after) => reordering(matching, () => matching.pairAlike(before, after, textOf, SAME_TEXT)),
+    (before, after) => after.some(textOf) && matching.pairInGaps(before, after, REWRITTEN),
+    (before, after) => {
+      const open = before.filter(({ exactOnly }) => !exactOnly);
+      if (after.some(textOf)) matching.pairInGaps(open, after, WITHOUT_SOURCE);
+      else matching.pair(open, after, WITHOUT_SOURCE);
+    },
+    (before, after) => matching.pairAlike(before, after, ({ lines }) => lines.join(), UNMOVED),
+  ];
+  for (const way of ways) for (const group of groups) if (!matching.isDone) way(...group);
   return matching.result;
-}
+};
+
+const SAME_TRACE: Rule = {
+  reach: ({ anchor: before, isOlder, exactOnly }, { anchor: after }, hasMoved) => {
+    // With one fingerprint they were compared already, and by more than their lines.
+    if (before.keys.fingerprint === after.keys.fingerprint || (hasMoved && (exactOnly || !isOlder))) return "never";
+    const isElsewhere = joined(before.ends).some((a) =>
+      joined(after.ends).some((b) => fileName(a.file) === fileName(b.file) && edit.areOtherFiles(a, b)),
+    );
+    return isElsewhere ? "never" : "near";
+  },
+  expects: () => null,
+  prefers: () => true,
+};
+
+/** As `followBugs`, for bugs with one stack whose fingerprints differ in whose code they took its frames to be. */
+export const followTraces: Follow = (known, seen, commit) => {
+  const matching = new Matching(known, seen, commit, ({ traceLines }) => traceLines);
+  for (const round of matching.rounds) matching.pair(round, matching.seen, SAME_TRACE);
+  return matching.result;
+};
+
+/** As `followBugs`, for bugs whose lines read the same in a file or function of another name. */
+export const followRenames: Follow = (known, seen, commit) => {
+  const matching = new Matching(known, seen, commit, edit.linesOf);
+  for (const round of matching.rounds) reordering(matching, () => matching.pair(round, matching.seen, RENAMED));
+  return matching.result;
+};

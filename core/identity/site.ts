@@ -2,7 +2,7 @@ import { isRace, KINDS } from "../kinds";
 import type { Frame, Report } from "../schema/report";
 import { digest } from "./digest";
 import { endsOf, variantOf } from "./fingerprint";
-import { framesOf, isLibraryFrame } from "./frames";
+import { framesOf, hasLine, isLibraryFrame } from "./frames";
 import { siteToken } from "./token";
 
 export interface SiteId {
@@ -26,6 +26,18 @@ export function siteIdOf(report: Report): SiteId | null {
 }
 
 /**
+ * The first call from another file, for an end that is told by host frames. Sites are joined before anybody looks at
+ * the checkout, which may yet show those frames to be a library's launcher, with a bug at each call of it.
+ */
+function callerBeyond({ stacks }: Report, marks: Frame[]): Frame[] {
+  const outermost = marks.at(-1);
+  const frames = outermost && stacks.find(({ role, frames }) => role === "host" && frames.includes(outermost))?.frames;
+  const callers = frames?.slice(frames.indexOf(outermost!)) ?? [];
+  const caller = callers.find((frame) => hasLine(frame) && frame.file !== outermost?.file && !isLibraryFrame(frame));
+  return caller ? [caller] : [];
+}
+
+/**
  * Names a site within one build. A token alone is not enough: `+0x80` is in most kernels, two host calls can share
  * 16 bytes, and a race has a second end.
  */
@@ -39,7 +51,10 @@ export function siteKeyOf(report: Report): string {
   });
   const lines = endsOf(report).map(({ names, marks }) => [
     names,
-    marks.map((mark) => [mark.file, mark.line ?? (mark.function === null ? mark.pc : null)]),
+    [...marks, ...callerBeyond(report, marks)].map((mark) => [
+      mark.file,
+      mark.line ?? (mark.function === null ? mark.pc : null),
+    ]),
   ]);
   return digest([kind, variantOf(report), tokens.sort(), lines]);
 }

@@ -44,7 +44,7 @@ async function store(
   const { id: uploadId } = await tx.upload.create({ data: { ...key, digest, receipt: {} }, select: { id: true } });
   const stored = await storeRuns(tx, { project, upload, uploadId }, prepared);
   const { runs, placed, revision } = stored;
-  const matched = await matchRuns(await loadKnown(tx, project.id, runs), runs);
+  const matched = await matchRuns(await loadKnown(tx, project.id, runs), runs, upload.dirty);
   await writeFindings(tx, project.id, matched, revision);
   await storeOutputs(tx, runs);
   const arrival = { projectId: project.id, uploadId, upload, isNewest: placed !== null && !placed.late };

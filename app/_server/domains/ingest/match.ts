@@ -1,8 +1,10 @@
 // Decides which finding each bug of an upload continues. It works in memory, between one read and one write.
 import { append, groupBy } from "@/core/group";
-import { followBugs } from "@/core/identity/follow";
+import { type Follow, followBugs, followRenames, followTraces } from "@/core/identity/follow";
+import type { Keys } from "@/core/identity/keys";
 import { divideSites } from "@/core/identity/parts";
 import type { Site } from "@/core/schema/report";
+import { DISMISSALS } from "@/core/vocabulary";
 import { forEachPaced } from "@/app/_server/platform/pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
 import { narrowBug, type PreparedBug } from "./prepare";
@@ -17,27 +19,105 @@ export interface Sighted {
 /** The findings that were split off each finding, by its id. */
 type Splits = Map<number | undefined, Tracked[]>;
 
+/** Each way of following a bug, the surest first, with the key that its candidates share. */
+const WAYS: [keyof Keys, Follow][] = [
+  ["fingerprint", followBugs],
+  ["trace", followTraces],
+  ["excerpt", followRenames],
+];
+
+/** The findings that have had each key. */
+class Families {
+  private readonly byKey = new Map<string, Set<Tracked>>();
+
+  add(finding: Tracked, keys: Keys): void {
+    for (const key of WAYS.flatMap(([name]) => keys[name] ?? [])) {
+      this.byKey.set(key, (this.byKey.get(key) ?? new Set<Tracked>()).add(finding));
+    }
+  }
+
+  of(key: string | null): Tracked[] {
+    return key === null ? [] : [...(this.byKey.get(key) ?? [])];
+  }
+}
+
+interface Upload {
+  splits: Splits;
+  families: Families;
+  seen: Map<Tracked, Sighted[]>;
+  isDirty: boolean;
+}
+
 /** The findings that the runs saw, in the order that they first did, each with its sightings. Updates `known`. */
-export async function matchRuns(known: Tracked[], runs: StoredRun[]): Promise<Map<Tracked, Sighted[]>> {
+export async function matchRuns(
+  known: Tracked[],
+  runs: StoredRun[],
+  isDirty = false,
+): Promise<Map<Tracked, Sighted[]>> {
   const splits: Splits = groupBy(known, ({ split }) => split?.from);
-  const families = groupByFingerprint(splits.get(undefined) ?? []);
-  const seen = new Map<Tracked, Sighted[]>();
+  const upload: Upload = { splits, families: new Families(), seen: new Map(), isDirty };
+  await forEachPaced(splits.get(undefined) ?? [], (finding) => {
+    for (const { seen } of allMarksOf(finding, splits)) upload.families.add(finding, seen.anchor.keys);
+  });
   for (const run of runs) {
-    await forEachPaced(groupByFingerprint(run.bugs), ([fingerprint, bugs]) => {
-      const family = families.get(fingerprint);
-      const matches = family ? matchFamily(family, bugs, run, splits) : null;
-      for (const whole of bugs) {
-        const match = matches?.get(whole) ?? newFinding(whole, run);
-        const isNew = !matches?.has(whole);
-        if (isNew) append(families, fingerprint, match);
-        for (const [finding, bug] of share(match, whole, run.run.target, splits)) {
-          moveOn(finding, bug, run);
-          append(seen, finding, { run, bug, isNew });
-        }
+    const matches = await matchRun(upload, run);
+    await forEachPaced(run.bugs, (whole) => {
+      const match = matches.get(whole) ?? newFinding(whole, run);
+      upload.families.add(match, whole.face);
+      for (const [finding, bug] of share(match, whole, run.run.target, splits)) {
+        moveOn(finding, bug, run);
+        append(upload.seen, finding, { run, bug, isNew: !matches.has(whole) });
       }
     });
   }
-  return seen;
+  return upload.seen;
+}
+
+/** Matches the bugs of one run to known findings: by site where it can, else by anchor. */
+async function matchRun(upload: Upload, run: StoredRun): Promise<Map<PreparedBug, Tracked>> {
+  const { splits, families } = upload;
+  const matches = new Map<PreparedBug, Tracked>();
+  const taken = new Set<Tracked>();
+  const take = (bug: PreparedBug, finding: Tracked): void => void (matches.set(bug, finding), taken.add(finding));
+  const isFree = (finding: Tracked): boolean => !taken.has(finding);
+  const restBy = (key: keyof Keys): Map<string | null, PreparedBug[]> =>
+    groupBy(
+      run.bugs.filter((bug) => !matches.has(bug)),
+      ({ face }) => face[key],
+    );
+
+  await forEachPaced(run.buildIsCertain ? restBy("fingerprint") : [], ([fingerprint, bugs]) => {
+    for (const match of matchBySite(families.of(fingerprint).filter(isFree), bugs, run.build, splits)) take(...match);
+  });
+  for (const [key, follow] of WAYS) {
+    await forEachPaced(restBy(key), ([value, bugs]) => {
+      const free = families.of(value).filter(isFree);
+      const family = key === "excerpt" ? free.filter((finding) => mayBeRenamed(upload, finding, run)) : free;
+      const known = family.flatMap((finding, id) =>
+        allMarksOf(finding, splits)
+          .filter(({ seen }) => seen.anchor.keys[key] === value)
+          .map(({ seen, run }) => ({ id, anchor: seen.anchor, commit: run.commit, exactOnly: isClosed(finding) })),
+      );
+      if (known.length === 0) return;
+      const anchors = bugs.map((bug) => bug.payload.anchor);
+      follow(known, anchors, run.commit).forEach(
+        (index, i) => index !== null && take(bugs[i]!, family[known[index]!.id]!),
+      );
+    });
+  }
+  return matches;
+}
+
+const isClosed = ({ status, review }: Tracked): boolean => status === "fixed" && DISMISSALS.includes(review);
+
+/** A rename takes the old name away. So the run must be one that saw it, of code in which nothing has seen it yet. */
+function mayBeRenamed({ splits, seen, isDirty }: Upload, finding: Tracked, { commit, run }: StoredRun): boolean {
+  const pieces = withPieces(finding, splits);
+  const isSameCode = (mark: Mark): boolean => !isDirty && commit !== null && mark.run.commit === commit;
+  return (
+    pieces.some(({ targets }) => targets.includes(run.target) || targets.includes(run.formerTarget ?? "")) &&
+    !pieces.some((piece) => seen.has(piece) || marksOf(piece).some(isSameCode))
+  );
 }
 
 /** Deals a bug's sites out between the finding that it was matched with and those split off that one. */
@@ -45,7 +125,7 @@ function share(finding: Tracked, bug: PreparedBug, target: string, splits: Split
   const pieces = splits.get(finding.id);
   if (!pieces) return [[finding, bug]];
   const reports = bug.payload.readReports();
-  const narrow = (sites: Site[]): PreparedBug => ({ ...bug, ...narrowBug(bug.payload.anchor, { ...reports, sites }) });
+  const narrow = (sites: Site[]): PreparedBug => narrowBug(bug.payload.anchor, { ...reports, sites });
   let rest = reports.sites;
   const taken = pieces.flatMap((piece) => {
     if (!piece.split) return [];
@@ -61,32 +141,7 @@ function withPieces(finding: Tracked, splits: Splits): Tracked[] {
   return [finding, ...(splits.get(finding.id) ?? []).flatMap((piece) => withPieces(piece, splits))];
 }
 
-/** Matches the bugs of one run to the findings with their fingerprint: by site where it can, else by anchor. */
-function matchFamily(
-  family: Tracked[],
-  bugs: PreparedBug[],
-  run: StoredRun,
-  splits: Splits,
-): Map<PreparedBug, Tracked> {
-  const matches = run.buildIsCertain ? matchBySite(family, bugs, run.build, splits) : new Map<PreparedBug, Tracked>();
-  const taken = new Set(matches.values());
-  const rest = bugs.filter((bug) => !matches.has(bug));
-  if (rest.length === 0) return matches;
-  const candidates = family.flatMap((finding, id) =>
-    taken.has(finding)
-      ? []
-      : withPieces(finding, splits)
-          .flatMap(marksOf)
-          .map(({ seen, run }) => ({ id, anchor: seen.anchor, commit: run.commit, finding })),
-  );
-  const anchors = rest.map((bug) => bug.payload.anchor);
-  const followed = followBugs(candidates, anchors, run.commit);
-  rest.forEach((bug, index) => {
-    const candidate = candidates[followed[index] ?? -1];
-    if (candidate) matches.set(bug, candidate.finding);
-  });
-  return matches;
-}
+const allMarksOf = (finding: Tracked, splits: Splits): Mark[] => withPieces(finding, splits).flatMap(marksOf);
 
 /** A site that this very build had before is the same bug, however far the anchors have moved since. */
 function matchBySite(family: Tracked[], bugs: PreparedBug[], build: string, splits: Splits): Map<PreparedBug, Tracked> {
@@ -105,7 +160,7 @@ function matchBySite(family: Tracked[], bugs: PreparedBug[], build: string, spli
 
 const marksOf = ({ shown, last }: Tracked): Mark[] => (shown.run.id === last.run.id ? [shown] : [shown, last]);
 
-function newFinding({ fingerprint, face, payload }: PreparedBug, run: RunPlace): Tracked {
+function newFinding({ face, payload }: PreparedBug, run: RunPlace): Tracked {
   const mark = { seen: payload, run };
   return {
     id: 0,
@@ -115,7 +170,7 @@ function newFinding({ fingerprint, face, payload }: PreparedBug, run: RunPlace):
     reviewedAt: null,
     mergedIntoId: null,
     split: null,
-    fingerprint,
+    targets: [],
     face,
     shown: mark,
     last: mark,
@@ -137,8 +192,4 @@ function outranks(run: RunPlace, shown: RunPlace): boolean {
     return run.committedAt > shown.committedAt;
   }
   return run.startedAt >= shown.startedAt;
-}
-
-function groupByFingerprint<T extends { fingerprint: string }>(items: T[]): Map<string, T[]> {
-  return groupBy(items, ({ fingerprint }) => fingerprint);
 }

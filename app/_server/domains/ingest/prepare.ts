@@ -3,6 +3,7 @@ import { endingOf } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
 import { digest } from "@/core/identity/digest";
 import { locationFrame } from "@/core/identity/frames";
+import type { Keys } from "@/core/identity/keys";
 import { siteIdOf, siteKeyOf } from "@/core/identity/site";
 import { remembering } from "@/core/remember";
 import type { Site, Snippet } from "@/core/schema/report";
@@ -17,7 +18,7 @@ import { type BugReports, Payload } from "./payload";
 const LENGTHS = { title: 500, file: 1000, symbol: 300, search: 2000 };
 
 /** The columns of a finding that one sighting decides. */
-export interface Face {
+export interface Face extends Keys {
   kind: string;
   title: string;
   file: string | null;
@@ -34,7 +35,7 @@ export interface IndexedSite {
   count: number;
 }
 
-export interface PreparedBug extends Pick<Bug, "fingerprint" | "count"> {
+export interface PreparedBug extends Pick<Bug, "count"> {
   face: Face;
   index: IndexedSite[];
   /** Those of its reports. */
@@ -76,11 +77,12 @@ function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedR
     verdict: { ...verdictOf({ sites, reasons: run.reasons }), faulted: endingOf({ ...run, sites }).faulted },
     build: buildOf({ ...run, commit: upload.commit }),
     buildIsCertain: Boolean(run.buildId) || (upload.commit !== null && !upload.dirty),
-    bugs: groupSites(sites, snippetAt).map((bug) => ({
-      fingerprint: bug.fingerprint,
-      ...prepareBug(bug, bug.anchor, { sites: bug.sites, snippets: snippetsOf(bug.sites, snippetAt) }),
-    })),
+    bugs: groupSites(sites, snippetAt).map((bug) => prepareWhole(bug, snippetAt)),
   };
+}
+
+export function prepareWhole(bug: Bug, snippetAt: SnippetIndex): PreparedBug {
+  return prepareBug(bug, bug.anchor, { sites: bug.sites, snippets: snippetsOf(bug.sites, snippetAt) });
 }
 
 function snippetsOf(sites: Site[], snippetAt: SnippetIndex): Snippet[] {
@@ -96,17 +98,17 @@ export function buildOf(run: { buildId?: string | null; commit: string | null; t
 }
 
 /** A bug, told by some of its sites alone. */
-export function narrowBug(anchor: Bug["anchor"], reports: BugReports): Omit<PreparedBug, "fingerprint"> {
+export function narrowBug(anchor: Bug["anchor"], reports: BugReports): PreparedBug {
   const [told] = groupSites(reports.sites.slice(0, 1), reports.snippets);
   if (!told) throw new Error("a bug needs a site");
   return prepareBug(told, anchor, reports);
 }
 
-function prepareBug(told: Bug, anchor: Bug["anchor"], reports: BugReports): Omit<PreparedBug, "fingerprint"> {
+function prepareBug(told: Bug, anchor: Bug["anchor"], reports: BugReports): PreparedBug {
   const { sites } = reports;
   return {
     // Shortening a name may have cut a surrogate pair in two.
-    face: storable(faceOf(told)),
+    face: storable({ ...anchor.keys, ...faceOf(told) }),
     count: sites.reduce((sum, site) => sum + site.count, 0),
     index: sites.map(indexedSiteOf),
     tools: [...new Set(sites.map(({ report }) => report.tool))],
@@ -124,7 +126,7 @@ function indexedSiteOf({ report, count }: Site): IndexedSite {
   return { key: siteKeyOf(report), pc: null, kind: null, token: null, ...siteIdOf(report), count };
 }
 
-function faceOf({ title, location, report }: Bug): Face {
+function faceOf({ title, location, report }: Bug): Omit<Face, keyof Keys> {
   const symbol = locationFrame(report)?.function;
   const words = [
     clip(title, LENGTHS.title),

@@ -40,7 +40,7 @@ export async function writeFindings(
 
 export interface StoredSighting {
   run: { id: number; build: string };
-  bug: Omit<PreparedBug, "fingerprint">;
+  bug: PreparedBug;
   isNew: boolean;
 }
 
@@ -58,7 +58,8 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
     jsonBatches(rowsOf(entries, siteRows)),
     (rows) => tx.$executeRaw`
       INSERT INTO sites AS old SELECT * FROM json_populate_recordset(null::sites, ${rows}::json)
-      ON CONFLICT (finding_id, build, key) DO UPDATE SET count = old.count + excluded.count`,
+      ON CONFLICT (finding_id, build, key) DO UPDATE SET
+        count = old.count + excluded.count, run_id = least(old.run_id, excluded.run_id)`,
   );
 }
 
@@ -75,6 +76,7 @@ async function upsertFindings(tx: Transaction, rows: string): Promise<void> {
     INSERT INTO findings AS old SELECT * FROM json_populate_recordset(null::findings, ${rows}::json)
     ON CONFLICT (id) DO UPDATE SET
       shown_run_id = excluded.shown_run_id, last_run_id = excluded.last_run_id,
+      fingerprint = excluded.fingerprint, trace = excluded.trace, excerpt = excluded.excerpt,
       kind = excluded.kind, title = excluded.title, file = excluded.file, line = excluded.line,
       symbol = excluded.symbol, search = excluded.search,
       on_default_branch = old.on_default_branch OR excluded.on_default_branch,
@@ -90,11 +92,10 @@ async function upsertFindings(tx: Transaction, rows: string): Promise<void> {
  * out here is written as NULL, whatever its default.
  */
 function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): object {
-  const { id, fingerprint, status, review, face, shown, last } = finding;
+  const { id, status, review, face, shown, last } = finding;
   const tools = sightings.flatMap(({ run, bug }) => run.run.tool ?? bug.tools);
   return {
     id,
-    fingerprint,
     status,
     review,
     project_id: projectId,

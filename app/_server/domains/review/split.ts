@@ -29,7 +29,7 @@ function readSightings(tx: Transaction, findingId: number, runId?: Prisma.IntFil
 
 type Row = Awaited<ReturnType<typeof readSightings>>[number];
 
-const bugOf = ({ anchor, snippets }: Row, sites: Site[]): Omit<PreparedBug, "fingerprint"> =>
+const bugOf = ({ anchor, snippets }: Row, sites: Site[]): PreparedBug =>
   narrowBug(anchor as Anchor, { sites, snippets: snippets as Snippet[] });
 
 /** The ways in which a finding's newest sightings differ, each with the runs that it has. */

@@ -7,6 +7,7 @@ import type { Pool } from "pg";
 import type { BoardOptions, RunBoard } from "@/core/board-server";
 import { issueCredential } from "@/app/_server/domains/auth/credentials";
 import { hashSecret, newSecret } from "@/app/_server/domains/auth/secrets";
+import { regroupStored } from "@/app/_server/domains/regroup";
 import type { Database } from "@/app/_server/platform/db/database";
 import { openEmbedded } from "@/app/_server/platform/db/embedded";
 import { lockDirectory } from "@/app/_server/platform/db/embedded/lock";
@@ -44,6 +45,7 @@ export const runBoard: RunBoard = async (options) => {
     await migrate(database.pool, migrationsFolder(root));
     const metrics = createMetrics(database.pool);
     const access = await openAccess(root, database.pool, settings, listener.url, metrics);
+    await regroupStored();
     const handler = await prepareNext(options, listener, metrics);
     workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url, metrics }));
     const stopped = stopSignal();
