@@ -24,7 +24,7 @@ export function snippetsAround(frames: Frame[], tree: SourceTree): Snippet[] {
 }
 
 /** Tells a moved file from another project's file of the same name. */
-function mentionsFunctions(source: SourceFile, frames: Frame[]): boolean {
+export function mentionsFunctions(source: SourceFile, frames: Frame[]): boolean {
   const names = new Set(frames.flatMap((frame) => /\w+$/.exec(baseName(frame.function ?? "")) ?? []));
   return names.size > 0 && [...names].every((name) => source.lines.some((line) => line.includes(name)));
 }

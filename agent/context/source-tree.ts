@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, isAbsolute, join, posix, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import { listFiles } from "./git";
 import { SOURCE_NAME } from "./source-name";
 import type { Where } from "./where";
@@ -44,6 +44,33 @@ export class SourceTree {
     if (!this.listed || (isAbsolute(file) && existsSync(file))) return this.read(resolve(file), false);
     const match = bestMatch(file, this.pathsByName.get(basename(file)) ?? []);
     return match && this.read(join(this.root, match.path), match.doubtful);
+  }
+
+  get isCheckout(): boolean {
+    return this.listed !== null && this.listed.size > 0;
+  }
+
+  /** Whether this is the name of a source file, and a checkout has none of that name. */
+  lacks(name: string): boolean {
+    return this.isCheckout && SOURCE_NAME.test(name) && !this.pathsByName.has(name);
+  }
+
+  /** Whether a path leads below the root, to a listed file or not. */
+  surrounds(file: string): boolean {
+    return isAbsolute(file) && (existsSync(file) ? realpathSync(file) : resolve(file)).startsWith(`${this.root}/`);
+  }
+
+  isInSubmodule(path: string): boolean {
+    const folder = dirname(path);
+    return folder !== "." && (existsSync(join(this.root, folder, ".git")) || this.isInSubmodule(folder));
+  }
+
+  paths(): string[] {
+    return [...(this.listed ?? [])];
+  }
+
+  linesOf(path: string): string[] {
+    return this.read(join(this.root, path), false)?.lines ?? [];
   }
 
   private read(file: string, doubtful: boolean): SourceFile | undefined {

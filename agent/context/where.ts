@@ -4,6 +4,7 @@ import { markOf } from "../delivery/token";
 import { UsageError } from "../exit";
 import type { WhereOptions } from "../options";
 import { readCiJob } from "./ci";
+import { type CodeRule, loadCodeRule } from "./code-rule";
 import * as git from "./git";
 import { type Resolved, resolveRevision } from "./revision";
 
@@ -11,6 +12,7 @@ export interface Where extends Pick<Resolved, "doubt"> {
   /** The checkout, or the working directory outside one. */
   root: string;
   inGit: boolean;
+  codeRule: CodeRule;
   revision: Omit<Upload, "version" | "id" | "runs">;
 }
 
@@ -27,6 +29,7 @@ export async function resolveWhere(options: WhereOptions): Promise<Where> {
   return {
     root: root ?? process.cwd(),
     inGit: root !== undefined,
+    codeRule: await loadCodeRule(root ?? process.cwd()),
     doubt,
     revision: {
       project: options.project || slugOf(job?.repository ?? origin ?? root ?? process.cwd()),
