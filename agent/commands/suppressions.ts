@@ -2,8 +2,8 @@ import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { exportRules } from "@/core/suppressions/formats";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
-import { covers } from "@/core/suppressions/match";
-import { writeNative } from "@/core/suppressions/native";
+import { matcherOf } from "@/core/suppressions/matcher";
+import { readNative, writeNative } from "@/core/suppressions/native";
 import { describeRule, isExpired, type Rule } from "@/core/suppressions/rule";
 import type { RuleFormat } from "@/core/vocabulary";
 import { annotate } from "../context/annotate";
@@ -11,7 +11,7 @@ import { resolveWhere } from "../context/where";
 import { askBoard } from "../delivery/request";
 import { EXIT, UsageError } from "../exit";
 import { writeOutput } from "../output-file";
-import { importRuleFile, loadRules, type RuleFileOptions } from "../rule-file";
+import { importRuleFile, loadRules, type RuleFileOptions, saveExport, saveRules } from "../rule-file";
 import { plural, printable, tell } from "../terminal";
 import { readRuns } from "./import";
 
@@ -38,8 +38,10 @@ async function projectOf({ project }: SuppressionsOptions): Promise<string> {
 /** Checks the file, and shows what each rule matches in the logs. */
 export async function checkSuppressions(logs: string[], options: RuleFileOptions): Promise<number> {
   const { rules, bugs } = await rulesAndBugs(logs, options);
-  const lines = rules.flatMap((rule) => {
-    const matches = bugs.filter((bug) => covers(rule, bug));
+  const rulesFor = matcherOf(rules, (rule) => rule);
+  const matched = new Map(rules.map((rule): [Rule, JudgedBug[]] => [rule, []]));
+  for (const bug of bugs) for (const rule of rulesFor(bug)) matched.get(rule)?.push(bug);
+  const lines = [...matched].flatMap(([rule, matches]) => {
     const use = matches.length > 0 ? plural(matches.length, "finding") : "unused";
     return [
       `${describeRule(rule)}: ${isExpired(rule) ? "expired" : logs.length > 0 ? use : "valid"}`,
@@ -58,7 +60,7 @@ export async function importSuppressions(file: string, options: SuppressionsOpti
   const { rules, notes } = await importRuleFile(file);
   for (const note of notes) tell(note);
   if (!options.board) {
-    await writeOutput([writeNative(rules)], options.output);
+    await saveRules(rules, options.output);
     return EXIT.ok;
   }
   const response = await askBoard(await projectOf(options), "suppressions/import", { text: writeNative(rules) });
@@ -85,6 +87,6 @@ export async function exportSuppressions(
   };
   const { text, notes } = await (board ? fromBoard() : fromFile());
   for (const note of notes) tell(note);
-  await writeOutput([text], output);
+  await (format === "raceboard" ? saveRules(readNative(text), output) : saveExport(text, output));
   return EXIT.ok;
 }

@@ -47,7 +47,6 @@ export const deviceAssert: GuestFormat = {
   isWhole: (line) => line === "" || line.endsWith(" failed."),
   varying: /block: \[[\d,]{5,40}\], thread: \[[\d,]{5,40}\]/,
   read,
-  aftermath: "A failed assert destroyed the CUDA context, so nothing after it was checked.",
 };
 
 const namesIn = ({ report }: Site): string[] =>

@@ -11,11 +11,15 @@ import { readTsan, tsanSection } from "./tsan";
 /** The file that `run` and `import` look for at the root of the checkout. */
 export const RULE_FILE = ".raceboard-suppressions.yaml";
 
+/** A browser drops a download's leading dot, so the repository's file is read under that name too. */
 export const RULE_FILE_NAMES: Record<RuleFormat, string> = {
-  raceboard: RULE_FILE,
+  raceboard: RULE_FILE.slice(1),
   "compute-sanitizer": "compute-sanitizer-suppressions.xml",
   tsan: "tsan.supp",
 };
+
+/** Begins each file for another tool. */
+export const EXPORT_MARK = "Written by raceboard suppressions export, which replaces it.";
 
 /** Reads a file of any of the formats. Throws a `RuleFileError` if it is none of them. */
 export function importRules(file: string): Imported {
@@ -30,12 +34,18 @@ export function exportRules(format: RuleFormat, rules: readonly Rule[], seen: re
   if (format === "raceboard") return { text: writeNative(rules), notes: [] };
   if (format === "tsan") {
     const { lines, notes } = collectSections(rules, tsanSection, (line) => `# ${line}`);
-    return { text: `${lines.join("\n")}\n`, notes };
+    return { text: [`# ${EXPORT_MARK}`, "", ...lines, ""].join("\n"), notes };
   }
   const { lines, notes } = collectSections(rules, (rule) => sanitizerSection(rule, seen), xmlComment);
   const body = lines.map((line) => line && `  ${line}`);
   return {
-    text: [XML_DECLARATION, "<ComputeSanitizerOutput>", ...body, "</ComputeSanitizerOutput>\n"].join("\n"),
+    text: [
+      XML_DECLARATION,
+      xmlComment(EXPORT_MARK),
+      "<ComputeSanitizerOutput>",
+      ...body,
+      "</ComputeSanitizerOutput>\n",
+    ].join("\n"),
     notes,
   };
 }

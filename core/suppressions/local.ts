@@ -2,7 +2,8 @@ import { gates } from "../evidence/known";
 import { type Bug, groupSites } from "../identity/bugs";
 import { mergeBugs } from "../identity/merge-runs";
 import type { Run } from "../schema/upload";
-import { type Subject, suppressorOf } from "./match";
+import type { Subject } from "./match";
+import { suppressorOf } from "./matcher";
 import type { Rule } from "./rule";
 
 export type JudgedBug = Bug & Subject & { suppressedBy: Rule | undefined; gates: boolean };

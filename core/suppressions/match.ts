@@ -1,9 +1,12 @@
 import { libraryOf } from "../identity/frames";
+import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
 import type { Frame, Report, Snippet, Stack } from "../schema/report";
 import { fileName, nameParts } from "../symbols";
 import { matchesEnd, matchesGlob } from "./glob";
-import type { Rule, Selector } from "./rule";
-import { frameFieldsOf, isExpired } from "./scope";
+import { fitsRecord } from "./record-match";
+import type { Selector } from "./rule";
+import { frameFieldsOf } from "./scope";
+import { fitsEntry } from "./tsan-match";
 
 /** What one run saw of one finding. */
 export interface Subject {
@@ -17,19 +20,39 @@ const NAMED_LIBRARIES: readonly string[] = ["CUB", "Thrust", "MPI"];
 
 const qualifiedNames = new WeakMap<Frame, string>();
 
+export function qualifiedName(frame: Frame): string {
+  let name = qualifiedNames.get(frame);
+  if (name === undefined) qualifiedNames.set(frame, (name = nameParts(frame.function ?? "").join("::")));
+  return name;
+}
+
+/** All of a run's findings share one list of snippets. */
+const checkouts = new WeakMap<Subject["snippets"], Map<string, string>>();
+
+export function pathInCheckout(file: string, { snippets }: Subject): string | undefined {
+  let paths = checkouts.get(snippets);
+  if (!paths) checkouts.set(snippets, (paths = new Map(snippets.map(({ file, path }) => [file, path]))));
+  return paths.get(file);
+}
+
+const records = new WeakMap<Selector, Element>();
+
+export function recordOf(selector: Selector): Element | undefined {
+  if (selector.record !== undefined && !records.has(selector)) records.set(selector, readElement(selector.record));
+  return records.get(selector);
+}
+
 function fitsFunction(pattern: string, frame: Frame): boolean {
   if (frame.function === null) return false;
-  const name = qualifiedNames.get(frame) ?? nameParts(frame.function).join("::");
-  qualifiedNames.set(frame, name);
-  if (matchesEnd(pattern, name, "::")) return true;
+  if (matchesEnd(pattern, qualifiedName(frame), "::")) return true;
   // Only a pattern that speaks of arguments sees them, or `*Matrix*` would fit each function that takes one.
   return /[(<]/.test(pattern) && matchesEnd(pattern, frame.function, "::");
 }
 
-function fitsFile(pattern: string, { file }: Frame, { snippets }: Subject): boolean {
+function fitsFile(pattern: string, { file }: Frame, subject: Subject): boolean {
   if (file === null) return false;
   // The folders above the checkout differ between machines, and `src/*` does not mean /usr/src/project.
-  const inCheckout = pattern.startsWith("/") ? undefined : snippets.find((snippet) => snippet.file === file)?.path;
+  const inCheckout = pattern.startsWith("/") ? undefined : pathInCheckout(file, subject);
   return matchesEnd(pattern.replace(/^\.\//, "").replace(/\/$/, "/*"), (inCheckout ?? file).replaceAll("\\", "/"), "/");
 }
 
@@ -59,6 +82,8 @@ export function judgedStacks({ stacks }: Report): Stack[] {
 }
 
 export function fitsReport(selector: Selector, report: Report, subject: Subject): boolean {
+  if (selector.tsan !== undefined) return fitsEntry(selector.tsan, report);
+  if (selector.record !== undefined) return fitsRecord(recordOf(selector)!, report);
   if (selector.kind && !selector.kind.includes(report.kind)) return false;
   if (selector.code !== undefined && selector.code !== report.api?.code) return false;
   if (frameFieldsOf(selector).length === 0) return true;
@@ -71,9 +96,4 @@ export function fitsReport(selector: Selector, report: Report, subject: Subject)
 /** A rule has to fit every site: the same bug, reached in a way that the rule does not name, still counts. */
 export function covers(selector: Selector, subject: Subject): boolean {
   return subject.sites.length > 0 && subject.sites.every(({ report }) => fitsReport(selector, report, subject));
-}
-
-/** The first rule in force that covers the subject. */
-export function suppressorOf(rules: readonly Rule[], subject: Subject): Rule | undefined {
-  return rules.find((rule) => !isExpired(rule) && covers(rule, subject));
 }

@@ -1,7 +1,8 @@
 // Raceboard's own suppression file.
-import { type Document, isNode, isScalar, LineCounter, parseDocument, stringify, visit } from "yaml";
+import { type Document, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify, visit } from "yaml";
 import { z } from "zod";
 import { MAX_RULES, type Rule, RuleFileError, ruleSchema } from "./rule";
+import { keyOfRule } from "./scope";
 
 const VERSION = 1;
 const TOO_DEEP = "this is nested too deeply";
@@ -87,7 +88,23 @@ function valueOf(document: Document): unknown {
   }
 }
 
+const STYLE = { lineWidth: 0, aliasDuplicateObjects: false };
+const asWritten = (rule: Rule): object => ({ ...rule, kind: rule.kind?.length === 1 ? rule.kind[0] : rule.kind });
+
 export function writeNative(rules: readonly Rule[]): string {
-  const written = rules.map((rule) => ({ ...rule, kind: rule.kind?.length === 1 ? rule.kind[0] : rule.kind }));
-  return stringify({ version: VERSION, rules: written }, { lineWidth: 0, aliasDuplicateObjects: false });
+  return stringify({ version: VERSION, rules: rules.map(asWritten) }, STYLE);
+}
+
+/** A file with those of the rules added that it lacks. Its own rules and comments stay. */
+export function extendNative(text: string, rules: readonly Rule[]): { text: string; added: number } {
+  const own = readNative(text);
+  const known = new Set(own.map(keyOfRule));
+  const added = rules.filter((rule) => !known.has(keyOfRule(rule)));
+  if (added.length === 0) return { text, added: 0 };
+  if (own.length + added.length > MAX_RULES) throw new RuleFileError(1, `it would have more than ${MAX_RULES} rules`);
+  const document: Document = parseDocument(text);
+  if (own.length === 0) document.set("rules", document.createNode([]));
+  const list = document.get("rules");
+  if (isSeq(list)) list.items.push(...added.map((rule) => document.createNode(asWritten(rule), STYLE)));
+  return { text: document.toString(STYLE), added: added.length };
 }

@@ -1,20 +1,11 @@
 // Rules as compute-sanitizer's --suppressions records. How the tool compares them is in docs/suppressions.md.
-import type { Kind } from "../kinds";
 import type { Frame } from "../schema/report";
 import { baseName, fileName, nameParts } from "../symbols";
 import { escapeXml } from "../text/xml";
 import { fitsFrame, fitsReport, judgedStacks, namedLibrary, type Subject } from "./match";
+import { RECORD_KINDS, type RecordKind } from "./record";
 import { frameFieldsOf, type Rule } from "./rule";
 import type { Section } from "./translation";
-
-/** The kinds that the tool can suppress, and its own name for each. */
-export const RECORD_KINDS = {
-  "api-error": "Api",
-  "uninitialized-read": "Initcheck",
-  "uninitialized-copy": "InitcheckApiError",
-  "shared-race": "Analysis",
-} as const satisfies Partial<Record<Kind, string>>;
-type RecordKind = keyof typeof RECORD_KINDS;
 
 /** The tool compares stacks from the top, so "anywhere in the stack" takes a record for each depth. */
 const DEPTHS = { device: 8, host: 24 };
@@ -108,6 +99,8 @@ function bodiesOf(rule: Rule, kind: RecordKind, seen: readonly Subject[]): strin
 
 /** `seen` are findings that the rules have matched. They supply the names that a rule leaves open. */
 export function sanitizerSection(rule: Rule, seen: readonly Subject[]): Section {
+  if (rule.record !== undefined) return { lines: rule.record.trim().split("\n") };
+  if (rule.tsan !== undefined) return { leftOut: "it is ThreadSanitizer's" };
   const possible = Object.keys(RECORD_KINDS) as RecordKind[];
   const kinds = possible.filter(
     (kind) => (rule.kind?.includes(kind) ?? true) && (rule.code === undefined || kind === "api-error"),

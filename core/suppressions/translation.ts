@@ -1,10 +1,20 @@
 // What the readers and writers of other tools' suppression files share.
-import { clip } from "../text/words";
-import { describeRule, type Imported, isExpired, type Rule, RuleFileError, ruleSchema, type Selector } from "./rule";
+import { clip, formatNumber } from "../text/words";
+import {
+  describeRule,
+  type Imported,
+  isExpired,
+  MAX_RULES,
+  type Rule,
+  RuleFileError,
+  ruleSchema,
+  type Selector,
+} from "./rule";
+import { keyOfRule } from "./scope";
 
-/** One entry of another tool's file. `wider` says what the selector no longer asks for. */
+/** One entry of another tool's file. `remark` says what its author may not expect. */
 export type Candidate = { line: number; comment: string } & (
-  { selector: Selector; wider?: string } | { leftOut: string }
+  { selector: Selector; remark?: string } | { leftOut: string }
 );
 
 /** One rule in another tool's words. `partly` says what the lines do not cover. */
@@ -14,9 +24,9 @@ const MAX_REASON = 500;
 /** One comment may stand above any number of entries, so only so much of it is looked at. */
 const LONGEST_COMMENT = 4 * MAX_REASON;
 
-/** Entries that come to the same rule give it once. A comment above an entry is its reason. */
+/** Each entry becomes a rule, or is named in a note. A comment above an entry is its reason. */
 export function collectRules(candidates: Candidate[], tool: string): Imported {
-  const rules = new Map<string, Rule>();
+  const rules = new Map<string, { rule: Rule; line: number; repeats: number[] }>();
   const notes: string[] = [];
   for (const candidate of candidates) {
     const { line, comment } = candidate;
@@ -24,16 +34,23 @@ export function collectRules(candidates: Candidate[], tool: string): Imported {
       notes.push(`Line ${line} is left out: ${candidate.leftOut}.`);
       continue;
     }
+    const key = keyOfRule(candidate.selector);
+    if (rules.get(key)?.repeats.push(line)) continue;
     const reason =
       clip(comment.slice(0, LONGEST_COMMENT).replace(/\s+/g, " ").trim(), MAX_REASON) ||
       `Imported from a ${tool} suppression file`;
     const { data: rule, error } = ruleSchema.safeParse({ ...candidate.selector, reason });
     if (!rule) throw new RuleFileError(line, error.issues[0]?.message ?? "not a rule");
-    if (rules.has(describeRule(rule))) continue;
-    rules.set(describeRule(rule), rule);
-    if (candidate.wider) notes.push(`Line ${line} becomes a wider rule (${describeRule(rule)}): ${candidate.wider}.`);
+    if (rules.set(key, { rule, line, repeats: [] }).size > MAX_RULES) {
+      throw new RuleFileError(line, `a file holds at most ${formatNumber(MAX_RULES)} rules`);
+    }
+    if (candidate.remark) notes.push(`Line ${line} (${describeRule(rule)}) ${candidate.remark}.`);
   }
-  return { rules: [...rules.values()], notes };
+  for (const { line, repeats } of rules.values()) {
+    const lines = `${repeats.length > 1 ? "lines" : "line"} ${clip(repeats.join(", "), 200)}`;
+    if (repeats.length > 0) notes.push(`Line ${line} is repeated by ${lines}: they are one rule.`);
+  }
+  return { rules: [...rules.values()].map(({ rule }) => rule), notes };
 }
 
 /** Each rule's lines under its reason, and what could not be said, both as notes and as comments. */

@@ -1,9 +1,10 @@
-// ThreadSanitizer's suppression file: `type:pattern` lines. A pattern fits any part of a frame's function, file or
-// module; `*` is any characters, and `^` and `$` tie it to the start and the end.
+// ThreadSanitizer's suppression file: `type:pattern` lines.
 import type { Kind } from "../kinds";
+import { clip } from "../text/words";
 import { namedLibrary } from "./match";
 import { describeRule, frameFieldsOf, type Rule, RuleFileError, type Selector } from "./rule";
 import type { Candidate, Section } from "./translation";
+import { splitEntry, TSAN_TYPES } from "./tsan-match";
 
 const KINDS_OF: Record<string, Kind[]> = {
   race: ["host-race"],
@@ -12,23 +13,6 @@ const KINDS_OF: Record<string, Kind[]> = {
   thread: ["thread-error"],
   signal: ["thread-error"],
 };
-
-const NO_EQUAL: Record<string, string> = {
-  race_top: "a rule cannot be tied to the top frame",
-  called_from_lib: "it turns off TSan's interceptors, and names no report",
-};
-
-const SOURCE_FILE = /\/|\.(?:c|cc|cpp|cxx|cu|cuh|h|hh|hpp|hxx|inc|f\d*)\$?$/i;
-
-/** TSan tries a pattern on all three. Its shape says which one its author meant. */
-function fieldOf(pattern: string): "function" | "file" | "library" {
-  if (/\.(?:so|dylib)\b/.test(pattern)) return "library";
-  return SOURCE_FILE.test(pattern) ? "file" : "function";
-}
-
-function globOf(pattern: string): string {
-  return `*${pattern}*`.replace(/^\*\^|\$\*$/g, "").replace(/\*+/g, "*");
-}
 
 export function readTsan(text: string): Candidate[] {
   let comment = "";
@@ -43,14 +27,18 @@ export function readTsan(text: string): Candidate[] {
   });
 }
 
-function readLine(text: string, line: number): { selector: Selector } | { leftOut: string } {
-  const [, type = "", pattern = ""] = /^(\w+):(.+)$/.exec(text) ?? [];
-  if (Object.hasOwn(NO_EQUAL, type)) return { leftOut: `${type}: ${NO_EQUAL[type]}` };
-  if (!Object.hasOwn(KINDS_OF, type)) {
-    throw new RuleFileError(line, `expected TYPE:PATTERN, with TYPE one of ${Object.keys(KINDS_OF).join(", ")}`);
+function readLine(text: string, line: number): { selector: Selector; remark?: string } | { leftOut: string } {
+  const [type, pattern] = splitEntry(text);
+  if (type === "called_from_lib")
+    return { leftOut: `${clip(text, 200)} turns off TSan's interceptors, and names no report` };
+  if (!TSAN_TYPES.includes(type) || !text.includes(":")) {
+    throw new RuleFileError(line, `expected TYPE:PATTERN, with TYPE one of ${TSAN_TYPES.join(", ")}`);
   }
-  const glob = globOf(pattern);
-  return { selector: { kind: KINDS_OF[type], ...(glob !== "*" && { [fieldOf(pattern)]: glob }) } };
+  if (pattern === "") return { leftOut: `${text} has no pattern` };
+  return {
+    selector: { tsan: text },
+    remark: /^\^?\*+\$?$/.test(pattern) ? "fits every report of its type" : undefined,
+  };
 }
 
 /** TSan sees whole symbols and paths, so each way in which a name can stand in one needs a line. */
@@ -68,6 +56,8 @@ function patternsOf(rule: Rule): string[] {
 }
 
 export function tsanSection(rule: Rule): Section {
+  if (rule.tsan !== undefined) return { lines: [rule.tsan] };
+  if (rule.record !== undefined) return { leftOut: "it is compute-sanitizer's" };
   const types = Object.keys(KINDS_OF).filter((type) =>
     KINDS_OF[type]?.some((kind) => rule.kind?.includes(kind) ?? true),
   );

@@ -43,11 +43,36 @@ describe("with no board", () => {
     node.write(FILE, `${readFileSync(join(node.cwd, FILE), "utf8")}  - kind: misaligned\n    reason: Old\n`);
     const checked = await node.raceboard(["suppressions", "check", UNINITIALIZED, LEAK]);
     expect(checked.stdout).toMatch(
-      /function sum.*: 1 finding\n.* at faults.cu:50\nkind misaligned: unused\n2 findings, 1 suppressed/,
+      /record Initcheck sum.*: 1 finding\n.* at faults.cu:50\nkind misaligned: unused\n2 findings, 1 suppressed/,
     );
     const exported = await node.raceboard(["suppressions", "export", "--format", "compute-sanitizer", UNINITIALIZED]);
-    expect(exported.stdout).toContain("<where><func>sum</func><path>faults[.]cu</path></where>");
+    expect(exported.stdout).toContain("<where><func>sum</func><path>/builds/job-1/faults.cu</path></where>");
     expect(exported.stderr).toContain("Left out (kind misaligned)");
+  });
+
+  test("-o loses nothing that a person wrote", async () => {
+    const node = gpuNode();
+    const textOf = (name: string) => readFileSync(join(node.cwd, name), "utf8");
+    const own = "# Ours\nversion: 1\nrules:\n  - kind: leak # for now\n    reason: Old\n";
+    node.write(FILE, own);
+    node.write("tsan.supp", "race:tick\n");
+    for (const added of ["1 rule", "0 rules"]) {
+      expect((await node.raceboard(["suppressions", "import", "tsan.supp", "-o", FILE])).stderr).toContain(added);
+      expect(textOf(FILE)).toBe(`${own}  - tsan: race:tick\n    reason: Imported from a TSan suppression file\n`);
+    }
+    const exportTo = async (format: string, file: string) =>
+      (await node.raceboard(["suppressions", "export", "--format", format, "-o", file])).exitCode;
+    expect([await exportTo("tsan", "tsan.supp"), await exportTo("raceboard", "tsan.supp")]).toEqual([2, 2]);
+    expect(textOf("tsan.supp")).toBe("race:tick\n");
+    expect([await exportTo("tsan", "new.supp"), await exportTo("tsan", "new.supp")]).toEqual([0, 0]);
+  });
+
+  test("a file under the name that a browser saves it by is read too", async () => {
+    const node = gpuNode();
+    node.write(FILE, "version: 1\nrules:\n  - { kind: leak, reason: Old }\n");
+    node.write("raceboard-suppressions.yaml", "version: 1\nrules:\n  - { function: sum, reason: New }\n");
+    const { stdout } = await node.raceboard(["suppressions", "check", UNINITIALIZED, LEAK]);
+    expect(stdout).toContain("2 findings, 2 suppressed");
   });
 
   test("a run and a log are exported, and an export that cannot be written is no success", async () => {

@@ -53,10 +53,13 @@ describeWith(["Chromium"], "suppressing, exporting and debugging in a browser", 
         .setInputFiles({ name: "tsan.supp", mimeType: "text/plain", buffer: Buffer.from(content) });
     await choose("race:tick\noops\n");
     await eventually(() => panel(page, "Import").innerText()).toMatch(/Nothing was imported\s+line 2/);
-    await choose("race:tick\nrace_top:tock\n");
+    await choose("race:tick\ncalled_from_lib:libtock.so\n");
     await eventually(() => panel(page, "Import").innerText()).toMatch(/Added 1 rule\s+Line 2 is left out/);
     await eventually(() => panel(page, "Rules").innerText()).toContain("1 rule, 1 unused");
-    expect(await downloadOf("For ThreadSanitizer")).toContain("race:*tick*");
+    expect(await downloadOf("For ThreadSanitizer")).toContain("\nrace:tick\n");
+    const saved = page.waitForEvent("download");
+    await page.getByRole("link", { name: "For the repository" }).click();
+    expect((await saved).suggestedFilename()).toBe("raceboard-suppressions.yaml");
   });
 
   test("a finding offers its script, and a run that failed with no finding its output and its transcript", async () => {

@@ -50,6 +50,11 @@ const RULES: Rule[] = [
   { kind: ["api-error"], code: 209, function: "cudaFuncGetAttributes", reason: "Probing", expires: "2999-01-31" },
   { kind: ["shared-race", "uninitialized-read"], file: "third_party/*.cuh", reason: "Upstream" },
   { library: "libmpi", reason: "Start-up" },
+  { tsan: "race_top:^pool*::take$", reason: "Imported" },
+  {
+    record: "<record><kind>Api</kind><hostStack><frame><func>(a|b).*</func></frame></hostStack></record>",
+    reason: "Imported",
+  },
 ];
 
 const PUNCTUATION = [

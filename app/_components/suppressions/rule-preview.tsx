@@ -2,7 +2,6 @@
 
 import { type ReactNode, useEffect, useState } from "react";
 import type { Preview } from "@/app/_server/domains/suppressions/scan";
-import { apiErrorSchema } from "@/core/schema/upload";
 import { UNREACHABLE } from "../action-result";
 import { capitalize, formatNumber, plural } from "../format";
 import { Column } from "../ui/layout";
@@ -16,7 +15,7 @@ async function fetchPreview(slug: string, body: string, signal: AbortSignal): Pr
   try {
     const response = await fetch(`/api/v1/projects/${slug}/suppressions/preview`, { method: "POST", body, signal });
     const answer: unknown = await response.json();
-    return response.ok ? (answer as Preview) : capitalize(apiErrorSchema.parse(answer).error.message);
+    return response.ok ? (answer as Preview) : capitalize((answer as { error: { message: string } }).error.message);
   } catch {
     return UNREACHABLE;
   }

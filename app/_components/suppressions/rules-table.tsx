@@ -4,11 +4,12 @@ import { BellOff, CalendarX, CircleDashed } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { KINDS } from "@/core/kinds";
-import { frameFieldsOf } from "@/core/suppressions/rule";
+import { frameFieldsOf, summaryOfRecord } from "@/core/suppressions/scope";
 import { useMay } from "../access/role";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { Disclosure } from "../ui/disclosure";
 import { Link } from "../ui/link";
 import { Table, type TableColumn } from "../ui/table";
 import { RuleEditor } from "./rule-editor";
@@ -21,6 +22,22 @@ const STATES = {
 } as const;
 
 function Conditions({ rule }: { rule: RuleItem }): ReactNode {
+  const { tsan, record } = rule;
+  if (tsan !== undefined || record !== undefined) {
+    return (
+      <>
+        <div className={styles.conditions}>
+          <strong>{record ? "compute-sanitizer" : "ThreadSanitizer"}</strong>
+          <code>{record ? summaryOfRecord(record) : tsan}</code>
+        </div>
+        {record && (
+          <Disclosure summary="The whole record">
+            <pre className={styles.record}>{record}</pre>
+          </Disclosure>
+        )}
+      </>
+    );
+  }
   const fields = [...frameFieldsOf(rule), ...(rule.code === undefined ? [] : (["code"] as const))];
   return (
     <div className={styles.conditions}>

@@ -115,9 +115,7 @@ describe("a rule on the board", () => {
     const again = await node.raceboard(["import", "--pr", "1", log]);
     expect([again.exitCode, again.stdout]).toEqual([0, expect.stringContaining("[suppressed]")]);
     const { stdout } = await node.raceboard(["suppressions", "export", "--board", "--format", "compute-sanitizer"]);
-    expect(importRules(stdout).rules).toMatchObject([
-      { kind: ["uninitialized-copy"], function: "main", library: "faults" },
-    ]);
+    expect(importRules(stdout).rules).toEqual(importRules(readFileSync(recording("initcheck-copy.xml"), "utf8")).rules);
   });
 });
 

@@ -1,8 +1,9 @@
 // The rules that are kept on the board. Each change takes turns with uploads, so that no sighting misses a rule.
 import { z } from "zod";
 import { digest } from "@/core/identity/digest";
-import { covers } from "@/core/suppressions/match";
+import { matcherOf } from "@/core/suppressions/matcher";
 import { describeRule, isExpired, MAX_RULES, type Rule, ruleSchema } from "@/core/suppressions/rule";
+import { keyOfRule } from "@/core/suppressions/scope";
 import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
@@ -22,7 +23,7 @@ export const ruleChangeSchema = z.strictObject({
     .describe("The rule as it was read. With it, the change is refused if anyone has edited the rule since"),
 });
 
-const keyOf = (rule: Rule): string => digest(describeRule({ ...rule, kind: rule.kind?.toSorted() }));
+const keyOf = (rule: Rule): string => digest(keyOfRule(rule));
 
 /** Adds those of the rules that the board lacks, and returns their ids. */
 export function addRules(project: Project, input: Rule[], by: Principal): Promise<number[]> {
@@ -47,10 +48,11 @@ async function matchFindings(
   projectId: number,
   rows: { id: number; rule: Rule }[],
 ): Promise<number[]> {
+  const rulesFor = matcherOf(rows, ({ rule }) => rule);
   const ruleIds: number[] = [];
   const findingIds: number[] = [];
   for await (const finding of scanFindings(tx, projectId, ofKinds(rows.map(({ rule }) => rule)))) {
-    for (const { id } of rows.filter(({ rule }) => covers(rule, finding))) {
+    for (const { id } of rulesFor(finding)) {
       ruleIds.push(id);
       findingIds.push(finding.id);
     }

@@ -1,6 +1,6 @@
 // Keeps the matches of rules in step with the sightings that ingest and splits write.
 import { digest } from "@/core/identity/digest";
-import { covers } from "@/core/suppressions/match";
+import { matcherOf } from "@/core/suppressions/matcher";
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { PreparedBug, UploadFacts } from "../ingest/prepare";
@@ -26,11 +26,12 @@ export async function suppressSightings(tx: Transaction, arrival: Arrival, seen:
   });
   const suppressed = new Set<PreparedBug>();
   const matches: [rule: number, finding: number, run: number][] = [];
+  const rulesFor = matcherOf(rows, ({ rule }) => rule as Rule);
   const pace = pacer();
   for (const [finding, sightings] of rows.length > 0 ? seen : []) {
     for (const { run, bug } of sightings) {
       const subject = bug.payload.readReports();
-      for (const { id, rule } of rows.filter(({ rule }) => covers(rule as Rule, subject))) {
+      for (const { id, rule } of rulesFor(subject)) {
         matches.push([id, finding.id, run.id]);
         if (!isExpired(rule as Rule)) suppressed.add(bug);
       }
