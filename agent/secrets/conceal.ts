@@ -16,8 +16,13 @@ export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole
     notes: run.notes.map((note) => secrets.inText(note)),
     settings: inValues(run.settings),
     narrowing: inValues(run.narrowing),
-    sites: run.sites.map((site) => concealSite(site, secrets)),
+    sites: run.sites.map((site) => concealSite(withTests(site, secrets), secrets)),
   };
+}
+
+/** A parameterized test has its values in its name. */
+function withTests(site: Site, secrets: Secrets): Site {
+  return site.tests ? { ...site, tests: site.tests.map((name) => secrets.inNames(name)) } : site;
 }
 
 /** The fields of a report that hold free text. The others have forms that the board insists on. */

@@ -11,7 +11,9 @@ const DOUBTFUL_NAME = /(^|_)(key|auth|credentials?|pat|pass|pwd|cookie|sig|signa
 /** `--use-auth-token` and `--no-password` are switches, and the word after them is another argument. */
 const SWITCH_NAME = /^(no|use|with|without|ask|prompt|show|print|skip|require|enable|disable|has|is|needs?)_/;
 
-const PLAIN_VALUE = /^(true|false|yes|no|on|off|none|null|[01]|\*+|\$\w+|\$\{.*\}|\$\(.*)?$/i;
+const PLAIN_VALUE = /^(true|false|yes|no|on|off|none|null|[01]|\*+)?$/i;
+/** A shell has yet to put the value there. */
+const REFERENCE = /^\$([A-Z_][A-Z\d_]*$|[{(]|$)/;
 const FILE_VALUE = /^(\.{1,2}|~)\/|^(\/[a-z0-9_.-]+){2,}$|\.(json|txt|pem|key|ya?ml|toml|cfg|ini|env|bin|dat)$/;
 
 /** The tokens that announce themselves, at their real lengths: `hf_model` and `sk-learn` are names. */
@@ -44,7 +46,7 @@ function inSnakeCase(name: string): string {
 
 /** Whether a flag, variable or setting of this name holds a secret when it has this value. */
 export function isSecret(name: string, value: string): boolean {
-  if (PLAIN_VALUE.test(value) || FILE_VALUE.test(value) || name === "PWD") return false;
+  if (PLAIN_VALUE.test(value) || REFERENCE.test(value) || FILE_VALUE.test(value) || name === "PWD") return false;
   const words = inSnakeCase(name);
   if (PASSWORD_NAME.test(words)) return !SWITCH_NAME.test(words) || looksRandom(value);
   if (TOKEN_NAME.test(words)) {

@@ -15,6 +15,7 @@ describe("in a command line", () => {
     ["--hf-token @", VALUE],
     ["--api-key=@", "plain"],
     ["--password @", "hunter2"],
+    ["--password @", "$ecret1"],
     ["-password @", "p&ss;w(rd)"],
     ["--dbPassword=@", "two words"],
     ["env WANDB_API_KEY=@ ./train", "0123abcd"],
@@ -110,9 +111,11 @@ describe("nothing that leaves the node holds a secret", () => {
   test("of a report, or the source around it", async () => {
     const node = fleetNode();
     node.write("faults.cu", `const char* hub = "${HUB_TOKEN}"; int token = next();\n`.repeat(100));
-    const input = readFileSync(recording("memcheck-overrun.log"), "utf8").replaceAll("overrun(", `on_${VALUE}(`);
+    const log = readFileSync(recording("memcheck-overrun.log"), "utf8").replaceAll("overrun(", `on_${VALUE}(`);
+    const input = log.replace("\n", `\n[ RUN      ] Hub.Fetch/${VALUE}\n`);
     await node.raceboard(["import", ...FLAGS, "-"], { input, env: { JOB_TOKEN: VALUE } });
     expect(node.lastRun().snippets[0].lines[0]).toBe('const char* hub = "***"; int token = next();');
+    expect(node.lastRun().sites[0].tests).toEqual(["Hub.Fetch/***"]);
     expect(leaving(node)).toContain("on_***");
     expect(leaving(node)).not.toMatch(new RegExp(`${VALUE}|${HUB_TOKEN}`));
   });
