@@ -10,12 +10,20 @@ import { endOtherLinkSessions } from "@/app/_server/domains/auth/sessions";
 import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
 import { validate } from "@/app/_server/platform/http/refusal";
 import { withOrigin } from "@/app/_server/platform/http/urls";
+import { deleteProject } from "@/app/_server/domains/manage/delete-project";
 import { createProject, newProjectSchema } from "@/app/_server/domains/projects";
 
 export async function createProjectAction(fields: Fields): Promise<ActionResult<Told>> {
   return onBoard("owner", async () => {
     const { slug } = await createProject(validate(newProjectSchema, fields));
     redirect(`/p/${slug}/members`);
+  });
+}
+
+export async function deleteProjectAction(slug: string): Promise<ActionResult> {
+  return onBoard("owner", async (by) => {
+    await deleteProject(slug, by);
+    redirect("/admin#deleted");
   });
 }
 

@@ -1,15 +1,19 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
-import { ConfirmButton, SavedChoice } from "@/app/_components/access/controls";
-import { AccountField, Person, Under } from "@/app/_components/access/parts";
+import { SavedChoice } from "@/app/_components/access/saved-choice";
+import { AccountField, Person } from "@/app/_components/access/parts";
+import { Under } from "@/app/_components/access/under";
+import { ChangeList } from "@/app/_components/settings/change-list";
 import { TopBar } from "@/app/_components/shell/top-bar";
+import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
 import { requireViewer } from "@/app/_server/domains/auth";
 import { listUsers, type UserItem } from "@/app/_server/domains/auth/users";
+import { listChanges } from "@/app/_server/domains/manage/record";
 import {
   createProjectAction,
   deleteUserAction,
@@ -19,6 +23,8 @@ import {
 } from "./actions";
 
 export const metadata: Metadata = { title: "Manage the board" };
+
+const DELETIONS_SHOWN = 50;
 
 const COLUMNS: TableColumn<UserItem>[] = [
   { header: "Person", cell: (user) => <Person {...user} /> },
@@ -57,6 +63,7 @@ const COLUMNS: TableColumn<UserItem>[] = [
 export default async function AdminPage(): Promise<ReactNode> {
   await requireViewer("owner");
   const users = await listUsers();
+  const deleted = await listChanges(null, { skip: 0, take: DELETIONS_SHOWN });
   return (
     <>
       <TopBar />
@@ -96,6 +103,13 @@ export default async function AdminPage(): Promise<ReactNode> {
             </p>
           </ActionForm>
         </Panel>
+        {deleted.total > 0 && (
+          <div id="deleted">
+            <Panel title="Deleted projects" flush>
+              <ChangeList items={deleted.items} />
+            </Panel>
+          </div>
+        )}
       </Page>
     </>
   );

@@ -30,8 +30,6 @@ export interface CheckRun {
   url?: string;
 }
 
-export type MissingShards = Missing;
-
 export interface Check {
   /** What was checked, in Markdown. */
   scope: string;

@@ -1,19 +1,13 @@
+import type { CheckName, Missing } from "../evidence/commit";
+import { groupBy } from "../group";
 import { markdownCode, markdownLink, markdownTable, markdownText } from "../markdown";
 import { clip, formatNumber } from "../text/words";
-import {
-  type Check,
-  type CheckFinding,
-  type CheckRun,
-  type Group,
-  headlineOf,
-  MAX_ROWS,
-  type MissingShards,
-  stateOf,
-} from "./check";
+import { type Check, type CheckFinding, type CheckRun, type Group, headlineOf, MAX_ROWS, stateOf } from "./check";
 
 const ICONS = { failed: "❌", incomplete: "⚠️", waiting: "⚠️", passed: "✅" };
 const LENGTHS = { title: 200, path: 120, target: 120, reason: 300 };
 const MAX_SHARDS_NAMED = 20;
+const MAX_TOOLS_NAMED = 20;
 
 const SECTIONS: Record<Group, { title: string; about: string }> = {
   new: { title: "New", about: "These fail the check until they are fixed, dismissed or suppressed." },
@@ -36,9 +30,11 @@ function render(check: Check, rows: number): string {
     check.scope,
     ...findingBlocks(check, "new", rows),
     ...incompleteBlocks(check, rows),
+    ...lackingBlocks(check, rows),
     ...findingBlocks(check, "fixed", rows),
     ...findingBlocks(check, "known", rows),
     ...findingBlocks(check, "dismissed", rows),
+    ...hadBlocks(check, rows),
   ];
   return `${blocks.join("\n\n")}\n`;
 }
@@ -51,7 +47,7 @@ function findingBlocks(check: Check, group: Group, rows: number): string[] {
   const body = [about, ...table(check, ["Finding", "Source"], shown.slice(0, rows).map(findingRow), total)];
   // What needs nothing from the author is folded away.
   if (group === "new" || group === "fixed") return [`#### ${heading}`, ...body];
-  return [`<details><summary>${heading}</summary>`, ...body, "</details>"];
+  return folded(heading, body);
 }
 
 function findingRow({ title, location, url, sourceUrl, remark }: CheckFinding): string[] {
@@ -74,10 +70,50 @@ function incompleteBlocks(check: Check, rows: number): string[] {
   ];
 }
 
-function missingRow({ tool, indexes, count }: MissingShards): string[] {
+/** Folded away unless the status waits for one of them. */
+function lackingBlocks(check: Check, rows: number): string[] {
+  const lacking = (check.lacking ?? []).toSorted((a, b) => Number(b.required) - Number(a.required));
+  if (lacking.length === 0) return [];
+  const heading = `Not checked (${formatNumber(lacking.length)})`;
+  const checks = checksTable(check, lacking, rows);
+  if (!lacking[0]?.required)
+    return folded(heading, ["The default branch runs these, and this commit has not.", ...checks]);
+  return [`#### ${heading}`, "This commit has not run these. The status waits for those that are required.", ...checks];
+}
+
+function hadBlocks(check: Check, rows: number): string[] {
+  const { had = [] } = check;
+  return had.length > 0 ? folded(`Checked (${formatNumber(had.length)})`, checksTable(check, had, rows)) : [];
+}
+
+/** A row for each target. */
+function checksTable(check: Check, checks: CheckName[], rows: number): string[] {
+  const byTarget = [...groupBy(checks, ({ target }) => target)];
+  const lines = byTarget
+    .slice(0, rows)
+    .map(([target, own]) => [
+      markdownCode(clip(target, LENGTHS.target)),
+      [...new Set(own.map(toolOf))].slice(0, MAX_TOOLS_NAMED).join(", ") + (own.length > MAX_TOOLS_NAMED ? ", …" : ""),
+    ]);
+  return table(check, ["Target", "Under"], lines, byTarget.length);
+}
+
+function toolOf({ tool, gpu, filtered, required }: CheckName): string {
+  const remarks = [filtered && "filtered", required && "required"].filter(Boolean).join(", ");
+  return `${tool ?? "an unnamed tool"}${gpu ? ` on ${markdownCode(clip(gpu, LENGTHS.target))}` : ""}${remarks && ` (${remarks})`}`;
+}
+
+const folded = (heading: string, body: string[]): string[] => [
+  `<details><summary>${heading}</summary>`,
+  ...body,
+  "</details>",
+];
+
+function missingRow({ tool, ranksOf, indexes, count }: Missing): string[] {
   const named = indexes.slice(0, MAX_SHARDS_NAMED).join(", ") + (indexes.length > MAX_SHARDS_NAMED ? ", …" : "");
-  const shards = `${indexes.length > 1 ? "Shards" : "Shard"} ${named} of ${count}`;
-  return [tool ? `${shards} under ${tool}` : shards, "No result has arrived."];
+  const parts = `${ranksOf ? "Rank" : "Shard"}${indexes.length > 1 ? "s" : ""} ${named} of ${count}`;
+  const target = ranksOf ? ` of ${markdownCode(clip(ranksOf, LENGTHS.target))}` : "";
+  return [parts + target + (tool ? ` under ${tool}` : ""), "No result has arrived."];
 }
 
 function runRow({ target, tool, reasons, url }: CheckRun): string[] {

@@ -96,7 +96,11 @@ describeWith(["Chromium"], "access in a browser", () => {
     await look(guest);
 
     await visit(owner);
-    await owner.getByLabel("Role of night shift").selectOption("Triager");
+    await owner.getByLabel("Role of night shift").focus();
+    // Arrow keys pass through the roles, and none of those is saved.
+    for (const key of ["ArrowDown", "ArrowDown", "ArrowUp"]) await owner.keyboard.press(key);
+    expect((await board.api("GET", `/projects/${slug}/members`)).body.items[0].role).toBe("viewer");
+    await press(owner, "Save Role of night shift");
     await eventually(async () => (await board.api("GET", `/projects/${slug}/members`)).body.items[0].role).toBe(
       "triager",
     );

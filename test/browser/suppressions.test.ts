@@ -39,6 +39,7 @@ describeWith(["Chromium"], "suppressing, exporting and debugging in a browser", 
     await visit(page, `/p/${slug}/suppressions`);
     await page.getByRole("button", { name: "Edit" }).click();
     await page.getByRole("button", { name: "Remove" }).click();
+    await page.getByRole("button", { name: "Confirm" }).click();
     await eventually(() => panel(page, "Rules").innerText()).toContain("Nothing is suppressed");
   });
 

@@ -23,11 +23,6 @@ export function Door({ title, lead, children }: { title: string; lead?: ReactNod
   );
 }
 
-/** What follows the table of a flush panel. */
-export function Under({ children }: { children: ReactNode }): ReactNode {
-  return <div className={styles.under}>{children}</div>;
-}
-
 export function Person({ name, email }: { name: string; email: string }): ReactNode {
   return (
     <>

@@ -2,13 +2,13 @@ import type { ReactNode } from "react";
 import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
 import type { TokenItem } from "@/app/_server/domains/auth/tokens";
 import type { ActionResult } from "../action-result";
+import { ConfirmButton } from "../ui/confirm";
 import { Field, Input } from "../ui/fields";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 import { ActionForm, type Fields, type Told } from "./action-form";
-import { ConfirmButton } from "./controls";
-import { Under } from "./parts";
+import { Under } from "./under";
 
 interface Props {
   title: string;
@@ -37,7 +37,11 @@ export function TokensPanel({ title, note, tokens, create, revoke }: Props): Rea
       header: "Revoke",
       width: "sm",
       numeric: true,
-      cell: ({ id, name }) => <ConfirmButton key={id} verb="Revoke" what={name} action={revoke.bind(null, id)} />,
+      cell: ({ id, name }) => (
+        <ConfirmButton key={id} verb="Revoke" what={name} action={revoke.bind(null, id)}>
+          Whatever uses this token is refused from now on.
+        </ConfirmButton>
+      ),
     },
   ];
   return (

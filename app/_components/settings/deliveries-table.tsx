@@ -1,9 +1,11 @@
 import { CircleCheck, CircleMinus, CircleX, Clock, GitPullRequest, RotateCw, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DeliveryItem } from "@/app/_server/platform/deliveries/list";
+import { shortCommit } from "@/core/text/words";
 import type { ActionResult } from "../action-result";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";
+import { ConfirmButton } from "../ui/confirm";
 import { Row } from "../ui/layout";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
@@ -18,14 +20,29 @@ const LOOKS = {
   failed: { tone: "danger", icon: CircleX, label: "Failed" },
 } as const;
 
-function Summary({ pr, url, state, failures, detail, updatedAt, nextAttemptAt }: DeliveryItem): ReactNode {
+function Summary({
+  kind,
+  pr,
+  commit,
+  url,
+  state,
+  failures,
+  detail,
+  updatedAt,
+  nextAttemptAt,
+}: DeliveryItem): ReactNode {
   const { label, ...look } = LOOKS[state === "pending" && failures > 0 ? "retrying" : state];
-  const name = pr === null ? "Webhook message" : `Comment on #${pr}`;
+  const names = {
+    "pull-request": `Comment on #${pr}`,
+    "commit-status": `Status of ${shortCommit(commit ?? "")}`,
+    webhook: "Webhook message",
+  };
+  const name = names[kind];
   return (
     <div className={styles.delivery}>
       <Row>
         <span className={styles.subject}>
-          {pr === null ? <Webhook /> : <GitPullRequest />}
+          {kind === "webhook" ? <Webhook /> : <GitPullRequest />}
           {url ? <a href={url}>{name}</a> : name}
         </span>
         <Badge {...look}>{label}</Badge>
@@ -46,12 +63,20 @@ function Summary({ pr, url, state, failures, detail, updatedAt, nextAttemptAt }:
 interface Props {
   deliveries: DeliveryItem[];
   retry: (id: string) => Promise<ActionResult>;
+  dismiss: (id: string) => Promise<ActionResult>;
 }
 
-export function DeliveriesTable({ deliveries, retry }: Props): ReactNode {
+export function DeliveriesTable({ deliveries, retry, dismiss }: Props): ReactNode {
   const again = ({ id, state, failures }: DeliveryItem): ReactNode =>
     (failures > 0 || state === "delivered") && (
-      <ActionButton action={retry.bind(null, id)}>{failures > 0 ? "Retry" : "Resend"}</ActionButton>
+      <Row key={id}>
+        <ActionButton action={retry.bind(null, id)}>{failures > 0 ? "Retry" : "Resend"}</ActionButton>
+        {failures > 0 && (
+          <ConfirmButton verb="Dismiss" what="this delivery" action={dismiss.bind(null, id)}>
+            It is not tried again. A pull request still gets its comment with its next upload.
+          </ConfirmButton>
+        )}
+      </Row>
     );
   const columns: TableColumn<DeliveryItem>[] = [
     { header: "Delivery", cell: Summary },

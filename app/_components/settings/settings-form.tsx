@@ -3,6 +3,7 @@
 import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
 import { type ActionResult, callAction } from "../action-result";
 import { Button } from "../ui/button";
+import { ConfirmDialog } from "../ui/confirm";
 import { CopyButton } from "../ui/copy-button";
 import { Field, Input } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
@@ -19,6 +20,8 @@ export interface SettingField {
   placeholder?: string;
   required?: boolean;
   disabled?: boolean;
+  /** What follows from changing it. With this, saving asks first. */
+  warning?: string;
 }
 
 interface Props {
@@ -33,12 +36,22 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
   const [edits, setEdits] = useState<Record<string, string>>({});
   const [result, setResult] = useState<SaveResult>();
   const [saving, startTransition] = useTransition();
-  const isEdited = Object.keys(edits).length > 0;
+  const [asking, setAsking] = useState(false);
+  const changed = fields.filter(({ name, value = "" }) => (edits[name] ?? value).trim() !== value);
+  const isEdited = changed.length > 0;
+  const grave = changed.filter(({ warning }) => warning);
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
+    if (grave.length > 0) setAsking(true);
+    else if (isEdited) send();
+  }
+
+  function send() {
+    setAsking(false);
+    const texts = Object.fromEntries(changed.map(({ name }) => [name, edits[name]?.trim() ?? ""]));
     startTransition(async () => {
-      const answer = await callAction(() => save(edits));
+      const answer = await callAction(() => save(texts));
       startTransition(() => {
         setResult(answer);
         if (!answer.error) setEdits({});
@@ -50,10 +63,10 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
     <form onSubmit={submit}>
       <Column tight>
         <Row>
-          {fields.map(({ name, label, value = "", ...look }) => (
+          {fields.map(({ name, label, value = "", placeholder, required, disabled }) => (
             <Field key={name} label={label}>
               <Input
-                {...look}
+                {...{ placeholder, required, disabled }}
                 value={edits[name] ?? value}
                 readOnly={saving}
                 autoComplete="off"
@@ -70,10 +83,20 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
           </Button>
           {children}
           <span role="status" className="muted">
-            {result && !result.error && !isEdited && "Saved"}
+            {result && !result.error && Object.keys(edits).length === 0 && "Saved"}
           </span>
         </Row>
       </Column>
+      {asking && (
+        <ConfirmDialog
+          verb="Change"
+          what={grave.map(({ name, label }) => `the ${label.toLowerCase()} to “${edits[name]?.trim()}”`).join(" and ")}
+          confirm={send}
+          cancel={() => setAsking(false)}
+        >
+          {grave.map(({ warning }) => warning).join(" ")}
+        </ConfirmDialog>
+      )}
     </form>
   );
 }

@@ -5,7 +5,15 @@ import { EmptyState } from "../ui/empty-state";
 import { Page } from "../ui/layout";
 
 /** A page that says why there is nothing to show, and leads back to the board. */
-export function DeadEnd({ icon, title, children }: { icon: LucideIcon; title: string; children: string }): ReactNode {
+export function DeadEnd({
+  icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <Page narrow>
       <EmptyState icon={icon} heading="h1" title={title}>

@@ -1,10 +1,10 @@
 "use client";
 
-import { Trash2 } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { changeRuleAction, removeRuleAction } from "@/app/p/[slug]/suppressions/actions";
 import { Button } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm";
 import { Field, Input } from "../ui/fields";
 import { Column } from "../ui/layout";
 import { Notice } from "../ui/notice";
@@ -48,9 +48,9 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
           <Button type="submit" disabled={busy}>
             Save
           </Button>
-          <Button variant="ghost" disabled={busy} onClick={() => start(() => removeRuleAction(slug, rule.id), close)}>
-            <Trash2 /> Remove
-          </Button>
+          <ConfirmButton verb="Remove" what="the rule" action={() => removeRuleAction(slug, rule.id)} onDone={close}>
+            The findings that only this rule suppresses count again.
+          </ConfirmButton>
         </div>
         {error && <Notice tone="danger">{error}</Notice>}
       </Column>

@@ -1,6 +1,16 @@
+"use client";
+
+import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { Missing } from "@/app/_components/shell/missing";
+import { Link } from "@/app/_components/ui/link";
 
 export default function NotFound(): ReactNode {
-  return <Missing>This project has no such finding or run.</Missing>;
+  const { slug } = useParams<{ slug: string }>();
+  return (
+    <Missing>
+      This project has no such finding or run. One that went with a removed upload is told among{" "}
+      <Link href={`/p/${slug}/changes`}>the project’s changes</Link>.
+    </Missing>
+  );
 }

@@ -1,10 +1,12 @@
-import { forbidden, notFound } from "next/navigation";
+import { headers } from "next/headers";
+import { forbidden, notFound, redirect } from "next/navigation";
 import { cache } from "react";
 import type { SearchParams } from "@/app/_components/list/params";
 import { viewerRole } from "@/app/_server/domains/auth";
 import { meets, type ProjectNeed } from "@/app/_server/domains/auth/roles";
 import type { Project } from "@/app/_server/platform/db";
 import { findProject } from "@/app/_server/domains/projects";
+import { onSitePath, REQUESTED_PATH_HEADER } from "@/app/_server/platform/http/urls";
 
 export interface ProjectPageProps<Params = unknown> {
   params: Promise<{ slug: string } & Params>;
@@ -15,5 +17,9 @@ export interface ProjectPageProps<Params = unknown> {
 export const openProject: (slug: string, need: ProjectNeed) => Promise<Project> = cache(async (slug, need) => {
   const role = (await viewerRole(slug)) ?? notFound();
   if (!meets(role, need)) forbidden();
-  return (await findProject(slug)) ?? notFound();
+  const project = (await findProject(slug)) ?? notFound();
+  if (project.slug === slug) return project;
+  // Not a permanent redirect: a former name can be released.
+  const path = onSitePath((await headers()).get(REQUESTED_PATH_HEADER));
+  redirect(path.replace(/^(\/p\/[^/?]*)?/, `/p/${project.slug}`));
 });

@@ -11,7 +11,7 @@ import {
   newPersonalToken,
 } from "@/test/support/people";
 import { newSlug } from "../uploads";
-import { argumentsOf, bodyOf, fill, SECRET, type Seed, seedProject } from "./requests";
+import { argumentsOf, bodyOf, fill, queryOf, SECRET, type Seed, seedProject } from "./requests";
 import { actions, pages, routes } from "./surface";
 
 /** In order of power. The outsider is an admin, but of another project. */
@@ -66,9 +66,8 @@ afterAll(async () => {
 
 async function request({ method, path, name }: (typeof routes)[number], ids: Seed, as: Credentials) {
   const body = bodyOf(name, ids);
-  const query = path.endsWith("suppressions/export") ? "?format=tsan" : path.endsWith("export") ? "?format=csv" : "";
   const init = { method, body: body instanceof Uint8Array ? body : JSON.stringify(body) };
-  const response = await fetchFrom(board, fill(path, ids) + query, as, init as RequestInit);
+  const response = await fetchFrom(board, fill(path, ids, method) + queryOf(name), as, init as RequestInit);
   return { status: response.status, leaks: (await response.text()).includes(SECRET) };
 }
 
@@ -88,6 +87,7 @@ async function stateOf({ slug, finding }: Seed) {
     `/findings/${finding}/history`,
     `/findings/${finding}/transcripts`,
     "/suppressions",
+    "/changes",
     "/members",
     "/invitations",
   ];
@@ -159,7 +159,9 @@ describe("every route", () => {
   test("finds no id of another project under one's own", () =>
     expectNoChange(other, async () => {
       // The sender chooses an upload's id, which is its project's alone.
-      const naming = closedRoutes.filter(({ name }) => /\[slug\].*(?<!uploads)\/\[id\]|^PATCH .*findings$/.test(name));
+      const naming = closedRoutes.filter(({ name }) =>
+        /^(?!PUT .*uploads).*\[slug\].*\/\[id\]|^PATCH .*findings$/.test(name),
+      );
       for (const route of naming) {
         const answer = await request(route, { ...other, slug: own.slug }, tokens.admin);
         expect.soft(answer, route.name).toEqual({ status: 404, leaks: false });
@@ -238,7 +240,8 @@ describe("every server action", () => {
 
   test("serves the same call from the lowest role that it names", async () => {
     for (const { name, need } of actions().filter(({ need }) => need !== "member")) {
-      const ids = need === "owner" ? { ...own, member: await newAccount() } : await seed(own.member);
+      const ids =
+        need === "owner" ? { ...(await seed(own.member)), member: await newAccount() } : await seed(own.member);
       const { status, error, to = "" } = await call(name, ids, sessions[LOWEST[need!]]);
       expect.soft([status < 400, error, to.startsWith("/sign-in")], name).toEqual([true, undefined, false]);
     }

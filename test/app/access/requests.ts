@@ -9,6 +9,7 @@ export const SECRET = "secretKernel";
 
 const RULE = { function: "other*", reason: "known" };
 const TRANSCRIPT = { target: { file: "a.cu", line: 1 }, command: ["./app"], text: "" };
+const RETIRED = { kind: "target", name: "second" };
 const PART = { by: "target", value: "second" };
 
 /** `roles` is by account id, and `member` one of those that a request may change. */
@@ -17,14 +18,27 @@ export async function seedProject(board: Board, webhookUrl: string, roles: Recor
   const api = async (method: string, path: string, body?: unknown) =>
     (await board.api(method, `/projects/${slug}${path}`, body)).body;
   const sites = ["A", "B", "C"].map((letter) => fault(SECRET + letter));
-  const { findings, runs } = await send(board, uploadOf(slug, [runOf(sites), runOf(sites, { target: "second" })]));
+  const both = [runOf(sites), runOf(sites, { target: "second" })];
+  const { id: upload, findings, runs } = await send(board, uploadOf(`${slug}-former`, both));
+  await board.api("PATCH", `/projects/${slug}-former`, { slug });
+  await api("POST", "/retirements", RETIRED);
   const [finding, sibling, merged] = findings.map(({ id }) => id);
   const { actionId } = await api("POST", `/findings/${sibling}/merge`, { findings: [{ id: merged }] });
   for (const [id, role] of Object.entries(roles)) await api("PUT", `/members/${id}`, { role });
   await api("PATCH", "", { webhookUrl });
   await api("POST", "/webhook/test");
   return {
-    ...{ slug, finding, sibling, merged, member, run: runs[0].id, action: actionId },
+    ...{
+      slug,
+      finding,
+      sibling,
+      merged,
+      member,
+      upload,
+      formerName: `${slug}-former`,
+      run: runs[0].id,
+      action: actionId,
+    },
     rule: (await api("POST", "/suppressions", { function: "unused*", reason: "known" })).id,
     delivery: (await api("GET", "/deliveries")).items[0].id,
     invitation: (await invite(board, slug, "viewer")).id,
@@ -47,11 +61,18 @@ const IDS: Record<string, (seed: Seed) => string> = {
   tokens: (it) => it.token,
   members: (it) => it.member,
   users: (it) => it.member,
-  uploads: () => UPLOAD_ID,
+  uploads: (it) => it.upload,
+  names: (it) => it.formerName,
 };
 
-export function fill(path: string, seed: Seed) {
+export function queryOf(route: string) {
+  if (route.endsWith("export")) return route.endsWith("suppressions/export") ? "?format=tsan" : "?format=csv";
+  return /^DELETE .*retirements$/.test(route) ? `?${new URLSearchParams(RETIRED)}` : "";
+}
+
+export function fill(path: string, seed: Seed, method = "GET") {
   return path
+    .replace("uploads/[id]", method === "PUT" ? `uploads/${UPLOAD_ID}` : "$&")
     .replace("[slug]", seed.slug)
     .replace("[id]/unmerge", `${seed.merged}/unmerge`)
     .replace(/(\w+)\/\[id\]/, (_, folder) => {
@@ -75,6 +96,7 @@ export function bodyOf(route: string, seed: Seed) {
     "PATCH [slug]": { defaultBranch: "trunk" },
     "POST logs": recording("memcheck-overrun.log"),
     "PUT uploads/[id]": uploadOf(seed.slug, [runOf([fault("uploaded")])], { id: UPLOAD_ID }),
+    "POST retirements": RETIRED,
     "POST tokens": { name: "another" },
     "POST invitations": { role: "admin" },
     "PUT members/[id]": { role: "admin" },
@@ -101,6 +123,13 @@ export function argumentsOf(action: string, seed: Seed): unknown[] {
     removeRuleAction: [slug, seed.rule],
     importRulesAction: [slug, "race:other\n"],
     saveAction: [slug, { defaultBranch: "trunk" }],
+    requireChecksAction: [slug, [{ target: "solver", tool: "memcheck" }]],
+    releaseNameAction: [slug, seed.formerName],
+    retireAction: [slug, RETIRED],
+    bringBackAction: [slug, RETIRED],
+    removeUploadAction: [slug, seed.upload],
+    dismissDeliveryAction: [slug, seed.delivery],
+    deleteProjectAction: [slug],
     removeWebhookAction: [slug],
     testWebhookAction: [slug],
     retryAction: [slug, seed.delivery],

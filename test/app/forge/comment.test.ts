@@ -30,10 +30,7 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
   test.sequential("one comment tells new, fixed, known and incomplete, with links, and a push edits it", async () => {
     const pr = await open();
     const main = newCommit();
-    await pr.pushMain(
-      [runOf([flaw("old", 10), flaw("mended", 20)]), runOf([flaw("hidden")], { target: "io" })],
-      main,
-    );
+    await pr.pushMain([runOf([flaw("old", 10), flaw("mended", 20)]), runOf([flaw("hidden")], { target: "io" })], main);
     const { findings } = await pr.push([
       runOf([flaw("old", 13), flaw("added", 30)]),
       runOf([], { target: "io", ...CRASHED }),
@@ -166,9 +163,9 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
     await pr.push([runOf([site], { target: nasty, reasons: [{ code: "timed-out", message: nasty }] })]);
     const { prose, text, html, links, types } = readMarkdown((await pr.comment()).body);
     expect(prose).not.toMatch(/[@#!*<`|/]|:smile:/);
-    expect(text.split(nasty.replace("\n", " "))).toHaveLength(4);
-    expect(html).toEqual([pr.marker]);
-    expect(types.filter((type) => type === "td_open")).toHaveLength(4);
+    expect(text.split(nasty.replace("\n", " "))).toHaveLength(5);
+    expect(html).toEqual([pr.marker, "<details><summary>Checked (1)</summary>", "</details>"]);
+    expect(types.filter((type) => type === "td_open")).toHaveLength(6);
     expect(new Set(links.map((link) => new URL(link!).origin))).toEqual(new Set([board.url, forges[name].origin]));
   });
 
@@ -216,8 +213,7 @@ describe("what the comment follows", () => {
   test("merges, reviews and the default branch change what gates with no new push, until the request is closed", async () => {
     const pr = await open();
     const [old] = (await pr.pushMain([runOf([flaw("old")])])).findings;
-    const [renamed, harmless] = (await pr.push([runOf([flaw("renamed"), flaw("harmless"), flaw("landed")])]))
-      .findings;
+    const [renamed, harmless] = (await pr.push([runOf([flaw("renamed"), flaw("harmless"), flaw("landed")])])).findings;
     const findings = `/projects/${pr.slug}/findings`;
     expect((await pr.comment()).body).toContain("3 new findings, 1 fixed\n");
 

@@ -53,7 +53,10 @@ describeOnEachDatabase("a backup", (newDatabase) => {
     const [source, target] = [newPlace(await newDatabase()), await emptyPlace(await newDatabase())];
     const board = await startAt(source);
     const upload = () => send(board, uploadOf("solver", [runOf([fault("fill")]), runOf([fault("drain")])]));
+    await board.api("DELETE", `/projects/solver/uploads/${(await upload()).id}`);
     await upload();
+    await board.api("PATCH", "/projects/solver", { slug: "renamed" });
+    await board.api("POST", "/projects/solver/retirements", { kind: "target", name: "solver" });
     const file = join(source.home, "board.backup");
     let isDone = false;
     const saving = succeed(source, "backup", file).finally(() => (isDone = true));
@@ -63,7 +66,11 @@ describeOnEachDatabase("a backup", (newDatabase) => {
     expect(readdirSync(source.home, { recursive: true }).filter((name) => /backup[-.]/.test(name))).toEqual([]);
 
     await succeed(target, "restore", file);
-    const { uploads, runs, sightings } = await withSql(target, readTables);
+    const { uploads, runs, sightings, ...others } = await withSql(target, readTables);
+    const { removed_uploads, former_names, retirements, project_changes } = others;
+    expect([removed_uploads, former_names, retirements, project_changes].map(({ length }) => length)).toEqual([
+      1, 1, 1, 3,
+    ]);
     expect([runs.length, sightings.length]).toEqual([2 * uploads.length, 2 * uploads.length]);
     const [{ total }] = await withSql(target, (sql) => sql("SELECT sum(count) AS total FROM findings"));
     expect(total).toBe(sightings.length);

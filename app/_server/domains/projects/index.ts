@@ -98,3 +98,8 @@ export async function requireProject(slug: string): Promise<Project> {
 export function describeProject({ slug, defaultBranch, repository }: Project): z.output<typeof newProjectSchema> {
   return { slug, defaultBranch, repository };
 }
+
+export async function formerNamesOf({ id: projectId }: Project): Promise<string[]> {
+  const names = await getDb().formerName.findMany({ where: { projectId }, orderBy: { slug: "asc" } });
+  return names.map(({ slug }) => slug);
+}

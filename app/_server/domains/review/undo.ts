@@ -20,6 +20,11 @@ export function undoAction(project: Project, actionId: string, by: Principal): P
       action,
       [...details].map(([id, { version }]) => ({ id: String(id), version })),
     );
+    // What a finding was merged into may have gone with its upload.
+    await requireHeld(
+      action,
+      [...details.values()].flatMap(({ before }) => (before?.mergedIntoId ? { id: String(before.mergedIntoId) } : [])),
+    );
     return applyChanges(
       { ...action, undo: true },
       held.map((finding) => [finding, details.get(finding.id)?.before ?? {}]),

@@ -15,9 +15,9 @@ function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
   return json;
 }
 
-function contentOf(told: z.ZodType | string | string[]): object {
+function contentOf(told: z.ZodType | string[]): object {
   if (told instanceof z.ZodType) return { "application/json": { schema: jsonSchemaOf(told) } };
-  return Object.fromEntries([told].flat().map((mediaType) => [mediaType, {}]));
+  return Object.fromEntries(told.map((mediaType) => [mediaType, {}]));
 }
 
 function parametersOf(path: string, query: z.ZodObject = z.object({})): object[] {

@@ -12,19 +12,20 @@ import { findingsQuerySchema, SORT_COLUMNS } from "@/app/_server/domains/finding
 import { logOptionsSchema } from "@/app/_server/domains/ingest/log-upload";
 import { nodeItemSchema, nodesQuerySchema } from "@/app/_server/domains/nodes/list";
 import { newProjectSchema } from "@/app/_server/domains/projects";
-import { settingsChangeSchema, settingsSchema } from "@/app/_server/domains/projects/settings";
+import { settingsChangeSchema, settingsSchema } from "@/app/_server/domains/manage/settings";
 import { bulkChangeSchema, reviewChangeSchema } from "@/app/_server/domains/review/edit";
 import { mergeSchema } from "@/app/_server/domains/review/merge";
 import { ruleChangeSchema } from "@/app/_server/domains/suppressions/edit";
 import { ruleExportSchema, ruleImportSchema } from "@/app/_server/domains/suppressions/files";
 import { ACCESS_OPERATIONS } from "./access";
 import { findingItemSchema, findingsPageSchema, items, ruleItemSchema } from "./answers";
+import { MANAGE_OPERATIONS } from "./manage";
 
 export interface Operation {
   summary: string;
   query?: z.ZodObject;
-  /** JSON of this shape, or bytes of this media type. */
-  body?: z.ZodType | string;
+  /** JSON of this shape, or bytes of one of these media types. */
+  body?: z.ZodType | string[];
   /** JSON of this shape, or a file of one of these media types. Absent, a JSON object. */
   answer?: z.ZodType | string[];
   /** By default 200. */
@@ -58,13 +59,14 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     },
     [`GET ${PROJECT}`]: { summary: "Read a project's settings", answer: settingsSchema },
     [`PATCH ${PROJECT}`]: {
-      summary: "Change a project's settings",
+      summary: "Rename a project, or change its settings",
       body: settingsChangeSchema,
       answer: settingsSchema,
     },
     [`GET ${PROJECT}/activity`]: { summary: "A value that changes whenever the project's results do" },
   },
   Access: ACCESS_OPERATIONS,
+  Mistakes: MANAGE_OPERATIONS,
   Results: {
     [`PUT ${PROJECT}/uploads/{id}`]: {
       summary: "Store an upload, once however often it is sent",
@@ -73,9 +75,9 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       statuses: [200, 201],
     },
     [`POST ${PROJECT}/logs`]: {
-      summary: "Read a log and store it as a run",
+      summary: "Read a log, or a form whose parts are logs named `log`, and store a run for each",
       query: logOptionsSchema.omit({ project: true }),
-      body: "application/octet-stream",
+      body: ["application/octet-stream", "multipart/form-data"],
       answer: receiptSchema,
       statuses: [201],
     },
@@ -160,6 +162,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       answer: items(deliveryItemSchema),
     },
     [`POST ${PROJECT}/deliveries/{id}/retry`]: { summary: "Try a delivery again", statuses: [202] },
+    [`POST ${PROJECT}/deliveries/{id}/dismiss`]: { summary: "Give up a failing delivery", answer: deliveryItemSchema },
     [`POST ${PROJECT}/webhook/test`]: { summary: "Send the webhook a test message", statuses: [202] },
   },
 };

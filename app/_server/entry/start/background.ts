@@ -3,7 +3,7 @@ import type { Pool } from "pg";
 import { causeOf } from "@/core/cause";
 import { answerBackupRequests, HANDOVER_POLL_MS } from "../backup/handover";
 import { startDeliveries } from "@/app/_server/platform/deliveries/worker";
-import { sendPullRequest } from "@/app/_server/reactions/forge/send";
+import { sendCommitStatus, sendPullRequest } from "@/app/_server/reactions/forge/send";
 import { applyRetention, RETENTION_EVERY_MS } from "@/app/_server/domains/retention";
 import { log } from "@/app/_server/platform/telemetry/log";
 import type { Metrics } from "@/app/_server/platform/telemetry/metrics";
@@ -24,7 +24,12 @@ interface Board {
 /** Starts what a board does unasked. */
 export function startBackground({ settings, pool, data, url, metrics }: Board): Stop[] {
   const { publicUrl, retentionDays: days, databaseUrl } = settings;
-  const stops = [startDeliveries({ "pull-request": sendPullRequest, webhook: sendWebhook }, publicUrl ?? url)];
+  const stops = [
+    startDeliveries(
+      { "pull-request": sendPullRequest, "commit-status": sendCommitStatus, webhook: sendWebhook },
+      publicUrl ?? url,
+    ),
+  ];
   if (days) stops.push(repeat("retention", RETENTION_EVERY_MS, (stop) => applyRetention(days, metrics.pruned, stop)));
   if (!databaseUrl) stops.push(repeat("a backup", HANDOVER_POLL_MS, (stop) => answerBackupRequests(pool, data, stop)));
   return stops;

@@ -11,8 +11,10 @@ const ALARM_MS = 7 * 24 * 3_600_000;
 export const deliveryItemSchema = z.object({
   id: z.string(),
   kind: z.enum(DELIVERY_KINDS),
-  /** The pull request's number; null for a webhook. */
+  /** The pull request's number; null for the other kinds. */
   pr: z.int().nullable(),
+  /** Of a status that goes with no comment. */
+  commit: z.string().nullable(),
   state: z.enum(DELIVERY_STATES),
   /** Attempts that failed in a row. */
   failures: z.int(),
@@ -44,10 +46,22 @@ export function countFailingDeliveries({ id: projectId }: Project): Promise<numb
 }
 
 export async function retryDelivery(project: Project, id: string): Promise<DeliveryItem> {
-  const db = getDb();
-  const where = { projectId: project.id, id: parseId(id) ?? 0 };
-  if ((await db.delivery.count({ where })) > 0) await requeue(db, [where.id]);
-  const [item] = await itemsOf(await db.delivery.findMany({ where }));
+  await requeue(getDb(), [Number((await requireDelivery(project, id)).id)]);
+  return requireDelivery(project, id);
+}
+
+/** Gives up one that is failing. It can still be sent by hand, and a pull request's next upload sends it anyway. */
+export async function dismissDelivery(project: Project, id: string, by: string): Promise<DeliveryItem> {
+  const { detail } = await requireDelivery(project, id);
+  const data = { state: "skipped", failures: 0, version: { increment: 1 }, detail: `dismissed by ${by}: ${detail}` };
+  await getDb().delivery.updateMany({ where: { id: Number(id), ...FAILING }, data });
+  return requireDelivery(project, id);
+}
+
+async function requireDelivery(project: Project, id: string): Promise<DeliveryItem> {
+  const [item] = await itemsOf(
+    await getDb().delivery.findMany({ where: { projectId: project.id, id: parseId(id) ?? 0 } }),
+  );
   if (!item) throw new Refusal("not-found", `the project "${project.slug}" has no delivery "${id}"`);
   return item;
 }
@@ -59,6 +73,7 @@ async function itemsOf(deliveries: Delivery[]): Promise<DeliveryItem[]> {
     return {
       ...{ id: String(id), kind: kind as DeliveryKind, state: state as DeliveryState, failures, detail, url },
       pr: kind === "pull-request" ? Number(key) : null,
+      commit: kind === "commit-status" ? key : null,
       updatedAt: updatedAt.toISOString(),
       nextAttemptAt: state === "pending" ? (laneFreeAt > dueAt ? laneFreeAt : dueAt).toISOString() : null,
     };

@@ -4,7 +4,7 @@ import { clip, storableText } from "../db/storable";
 import type { Retry } from "./failure";
 import type { Line } from "./line";
 
-export const DELIVERY_KINDS = ["pull-request", "webhook"] as const;
+export const DELIVERY_KINDS = ["pull-request", "commit-status", "webhook"] as const;
 export type DeliveryKind = (typeof DELIVERY_KINDS)[number];
 
 export const DELIVERY_STATES = ["pending", "delivered", "skipped", "failed"] as const;

@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { IfMay } from "@/app/_components/access/role";
 import { formatNumber, plural } from "@/app/_components/format";
 import { ImportPanel, RunPanel } from "@/app/_components/import/ways-in";
 import { RunsTable } from "@/app/_components/runs/runs-table";
@@ -23,7 +24,16 @@ async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Pr
     <Panel
       title={`Imported ${plural(runs.length, "run")}`}
       note={<span role="status">{summary.filter(Boolean).join("; ")}</span>}
-      actions={total > 0 && <ButtonLink href={`/p/${slug}/findings`}>Open findings</ButtonLink>}
+      actions={
+        <>
+          <IfMay need="admin">
+            <ButtonLink variant="ghost" href={`/p/${slug}/runs/${runs[0]?.id}/upload`}>
+              Take back
+            </ButtonLink>
+          </IfMay>
+          {total > 0 && <ButtonLink href={`/p/${slug}/findings`}>Open findings</ButtonLink>}
+        </>
+      }
       flush
     >
       <RunsTable slug={slug} runs={runs} />

@@ -1,11 +1,13 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
-import { ConfirmButton, SavedChoice } from "@/app/_components/access/controls";
-import { AccountField, Person, RoleField, RoleOptions, Under } from "@/app/_components/access/parts";
+import { SavedChoice } from "@/app/_components/access/saved-choice";
+import { AccountField, Person, RoleField, RoleOptions } from "@/app/_components/access/parts";
+import { Under } from "@/app/_components/access/under";
 import { TokensPanel } from "@/app/_components/access/tokens-panel";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
 import { capitalize } from "@/app/_components/format";
+import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";

@@ -1,20 +1,47 @@
 "use server";
 
+import { redirect } from "next/navigation";
 import type { ActionResult } from "@/app/_components/action-result";
 import { inProject } from "@/app/_server/domains/auth/actions";
-import { retryDelivery } from "@/app/_server/platform/deliveries/list";
+import { dismissDelivery, retryDelivery } from "@/app/_server/platform/deliveries/list";
 import { validate } from "@/app/_server/platform/http/refusal";
-import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/domains/projects/settings";
+import { releaseName } from "@/app/_server/domains/manage/names";
+import { removeUpload } from "@/app/_server/domains/manage/remove-upload";
+import { bringBack, type Retirable, retire } from "@/app/_server/domains/manage/retirements";
+import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/domains/manage/settings";
 import { requestWebhookTest } from "@/app/_server/reactions/webhooks/requests";
 
-/** An emptied repository is removed. The webhook's fields always start empty, so empty there means no change. */
-export async function saveAction(slug: string, edits: Record<string, string>): Promise<ActionResult<ProjectSettings>> {
-  return inProject(slug, "admin", (project, by) => {
-    const change = Object.entries(edits).map(([name, text]) => {
-      const empty = name === "repository" ? null : undefined;
-      return [name, text.trim() || empty];
-    });
-    return changeSettings(project, validate(settingsChangeSchema, Object.fromEntries(change)), by);
+/** An emptied repository is removed. */
+export async function saveAction(slug: string, edits: Record<string, unknown>): Promise<ActionResult<ProjectSettings>> {
+  return inProject(slug, "admin", async (project, by) => {
+    const change = validate(settingsChangeSchema, edits.repository === "" ? { ...edits, repository: null } : edits);
+    const settings = await changeSettings(project, change, by);
+    return settings.slug === slug ? settings : redirect(`/p/${settings.slug}/settings`);
+  });
+}
+
+export async function requireChecksAction(slug: string, requiredChecks: unknown): Promise<ActionResult> {
+  return inProject(slug, "admin", (project, by) =>
+    changeSettings(project, validate(settingsChangeSchema, { requiredChecks }), by),
+  );
+}
+
+export async function releaseNameAction(slug: string, name: string): Promise<ActionResult> {
+  return inProject(slug, "admin", (project, by) => releaseName(project, name, by));
+}
+
+export async function retireAction(slug: string, what: Retirable): Promise<ActionResult> {
+  return inProject(slug, "admin", (project, by) => retire(project, what, by));
+}
+
+export async function bringBackAction(slug: string, what: Retirable): Promise<ActionResult> {
+  return inProject(slug, "admin", (project, by) => bringBack(project, what, by));
+}
+
+export async function removeUploadAction(slug: string, id: string): Promise<ActionResult> {
+  return inProject(slug, "admin", async (project, by) => {
+    await removeUpload(project, id, by);
+    redirect(`/p/${project.slug}/changes`);
   });
 }
 
@@ -28,4 +55,8 @@ export async function testWebhookAction(slug: string): Promise<ActionResult> {
 
 export async function retryAction(slug: string, id: string): Promise<ActionResult> {
   return inProject(slug, "admin", (project) => retryDelivery(project, id));
+}
+
+export async function dismissDeliveryAction(slug: string, id: string): Promise<ActionResult> {
+  return inProject(slug, "admin", (project, by) => dismissDelivery(project, id, by.name));
 }

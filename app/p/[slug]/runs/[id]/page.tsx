@@ -10,6 +10,7 @@ import { RunFacts } from "@/app/_components/runs/run-facts";
 import { RunFindings } from "@/app/_components/runs/run-findings";
 import { RunBadges } from "@/app/_components/runs/runs-table";
 import { BackLink } from "@/app/_components/ui/back-link";
+import { ButtonLink } from "@/app/_components/ui/button";
 import { Output } from "@/app/_components/ui/code";
 import { Page, PageHeader, Row, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
@@ -41,7 +42,11 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
   );
   return (
     <Page>
-      <PageHeader title={run.tool ? `${run.target} under ${run.tool}` : run.target} above={above} />
+      <PageHeader
+        title={run.tool ? `${run.target} under ${run.tool}` : run.target}
+        above={above}
+        actions={<ButtonLink href={`${runPath(slug, run.id)}/upload`}>Its upload</ButtonLink>}
+      />
       <WithAside aside={<RunFacts run={run} />}>
         <OutcomeNotices run={run} />
         {findings.length > 0 && (

@@ -8,8 +8,14 @@ import type { SettingsChange } from "./settings";
  * Two settings make the board act with its own means: its forge token, and its place inside a network. Those are an
  * owner's to lend. Origins are listed, and not told by their address, which a name's holder can change at any time.
  */
-export function refuseOverreach(project: Project, { repository, webhookUrl }: SettingsChange, by: Principal): void {
+export function refuseOverreach(
+  project: Project,
+  { slug, repository, webhookUrl }: SettingsChange,
+  by: Principal,
+): void {
   if (by.owner) return;
+  // A name decides whose uploads a project gets, and a refusal would tell which names are taken.
+  if (slug && slug !== project.slug) throw new Refusal("forbidden", "only an owner of the board may rename a project");
   if (repository && repository !== project.repository) {
     throw new Refusal(
       "forbidden",

@@ -1,0 +1,94 @@
+"use client";
+
+import { type ReactNode, type SyntheticEvent, useState } from "react";
+import type { RequiredCheck } from "@/core/evidence/commit";
+import type { ActionResult } from "../action-result";
+import { Button } from "../ui/button";
+import { Input } from "../ui/fields";
+import { Column, Row } from "../ui/layout";
+import { Notice } from "../ui/notice";
+import { useChange } from "../ui/use-change";
+import styles from "./settings.module.css";
+import { nameOfCheck } from "./words";
+
+/** From this many on, the list can be searched. */
+const MANY = 12;
+
+interface Props {
+  required: RequiredCheck[];
+  /** What the default branch runs. */
+  usual: RequiredCheck[];
+  save: (checks: RequiredCheck[]) => Promise<ActionResult>;
+}
+
+/** A check on any GPU, and on each one too where the project has several. */
+function choicesOf({ required, usual }: Props): [string, RequiredCheck][] {
+  const hasSeveral = new Set(usual.flatMap(({ gpu }) => gpu ?? [])).size > 1;
+  const all = [...required, ...usual.map((check) => ({ ...check, gpu: null })), ...(hasSeveral ? usual : [])];
+  return [...new Map(all.map((check) => [nameOfCheck(check), check]))].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+export function RequiredChecks(props: Props): ReactNode {
+  const [ticks, setTicks] = useState<Record<string, boolean>>({});
+  const [search, setSearch] = useState("");
+  const { value, error, busy, start } = useChange();
+  const choices = choicesOf(props);
+  const saved = new Set(props.required.map(nameOfCheck));
+  const isTicked = (name: string): boolean => ticks[name] ?? saved.has(name);
+  const isEdited = choices.some(([name]) => isTicked(name) !== saved.has(name));
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    const checks = choices.flatMap(([name, check]) => (isTicked(name) ? check : []));
+    if (isEdited)
+      start(
+        () => props.save(checks),
+        () => setTicks({}),
+      );
+  }
+
+  if (choices.length === 0)
+    return <p className="muted">The checks that run on the default branch will be listed here.</p>;
+  return (
+    <form onSubmit={submit}>
+      <Column tight>
+        {choices.length >= MANY && (
+          <Input
+            type="search"
+            aria-label="Find a check"
+            placeholder="Find a check"
+            onChange={({ target }) => setSearch(target.value)}
+          />
+        )}
+        <div className={styles.checks}>
+          {choices
+            .filter(([name]) => name.toLowerCase().includes(search.trim().toLowerCase()))
+            .map(([name]) => (
+              <label key={name}>
+                <input
+                  type="checkbox"
+                  checked={isTicked(name)}
+                  disabled={busy}
+                  onChange={({ target }) => setTicks({ ...ticks, [name]: target.checked })}
+                />
+                {name}
+              </label>
+            ))}
+        </div>
+        {error && (
+          <Notice tone="danger" title="Not saved">
+            {error}
+          </Notice>
+        )}
+        <Row>
+          <Button type="submit" variant="primary" disabled={busy || !isEdited}>
+            Save
+          </Button>
+          <span role="status" className="muted">
+            {value !== undefined && !isEdited && "Saved"}
+          </span>
+        </Row>
+      </Column>
+    </form>
+  );
+}

@@ -1,0 +1,83 @@
+import type { ReactNode } from "react";
+import type { UploadSummary } from "@/app/_server/domains/manage/upload-summary";
+import { shortCommit } from "@/core/text/words";
+import { ReviewBadge } from "../findings/badges";
+import { plural } from "../format";
+import { Output } from "../ui/code";
+import { Disclosure } from "../ui/disclosure";
+import { Facts } from "../ui/facts";
+import { Row } from "../ui/layout";
+import { Time } from "../ui/time";
+import styles from "./settings.module.css";
+
+/** Such as "2 runs of solver, io on main at 1a2b3c4". */
+export function describeUpload({ runs, targets, branch, pr, commit }: UploadSummary): string {
+  return [
+    `${plural(runs, "run")} of ${targets.slice(0, 3).join(", ")}${targets.length > 3 ? " and more" : ""}`,
+    pr === null ? branch && `on ${branch}` : `in pull request #${pr}`,
+    commit && `at ${shortCommit(commit)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function Transcripts({ transcripts }: Pick<UploadSummary, "transcripts">): ReactNode {
+  return transcripts.map(({ author, body }, index) => (
+    <Disclosure key={index} summary={`A debugger’s transcript by ${author}`}>
+      <Output>{body}</Output>
+    </Disclosure>
+  ));
+}
+
+function Work({
+  id,
+  title,
+  review,
+  reviewedBy,
+  comments,
+  transcripts,
+  heir,
+  ...more
+}: UploadSummary["work"][number]): ReactNode {
+  return (
+    <div className={styles.work}>
+      <Row>
+        <strong>
+          #{id} {title}
+        </strong>
+        <ReviewBadge review={review} />
+      </Row>
+      <Facts
+        facts={[
+          ["Reviewed by", reviewedBy],
+          ["Reason", more.reason],
+          ["Assignee", more.assignee],
+          ["Tracker", more.trackerUrl],
+          ["Lives on in", heir && `#${heir}, which it was merged with`],
+        ]}
+      />
+      {comments.map(({ author, createdAt, body }, index) => (
+        <div key={index}>
+          <strong>{author}</strong>{" "}
+          <span className="muted">
+            <Time value={createdAt} />
+          </span>
+          <p className={styles.words}>{body}</p>
+        </div>
+      ))}
+      <Transcripts transcripts={transcripts} />
+    </div>
+  );
+}
+
+/** What people decided and wrote of what only one upload saw. */
+export function UploadWork({ work, transcripts }: UploadSummary): ReactNode {
+  return (
+    <>
+      {work.map((each) => (
+        <Work key={each.id} {...each} />
+      ))}
+      <Transcripts transcripts={transcripts} />
+    </>
+  );
+}
