@@ -43,7 +43,7 @@ function whereOf(report: Report): string | undefined {
 }
 
 const NOUNS = { read: "read", write: "write", atomic: "atomic", unknown: "access" };
-const VERBS = { read: "read", write: "wrote", atomic: "atomically updated", unknown: "accessed" };
+const VERBS = { read: "read", write: "wrote", atomic: "atomically accessed", unknown: "accessed" };
 const NO_ACCESS: Access = { direction: "unknown" };
 
 /** A memory space, as it is stored, in words. */

@@ -28,11 +28,18 @@ export async function deleteProjectAction(slug: string): Promise<ActionResult> {
 }
 
 export async function setStandingAction(id: string, standing: string): Promise<ActionResult> {
-  return onBoard("owner", async () => changeUser(await requireUser(id), { owner: standing === "owner" }));
+  return onBoard("owner", async (by) => changeUser(await requireUser(id), { owner: standing === "owner" }, by));
+}
+
+export async function changeEmailAction({ id = "", email }: Fields): Promise<ActionResult<Told>> {
+  return onBoard("owner", async (by) => {
+    const user = await changeUser(await requireUser(id), { email }, by);
+    return { title: `${user.name} now signs in as ${user.email}` };
+  });
 }
 
 export async function deleteUserAction(id: string): Promise<ActionResult> {
-  return onBoard("owner", async () => deleteUser(await requireUser(id)));
+  return onBoard("owner", async (by) => deleteUser(await requireUser(id), by));
 }
 
 export async function endLinkSessionsAction(): Promise<ActionResult<Told>> {

@@ -15,6 +15,7 @@ import { requireViewer } from "@/app/_server/domains/auth";
 import { listUsers, type UserItem } from "@/app/_server/domains/auth/users";
 import { listChanges } from "@/app/_server/domains/manage/record";
 import {
+  changeEmailAction,
   createProjectAction,
   deleteUserAction,
   endLinkSessionsAction,
@@ -92,6 +93,16 @@ export default async function AdminPage(): Promise<ReactNode> {
           <Panel title="Reset a password" note="A link, good for a day">
             <ActionForm action={resetLinkAction} button="Make a link">
               <AccountField users={users} />
+            </ActionForm>
+          </Panel>
+        )}
+        {users.length > 0 && (
+          <Panel title="Change an e-mail address">
+            <ActionForm action={changeEmailAction} button="Change">
+              <AccountField users={users} />
+              <Field label="New address">
+                <Input name="email" type="email" autoComplete="off" required />
+              </Field>
             </ActionForm>
           </Panel>
         )}

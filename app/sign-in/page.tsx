@@ -41,7 +41,6 @@ const ERRORS = new Map<string, Words>([
       "If it is yours, sign in with its password, and connect the two on your account’s page.",
     ],
   ],
-  ["email_not_found", ["The provider told no e-mail address", "Its client for this board needs the scope “email”."]],
 ]);
 const PROVIDER_FAILED: Words = [
   "Single sign-on did not work",

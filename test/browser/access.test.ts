@@ -183,6 +183,15 @@ describeWith(["Chromium"], "access in a browser", () => {
     expect((await visit(page, finding))?.status()).toBe(200);
   });
 
+  test("someone whose provider tells no e-mail address signs in, and into the same account each time", async () => {
+    people.unlisted = { name: "unlisted" };
+    for (const page of [await newBrowser("/"), await newBrowser("/")]) {
+      await logInAtProvider(page, "unlisted");
+      await page.getByRole("heading", { name: "You are in no project yet" }).waitFor();
+    }
+    expect((await board.api("GET", "/users")).body.items.filter(({ name }) => name === "unlisted")).toHaveLength(1);
+  });
+
   test("an equal e-mail address, verified or not, takes no account over; its holder can connect the two", async () => {
     const { slug } = await newProject();
     const { email } = await newMember(board, slug, "admin");

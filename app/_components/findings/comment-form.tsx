@@ -2,6 +2,8 @@
 
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
 import { type ActionResult, callAction } from "../action-result";
+import { draftOf } from "../triage/drafts";
+import { useTriage } from "../triage/triage";
 import { Button } from "../ui/button";
 import { TextArea } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
@@ -11,8 +13,15 @@ export function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>):
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
 }
 
-export function CommentForm({ save }: { save: (text: string) => Promise<ActionResult> }): ReactNode {
-  const [text, setText] = useState("");
+interface Props {
+  /** The finding's, and then those of the findings merged into it. */
+  ids: [string, ...string[]];
+  save: (text: string) => Promise<ActionResult>;
+}
+
+export function CommentForm({ ids, save }: Props): ReactNode {
+  const { value: text = "", set } = draftOf(useTriage().drafts, ids, "comment");
+  const setText = (next: string) => set(() => next);
   const [error, setError] = useState<string>();
   const [saving, startTransition] = useTransition();
   const ready = !saving && text.trim() !== "";

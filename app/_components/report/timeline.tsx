@@ -20,7 +20,7 @@ function Lane({ report, index, at }: { report: Report; index: number; at: typeof
   const access = report.accesses[index] ?? { direction: "unknown" };
   const frame = locationFrame(report, index);
   const middle = at.y + WORK.height / 2;
-  const verb = { read: "Read", write: "Write", atomic: "Atomic update", unknown: "Access" }[access.direction];
+  const verb = { read: "Read", write: "Write", atomic: "Atomic access", unknown: "Access" }[access.direction];
   return (
     <g>
       <text x={0} y={middle + 4} className={styles.muted}>
@@ -29,7 +29,7 @@ function Lane({ report, index, at }: { report: Report; index: number; at: typeof
       <path className={styles.lane} fill="none" d={`M${LANES_START} ${middle}H${WIDTH - 1}m-5 -4l5 4l-5 4`} />
       <rect className={access.direction === "read" ? styles.reads : styles.writes} {...at} {...WORK} rx={6} />
       <text x={at.x + 10} y={at.y + 17}>
-        {clip(`${verb} by ${access.operation ?? "host code"}`, 56)}
+        {clip(`${verb} by ${access.operation ?? (access.stream ? "work on this stream" : "host code")}`, 56)}
       </text>
       <text x={at.x + 10} y={at.y + 33} className={clsx(styles.code, styles.muted)}>
         {frame?.file ? `${clip(fileName(frame.file), 44)}:${frame.line}` : "no source line"}

@@ -3,6 +3,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { changeRuleAction, removeRuleAction } from "@/app/p/[slug]/suppressions/actions";
+import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";
 import { Field, Input } from "../ui/fields";
@@ -11,13 +12,16 @@ import { Notice } from "../ui/notice";
 import styles from "./suppressions.module.css";
 import { useChange } from "../ui/use-change";
 
-/** A rule's reason and expiry, and the way to remove it. Only what was edited is sent. */
+const PATTERNS = ["function", "file", "library"] as const;
+type Pattern = (typeof PATTERNS)[number];
+
+/** A rule's patterns, reason and expiry, and the way to remove it. Only what was edited is sent. */
 export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem; close: () => void }): ReactNode {
-  const [edited, setEdited] = useState<{ reason?: string; expires?: string | null }>({});
+  const [edited, setEdited] = useState<{ reason?: string } & Partial<Record<"expires" | Pattern, string | null>>>({});
   // The rule as it stood when the typing began. A second save, after a refusal, overrules the other edit.
   const [seen, setSeen] = useState<RuleItem>();
   const { error, busy, start } = useChange();
-  const { reason, expires } = { ...rule, ...edited };
+  const { reason, expires, ...now } = { ...rule, ...edited };
 
   function edit(change: typeof edited) {
     setSeen(seen ?? rule);
@@ -34,6 +38,17 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
   return (
     <form onSubmit={save} aria-label="Edit the rule">
       <Column tight>
+        <div className={styles.fields}>
+          {PATTERNS.map((name) => (
+            <Field key={name} label={capitalize(name)}>
+              <Input
+                spellCheck={false}
+                value={now[name] ?? ""}
+                onChange={({ target }) => edit({ [name]: target.value || null })}
+              />
+            </Field>
+          ))}
+        </div>
         <Field label="Reason">
           <Input required autoFocus value={reason} onChange={({ target }) => edit({ reason: target.value })} />
         </Field>

@@ -30,6 +30,16 @@ function selectorOf({ kind, function: name, file, library, code }: Texts): objec
   };
 }
 
+function Added({ findings, stillCounting }: RuleItem): ReactNode {
+  return (
+    <Notice tone={stillCounting > 0 ? "warning" : "success"}>
+      Added a rule that suppresses {plural(findings - stillCounting, "finding")}.
+      {stillCounting > 0 &&
+        ` It matches only a part of ${plural(stillCounting, "merged finding")}. Widen it, or add a rule for the rest.`}
+    </Notice>
+  );
+}
+
 export function RuleForm({ slug, suggested }: { slug: string; suggested?: Selector }): ReactNode {
   const [texts, setTexts] = useState(textsOf(suggested));
   const { value: added, error, busy, start } = useChange<RuleItem>();
@@ -96,7 +106,7 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
             {error}
           </Notice>
         )}
-        {added && <Notice tone="success">Added a rule that suppresses {plural(added.findings, "finding")}.</Notice>}
+        {added && <Added {...added} />}
       </Column>
     </form>
   );

@@ -8,6 +8,7 @@ import { focusOn, REVIEW_KEYS, type Shortcut, Shortcuts } from "./shortcuts";
 import { leaveTrail } from "./trail";
 import { useTriage } from "./triage";
 import styles from "./triage.module.css";
+import type { Keystroke } from "./type-ahead";
 
 interface ListTriageProps {
   findings: FindingItem[];
@@ -16,6 +17,9 @@ interface ListTriageProps {
   clear: () => void;
 }
 
+/** A key typed this soon after the focus moved was typed without seeing that. */
+const REACTION_MS = 300;
+
 const focusRow = (finding?: FindingItem): void => finding && focusOn(`[data-finding="${finding.id}"] a`);
 
 /** The keys and the bulk actions of a table whose rows are marked with `data-finding`. */
@@ -23,6 +27,7 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
   const triage = useTriage();
   // Where a key last edited. If the filter then drops that row, the one that takes its place takes the focus.
   const editedAt = useRef<number>(null);
+  const movedOnAt = useRef(-Infinity);
   useEffect(() => {
     leaveTrail(
       triage.slug,
@@ -31,6 +36,7 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
     if (editedAt.current === null || document.activeElement !== document.body) return;
     focusRow(findings[editedAt.current] ?? findings.at(-1));
     editedAt.current = null;
+    movedOnAt.current = performance.now();
   }, [findings, triage.slug]);
 
   function focusedIndex(): number {
@@ -40,6 +46,7 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
 
   async function edit(change: Edit): Promise<void> {
     const focused = findings[focusedIndex()];
+    movedOnAt.current = -Infinity;
     editedAt.current = focused ? focusedIndex() : null;
     const targets = selected.length > 0 ? selected : [focused ?? []].flat();
     if (targets.length > 0 && (await triage.edit(targets, change)) && selected.length > 0) clear();
@@ -50,16 +57,30 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
     if (oldest && rest.length > 0 && (await triage.merge(oldest, rest))) clear();
   }
 
+  function select(): void {
+    const focused = findings[focusedIndex()];
+    movedOnAt.current = -Infinity;
+    if (focused) toggle(focused.id);
+  }
+
+  /** The row after one that has just left the list has the focus already. */
+  function next({ at }: Keystroke): void {
+    if (at > movedOnAt.current + REACTION_MS) focusRow(findings[focusedIndex() + 1]);
+    movedOnAt.current = -Infinity;
+  }
+
+  /** Where an edit may take its row away, further keys wait to see where the focus ends up. */
+  function editByKey(change: Edit): unknown {
+    const mayMoveRows = selected.length > 0 || /review|assignee/.test(location.search);
+    return mayMoveRows ? triage.keys.hold(() => edit(change)) : edit(change);
+  }
+
   const shortcuts: Shortcut[] = [
-    ["j", "Next finding; Enter opens it", () => focusRow(findings[focusedIndex() + 1])],
+    ["j", "Next finding; Enter opens it", next],
     ["k", "Previous finding", () => focusRow(findings[Math.max(0, focusedIndex() - 1)])],
-    [
-      "x",
-      "Select it. The keys below then act on all that are selected",
-      () => findings.filter((_, index) => index === focusedIndex()).forEach(({ id }) => toggle(id)),
-    ],
-    ...REVIEW_KEYS.map(({ key, does, review }): Shortcut => [key, does, () => edit({ review })]),
-    ["a", "Assign to me", () => edit({ assignee: triage.viewer })],
+    ["x", "Select it. The keys below then act on all that are selected", select],
+    ...REVIEW_KEYS.map(({ key, does, review }): Shortcut => [key, does, () => editByKey({ review })]),
+    ["a", "Assign to me", () => editByKey({ assignee: triage.viewer })],
     ["m", "Merge the selected findings into the oldest", merge],
     ["z", "Undo", triage.undo],
     ["/", "Search", () => focusOn('input[type="search"]')],
@@ -67,7 +88,7 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
 
   return (
     <div className={styles.listFoot}>
-      <Shortcuts shortcuts={shortcuts} />
+      <Shortcuts page="list" shortcuts={shortcuts} />
       {selected.length > 0 && <BulkBar count={selected.length} edit={edit} merge={merge} clear={clear} />}
     </div>
   );

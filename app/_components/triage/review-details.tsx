@@ -1,39 +1,35 @@
 "use client";
 
 import { ExternalLink } from "lucide-react";
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, type SyntheticEvent } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { submitOnControlEnter } from "../findings/comment-form";
 import { Button } from "../ui/button";
 import { Field, Input, TextArea } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
+import { draftOf } from "./drafts";
 import { useTriage } from "./triage";
 import styles from "./triage.module.css";
 
 type Name = "reason" | "assignee" | "trackerUrl";
 
-/** What is typed and not yet saved, with the version that the typing began on. */
-interface Draft {
-  fields: Partial<Record<Name, string>>;
-  version?: number;
-}
-
-export function ReviewDetails({ finding }: { finding: FindingItem }): ReactNode {
-  const { edit, viewer } = useTriage();
-  const [draft, setDraft] = useState<Draft | null>(null);
+export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; mergedIds: string[] }): ReactNode {
+  const { edit, viewer, drafts } = useTriage();
+  const { value: draft, isOwn, set } = draftOf(drafts, [finding.id, ...mergedIds], "details");
+  const version = (isOwn ? draft?.version : undefined) ?? finding.version;
   const bind = (name: Name) => ({
     value: draft?.fields[name] ?? finding[name] ?? "",
     onChange: ({ target }: { target: { value: string } }) =>
-      setDraft({ version: draft?.version ?? finding.version, fields: { ...draft?.fields, [name]: target.value } }),
+      set(() => ({ version, fields: { ...draft?.fields, [name]: target.value } })),
   });
 
   async function submit(event: SyntheticEvent) {
     event.preventDefault();
     if (!draft) return;
     const fields = Object.fromEntries(Object.entries(draft.fields).map(([name, text]) => [name, text.trim() || null]));
-    const saved = await edit([{ id: finding.id, version: draft.version ?? finding.version }], fields);
+    const saved = await edit([{ id: finding.id, version }], fields);
     // After a refusal the text stays. Its writer has now been told, and may save it over the newer version.
-    setDraft((now) => (saved && now === draft ? null : now && { fields: now.fields }));
+    set((now) => (saved && JSON.stringify(now) === JSON.stringify(draft) ? undefined : now && { fields: now.fields }));
   }
 
   return (
@@ -68,7 +64,7 @@ export function ReviewDetails({ finding }: { finding: FindingItem }): ReactNode 
             <Button type="submit" variant="primary">
               Save
             </Button>
-            <Button onClick={() => setDraft(null)}>Discard</Button>
+            <Button onClick={() => set(() => undefined)}>Discard</Button>
           </Row>
         )}
       </Column>

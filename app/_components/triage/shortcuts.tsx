@@ -7,9 +7,11 @@ import { useMay } from "../access/role";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";
 import { Row } from "../ui/layout";
+import { useTriage } from "./triage";
 import styles from "./triage.module.css";
+import type { Keystroke, Listener } from "./type-ahead";
 
-export type Shortcut = [key: string, does: string, run: () => unknown];
+export type Shortcut = [key: string, does: string, run: (stroke: Keystroke) => unknown];
 
 export const REVIEW_KEYS: { key: string; does: string; review: Review }[] = REVIEWS.map((review, index) => ({
   key: String(index + 1),
@@ -24,24 +26,46 @@ const MOVING_KEYS = ["j", "k", "u", "/"];
 
 const TYPED_IN = 'textarea, select, input:not([type="checkbox"], [type="radio"])';
 
+/** Does what the browser would have done with a key that had to wait. */
+function typeInto(element: Element | null, key: string): boolean {
+  if (element instanceof HTMLAnchorElement && key === "Enter") element.click();
+  if (!(element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement) || !element.matches(TYPED_IN))
+    return false;
+  element.setRangeText(key === "Enter" ? "\n" : key, element.value.length, element.value.length, "end");
+  element.dispatchEvent(new Event("input", { bubbles: true }));
+  return true;
+}
+
 /** Listens for single keys outside text fields, and lists them under `?`. */
-export function Shortcuts({ shortcuts: all }: { shortcuts: Shortcut[] }): ReactNode {
+export function Shortcuts({ page, shortcuts: all }: Pick<Listener, "page"> & { shortcuts: Shortcut[] }): ReactNode {
   const shortcuts = useMay()("triage") ? all : all.filter(([key]) => MOVING_KEYS.includes(key));
   const help = useRef<HTMLDialogElement>(null);
 
+  const { keys } = useTriage();
+  const runOf = (pressed: string) =>
+    pressed === "?" ? () => help.current?.showModal() : shortcuts.find(([key]) => key === pressed)?.[2];
+
   const onKey = useEffectEvent((event: KeyboardEvent) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || help.current?.open) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]"))
+      return;
     const field = event.target instanceof Element && event.target.closest<HTMLElement>(TYPED_IN);
     if (field) return event.key === "Escape" ? field.blur() : undefined;
-    const run = event.key === "?" ? () => help.current?.showModal() : shortcuts.find(([key]) => key === event.key)?.[2];
+    const stroke = { key: event.key, at: event.timeStamp };
+    if (/^(.|Enter)$/u.test(event.key) && keys.defer(stroke, event.repeat)) return event.preventDefault();
+    const run = runOf(event.key);
     if (!run) return;
     event.preventDefault();
     // A key that is held may move, but must not review one finding after another.
-    if (!event.repeat || "jk".includes(event.key)) run();
+    if (!event.repeat || "jk".includes(event.key)) run(stroke);
   });
+  const replay = useEffectEvent((stroke: Keystroke) => {
+    if (!typeInto(document.activeElement, stroke.key)) runOf(stroke.key)?.(stroke);
+  });
+  const listen = useEffectEvent(() => keys.listen({ page, press: (stroke) => replay(stroke) }));
   useEffect(() => {
     const listening = new AbortController();
     document.addEventListener("keydown", (event) => onKey(event), listening);
+    listening.signal.addEventListener("abort", listen());
     return () => listening.abort();
   }, []);
 

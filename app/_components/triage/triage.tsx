@@ -1,21 +1,34 @@
 "use client";
 
 import { Undo2, X } from "lucide-react";
+import { useParams } from "next/navigation";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
 import type { Outcome } from "@/app/_server/domains/review/changes";
 import type { Edit, FindingRef } from "@/app/_server/domains/review/edit";
-import { editAction, mergeAction, takeBackAction, unmergeAction } from "@/app/p/[slug]/findings/actions";
+import {
+  editAction,
+  mergeAction,
+  mergeWarningAction,
+  takeBackAction,
+  unmergeAction,
+} from "@/app/p/[slug]/findings/actions";
 import { type ActionResult, callAction } from "../action-result";
 import { plural } from "../format";
 import { Button } from "../ui/button";
+import { ConfirmButton, ConfirmDialog } from "../ui/confirm";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
+import { type DraftStore, useDraftStore } from "./drafts";
 import styles from "./triage.module.css";
+import { type TypeAhead, useTypeAhead } from "./type-ahead";
 import { describeEdit } from "./words";
 
 /** Each change resolves to whether it was saved. Its result, and the way to undo it, show at the foot of the page. */
 interface Triage {
   slug: string;
   viewer: string;
+  keys: TypeAhead;
+  drafts: DraftStore;
   edit: (findings: FindingRef[], edit: Edit) => Promise<boolean>;
   merge: (into: FindingRef, findings: FindingRef[]) => Promise<boolean>;
   unmerge: (id: string) => Promise<boolean>;
@@ -42,6 +55,9 @@ export function TriageArea({
   children,
 }: Pick<Triage, "slug" | "viewer"> & { children: ReactNode }): ReactNode {
   const [message, setMessage] = useState<Message | null>(null);
+  const [question, setQuestion] = useState<{ warning: string; what: string; answer: (yes: boolean) => void }>();
+  const keys = useTypeAhead();
+  const drafts = useDraftStore(slug, viewer);
   const queue = useRef<Promise<unknown>>(null);
   const undoable = useRef<string>(null);
   // The versions that this page made. A quick second edit is sent before they show, and is no conflict.
@@ -58,6 +74,8 @@ export function TriageArea({
       for (const { id, version, changed } of value?.findings ?? []) {
         if (changed) ownVersions.current.add(`${id} ${version}`);
       }
+      // A key that changed nothing leaves the last change open to undo.
+      if (value?.actionId === null && undoable.current) return true;
       undoable.current = undoing ? null : (value?.actionId ?? null);
       setMessage({ text: error ? failed : done, error, actionId: undoable.current });
       return !error;
@@ -69,16 +87,22 @@ export function TriageArea({
   const named = (findings: FindingRef[]): string =>
     findings.length > 1 ? plural(findings.length, "finding") : `#${findings[0]?.id}`;
   const triage: Triage = {
-    slug,
-    viewer,
+    ...{ slug, viewer, keys, drafts },
     edit: (findings, edit) =>
       perform(`${named(findings)}: ${describeEdit(edit)}.`, "The review was not saved", () =>
         editAction(slug, findings.map(current), edit),
       ),
-    merge: (into, findings) =>
-      perform(`Merged ${named(findings)} into #${into.id}.`, "Nothing was merged", () =>
-        mergeAction(slug, current(into), findings.map(current)),
-      ),
+    async merge(into, findings) {
+      const what = `${named(findings)} into #${into.id}`;
+      await queue.current;
+      const { value: warning } = await callAction(() => mergeWarningAction(slug, into, findings));
+      const agreed = !warning || (await new Promise<boolean>((answer) => setQuestion({ warning, what, answer })));
+      setQuestion(undefined);
+      return (
+        agreed &&
+        perform(`Merged ${what}.`, "Nothing was merged", () => mergeAction(slug, current(into), findings.map(current)))
+      );
+    },
     unmerge: (id) =>
       perform(`#${id} is a finding of its own again.`, "Nothing was unmerged", () => unmergeAction(slug, id)),
     async undo() {
@@ -97,9 +121,46 @@ export function TriageArea({
     <Context value={triage}>
       {children}
       <div className={styles.toasts} aria-live="polite">
+        <LeftDrafts slug={slug} drafts={drafts} />
         {message && <Toast message={message} undo={triage.undo} dismiss={dismiss} />}
       </div>
+      {question && (
+        <ConfirmDialog
+          verb="Merge"
+          what={question.what}
+          confirm={() => question.answer(true)}
+          cancel={() => question.answer(false)}
+        >
+          {question.warning}
+        </ConfirmDialog>
+      )}
     </Context>
+  );
+}
+
+/** Names the findings, other than the one on the screen, whose text was left unsaved. */
+function LeftDrafts({ slug, drafts }: Pick<Triage, "slug" | "drafts">): ReactNode {
+  const { id: shown } = useParams<{ id?: string }>();
+  const ids = Object.keys(drafts.all).filter((id) => id !== shown);
+  if (ids.length === 0) return null;
+  function discard() {
+    for (const id of ids) drafts.change(id, () => ({}));
+    return Promise.resolve({});
+  }
+  return (
+    <div className={styles.floating}>
+      <p>
+        Your text is not saved yet on{" "}
+        {ids.map((id, index) => (
+          <span key={id}>
+            {index > 0 && ", "}
+            <Link href={`/p/${slug}/findings/${id}`}>#{id}</Link>
+          </span>
+        ))}
+        .
+      </p>
+      <ConfirmButton verb="Discard" what="the unsaved text" action={discard} />
+    </div>
   );
 }
 

@@ -204,6 +204,40 @@ describeOnEachDatabase("accounts", (newDatabase) => {
     expect((await signIn(email, PASSWORD)).to).toContain("error=unauthorized");
   });
 
+  test("a reset link lifts the lock that guesses made, and does not outlive a change of password", async () => {
+    const { id, email } = await newMember(board, slug, "viewer");
+    const link = async () => tokenOf((await board.api("POST", `/users/${id}/reset-link`)).body.url);
+    await Promise.all(Array.from({ length: 10 }, () => signIn(email, "a wrong password")));
+    expect((await signIn(email, PASSWORD)).response.status).toBe(429);
+    await resetBy(await link());
+    const { to, session } = await signIn(email, "a better password");
+    expect(to).toBe("/");
+
+    const stale = await link();
+    const change = { currentPassword: "a better password", newPassword: PASSWORD };
+    expect((await callAction(board, "changePasswordAction", [change], session)).error).toBeUndefined();
+    expect((await resetBy(stale)).to).toContain("error=not-found");
+  });
+
+  test("an owner corrects an e-mail address, but not to one that is taken", async () => {
+    const [{ id }, other] = [await newMember(board, slug, "viewer"), await newMember(board, slug, "viewer")];
+    expect((await board.api("PATCH", `/users/${id}`, { email: other.email })).status).toBe(409);
+    await board.api("PATCH", `/users/${id}`, { email: ` ${slug}@Example.org` });
+    expect(await statusFor((await signIn(`${slug}@example.org`, PASSWORD)).session)).toBe(200);
+  });
+
+  test("the only owner can neither delete its account nor step down", async () => {
+    const { id, session } = await newMember(board, slug, "viewer");
+    const owner = bearer(await newPersonalToken(board, session));
+    for (const user of (await board.api("GET", "/users")).body.items) {
+      if (user.owner || user.id === id) await board.api("PATCH", `/users/${user.id}`, { owner: user.id === id });
+    }
+    expect((await board.api("DELETE", `/users/${id}`, undefined, owner)).status).toBe(409);
+    expect((await board.api("PATCH", `/users/${id}`, { owner: false }, owner)).status).toBe(409);
+    await board.api("PATCH", `/users/${(await newMember(board, slug, "viewer")).id}`, { owner: true });
+    expect((await board.api("DELETE", `/users/${id}`, undefined, owner)).status).toBe(200);
+  });
+
   test("an agent token is told once, shows its last use, and stops when revoked", async () => {
     const { id, token } = await newAgentToken(board, slug);
     const listed = async () => (await board.api("GET", `/projects/${slug}/tokens`)).body.items;

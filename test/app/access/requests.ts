@@ -112,6 +112,7 @@ export function argumentsOf(action: string, seed: Seed): unknown[] {
   const all = {
     editAction: [slug, [{ id: finding }], { review: "intended" }],
     mergeAction: [slug, { id: finding }, [{ id: seed.sibling }]],
+    mergeWarningAction: [slug, { id: finding }, [{ id: seed.sibling }]],
     unmergeAction: [slug, seed.merged],
     splitAction: [slug, finding, PART],
     takeBackAction: [slug, seed.action],
@@ -142,6 +143,7 @@ export function argumentsOf(action: string, seed: Seed): unknown[] {
     revokeAgentTokenAction: [slug, seed.token],
     createProjectAction: [{ slug: newSlug() }],
     setStandingAction: [seed.member, "member"],
+    changeEmailAction: [{ id: seed.member, email: `${randomUUID()}@example.org` }],
     deleteUserAction: [seed.member],
     resetLinkAction: [{ id: seed.member }],
     endLinkSessionsAction: [],

@@ -6,6 +6,7 @@ import { getRuntime } from "@/app/_server/platform/runtime";
 import { accountCookieName, passCookies } from "./cookies";
 import { nameSchema } from "./fields";
 import { createAuth, lazily } from "./library";
+import { hashSecret } from "./secrets";
 import { endLinkSession } from "./sessions";
 
 const PROVIDER = "oidc";
@@ -26,7 +27,9 @@ const getOidcAuth: () => Promise<Auth> = lazily(async () => {
           requireIdTokenVerification: true,
           // A subject is unique only within its issuer, and a board may be given another.
           accountSubject: ({ profile }) => (profile.sub ? `${issuer} ${profile.sub}` : ""),
-          mapProfileToUser: ({ name, preferred_username, email }) => ({
+          mapProfileToUser: ({ sub, name, preferred_username, email }) => ({
+            // The library wants an address. Nothing is sent to it, and this one cannot sign in by password.
+            email: email ? email : `${hashSecret(`${issuer} ${sub}`).slice(0, 12)}@no-address`,
             name:
               [name, preferred_username, email].map((each) => nameSchema.safeParse(each).data).find(Boolean) ??
               "unnamed",

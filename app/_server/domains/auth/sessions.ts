@@ -17,7 +17,7 @@ import { getAuth, getSessionSecret } from "./library";
 import { dropResetLinks, passwordHashOf } from "./passwords";
 import { principalOfBoardToken } from "./principal";
 import { hashSecret } from "./secrets";
-import { knownBrowserLimits, strangerLimits, throttled, tokenLimits } from "./throttle";
+import { forgetGuesses, knownBrowserLimits, strangerLimits, throttled, tokenLimits } from "./throttle";
 
 const KNOWN_BROWSER_SECONDS = 365 * 24 * 60 * 60;
 
@@ -48,7 +48,9 @@ export async function signInByPassword(given: string, password: string): Promise
 
 /** With a password that has just been set, which is no guess, and so is not limited. */
 export async function signInByNewPassword(email: string, password: string): Promise<void> {
-  await startSession(emailSchema.parse(email), password);
+  const address = emailSchema.parse(email);
+  await forgetGuesses(await headers(), address);
+  await startSession(address, password);
 }
 
 /** Null for a wrong password. */
@@ -69,7 +71,7 @@ async function startSession(email: string, password: string): Promise<true | nul
   return true;
 }
 
-/** Ends the account's other sessions. */
+/** Ends the account's other sessions, and any link that would set its password. */
 export async function changePassword(email: string, input: unknown): Promise<void> {
   const body = validate(passwordChangeSchema, input);
   const [{ api }, request] = [await getAuth(), await headers()];
@@ -77,6 +79,7 @@ export async function changePassword(email: string, input: unknown): Promise<voi
     unlessWrong(api.changePassword({ body, headers: request })),
   );
   if (!changed) throw new Refusal("invalid", "that is not your current password");
+  await getDb().resetLink.deleteMany({ where: { user: { email } } });
   await api.revokeOtherSessions({ headers: request });
   await markBrowser(email);
 }

@@ -28,6 +28,12 @@ export function knownBrowserLimits(email: string): Limit[] {
   return [[`known ${email}`, FEW]];
 }
 
+/** For a new password: the guesses at the old one no longer count against its account, nor against this address's tries at it. */
+export async function forgetGuesses(headers: Headers, email: string): Promise<void> {
+  const names = [`pair ${addressOf(headers)} ${email}`, `account ${email}`, `known ${email}`];
+  await getDb().signInCount.deleteMany({ where: { key: { in: names.map(hashSecret) } } });
+}
+
 export function tokenLimits(headers: Headers): Limit[] {
   return [[`token ${addressOf(headers)}`, FEW]];
 }

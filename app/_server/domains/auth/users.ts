@@ -9,7 +9,7 @@ import { dropResetLinks, hashNewPassword, PASSWORD_PROVIDER, storePassword } fro
 import { ROLES } from "./roles";
 
 const newUserSchema = z.object({ name: nameSchema, email: emailSchema, password: z.unknown() });
-export const userChangeSchema = z.strictObject({ owner: z.boolean() });
+export const userChangeSchema = z.strictObject({ owner: z.boolean().optional(), email: emailSchema.optional() });
 
 export const userItemSchema = z.object({
   id: z.string(),
@@ -73,20 +73,34 @@ export function accountOf({ userId }: { userId?: string }): Promise<UserItem> {
   return requireUser(userId);
 }
 
-export async function changeUser(user: UserItem, input: unknown): Promise<UserItem> {
-  const { owner } = validate(userChangeSchema, input);
+type Actor = { userId?: string };
+
+/** Only the printed link or the admin token could then run the board, and its owner may have neither. */
+async function refuseLastOwner(tx: Transaction, user: UserItem, by: Actor): Promise<void> {
+  if (by.userId !== user.id || (await tx.user.count({ where: { owner: true, id: { not: user.id } } })) > 0) return;
+  throw new Refusal("conflict", "yours is the only account that owns the board: make another an owner first");
+}
+
+export async function changeUser(user: UserItem, input: unknown, by: Actor): Promise<UserItem> {
+  const change = validate(userChangeSchema, input);
   await getDb().$transaction(async (tx) => {
-    await tx.user.updateMany({ where: { id: user.id }, data: { owner } });
+    if (change.email && (await tx.user.count({ where: { email: change.email, id: { not: user.id } } })) > 0) {
+      throw new Refusal("conflict", `${change.email} has an account already`);
+    }
+    const stepsDown = user.owner && change.owner === false;
+    if (stepsDown) await refuseLastOwner(tx, user, by);
+    await tx.user.updateMany({ where: { id: user.id }, data: change });
     await dropStaleInvitations(tx, user.id);
-    if (user.owner && !owner) await dropResetLinks(tx);
+    if (stepsDown) await dropResetLinks(tx);
   });
-  return { ...user, owner };
+  return { ...user, ...change };
 }
 
 /** Its sessions, tokens, roles and invitations go with it. Its reviews and comments stay, under its name. */
-export async function deleteUser({ id, owner }: UserItem): Promise<void> {
+export async function deleteUser(user: UserItem, by: Actor): Promise<void> {
   await getDb().$transaction(async (tx) => {
-    await tx.user.deleteMany({ where: { id } });
-    if (owner) await dropResetLinks(tx);
+    await refuseLastOwner(tx, user, by);
+    await tx.user.deleteMany({ where: { id: user.id } });
+    if (user.owner) await dropResetLinks(tx);
   });
 }

@@ -52,19 +52,20 @@ export function editFindings(
   project: Project,
   input: Edit & { findings: FindingRef[] },
   by: Principal,
+  { keepReason = false } = {},
 ): Promise<Outcome> {
   const { findings, ...edit } = storable(validate(bulkChangeSchema, input));
   return act(project, by, async (action) => {
     const held = await requireRoots(action, findings);
     return applyChanges(
       action,
-      held.map((finding) => [finding, withReason(finding, edit)]),
+      held.map((finding) => [finding, keepReason ? edit : withReason(finding, edit)]),
     );
   });
 }
 
-/** A reason belongs to its review, and does not pass to the next one. */
+/** A reason belongs to its review, and does not pass to the next one. One written ahead of any review stays. */
 function withReason(finding: Held, edit: Edit): Edit {
-  const reviewChanges = edit.review !== undefined && edit.review !== finding.review;
+  const reviewChanges = edit.review !== undefined && edit.review !== finding.review && finding.review !== "unreviewed";
   return reviewChanges ? { ...edit, reason: edit.reason ?? null } : edit;
 }

@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { DISMISSALS } from "@/core/vocabulary";
 import type { Principal } from "../auth/principal";
-import type { Project } from "@/app/_server/platform/db";
+import { getDb, type Project } from "@/app/_server/platform/db";
+import { parseId } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { requireFindingItem } from "../findings/list";
 import { act, applyChanges, type Outcome, readHeld, requireHeld, requireRoots } from "./changes";
 import { type FindingRef, findingRefsSchema } from "./edit";
 
@@ -20,6 +23,24 @@ export function mergeFindings(project: Project, into: FindingRef, refs: FindingR
       joining.map((finding) => [finding, { mergedIntoId: root.id }]),
     );
   });
+}
+
+/** What a person should hear before such a merge: that it would dismiss a confirmed bug. */
+export async function mergeWarning(project: Project, into: FindingRef, refs: FindingRef[]): Promise<string | null> {
+  const root = await requireFindingItem(project, validate(findingRefsSchema, [into])[0]?.id ?? "");
+  if (!DISMISSALS.includes(root.review)) return null;
+  const id = { in: validate(findingRefsSchema, refs).flatMap((ref) => parseId(ref.id) ?? []) };
+  const where = {
+    projectId: project.id,
+    review: "confirmed",
+    mergedIntoId: null,
+    OR: [{ id }, { merged: { some: { id } } }],
+  };
+  const confirmed = await getDb().finding.findFirst({ where, select: { id: true } });
+  return (
+    confirmed &&
+    `#${confirmed.id} is a confirmed bug, and #${root.id} is dismissed as ${root.review}. Merged, neither fails a job.`
+  );
 }
 
 /** Gives a merged finding back its own page, review and status. */

@@ -17,6 +17,10 @@ export const ruleChangeSchema = z.strictObject({
   reason: ruleSchema.shape.reason.optional(),
   /** Null takes the expiry away. */
   expires: ruleSchema.shape.expires.nullable(),
+  /** Null takes a pattern away. */
+  function: ruleSchema.shape.function.nullable(),
+  file: ruleSchema.shape.file.nullable(),
+  library: ruleSchema.shape.library.nullable(),
   was: z
     .strictObject({ reason: z.string(), expires: z.string().nullish() })
     .optional()
@@ -100,19 +104,29 @@ async function takeRule({ tx, project }: Action, id: string): Promise<{ id: numb
 }
 
 export async function changeRule(project: Project, id: string, input: unknown, by: Principal): Promise<RuleItem> {
-  const change = storable(validate(ruleChangeSchema, input));
+  const { was, ...change } = storable(validate(ruleChangeSchema, input));
   refusePastExpiry({ expires: change.expires ?? undefined });
   const changed = await act(project, by, async (action) => {
     const { id: ruleId, rule: old } = await takeRule(action, id);
-    const { was } = change;
     if (was && (was.reason !== old.reason || (was.expires ?? undefined) !== old.expires)) {
       throw new Refusal("conflict", "someone changed this rule in the meantime, so nothing was changed");
     }
-    const expires = change.expires === undefined ? old.expires : (change.expires ?? undefined);
-    const rule = { ...old, reason: change.reason ?? old.reason, expires };
-    return action.tx.suppressionRule.update({ where: { id: ruleId }, data: { rule, expires: expires ?? null } });
+    const fields = Object.entries({ ...old, ...change }).filter(([, value]) => value !== null);
+    const rule = validate(ruleSchema, Object.fromEntries(fields));
+    if (keyOf(rule) !== keyOf(old)) await rematch(action, { id: ruleId, rule });
+    const data = { rule, key: keyOf(rule), expires: rule.expires ?? null };
+    return action.tx.suppressionRule.update({ where: { id: ruleId }, data });
   });
   return requireRule(project, changed.id);
+}
+
+/** For a rule whose patterns change. */
+async function rematch({ tx, project }: Action, row: { id: number; rule: Rule }): Promise<void> {
+  if (await tx.suppressionRule.findFirst({ where: { projectId: project.id, source: "board", key: keyOf(row.rule) } })) {
+    throw new Refusal("conflict", `the board has this rule already: ${describeRule(row.rule)}`);
+  }
+  await tx.suppression.deleteMany({ where: { ruleId: row.id } });
+  await refreshComments(tx, project.id, await matchFindings(tx, project.id, [row]));
 }
 
 /** Returns the rule, with which it can be added again. */

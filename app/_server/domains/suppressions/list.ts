@@ -1,6 +1,6 @@
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
-import { inForce } from "./sql";
+import { inForce, sightingIsSuppressed } from "./sql";
 
 export interface RuleItem extends Rule {
   id: string;
@@ -10,12 +10,14 @@ export interface RuleItem extends Rule {
   state: "active" | "unused" | "expired";
   /** The findings that it matches, fixed ones too. */
   findings: number;
+  /** Those of them that still count, being merged with a finding that no rule matches. */
+  stillCounting: number;
   lastMatchedAt: Date | null;
   createdBy: string | null;
   createdAt: Date;
 }
 
-type Row = Pick<RuleItem, "source" | "findings" | "lastMatchedAt" | "createdBy" | "createdAt"> & {
+type Row = Pick<RuleItem, "source" | "findings" | "stillCounting" | "lastMatchedAt" | "createdBy" | "createdAt"> & {
   id: number;
   rule: Rule;
   open: number;
@@ -25,6 +27,9 @@ export async function listRules(project: Project, id?: number): Promise<RuleItem
   const rows = await getDb().$queryRaw<Row[]>`
     SELECT r.id, r.source, r.rule, r.created_by AS "createdBy", r.created_at AS "createdAt",
       count(f.id) FILTER (WHERE f.merged_into_id IS NULL)::int AS findings,
+      count(f.id) FILTER (WHERE f.id IN (
+        SELECT m.merged_into_id FROM findings m WHERE m.project_id = ${project.id} AND m.merged_into_id IS NOT NULL
+          AND NOT ${sightingIsSuppressed("m.id", "m.shown_run_id")}))::int AS "stillCounting",
       count(f.id) FILTER (WHERE f.status IN ('open', 'regressed'))::int AS open, max(f.last_seen_at) AS "lastMatchedAt"
     FROM suppression_rules r
     LEFT JOIN (suppressions x JOIN findings f ON f.id = x.finding_id AND f.shown_run_id = x.run_id) ON x.rule_id = r.id

@@ -29,7 +29,11 @@ export const ACCESS_OPERATIONS: Record<string, Operation> = {
   [`PUT ${PROJECT}/members/{id}`]: { summary: "Set a member's role", body: roleChangeSchema, answer: memberSchema },
   [`DELETE ${PROJECT}/members/{id}`]: { summary: "Remove a member" },
   "GET /users": { summary: "List accounts", answer: items(userItemSchema) },
-  "PATCH /users/{id}": { summary: "Make an account an owner, or not", body: userChangeSchema, answer: userItemSchema },
+  "PATCH /users/{id}": {
+    summary: "Make an account an owner or not, or change its e-mail address",
+    body: userChangeSchema,
+    answer: userItemSchema,
+  },
   "DELETE /users/{id}": { summary: "Delete an account" },
   "POST /users/{id}/reset-link": {
     summary: "Make a link that sets an account's password",

@@ -42,6 +42,7 @@ export const ruleItemSchema = z.object({
   source: z.enum(["board", "file"]),
   state: z.enum(["active", "unused", "expired"]),
   findings: z.int(),
+  stillCounting: z.int(),
   lastMatchedAt: z.iso.datetime().nullable(),
   createdBy: z.string().nullable(),
   createdAt: z.iso.datetime(),

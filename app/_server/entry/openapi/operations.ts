@@ -118,7 +118,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     [`GET ${RULES}`]: { summary: "List rules", answer: items(ruleItemSchema) },
     [`POST ${RULES}`]: { summary: "Add a rule", body: ruleSchema, answer: ruleItemSchema, statuses: [201] },
     [`PATCH ${RULES}/{id}`]: {
-      summary: "Change a rule's reason or expiry",
+      summary: "Change a rule's patterns, reason or expiry",
       body: ruleChangeSchema,
       answer: ruleItemSchema,
     },

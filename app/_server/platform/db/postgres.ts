@@ -11,8 +11,12 @@ const PREFER_LZ4 = `
   SELECT set_config(name, 'lz4', false) FROM pg_settings
   WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY (enumvals)`;
 
+/** Left alone, pg takes `sslmode=require` for `verify-full`, and refuses a server that psql accepts. */
+export const asPsqlReads = (url: string): string => (/[?&]sslmode=/.test(url) ? `${url}&uselibpqcompat=true` : url);
+
 /** Opens the PostgreSQL server that DATABASE_URL names. */
-export async function openPostgres(connectionString: string): Promise<Database> {
+export async function openPostgres(url: string): Promise<Database> {
+  const connectionString = asPsqlReads(url);
   const description = await probe(connectionString);
   const config = { connectionString, keepAlive: true, application_name: "raceboard" };
   const watchdog = new Watchdog(config);

@@ -5,7 +5,7 @@ import { inProject } from "@/app/_server/domains/auth/actions";
 import type { Outcome } from "@/app/_server/domains/review/changes";
 import { addComment } from "@/app/_server/domains/review/comments";
 import { type Edit, editFindings, type FindingRef } from "@/app/_server/domains/review/edit";
-import { mergeFindings, unmergeFinding } from "@/app/_server/domains/review/merge";
+import { mergeFindings, mergeWarning, unmergeFinding } from "@/app/_server/domains/review/merge";
 import { deleteFilter, type SavedFilter, saveFilter } from "@/app/_server/domains/review/saved-filters";
 import { splitFinding } from "@/app/_server/domains/review/split";
 import { undoAction } from "@/app/_server/domains/review/undo";
@@ -13,12 +13,19 @@ import type { Part } from "@/core/identity/parts";
 
 type Done<Value = Outcome> = Promise<ActionResult<Value>>;
 
+/** On a page the reason stays through another review: one stray key would otherwise erase it. */
 export async function editAction(slug: string, findings: FindingRef[], edit: Edit): Done {
-  return inProject(slug, "triage", (project, by) => editFindings(project, { ...edit, findings }, by));
+  return inProject(slug, "triage", (project, by) =>
+    editFindings(project, { ...edit, findings }, by, { keepReason: true }),
+  );
 }
 
 export async function mergeAction(slug: string, into: FindingRef, findings: FindingRef[]): Done {
   return inProject(slug, "triage", (project, by) => mergeFindings(project, into, findings, by));
+}
+
+export async function mergeWarningAction(slug: string, into: FindingRef, findings: FindingRef[]): Done<string | null> {
+  return inProject(slug, "triage", (project) => mergeWarning(project, into, findings));
 }
 
 export async function unmergeAction(slug: string, id: string): Done {

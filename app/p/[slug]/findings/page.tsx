@@ -14,12 +14,10 @@ import { SearchBox } from "@/app/_components/list/search-box";
 import { UrlList } from "@/app/_components/list/url-state";
 import { suppressionFilters } from "@/app/_components/suppressions/filters";
 import { SavedFilters } from "@/app/_components/triage/saved-filters";
-import { TriageArea } from "@/app/_components/triage/triage";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
-import { requireViewer } from "@/app/_server/domains/auth";
 import type { Project } from "@/app/_server/platform/db";
 import { markSamples } from "@/app/_server/domains/findings/detail";
 import { listAssignees, listFindings } from "@/app/_server/domains/findings/list";
@@ -94,7 +92,6 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           </Row>
         }
       />
-      <TriageArea slug={project.slug} viewer={(await requireViewer("member")).name}>
         <UrlList query={query.toString()}>
           <Row>
             <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
@@ -109,7 +106,6 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           </Panel>
           <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
         </UrlList>
-      </TriageArea>
     </Page>
   );
 }

@@ -22,12 +22,10 @@ import { FindingKeys } from "@/app/_components/triage/finding-keys";
 import { MergedList, MergeForm, SplitForm } from "@/app/_components/triage/grouping";
 import { ReviewDetails } from "@/app/_components/triage/review-details";
 import { Timeline } from "@/app/_components/triage/timeline";
-import { TriageArea } from "@/app/_components/triage/triage";
 import { BackLink } from "@/app/_components/ui/back-link";
 import { Page, PageHeader, Row, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Time } from "@/app/_components/ui/time";
-import { requireViewer } from "@/app/_server/domains/auth";
 import { findFindingDetail, type FindingDetail } from "@/app/_server/domains/findings/detail";
 import { listHistory } from "@/app/_server/domains/review/history";
 import { listParts } from "@/app/_server/domains/review/split";
@@ -67,6 +65,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
     listHistory(finding.id),
     listParts(Number(finding.id)),
   ]);
+  const mergedIds = detail.merged.map(({ id }) => id);
   const report = shown.sites[0]?.report;
 
   const above = (
@@ -80,7 +79,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
     </Row>
   );
   const aside = (
-    <TriageArea slug={slug} viewer={(await requireViewer("member")).name}>
+    <>
       <Panel title="Review" actions={<FindingKeys finding={finding} />}>
         <DisabledUnless need="triage">
           <ReviewPicker finding={finding}>
@@ -90,13 +89,13 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
               </>
             )}
           </ReviewPicker>
-          <ReviewDetails finding={finding} />
+          <ReviewDetails finding={finding} mergedIds={mergedIds} />
         </DisabledUnless>
       </Panel>
       <Panel title="Comments" note={comments.length || undefined}>
         <Comments comments={comments} />
         <IfMay need="triage" otherwise={<p className="muted">As a viewer, you cannot review or comment.</p>}>
-          <CommentForm save={commentAction.bind(null, slug, finding.id)} />
+          <CommentForm ids={[finding.id, ...mergedIds]} save={commentAction.bind(null, slug, finding.id)} />
         </IfMay>
       </Panel>
       <FindingFacts slug={slug} detail={detail} />
@@ -108,7 +107,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
           <SplitForm id={finding.id} parts={parts} />
         </Panel>
       </IfMay>
-    </TriageArea>
+    </>
   );
 
   return (

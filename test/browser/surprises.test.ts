@@ -1,0 +1,181 @@
+// What a quick hand, a slow line or a colleague can do to a person's input.
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { fault, list, newSlug, runOf, send, uploadOf } from "../app/uploads";
+import { eventually, panel, rowTitles, visit, withBoardInBrowser } from "../support/browser";
+import { describeWith } from "../support/needs";
+import { invite, PASSWORD } from "../support/people";
+
+describeWith(["Chromium"], "input on the board", () => {
+  const session = withBoardInBrowser();
+  const field = (name: string) => session.page.getByRole("textbox", { name });
+  const button = (name: string) => session.page.getByRole("button", { name, exact: true });
+
+  async function seed(names = ["a", "b", "c", "d"]) {
+    const slug = newSlug();
+    const { findings } = await send(session.board, uploadOf(slug, [runOf(names.map((name) => fault(name)))]));
+    const items = async () => (await list(session.board, slug, "sort=id")).items;
+    return {
+      ...{ slug, findings, items },
+      reviews: async () => (await items()).map(({ review }) => review),
+      api: (method: string, path: string, body?: unknown) =>
+        session.board.api(method, `/projects/${slug}${path}`, body),
+    };
+  }
+
+  /** Opens a page and waits until it listens for keys. */
+  async function open(url: string) {
+    const { page } = session;
+    await visit(page, url);
+    await eventually(async () => {
+      await page.keyboard.press("?");
+      return page.getByRole("dialog").isVisible();
+    }).toBe(true);
+    await page.keyboard.press("Escape");
+    await page.evaluate(() => document.activeElement.blur());
+  }
+
+  /** Types with no request answered before the last key, so that it tests the same on a machine of any speed. */
+  async function typeAhead(keys: string) {
+    let typing;
+    await session.page.route("**", async (route) => {
+      await typing;
+      await route.continue().catch(() => {});
+    });
+    await (typing = session.page.keyboard.type(keys));
+  }
+
+  test("keys typed ahead of a slow line review the findings that they were meant for, and none past the end", async () => {
+    const { slug, findings, reviews } = await seed(["a", "b", "c"]);
+    await open(`/p/${slug}/findings?sort=id`);
+    await open(findings[0].url);
+    await typeAhead("2j3j4jj5");
+    await session.page.waitForURL(`/p/${slug}/findings?sort=id`);
+    await eventually(reviews).toEqual(["confirmed", "false-positive", "intended"]);
+    // Each undo is one step, so this shows that the review of the third was the last.
+    await button("Undo").click();
+    await eventually(reviews).toEqual(["confirmed", "false-positive", "unreviewed"]);
+  });
+
+  test.each(["j2j3j4", "j234"])(
+    "in a list that drops what is reviewed, %s reviews three rows in turn",
+    async (keys) => {
+      const { slug, reviews } = await seed();
+      await open(`/p/${slug}/findings?review=unreviewed&sort=id`);
+      await typeAhead(keys);
+      await eventually(() => rowTitles(session.page, "Findings")).toHaveLength(1);
+      expect(await reviews()).toEqual(["confirmed", "false-positive", "intended", "unreviewed"]);
+    },
+  );
+
+  test("a comment typed ahead is text, not keys", async () => {
+    const { slug, findings, reviews } = await seed(["a", "b"]);
+    await open(`/p/${slug}/findings?sort=id`);
+    await open(findings[0].url);
+    await typeAhead("jcsee #3");
+    await eventually(() => field("Comment").inputValue()).toBe("see #3");
+    expect([session.page.url(), await reviews()]).toEqual([findings[1].url, ["unreviewed", "unreviewed"]]);
+  });
+
+  test("a reason outlasts other reviews, and the undo a key that changes nothing and a step to the next", async () => {
+    const { page } = session;
+    const { slug, findings, items, api } = await seed(["a", "b"]);
+    await api("PATCH", `/findings/${findings[0].id}`, { reason: "Hours of work" });
+    await open(`/p/${slug}/findings?sort=id`);
+    await open(findings[0].url);
+    await page.getByRole("radio", { name: "Confirmed" }).click();
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.type("3j");
+    await page.waitForURL(findings[1].url);
+    await eventually(async () => (await items())[0]).toMatchObject({
+      review: "false-positive",
+      reason: "Hours of work",
+    });
+    await page.keyboard.press("z");
+    await eventually(async () => (await items())[0]).toMatchObject({ review: "confirmed", reason: "Hours of work" });
+  });
+
+  test("unsaved text is told of and kept: after a step away, a merge, and the end of the session", async () => {
+    const { page, board } = session;
+    const { slug, findings, items, api } = await seed(["a", "b"]);
+    const [own, other] = findings;
+    await open(`/p/${slug}/findings?sort=id`);
+    await open(own.url);
+    await field("Reason").fill("Half a thought");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("j");
+    await page
+      .getByText("Your text is not saved yet")
+      .getByRole("link", { name: `#${own.id}` })
+      .click();
+    await page.waitForURL(own.url);
+    await eventually(() => field("Reason").inputValue()).toBe("Half a thought");
+
+    await api("POST", `/findings/${other.id}/merge`, { findings: [{ id: own.id }] });
+    await button("Save").click();
+    await page.waitForURL(other.url);
+    await page.getByText("The review was not saved").waitFor();
+    await button("Save").click();
+    await eventually(items).toMatchObject([{ id: other.id, reason: "Half a thought" }]);
+
+    await field("Comment").fill("A long analysis");
+    await page.context().clearCookies();
+    await button("Add comment").click();
+    await page.waitForURL(/sign-in/);
+    await visit(page, board.signInUrl);
+    await visit(page, other.url);
+    await eventually(() => field("Comment").inputValue()).toBe("A long analysis");
+  });
+
+  test("merging a confirmed bug into a dismissed finding asks first", async () => {
+    const { page } = session;
+    const { findings, items, api } = await seed(["a", "b"]);
+    await api("PATCH", `/findings/${findings[0].id}`, { review: "intended" });
+    await api("PATCH", `/findings/${findings[1].id}`, { review: "confirmed" });
+    await visit(page, findings[0].url);
+    await field("Merge a duplicate").fill(findings[1].id);
+    await button("Merge").click();
+    expect(await page.getByRole("dialog").innerText()).toContain(`#${findings[1].id} is a confirmed bug`);
+    await button("Cancel").click();
+    expect(await items()).toHaveLength(2);
+    await button("Merge").click();
+    await page.getByRole("button", { name: "Confirm" }).click();
+    await eventually(items).toHaveLength(1);
+  });
+
+  test("a rule that matches a part of a merged finding says so, and can be widened", async () => {
+    const { page } = session;
+    const { slug, findings, items, api } = await seed(["poolA", "poolB"]);
+    await api("POST", `/findings/${findings[0].id}/merge`, { findings: [{ id: findings[1].id }] });
+    await visit(page, `/p/${slug}/suppressions?finding=${findings[0].id}`);
+    await field("Reason").fill("Vendored");
+    await button("Add rule").click();
+    await page.getByText("suppresses 0 findings. It matches only a part of 1 merged finding").waitFor();
+    await button("Edit").click();
+    await panel(page, "Rules").getByLabel("Function").fill("pool*");
+    await button("Save").click();
+    await eventually(items).toMatchObject([{ suppressed: true }]);
+  });
+
+  test("a double click makes an account once, and lets its holder in", async () => {
+    const { page, board } = session;
+    const { slug } = await seed();
+    await page.context().clearCookies();
+    await visit(page, (await invite(board, slug, "viewer")).url);
+    await page.locator('[name="name"]').fill("newcomer");
+    await page.getByLabel("E-mail address").fill("newcomer@example.org");
+    await page.getByLabel("New password").fill(PASSWORD);
+    let posts = 0;
+    await page.route("**/invitation/accept", async (route) => {
+      posts++;
+      await sleep(500);
+      await route.continue();
+    });
+    await button("Create the account").evaluate((it) => {
+      it.click();
+      setTimeout(() => it.click(), 100);
+    });
+    await page.waitForURL(`/p/${slug}/findings`);
+    expect(posts).toBe(1);
+  });
+});
