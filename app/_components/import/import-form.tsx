@@ -3,6 +3,7 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState, useTransition } from "react";
 import { TOOLS } from "@/core/vocabulary";
+import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
@@ -80,7 +81,7 @@ export function ImportForm({ slug }: { slug: string }): ReactNode {
           <RunFields slug={slug} asksTool={asksTool && !sending} />
           {refused && (
             <Notice tone="danger" title={asksTool ? "Which tool was it?" : "Nothing was imported"}>
-              {refused.message}
+              {capitalize(refused.message)}
             </Notice>
           )}
           <Row>

@@ -39,7 +39,7 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
     <form onSubmit={save} aria-label="Edit the rule">
       <Column tight>
         <div className={styles.fields}>
-          {PATTERNS.map((name) => (
+          {((rule.tsan ?? rule.record) ? [] : PATTERNS).map((name) => (
             <Field key={name} label={capitalize(name)}>
               <Input
                 spellCheck={false}

@@ -33,7 +33,7 @@ export function ConfirmDialog({ verb, what, word, children, busy, error, confirm
   const [typed, setTyped] = useState("");
   useEffect(() => dialog.current?.showModal(), []);
   // The second click of a double click lands on whatever has opened under the pointer.
-  const once = (act: () => void) => (event: { detail: number }) => event.detail < 2 && act();
+  const isSingle = ({ detail }: { detail: number }): boolean => detail < 2;
   return (
     <dialog ref={dialog} className={styles.dialog} aria-labelledby={titleId} onClose={cancel}>
       <Column>
@@ -50,8 +50,12 @@ export function ConfirmDialog({ verb, what, word, children, busy, error, confirm
         )}
         {error && <Notice tone="danger">{error}</Notice>}
         <Row>
-          <Button onClick={once(() => dialog.current?.close())}>Cancel</Button>
-          <Button variant="primary" disabled={busy === true || typed.trim() !== (word ?? "")} onClick={once(confirm)}>
+          <Button onClick={(click) => isSingle(click) && dialog.current?.close()}>Cancel</Button>
+          <Button
+            variant="primary"
+            disabled={busy === true || typed.trim() !== (word ?? "")}
+            onClick={(click) => isSingle(click) && confirm()}
+          >
             Confirm<span className="visually-hidden"> {what}</span>
           </Button>
         </Row>

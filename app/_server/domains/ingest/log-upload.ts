@@ -46,7 +46,7 @@ export async function uploadOfLogs(
   if (runs.length === 0) throw new Refusal("invalid", "the form holds no log");
   const [unknown, ...more] = runs.filter(lacksTool);
   if (unknown) {
-    const which = `${unknown.logName ?? "the log"}${more.length > 0 ? ` (like ${more.length} more)` : ""}`;
+    const which = `the log${unknown.logName ? ` ${unknown.logName}` : ""}${more.length > 0 ? ` (like ${more.length} more)` : ""}`;
     throw new Refusal("tool-needed", `${which} is clean, but does not say which tool wrote it: name the tool`);
   }
   return { version: UPLOAD_VERSION, id: randomUUID(), project, branch, commit, pr, runs };

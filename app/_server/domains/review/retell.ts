@@ -7,8 +7,11 @@ import { narrowBug } from "../ingest/prepare";
 /** Bounds the reports that are in memory at once. */
 export const SIGHTINGS_A_BATCH = 200;
 
-/** Lets findings be told by the sightings that they now have, as ingest would have chosen among them. */
-export async function retell(tx: Transaction, ids: number[]): Promise<void> {
+/**
+ * Lets findings be told by the sightings that they now have, as ingest would have chosen among them.
+ * With `rewritten`, the reports of those sightings have changed too.
+ */
+export async function retell(tx: Transaction, ids: number[], { rewritten = false } = {}): Promise<void> {
   const moved = await tx.$queryRaw<{ id: number }[]>`
     WITH told AS (
       SELECT s.finding_id AS id, min(r.id) AS first, (array_agg(r.id ORDER BY r.started_at DESC, r.id DESC))[1] AS last,
@@ -21,7 +24,7 @@ export async function retell(tx: Transaction, ids: number[]): Promise<void> {
       UPDATE finding_events e SET run_id = r.id, at = r.started_at FROM told JOIN runs r ON r.id = told.first
       WHERE e.finding_id = told.id AND e.type = 'new' AND e.run_id <> r.id)
     UPDATE findings f SET shown_run_id = told.shown, last_run_id = told.last FROM told
-    WHERE f.id = told.id AND (f.shown_run_id, f.last_run_id) <> (told.shown, told.last) RETURNING f.id`;
+    WHERE f.id = told.id AND (${rewritten} OR (f.shown_run_id, f.last_run_id) <> (told.shown, told.last)) RETURNING f.id`;
   for (const slice of slicesOf(moved, SIGHTINGS_A_BATCH)) {
     const shown = await tx.$queryRaw<{ id: number; anchor: Anchor; sites: Site[]; snippets: Snippet[] }[]>`
       SELECT f.id, s.anchor, s.sites, s.snippets FROM findings f JOIN sightings s ON (s.finding_id, s.run_id) = (f.id, f.shown_run_id)

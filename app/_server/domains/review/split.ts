@@ -13,9 +13,7 @@ import { recordNewFindings } from "../status/events";
 import { rejudge } from "../status/update";
 import { shareSuppressions } from "../suppressions/ingest";
 import { act, record, requireRoots } from "./changes";
-
-/** Bounds the reports that are in memory at once. */
-const SIGHTINGS_A_BATCH = 200;
+import { retell, SIGHTINGS_A_BATCH } from "./retell";
 
 function readSightings(tx: Transaction, findingId: number, runId?: Prisma.IntFilter) {
   const run = { select: { id: true, target: true, commit: true, buildId: true } };
@@ -56,12 +54,13 @@ export function splitFinding(project: Project, id: string, input: Part, by: Prin
     const to = await createSibling(tx, from, part);
     await moveSightings(tx, from, to, part);
     await shareSuppressions(tx, from, to);
-    await retell(tx, to, `no report of finding #${from} has that ${part.by}`);
-    await retell(
+    await requireSighting(tx, to, `no report of finding #${from} has that ${part.by}`);
+    await requireSighting(
       tx,
       from,
       `every report of finding #${from} has that ${part.by}, so there is nothing to split it from`,
     );
+    await retell(tx, [from, to], { rewritten: true });
     await recount(tx, [from, to]);
     await recordNewFindings(tx, project.id, [{ id: String(to) }]);
     await record(action, [
@@ -103,16 +102,7 @@ async function moveSightings(tx: Transaction, from: number, to: number, part: Pa
   }
 }
 
-/** Lets a finding be told by the sightings that it now has, as ingest would have chosen among them. */
-async function retell(tx: Transaction, id: number, ifNone: string): Promise<void> {
-  const [runs] = await tx.$queryRaw<{ shown: number; last: number; first: number }[]>`
-    SELECT min(r.id) AS first, (array_agg(r.id ORDER BY r.started_at DESC, r.id DESC))[1] AS last,
-      (array_agg(r.id ORDER BY v.at DESC NULLS LAST, r.started_at DESC, r.id DESC))[1] AS shown
-    FROM sightings s JOIN runs r ON r.id = s.run_id LEFT JOIN revisions v ON v.id = r.revision_id
-    WHERE s.finding_id = ${id} GROUP BY s.finding_id`;
-  const [shown] = runs ? await readSightings(tx, id, { equals: runs.shown }) : [];
-  if (!runs || !shown) throw new Refusal("invalid", ifNone);
-  const { face } = bugOf(shown, shown.sites as Site[]);
-  await tx.finding.update({ where: { id }, data: { ...face, shownRunId: runs.shown, lastRunId: runs.last } });
-  await tx.sighting.updateMany({ where: { findingId: id, runId: runs.first }, data: { isNew: true } });
+async function requireSighting(tx: Transaction, findingId: number, ifNone: string): Promise<void> {
+  if (!(await tx.sighting.findFirst({ where: { findingId }, select: { runId: true } })))
+    throw new Refusal("invalid", ifNone);
 }

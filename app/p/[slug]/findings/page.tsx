@@ -92,20 +92,20 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           </Row>
         }
       />
-        <UrlList query={query.toString()}>
-          <Row>
-            <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
-            <Filters filters={filters} />
-          </Row>
-          <Panel flush>
-            {total > 0 ? (
-              <FindingsTable findings={await markSamples(items)} />
-            ) : (
-              <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
-            )}
-          </Panel>
-          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
-        </UrlList>
+      <UrlList query={query.toString()}>
+        <Row>
+          <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
+          <Filters filters={filters} />
+        </Row>
+        <Panel flush>
+          {total > 0 ? (
+            <FindingsTable findings={await markSamples(items)} />
+          ) : (
+            <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
+          )}
+        </Panel>
+        <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
+      </UrlList>
     </Page>
   );
 }

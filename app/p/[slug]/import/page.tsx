@@ -1,11 +1,13 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
+import { Under } from "@/app/_components/access/under";
 import { formatNumber, plural } from "@/app/_components/format";
 import { ImportPanel, RunPanel } from "@/app/_components/import/ways-in";
 import { RunsTable } from "@/app/_components/runs/runs-table";
 import { ButtonLink } from "@/app/_components/ui/button";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import { findRuns, hasRuns, type StoredRun } from "@/app/_server/domains/runs";
 import { countFindings } from "@/app/_server/domains/runs/sightings";
@@ -24,19 +26,17 @@ async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Pr
     <Panel
       title={`Imported ${plural(runs.length, "run")}`}
       note={<span role="status">{summary.filter(Boolean).join("; ")}</span>}
-      actions={
-        <>
-          <IfMay need="admin">
-            <ButtonLink variant="ghost" href={`/p/${slug}/runs/${runs[0]?.id}/upload`}>
-              Take back
-            </ButtonLink>
-          </IfMay>
-          {total > 0 && <ButtonLink href={`/p/${slug}/findings`}>Open findings</ButtonLink>}
-        </>
-      }
+      actions={total > 0 && <ButtonLink href={`/p/${slug}/findings`}>Open findings</ButtonLink>}
       flush
     >
       <RunsTable slug={slug} runs={runs} />
+      <IfMay need="admin">
+        <Under>
+          <p className="muted">
+            Not what you meant? <Link href={`/p/${slug}/runs/${runs[0]?.id}/upload`}>Take it back</Link>.
+          </p>
+        </Under>
+      </IfMay>
     </Panel>
   );
 }
