@@ -31,7 +31,7 @@ export function attemptsOf<R extends Run>(runs: R[]): Attempt<R>[] {
 }
 
 function attemptOf<R extends Run>(runs: R[]): Attempt<R> {
-  const lead = runs.reduce((best, run) => (unknownsOf(run) < unknownsOf(best) ? run : best));
+  const lead = runs.find(isWhole) ?? runs.reduce((best, run) => (unknownsOf(run) < unknownsOf(best) ? run : best));
   const present = new Set(runs.map(({ rankIndex }) => rankIndex));
   const absent = Array.from({ length: lead.rankCount ?? 0 }, (_, index) => index).filter((rank) => !present.has(rank));
   return { lead, runs, absent, whole: absent.length === 0 && runs.every(isWhole), standing: runs };

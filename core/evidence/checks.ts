@@ -91,7 +91,8 @@ export class Checks<R extends Run = Run> {
 
   /** The attempts that ran the sighting's tests, could have seen the finding, and did not. */
   misses(sighting: Sighting, saw: ReadonlySet<number>): Attempt<R>[] {
-    const shards = [null, shardOf(sighting.run)];
+    const there = this.hits(sighting, saw).map(({ lead }): Run => lead);
+    const shards = [null, ...(there.length > 0 || sighting.roams ? there : [sighting.run]).map(shardOf)];
     return this.attemptsLike(sighting.scope).filter(
       (attempt) => shards.includes(shardOf(attempt.lead)) && !sawIt(attempt, saw) && couldSee(attempt, sighting),
     );
@@ -145,10 +146,6 @@ export function keyOf(sighting: Sighting): string {
 
 function couldSee({ lead, runs, whole }: Attempt, sighting: Sighting): boolean {
   if (!whole || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
-  // One rank's log does not answer for another's.
-  return (
-    lead.logName === null ||
-    runs.length >= sighting.logs ||
-    runs.some(({ logName }) => logName === sighting.run.logName)
-  );
+  // One rank's log does not answer for the others'.
+  return lead.logName === null || runs.length >= sighting.logs;
 }

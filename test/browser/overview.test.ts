@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { EMPTY_SHARD } from "@/core/schema/upload";
-import { fault, newSlug, runOf, send, uploadOf } from "../app/uploads";
+import { fault, flaw, newSlug, runOf, send, uploadOf } from "../app/uploads";
 import {
   accessibilityFaults,
   eventually,
@@ -24,9 +24,9 @@ describeWith(["Chromium"], "the views across runs", () => {
   /** Between two commits one bug stays, one goes, one comes, and one's target crashes. */
   async function twoCommits() {
     const slug = newSlug();
-    const before = [runOf([fault("stays"), fault("goes")]), runOf([fault("hidden")], { target: "mesh" })];
+    const before = [runOf([flaw("stays"), flaw("goes")]), runOf([flaw("hidden")], { target: "mesh" })];
     const after = [
-      runOf([fault("stays"), fault("comes")]),
+      runOf([flaw("stays"), flaw("comes")]),
       runOf([], { target: "mesh", ...CRASHED }),
       runOf([], { target: "io", tool: "racecheck", ...CRASHED }),
     ];
@@ -72,8 +72,8 @@ describeWith(["Chromium"], "the views across runs", () => {
     await visit(page, `/p/${(await twoCommits()).slug}/overview`);
     expect(await panel(page, "Trend").innerText()).toMatch(/3 open\s+4 new or back\s+1 fixed/);
     expect(await rows("Coverage")).toEqual([
-      ["io", "Never run", "Never completed"],
-      ["mesh", expect.stringMatching(/^1 finding, .*\s+Not since$/), "Never run"],
+      ["io", "Never run", "Incomplete"],
+      ["mesh", expect.stringMatching(/^Incomplete\s+Last whole /), "Never run"],
       ["solver", expect.stringMatching(/^2 findings, [^\n]*$/), "Never run"],
     ]);
     expect(await accessibilityFaults(page)).toEqual([]);

@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { EXPORTS } from "@/core/exports/formats";
+import { exportedRun } from "@/core/exports/source";
 import { upstreamReport } from "@/core/exports/upstream-report";
 import { codeScanningFaults, junitCases, sarifFaults } from "../support/exports";
 import { fixture, LABELLED, read, recording } from "./logs";
@@ -60,16 +61,15 @@ test("in SARIF a finding with no line is placed in its module, or else in its ta
 });
 
 test("an incomplete run, or none, is never a pass", async () => {
-  const cut = (code: string, findingCount: number) => ({
-    ...complete,
-    findingCount,
-    reasons: [{ code, message: "Cut." }],
-  });
+  const cut = (code: string, findingCount: number, more = {}) =>
+    exportedRun({ ...complete, findingCount, reasons: [{ code, message: "Cut." }], ...more });
+  const aborted = cut("context-lost", 1, { faulted: true, command: ["./tests", "--gtest_filter=A.B"] });
   const results = async (runs) => junitCases(await write("junit", [], runs)).map(({ result }) => result);
   const succeeded = async (runs) =>
     JSON.parse(await write("sarif", [], runs)).runs[0].invocations[0].executionSuccessful;
-  expect(await results([complete, cut("crashed", 0), cut("timed-out", 1), cut("context-lost", 1)])).toEqual([
+  expect(await results([complete, cut("crashed", 0), cut("timed-out", 1), cut("context-lost", 1), aborted])).toEqual([
     "passed",
+    "error",
     "error",
     "error",
     "skipped",

@@ -73,3 +73,9 @@ export async function pageOf(board: Board, path: string, cookie: string = releas
   if (response.status !== 200) throw new Error(`${response.status} for ${path}\n${board.output()}`);
   return response.text();
 }
+
+/** The text of each cell of a page's tables, by row. */
+export function tableRows(html: string) {
+  const rows = html.match(/<tbody.*?<\/tbody>/gs)?.flatMap((body) => body.match(/<tr.*?<\/tr>/gs) ?? []) ?? [];
+  return rows.map((row) => row.match(/<td.*?<\/td>/gs)!.map((cell) => cell.replace(/<[^>]*>/g, "")));
+}

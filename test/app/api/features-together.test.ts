@@ -4,7 +4,7 @@ import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
 import { junitCases } from "../../support/exports";
 import { startForges } from "../../support/forges";
 import { newCommit, openPull } from "../forge/support";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
 
 let board: Board;
 let forges: Awaited<ReturnType<typeof startForges>>;
@@ -17,7 +17,7 @@ afterAll(async () => {
   forges.stop();
 });
 
-const BUG = [fault("fill")];
+const BUG = [flaw("fill")];
 const shard = (index: number, commit: string) => ({ commit, shard: { index, count: 2 } });
 const statusIn = async (slug: string) => (await list(board, slug)).items[0].status;
 
@@ -44,7 +44,7 @@ test("a bug that someone tried out on the default branch still fails their pull 
   const pr = await openPull(() => board, forges.github);
   const tryOut = () => send(board, uploadOf(pr.slug, [runOf(BUG)], { commit: newCommit(), dirty: true }));
   await tryOut();
-  expect((await tryOut()).findings).toMatchObject([{ gates: false }]);
+  expect((await tryOut()).findings).toMatchObject([{ gates: true }]);
   expect((await pr.push([runOf(BUG)])).findings).toMatchObject([{ gates: true }]);
   expect((await pr.comment()).body).toContain("1 new finding");
   await pr.pushMain([runOf(BUG)]);

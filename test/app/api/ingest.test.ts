@@ -114,7 +114,9 @@ describeOnEachDatabase("ingest", (newDatabase) => {
       expect(await gating({ branch: "main", pr: 7 })).toBe(true);
       expect(await gating({ branch: null, pr: 7 })).toBe(true);
       expect(await gating({ branch: null })).toBe(true);
-      expect(await gating({ branch: "main" })).toBe(false);
+      expect(await gating({ branch: "main", commit: "c2" })).toBe(true);
+      expect(await gating({ branch: "main", commit: "c2" })).toBe(true);
+      expect(await gating({ branch: "main", commit: "c3" })).toBe(false);
       expect(await gating({ branch: "feature", pr: 7 })).toBe(false);
     });
 

@@ -11,7 +11,7 @@ import { junitCases, sarifFaults } from "../../support/exports";
 import { startForges } from "../../support/forges";
 import { describeWith } from "../../support/needs";
 import { openPull } from "../forge/support";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { fault, flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
 
 let board: Board;
 let forges: Awaited<ReturnType<typeof startForges>>;
@@ -139,7 +139,7 @@ test("a rule in the repository holds for its own upload, and in lists once the d
 
 test("a pull request's comment and status follow its own file's rules, and the board's as they change", async () => {
   const pr = await openPull(() => board, forges.github);
-  await pr.push([runOf([fault("pool"), fault("solve")])], { suppressions: [{ function: "pool", reason: "r" }] });
+  await pr.push([runOf([flaw("pool"), flaw("solve")])], { suppressions: [{ function: "pool", reason: "r" }] });
   expect((await pr.comment()).body).toContain("1 new finding, 1 dismissed");
   const { body: rule } = await board.api("POST", `/projects/${pr.slug}/suppressions`, {
     function: "solve",
@@ -152,7 +152,7 @@ test("a pull request's comment and status follow its own file's rules, and the b
 
 test("an export holds all of a filtered list, beyond one batch, and tells of the incomplete run", async () => {
   const slug = newSlug();
-  const sites = Array.from({ length: 620 }, (_, i) => fault(`kernel${i}`));
+  const sites = Array.from({ length: 620 }, (_, i) => flaw(`kernel${i}`));
   const crashed = runOf([], { target: "mesh", reasons: [{ code: "crashed", message: "It crashed." }] });
   await send(board, uploadOf(slug, [runOf(sites), crashed]));
   await board.api("POST", `/projects/${slug}/suppressions`, { function: "kernel1?", reason: "Vendored" });

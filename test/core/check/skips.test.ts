@@ -6,7 +6,7 @@ const failed = (code: string) => ({ complete: false, reasons: [{ code, message: 
 /** A list of `a` and `b` that was interrupted before `b`, and then a retry that skips `b`. */
 function isCleared({ first = {}, retry = {}, firstSkips = [], retrySkips = ["b"] }) {
   const run = (uploadId: number, target: string, more = {}) => ({
-    ...{ id: uploadId, uploadId, target, tool: "memcheck", startedAt: new Date(uploadId * 10), durationMs: 1 },
+    ...{ id: uploadId, uploadId, target, tool: "memcheck", startedAt: uploadId * 10, durationMs: 1 },
     ...{ gpu: "H100", complete: true, reasons: [], findingCount: 0, shardIndex: 1, shardCount: 2, ...more },
   });
   const left = run(1, "b", { ...failed("interrupted"), gpu: null, ...first });
@@ -29,7 +29,7 @@ test.each([
   ["another shard's run", { retry: { shardIndex: 2 } }],
   ["another GPU's run", { first: { gpu: "A100" } }],
   ["another tool's run", { first: { tool: "racecheck" } }],
-  ["a run that came later", { retry: { startedAt: new Date(0) } }],
-  ["the commit's run from a changed checkout", { retry: { dirty: true } }],
+  ["a run that came later", { retry: { startedAt: 0 } }],
+  ["the commit's run from a changed checkout", { retry: { modified: true } }],
   ["anything if its own agent doubted it", { retry: { target: "b" }, retrySkips: ["a", "b"] }],
 ])("a skip does not clear %s", (_, story) => expect(isCleared(story)).toBe(false));

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Missing } from "@/core/evidence/commit";
 import { gates } from "@/core/evidence/known";
 import { type ExportedFinding, type ExportedRun, exportedRun, type ExportSource } from "@/core/exports/source";
+import { groupBy } from "@/core/group";
 import type { Report, Snippet } from "@/core/schema/report";
 import { EXPORT_FORMATS, isOpen } from "@/core/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
@@ -41,7 +42,18 @@ export async function exportSource(project: Project, query: ExportQuery, origin:
     } while (cursor);
   }
   const { runs, missing } = await latestChecks(project, query);
-  return { runs: [...runs.map(exportedRun), ...missing.map(absentRun)], findings: findings() };
+  return { runs: [...worstOf(runs.map(exportedRun)), ...missing.map(absentRun)], findings: findings() };
+}
+
+/** One for each target and tool: of ranks, shards and GPUs, one that was cut short speaks for all. */
+function worstOf(runs: ExportedRun[]): ExportedRun[] {
+  const worstFirst = (a: ExportedRun, b: ExportedRun): number =>
+    Number(a.accountedFor) - Number(b.accountedFor) ||
+    b.reasons.length - a.reasons.length ||
+    b.findingCount - a.findingCount;
+  return [...groupBy(runs, ({ target, tool }) => `${tool} ${target}`).values()].flatMap((own) =>
+    own.sort(worstFirst).slice(0, 1),
+  );
 }
 
 function absentRun({ tool, ranksOf, indexes, count }: Missing): ExportedRun {

@@ -1,25 +1,22 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { Checks } from "@/core/evidence/checks";
+import { History, type PlacedRun } from "@/core/evidence/history";
+import { judge, lastGood, type Retirement, turnsOf } from "@/core/evidence/judge";
+import { cleanChecksNeeded, newWatch } from "@/core/evidence/watch";
 import type { Kind } from "@/core/kinds";
-import { couldHaveSeen } from "@/core/status/could-have-seen";
-import type { HistoryRun } from "@/core/status/history";
-import { judge, lastGoodBefore } from "@/core/status/judge";
-import { cleanRunsNeeded, newLane } from "@/core/status/lane";
+import { runOf } from "./runs";
 
-type Told = Partial<HistoryRun> & { commit: number; saw?: boolean };
+type Told = Partial<PlacedRun> & { commit: number; saw?: boolean };
 
-const SETUP = { target: "solver", tool: "memcheck", gpu: "H100", settings: {} };
-const GOOD = { ...SETUP, complete: true, filtered: false, dirty: false };
 const SEEDED = { seed: 5, numRuns: 300 };
 
 function historyOf(told: Told[], kind: Kind = "out-of-bounds") {
-  const runs = told.map(({ commit, ...run }, id) => ({
-    ...{ ...GOOD, id, startedAt: id, attempt: `${id}`, revision: { id: commit, at: commit } },
-    ...run,
-  }));
-  return [[{ kind, tools: ["memcheck"], runIds: runs.filter(({ saw }) => saw).map(({ id }) => id) }], runs] as [
+  const runs = told.map((run, id) => runOf(id, { role: "own", revision: { id: run.commit, at: run.commit }, ...run }));
+  const runIds = runs.filter(({ saw }) => saw).map(({ id }) => id);
+  return [[{ kind, hostEnd: false, tools: ["memcheck"], runIds }], new History(runs)] as [
     Parameters<typeof judge>[0],
-    HistoryRun[],
+    History,
   ];
 }
 
@@ -49,7 +46,10 @@ describe("a finding's status", () => {
   it.each<[string, Partial<Told>]>([
     ["is incomplete", { complete: false }],
     ["is filtered", { filtered: true }],
-    ["has uncommitted changes", { dirty: true }],
+    ["has a fault of its own", { faulted: true }],
+    ["is one rank of two", { rankIndex: 0, rankCount: 2 }],
+    ["has uncommitted changes", { role: "draft" }],
+    ["is another branch's", { role: "visitor" }],
     ["names no tool", { tool: null }],
     ["is of another tool", { tool: "racecheck" }],
     ["is of another target", { target: "other" }],
@@ -68,19 +68,18 @@ describe("a finding's status", () => {
   });
 
   describe("in shards", () => {
-    const shard = (shardIndex: number, shardCount = 2, allShardsRan = true) => ({
-      shardIndex,
-      shardCount,
-      allShardsRan,
-    });
+    const shard = (shardIndex: number, shardCount = 2) => ({ shardIndex, shardCount });
     const shared = [...story("X", shard(1)), ...story(".", shard(2))];
     const next = (...runs: Partial<Told>[]) => runs.map((run) => ({ commit: 1, ...run }));
 
     it.each<[string, string, Partial<Told>[]]>([
-      ["open", "another shard alone", [shard(2, 2, false)]],
-      ["open", "another shard, when its own ran only other targets", [shard(2)]],
+      ["open", "another shard alone", [shard(2)]],
+      ["open", "another shard, when its own ran only other targets", [shard(2), { ...shard(1), target: "io" }]],
       ["open", "another shard, when its own crashed", [shard(2), { ...shard(1), complete: false }]],
-      ["fixed", "its own shard, as the other's clean run was no miss", [shard(1, 2, false)]],
+      ["open", "its own shard alone, as its test may have moved", [shard(1)]],
+      ["fixed", "both shards, as the other's clean run was no miss", [shard(1), shard(2)]],
+      ["fixed", "both, the other on another GPU", [shard(1), { ...shard(2), gpu: "A100" }]],
+      ["open", "both, its own on another GPU", [{ ...shard(1), gpu: "A100" }, shard(2)]],
       ["fixed", "an unsharded run", [{}]],
       ["open", "two of three new shards", [shard(1, 3), shard(2, 3), { ...shard(3, 3), complete: false }]],
       ["fixed", "all three new shards", [shard(1, 3), shard(2, 3), shard(3, 3)]],
@@ -89,21 +88,24 @@ describe("a finding's status", () => {
     });
 
     it("follows a target that moved to another shard, once all have reported", () => {
-      const statusAfter = (run: Partial<Told>) => statusOf([...story("X", shard(1)), ...next(run)]);
-      expect([shard(2, 2, false), shard(2)].map(statusAfter)).toEqual(["open", "fixed"]);
+      const moved = [...story("X", shard(1)), ...next(shard(2))];
+      expect([statusOf(moved), statusOf([...moved, ...next({ ...shard(1), target: "io" })])]).toEqual([
+        "open",
+        "fixed",
+      ]);
     });
   });
 
   it("takes the logs of one import as one attempt", () => {
-    const ranks = story("X.", { attempt: "first" });
-    const next = { commit: 1, attempt: "second" };
+    const ranks = story("X.", { uploadId: 100 });
+    const next = { commit: 1, uploadId: 101 };
     expect(statusOf([...ranks, next, next])).toBe("fixed");
     expect(statusOf([...ranks, next, { ...next, complete: false }])).toBe("open");
   });
 
   it("is not regressed by someone's local changes, but a bug seen only in those can be fixed", () => {
-    expect(statusOf([...story("X ."), { commit: 2, saw: true, dirty: true }])).toBe("fixed");
-    expect(statusOf([{ commit: 0, saw: true, dirty: true }, { commit: 1 }])).toBe("fixed");
+    expect(statusOf([...story("X ."), { commit: 2, saw: true, role: "draft" }])).toBe("fixed");
+    expect(statusOf([{ commit: 0, saw: true, role: "draft" }, { commit: 1 }])).toBe("fixed");
   });
 
   it("asks more of a sampling detector, even if it never missed", () => {
@@ -115,26 +117,48 @@ describe("a finding's status", () => {
 
   it("names the last good and the first bad commit of the latest regression", () => {
     const history = historyOf([...story("X . ."), { commit: 3, complete: false }, { commit: 4, saw: true }]);
-    const { firstBad } = judge(...history);
-    expect([lastGoodBefore(firstBad, ...history).id, firstBad.run.revision.id]).toEqual([2, 4]);
+    const judgement = judge(...history);
+    expect([lastGood(judgement, ...history)?.id, judgement.spans.at(-1)?.from.revision.id]).toEqual([2, 4]);
   });
-});
 
-it.each<[Kind, string, Record<string, string>, Record<string, string>]>([
-  ["leak", "memcheck", { "leak-check": "full" }, { "leak-check": "no" }],
-  ["use-after-free", "memcheck", { "track-stream-ordered-races": "all" }, {}],
-  ["api-error", "memcheck", { "report-api-errors": "all" }, {}],
-  ["unused-memory", "initcheck", { "track-unused-memory": "yes" }, {}],
-  ["kernel-race", "cusan", { kernels: "sample" }, { kernels: "off" }],
-  ["kernel-race", "cusan", { kernels: "exact" }, { kernels: "sample" }],
-  ["kernel-race", "cusan", { kernels: "sample" }, { kernels: "sample", kernelsExclude: "reduce*" }],
-])("a %s is looked for only by a %s run with %o", (kind, tool, on, off) => {
-  const seen = { ...SETUP, kind, tool, settings: on };
-  expect([on, off, {}].map((settings) => couldHaveSeen({ ...GOOD, tool, settings }, seen))).toEqual([
-    true,
-    false,
-    false,
-  ]);
+  it("keeps the hit rate of a finding of the first release, and learns its job's filter", () => {
+    const job = { target: "fft/tests", formerTarget: "tests", narrowing: { GTEST_FILTER: "-Slow.*" }, filtered: true };
+    const old = story("X.", { target: "tests", narrowing: null });
+    expect(statusOf([...old, ...story(" X ..", job)])).toBe("open");
+    expect(statusOf([...old, ...story(" X ...", job)])).toBe("fixed");
+  });
+
+  it("dates no turn before the one that it follows", () => {
+    const told = [
+      { commit: 1, startedAt: 10 },
+      { commit: 0, saw: true, startedAt: 20 },
+    ];
+    expect(turnsOf(judge(...historyOf(told)).spans)).toMatchObject([
+      { type: "opened", at: 20 },
+      { type: "fixed", at: 20 },
+    ]);
+  });
+
+  describe("once a GPU is retired", () => {
+    const retired = (told: Told[], at = 100) =>
+      judge(...historyOf(told), [{ kind: "gpu", name: "A100", at } as Retirement]);
+    const old = story("X", { gpu: "A100" });
+
+    it("closes on the others that saw it, after its last sighting", () => {
+      expect(retired([...old, ...story("X .")]).status).toBe("fixed");
+      expect(retired([...story("X  X", { gpu: "A100" }), ...story("X . ")]).spans).toEqual([
+        { from: expect.anything() },
+      ]);
+    });
+
+    it("is not fixed if no other did", () => {
+      expect(retired([...old, ...story(". .")]).status).toBe("retired");
+    });
+
+    it("is open again if that GPU sees it after all", () => {
+      expect(retired([...old, { commit: 1, gpu: "A100", saw: true, startedAt: 9 }], 5).status).toBe("open");
+    });
+  });
 });
 
 describe("for any history", () => {
@@ -147,12 +171,13 @@ describe("for any history", () => {
   });
   const histories = fc.array(run, { maxLength: 25 });
   const verdictOf = (told: Told[]) => {
-    const { status, fixedIn, firstBad, lanes } = judge(...historyOf(told));
+    const { status, spans, watches } = judge(...historyOf(told));
     return {
       status,
-      fixedIn,
-      firstBad: firstBad?.run.revision,
-      lanes: lanes.map((lane) => JSON.stringify(lane)).sort(),
+      spans: spans.map(({ from, end }) => [from.revision, end?.gone.revision, end?.fixed.revision]),
+      watches: watches
+        .map(({ sighting: { scope }, ...counts }) => JSON.stringify([scope.target, scope.gpu, counts]))
+        .sort(),
     };
   };
 
@@ -170,7 +195,7 @@ describe("for any history", () => {
     const flaw = fc.constantFrom<Partial<Told>>(
       { complete: false },
       { filtered: true },
-      { dirty: true },
+      { modified: true },
       { tool: null },
     );
     fc.assert(
@@ -192,9 +217,10 @@ describe("for any history", () => {
   });
 
   it("a flaky bug that is still there passes for fixed at most one time in twenty", () => {
+    const sighting = new Checks([]).sightingBy(runOf(0), { kind: "shared-race", hostEnd: false });
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 500 }), fc.integer({ min: 1, max: 500 }), (hits, misses) => {
-        const needed = cleanRunsNeeded({ ...newLane({ ...SETUP, kind: "shared-race" }), hits, misses });
+        const needed = cleanChecksNeeded({ ...newWatch(sighting), hits, misses });
         expect((misses / (hits + misses)) ** needed).toBeLessThanOrEqual(0.05 + 1e-12);
       }),
       SEEDED,
