@@ -108,7 +108,8 @@ async function matchRun(upload: Upload, run: StoredRun): Promise<Map<PreparedBug
   return matches;
 }
 
-const isClosed = ({ status, review }: Tracked): boolean => status === "fixed" && DISMISSALS.includes(review);
+const isClosed = ({ status, review }: Tracked): boolean =>
+  (status === "fixed" || status === "retired") && DISMISSALS.includes(review);
 
 /** A rename takes the old name away. So the run must be one that saw it, of code in which nothing has seen it yet. */
 function mayBeRenamed({ splits, seen, isDirty }: Upload, finding: Tracked, { commit, run }: StoredRun): boolean {
