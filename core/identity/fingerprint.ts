@@ -1,4 +1,5 @@
 import { isRace } from "../kinds";
+import { remembering } from "../remember";
 import type { Frame, Report } from "../schema/report";
 import { baseName, fileName } from "../symbols";
 import { callersOf } from "./callers";
@@ -20,8 +21,9 @@ export interface End {
 }
 
 /** Temporary files and JIT caches get a new name with each build. */
-export const stableFileName = (path: string): string =>
-  fileName(path).replace(/^tmpxft_[\w-]{17,20}_|[0-9a-z]{32,}/g, "");
+export const stableFileName: (path: string) => string = remembering((path) =>
+  fileName(path).replace(/^tmpxft_[\w-]{17,20}_|[0-9a-z]{32,}/g, ""),
+);
 
 export function nameOf(frame: Frame): string {
   if (frame.function === null && frame.file === null) return `in ${stableFileName(frame.module ?? "")}`;

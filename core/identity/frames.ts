@@ -8,7 +8,7 @@ const symbolOf = (frame: Frame): string => (frame.function === null ? "" : nameP
 
 /** The compiler writes a kernel's host-side stub, though it gives it the kernel's own line. */
 export function isLaunchStub(frame: Frame): boolean {
-  return frame.function !== null && /^(?:__wrapper)?__device_stub_/.test(baseName(frame.function));
+  return !!frame.function?.includes("__device_stub_") && /^(?:__wrapper)?__device_stub_/.test(baseName(frame.function));
 }
 
 function classify(frame: Frame): string | null {

@@ -1,4 +1,5 @@
 /** Tells other people's code by where it is installed, which needs no list of its names. */
+import { remembering } from "../remember";
 import type { Frame } from "../schema/report";
 
 const PYTHON_PACKAGE = /\/(?:site|dist)-packages\//;
@@ -21,12 +22,12 @@ export function packageAt(path: string): string | null {
   return VENDORED.exec(whole)?.[1]?.replace(/-(?:src|build)$/, "") ?? null;
 }
 
+const installedAt = remembering((path) =>
+  /[\\/]/.test(path) ? (packageAt(path) ?? (MANAGED.test(path) ? THIRD_PARTY : null)) : null,
+);
+
 /** The package that a frame's file or binary was installed with. */
-export function installedWith({ file, line, module }: Frame): string | null {
-  const paths = [file, module].flatMap((path) => (path?.includes("/") || path?.includes("\\") ? path : []));
-  for (const path of paths) {
-    const name = packageAt(path) ?? (MANAGED.test(path) ? THIRD_PARTY : null);
-    if (name) return name;
-  }
-  return line === null && SHARED_PREFIX.test(module ?? "") ? THIRD_PARTY : null;
+export function installedWith({ file, line, module = "" }: Frame): string | null {
+  const name = installedAt(file ?? "") ?? installedAt(module);
+  return name ?? (line === null && SHARED_PREFIX.test(module) ? THIRD_PARTY : null);
 }
