@@ -4,6 +4,19 @@ import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import ts from "typescript-eslint";
+import { layers } from "./scripts/eslint-layers.js";
+
+/** What each folder holds, from the bottom up. */
+const LAYERS = {
+  "app/_server": ["platform", "domains", "reactions", "entry"],
+  "app/_server/platform": ["pace", "turns", "secrets", "runtime", "telemetry", "db", "http", "deliveries"],
+  "app/_server/domains": [
+    ...["news", "projects", "auth", "suppressions", "runs", "nodes", "findings", "status", "ingest", "review"],
+    ...["regroup", "manage", "overview", "retention", "debugger"],
+  ],
+  "app/_server/reactions": ["forge", "webhooks", "exports"],
+  "app/_server/entry": ["route", "forms", "openapi", "backup", "start"],
+};
 
 const forbidImports = (files, ...group) => ({
   files: [files],
@@ -32,6 +45,11 @@ export default defineConfig(
   {
     files: ["app/**/*.{ts,tsx}"],
     extends: [next.configs["core-web-vitals"], reactHooks.configs.flat.recommended],
+  },
+  {
+    files: ["app/_server/**/*.ts"],
+    plugins: { raceboard: { rules: { layers } } },
+    rules: { "raceboard/layers": ["error", LAYERS] },
   },
   forbidImports("core/**", "**/agent/**", "**/app/**", "@prisma/*", "react", "next", "next/*"),
   forbidImports("agent/**", "**/app/**"),

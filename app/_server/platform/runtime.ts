@@ -1,19 +1,14 @@
 import type { Pool } from "pg";
-import type { AccessSettings } from "@/app/_server/domains/auth/settings";
-import type { PrismaClient } from "./db/generated/client";
-import type { ForgeAccess, ForgeName } from "@/app/_server/reactions/forge/forge";
 
-/** What start-up hands to pages and routes. */
+/** What start-up hands to pages and routes. A higher layer adds its own settings by declaration. */
 export interface Runtime {
   pool: Pool;
   /** The same for every board process on one database. */
   boardId: string;
   /** The folder that Raceboard is installed in. */
   root: string;
-  access: AccessSettings;
   /** The address that people use, when it is not the one that a request names. */
   publicUrl: string | null;
-  forges: Record<ForgeName, ForgeAccess>;
   /** Hashes of the bearer tokens that this process accepts. */
   tokenHashes: { local: string; admin: string | null };
   /** The metrics as text, and the hash of the token that may read them. */
@@ -22,7 +17,6 @@ export interface Runtime {
   isStopping?: boolean;
   /** How many writes a minute one token or person may send. */
   writesAMinute?: number | null;
-  db?: PrismaClient;
   singletons?: Map<string, unknown>;
 }
 

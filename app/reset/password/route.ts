@@ -1,4 +1,4 @@
-import { formRoute } from "@/app/_server/domains/auth/forms";
+import { formRoute } from "@/app/_server/entry/forms";
 import { resetPassword } from "@/app/_server/domains/auth/passwords";
 import { signInByNewPassword } from "@/app/_server/domains/auth/sessions";
 import type { Route } from "@/app/_server/entry/route";

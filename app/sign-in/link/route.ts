@@ -1,4 +1,4 @@
-import { answerForm, type Form, formRoute } from "@/app/_server/domains/auth/forms";
+import { answerForm, type Form, formRoute } from "@/app/_server/entry/forms";
 import { signInByLink } from "@/app/_server/domains/auth/sessions";
 import { openRoute, type Route } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";

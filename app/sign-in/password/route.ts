@@ -1,4 +1,4 @@
-import { formRoute } from "@/app/_server/domains/auth/forms";
+import { formRoute } from "@/app/_server/entry/forms";
 import { signInByPassword } from "@/app/_server/domains/auth/sessions";
 import type { Route } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";

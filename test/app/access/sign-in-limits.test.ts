@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { clientAddress, PEER_HEADER } from "@/app/_server/domains/auth/client-address";
+import { clientAddress, PEER_HEADER } from "@/app/_server/platform/http/client-address";
 import { readAccessSettings } from "@/app/_server/domains/auth/settings";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { describeWith } from "@/test/support/needs";

@@ -1,5 +1,5 @@
 import { getDb } from "@/app/_server/platform/db";
-import { hashSecret, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 
 const DAY_SECONDS = 24 * 60 * 60;
 

@@ -5,7 +5,7 @@ import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { nameSchema } from "./fields";
 import type { Principal } from "./principal";
 import { type Role, ROLES } from "./roles";
-import { hashSecret, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 import { createUser, readNewUser } from "./users";
 
 const DAY_MS = 24 * 60 * 60_000;

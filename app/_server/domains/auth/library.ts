@@ -6,7 +6,7 @@ import { getRuntime } from "@/app/_server/platform/runtime";
 import { accountCookiePrefix } from "./cookies";
 import { LIFETIME_SECONDS } from "./credentials";
 import { PASSWORD_LENGTH } from "./fields";
-import { newSecret } from "./secrets";
+import { newSecret } from "@/app/_server/platform/secrets";
 
 const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
 

@@ -6,7 +6,7 @@ import { getRuntime } from "@/app/_server/platform/runtime";
 import { accountCookieName, passCookies } from "./cookies";
 import { nameSchema } from "./fields";
 import { createAuth, lazily } from "./library";
-import { hashSecret } from "./secrets";
+import { hashSecret } from "@/app/_server/platform/secrets";
 import { endLinkSession } from "./sessions";
 
 const PROVIDER = "oidc";

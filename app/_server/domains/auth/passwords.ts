@@ -3,7 +3,7 @@ import { z } from "zod";
 import { getDb, type Transaction } from "@/app/_server/platform/db";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { emailSchema, passwordSchema } from "./fields";
-import { hashSecret, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 
 /** The library's name for signing in by password. */
 export const PASSWORD_PROVIDER = "credential";

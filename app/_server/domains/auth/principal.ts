@@ -3,7 +3,7 @@ import { getRuntime } from "@/app/_server/platform/runtime";
 import { accountCookieName, linkCookieName } from "./cookies";
 import { findCredential } from "./credentials";
 import { getAuth } from "./library";
-import { hashSecret } from "./secrets";
+import { hashSecret } from "@/app/_server/platform/secrets";
 import { findToken } from "./tokens";
 
 /** Who is asking. It is read from the database for each request, so a change of rights takes effect at once. */

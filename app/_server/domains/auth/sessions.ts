@@ -16,7 +16,7 @@ import { emailSchema, nameSchema, passwordSchema } from "./fields";
 import { getAuth, getSessionSecret } from "./library";
 import { dropResetLinks, passwordHashOf } from "./passwords";
 import { principalOfBoardToken } from "./principal";
-import { hashSecret } from "./secrets";
+import { hashSecret } from "@/app/_server/platform/secrets";
 import { forgetGuesses, knownBrowserLimits, strangerLimits, throttled, tokenLimits } from "./throttle";
 
 const KNOWN_BROWSER_SECONDS = 365 * 24 * 60 * 60;

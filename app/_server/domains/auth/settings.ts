@@ -70,3 +70,9 @@ function webhookOrigin(text: string): string {
 export function webAddress(text: string): URL | null {
   return /^https?:/.test(text) && URL.canParse(text) ? new URL(text) : null;
 }
+
+declare module "@/app/_server/platform/runtime" {
+  interface Runtime {
+    access: AccessSettings;
+  }
+}

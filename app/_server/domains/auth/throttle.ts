@@ -2,8 +2,8 @@
 import { getDb } from "@/app/_server/platform/db";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import { getRuntime } from "@/app/_server/platform/runtime";
-import { clientAddress } from "./client-address";
-import { hashSecret } from "./secrets";
+import { clientAddress } from "@/app/_server/platform/http/client-address";
+import { hashSecret } from "@/app/_server/platform/secrets";
 
 export const WINDOW_MINUTES = 15;
 const FEW = 10;

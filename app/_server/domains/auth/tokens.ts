@@ -4,7 +4,7 @@ import { parseId } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { log } from "@/app/_server/platform/telemetry/log";
 import { nameSchema } from "./fields";
-import { hashSecret, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 
 /** A project has agent tokens, and a user personal ones. */
 type Holder = { projectId: number } | { userId: string };

@@ -5,7 +5,7 @@ import { parseId } from "@/app/_server/platform/db/storable";
 import { type StoredRun, typedRun } from "../runs";
 import { sawAnyOf } from "../runs/sightings";
 import { type FindingItem, noSuchFinding, requireFindingItem } from "./list";
-import { locationOf } from "./location";
+import { locationOf } from "@/app/_server/platform/db/location";
 
 const RUNS_SHOWN = 10;
 const SITES_SHOWN = 20;

@@ -9,7 +9,7 @@ import { findingIsSuppressed } from "../suppressions/sql";
 import { conditionOf } from "./list-filter";
 import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
-import { locationOf } from "./location";
+import { locationOf } from "@/app/_server/platform/db/location";
 
 interface Row {
   id: number;

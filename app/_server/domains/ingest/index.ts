@@ -4,7 +4,7 @@ import { Refusal } from "@/app/_server/platform/http/refusal";
 import { ensureProject, findProject, inProjectTurn, lockProject } from "../projects";
 import { storeOutputs } from "../runs/output";
 import { getRuntime, singleton } from "@/app/_server/platform/runtime";
-import { suppressSightings } from "../suppressions/ingest";
+import { suppressSightings } from "./suppress";
 import { Turns } from "@/app/_server/platform/turns";
 import { announce } from "./announce";
 import { loadKnown } from "./known";
@@ -54,7 +54,6 @@ async function store(
   const receipt = await receiptOf(tx, { slug: project.slug, key: upload.id, uploadId, ...stored, seen, covered });
   const { findings } = receipt;
   const told = {
-    findings,
     created: findings.filter(({ isNew }) => isNew),
     opened: findings.filter(({ id }) => opened.has(Number(id))),
   };

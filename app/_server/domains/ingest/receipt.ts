@@ -4,7 +4,7 @@ import type { Receipt } from "@/core/schema/upload";
 import type { Transaction } from "@/app/_server/platform/db";
 import { findingPath, runPath } from "@/app/_server/platform/http/urls";
 import { forEachPaced } from "@/app/_server/platform/pace";
-import { locationOf } from "../findings/location";
+import { locationOf } from "@/app/_server/platform/db/location";
 import { seenByEarlierTries } from "../status/seen";
 import type { Tracked } from "./known";
 import type { Sighted } from "./match";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { requiredChecksSchema } from "@/core/evidence/commit";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
-import { refreshComments } from "@/app/_server/reactions/forge/requests";
+import { tell } from "../news";
 import type { Principal } from "../auth/principal";
 import type { Slice } from "../runs";
 import { uploadSummarySchema } from "./upload-summary";
@@ -30,7 +30,7 @@ export type ChangeItem = z.output<typeof changeItemSchema>;
 /** Each of these may change what a pull request's comment says, so those are brought up to date. */
 export async function recordChange(tx: Transaction, project: Project, by: Principal, change: Change): Promise<void> {
   await tx.projectChange.create({ data: { projectId: project.id, actor: by.name, change }, select: { id: true } });
-  await refreshComments(tx, project.id);
+  await tell(tx, "gatesChanged", project.id);
 }
 
 /** Newest first. With no project: the deletions of projects. */

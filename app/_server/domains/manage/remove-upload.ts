@@ -3,7 +3,7 @@ import { siteKeyOf } from "@/core/identity/site";
 import type { Site } from "@/core/schema/report";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
-import { withdrawStatus } from "@/app/_server/reactions/forge/requests";
+import { tell } from "../news";
 import type { Principal } from "../auth/principal";
 import { recount } from "../findings/totals";
 import { buildOf } from "../ingest/prepare";
@@ -11,7 +11,7 @@ import { forgetRuns } from "../nodes/record";
 import { act, type Action, applyChanges, readHeld } from "../review/changes";
 import { retell, SIGHTINGS_A_BATCH } from "../review/retell";
 import { rederive } from "../status/rederive";
-import { relistFileRules } from "../suppressions/ingest";
+import { relistFileRules } from "../ingest/suppress";
 import { recordChange } from "./record";
 import { readUpload, type Seen, type UploadSummary } from "./upload-summary";
 
@@ -38,7 +38,7 @@ export function removeUpload(given: Project, id: string, by: Principal): Promise
     await rederive(tx, project);
     if (ruleKeys) await relistFileRules(tx, project.id);
     await recordChange(tx, project, by, { type: "upload-removed", upload: summary });
-    await withdrawStatus(tx, project, summary);
+    await tell(tx, "uploadRemoved", project, summary);
     return summary;
   });
 }

@@ -1,12 +1,16 @@
 import { groupBy } from "@/core/group";
-import { MAX_NODE_NAME } from "@/core/schema/upload";
+import { MAX_NODE_NAME, type Run } from "@/core/schema/upload";
 import type { Transaction } from "@/app/_server/platform/db";
-import type { Ingested } from "../ingest/announce";
-import type { StoredRun } from "../ingest/runs";
+import type { StoredUpload } from "../news";
+
+interface Sent extends Pick<StoredUpload, "project" | "upload"> {
+  uploadId: number;
+  runs: { id: number; startedAt: number; run: Pick<Run, "source" | "machine"> }[];
+}
 
 /** Notes who sent an upload: which node, which shard of a list, and what that skipped. */
-export async function recordSender(tx: Transaction, ingested: Ingested): Promise<void> {
-  const { upload, uploadId, runs } = ingested;
+export async function recordSender(tx: Transaction, sent: Sent): Promise<void> {
+  const { upload, uploadId, runs } = sent;
   const { listShard, skipped, node } = upload;
   if (listShard || skipped?.length || node) {
     const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped, node };
@@ -16,12 +20,12 @@ export async function recordSender(tx: Transaction, ingested: Ingested): Promise
   const made = runs.filter(({ run }) => run.source === "run");
   const byNode = groupBy(made, ({ run }) => upload.node?.name ?? run.machine.host ?? "");
   for (const [name, itsRuns] of byNode) {
-    if (name) await recordNode(tx, ingested, [...name].slice(0, MAX_NODE_NAME).join(""), itsRuns);
+    if (name) await recordNode(tx, sent, [...name].slice(0, MAX_NODE_NAME).join(""), itsRuns);
   }
 }
 
 /** A result that waited in a spool counts as contact, but does not bring back the versions of its day. */
-async function recordNode(tx: Transaction, { project, upload }: Ingested, name: string, runs: StoredRun[]) {
+async function recordNode(tx: Transaction, { project, upload }: Sent, name: string, runs: Sent["runs"]) {
   const newestFirst = runs.toSorted((a, b) => b.startedAt - a.startedAt);
   const { id, startedAt, run } = newestFirst[0]!;
   const { gpu, driver, toolkit } = run.machine;

@@ -7,7 +7,7 @@ import type { Review } from "@/core/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
 import { forEachPaced } from "@/app/_server/platform/pace";
-import { locationOf } from "../findings/location";
+import { locationOf } from "@/app/_server/platform/db/location";
 import { findRuns, typedRun, type StoredRun } from "../runs";
 import { loadFamilies } from "../status/history";
 import { evidenceRun, MODIFIED } from "../status/runs";

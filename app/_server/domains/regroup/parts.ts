@@ -5,7 +5,7 @@ import { recount } from "../findings/totals";
 import type { Face } from "../ingest/prepare";
 import { retell } from "../review/retell";
 import { recordNewFindings } from "../status/events";
-import { shareSuppressions } from "../suppressions/ingest";
+import { shareSuppressions } from "../ingest/suppress";
 
 /** A finding for another bug in `from`, merged into it so that people's review and comments still speak for both. */
 export async function createPart(tx: Transaction, from: number, runId: number, face: Face): Promise<number> {

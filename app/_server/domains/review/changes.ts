@@ -7,7 +7,7 @@ import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
 import { noSuchFinding } from "../findings/list";
 import { recount } from "../findings/totals";
-import { refreshComments } from "@/app/_server/reactions/forge/requests";
+import { tell } from "../news";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import { changeProject } from "../projects";
 import { rejudge } from "../status/update";
@@ -170,8 +170,9 @@ export async function record({ tx, project, by, id }: Action, events: NewEvent[]
     detail: detail as Prisma.InputJsonObject,
   }));
   await tx.findingEvent.createMany({ data });
-  await refreshComments(
+  await tell(
     tx,
+    "gatesChanged",
     project.id,
     data.map(({ findingId }) => findingId),
   );

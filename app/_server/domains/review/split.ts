@@ -11,7 +11,7 @@ import { buildOf, narrowBug, type PreparedBug } from "../ingest/prepare";
 import { type StoredSighting, writeSightings } from "../ingest/write";
 import { recordNewFindings } from "../status/events";
 import { rejudge } from "../status/update";
-import { shareSuppressions } from "../suppressions/ingest";
+import { shareSuppressions } from "../ingest/suppress";
 import { act, record, requireRoots } from "./changes";
 import { retell, SIGHTINGS_A_BATCH } from "./retell";
 

@@ -1,7 +1,7 @@
 import type { Location } from "@/core/schema/upload";
 import type { Review } from "@/core/vocabulary";
 import { getDb, Prisma } from "@/app/_server/platform/db";
-import { locationOf } from "../findings/location";
+import { locationOf } from "@/app/_server/platform/db/location";
 import { sightingIsSuppressed } from "../suppressions/sql";
 import type { Slice } from ".";
 

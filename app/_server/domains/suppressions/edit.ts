@@ -7,9 +7,9 @@ import { keyOfRule } from "@/core/suppressions/scope";
 import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
-import { refreshComments } from "@/app/_server/reactions/forge/requests";
+import { tell } from "../news";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
-import { type Action, act } from "../review/changes";
+import { changeProject } from "../projects";
 import { listRules, type RuleItem } from "./list";
 import { ofKinds, scanFindings } from "./scan";
 
@@ -31,7 +31,7 @@ const keyOf = (rule: Rule): string => digest(keyOfRule(rule));
 
 /** Adds those of the rules that the board lacks, and returns their ids. */
 export function addRules(project: Project, input: Rule[], by: Principal): Promise<number[]> {
-  return act(project, by, async ({ tx }) => {
+  return changeProject(project, async (tx) => {
     const where = { projectId: project.id, source: "board" };
     const data = storable(input).map((rule) => {
       return { ...where, key: keyOf(rule), rule, expires: rule.expires, listed: true, createdBy: by.name };
@@ -41,7 +41,7 @@ export function addRules(project: Project, input: Rule[], by: Principal): Promis
       throw new Refusal("invalid", `a project holds at most ${MAX_RULES} rules: remove the unused ones`);
     }
     const added = rows.map(({ id, rule }) => ({ id, rule: rule as Rule }));
-    await refreshComments(tx, project.id, await matchFindings(tx, project.id, added));
+    await tell(tx, "gatesChanged", project.id, await matchFindings(tx, project.id, added));
     return rows.map(({ id }) => id);
   });
 }
@@ -90,50 +90,51 @@ async function requireRule(project: Project, id: number): Promise<RuleItem> {
 }
 
 /** The rule that is about to change. The comments that it bears on are written anew once the change is in. */
-async function takeRule({ tx, project }: Action, id: string): Promise<{ id: number; rule: Rule }> {
+async function takeRule(tx: Transaction, project: Project, id: string): Promise<{ id: number; rule: Rule }> {
   const row = await tx.suppressionRule.findFirst({ where: { id: parseId(id) ?? 0, projectId: project.id } });
   if (!row) throw noSuchRule(project, id);
   if (row.source === "file") throw new Refusal("conflict", "this rule comes from the repository: change it there");
   const matched = await tx.suppression.groupBy({ by: ["findingId"], where: { ruleId: row.id } });
-  await refreshComments(
+  await tell(
     tx,
+    "gatesChanged",
     project.id,
     matched.map(({ findingId }) => findingId),
   );
   return { id: row.id, rule: row.rule as Rule };
 }
 
-export async function changeRule(project: Project, id: string, input: unknown, by: Principal): Promise<RuleItem> {
+export async function changeRule(project: Project, id: string, input: unknown): Promise<RuleItem> {
   const { was, ...change } = storable(validate(ruleChangeSchema, input));
   refusePastExpiry({ expires: change.expires ?? undefined });
-  const changed = await act(project, by, async (action) => {
-    const { id: ruleId, rule: old } = await takeRule(action, id);
+  const changed = await changeProject(project, async (tx) => {
+    const { id: ruleId, rule: old } = await takeRule(tx, project, id);
     if (was && (was.reason !== old.reason || (was.expires ?? undefined) !== old.expires)) {
       throw new Refusal("conflict", "someone changed this rule in the meantime, so nothing was changed");
     }
     const fields = Object.entries({ ...old, ...change }).filter(([, value]) => value !== null);
     const rule = validate(ruleSchema, Object.fromEntries(fields));
-    if (keyOf(rule) !== keyOf(old)) await rematch(action, { id: ruleId, rule });
+    if (keyOf(rule) !== keyOf(old)) await rematch(tx, project, { id: ruleId, rule });
     const data = { rule, key: keyOf(rule), expires: rule.expires ?? null };
-    return action.tx.suppressionRule.update({ where: { id: ruleId }, data });
+    return tx.suppressionRule.update({ where: { id: ruleId }, data });
   });
   return requireRule(project, changed.id);
 }
 
 /** For a rule whose patterns change. */
-async function rematch({ tx, project }: Action, row: { id: number; rule: Rule }): Promise<void> {
+async function rematch(tx: Transaction, project: Project, row: { id: number; rule: Rule }): Promise<void> {
   if (await tx.suppressionRule.findFirst({ where: { projectId: project.id, source: "board", key: keyOf(row.rule) } })) {
     throw new Refusal("conflict", `the board has this rule already: ${describeRule(row.rule)}`);
   }
   await tx.suppression.deleteMany({ where: { ruleId: row.id } });
-  await refreshComments(tx, project.id, await matchFindings(tx, project.id, [row]));
+  await tell(tx, "gatesChanged", project.id, await matchFindings(tx, project.id, [row]));
 }
 
 /** Returns the rule, with which it can be added again. */
-export function removeRule(project: Project, id: string, by: Principal): Promise<Rule> {
-  return act(project, by, async (action) => {
-    const row = await takeRule(action, id);
-    await action.tx.suppressionRule.delete({ where: { id: row.id } });
+export function removeRule(project: Project, id: string): Promise<Rule> {
+  return changeProject(project, async (tx) => {
+    const row = await takeRule(tx, project, id);
+    await tx.suppressionRule.delete({ where: { id: row.id } });
     return row.rule;
   });
 }

@@ -5,7 +5,7 @@ import { covers } from "@/core/suppressions/match";
 import { type Selector, selectorSchema } from "@/core/suppressions/rule";
 import type { Status } from "@/core/vocabulary";
 import { getDb, Prisma, type Project, type Transaction } from "@/app/_server/platform/db";
-import { locationOf } from "../findings/location";
+import { locationOf } from "@/app/_server/platform/db/location";
 import { validate } from "@/app/_server/platform/http/refusal";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { pacer } from "@/app/_server/platform/pace";

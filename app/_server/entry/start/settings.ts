@@ -1,4 +1,5 @@
 import { type AccessSettings, readAccessSettings, webAddress } from "@/app/_server/domains/auth/settings";
+import { readDatabaseUrl } from "@/app/_server/platform/db/postgres";
 import { type ForgeAccess, type ForgeName, FORGES } from "@/app/_server/reactions/forge/forge";
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from "@/app/_server/platform/telemetry/log";
 
@@ -24,8 +25,6 @@ const MAX_WAIT_SECONDS = 3600;
 const MAX_RETENTION_DAYS = 36_500;
 
 const read = (name: string): string | null => process.env[name]?.trim() || null;
-
-export const readDatabaseUrl = (): string | null => read("DATABASE_URL");
 
 export function readSettings(): Settings {
   const publicUrl = read("RACEBOARD_PUBLIC_URL");

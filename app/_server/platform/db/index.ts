@@ -1,5 +1,5 @@
 import { PrismaPg } from "@prisma/adapter-pg";
-import { getRuntime } from "../runtime";
+import { getRuntime, singleton } from "../runtime";
 import { type Prisma, PrismaClient } from "./generated/client";
 
 export { Prisma } from "./generated/client";
@@ -12,10 +12,6 @@ export type Transaction = Prisma.TransactionClient;
 const TRANSACTION_LIMIT_MS = 10 * 60_000;
 
 export function getDb(): PrismaClient {
-  const runtime = getRuntime();
-  runtime.db ??= new PrismaClient({
-    adapter: new PrismaPg(runtime.pool),
-    transactionOptions: { maxWait: TRANSACTION_LIMIT_MS, timeout: TRANSACTION_LIMIT_MS },
-  });
-  return runtime.db;
+  const transactionOptions = { maxWait: TRANSACTION_LIMIT_MS, timeout: TRANSACTION_LIMIT_MS };
+  return singleton("prisma", () => new PrismaClient({ adapter: new PrismaPg(getRuntime().pool), transactionOptions }));
 }

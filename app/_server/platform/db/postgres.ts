@@ -14,6 +14,9 @@ const PREFER_LZ4 = `
 /** Left alone, pg takes `sslmode=require` for `verify-full`, and refuses a server that psql accepts. */
 export const asPsqlReads = (url: string): string => (/[?&]sslmode=/.test(url) ? `${url}&uselibpqcompat=true` : url);
 
+/** Null for the embedded database. */
+export const readDatabaseUrl = (): string | null => process.env.DATABASE_URL?.trim() || null;
+
 /** Opens the PostgreSQL server that DATABASE_URL names. */
 export async function openPostgres(url: string): Promise<Database> {
   const connectionString = asPsqlReads(url);

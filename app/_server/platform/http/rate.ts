@@ -1,4 +1,4 @@
-import { hashSecret } from "@/app/_server/domains/auth/secrets";
+import { hashSecret } from "../secrets";
 import { getRuntime, singleton } from "../runtime";
 import { Refusal } from "./refusal";
 

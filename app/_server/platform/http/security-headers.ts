@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { PEER_HEADER } from "@/app/_server/domains/auth/client-address";
+import { PEER_HEADER } from "./client-address";
 import { getRuntime } from "../runtime";
 
 const FIXED = {

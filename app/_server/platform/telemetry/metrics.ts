@@ -2,7 +2,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "pg";
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import { DELIVERY_STATES } from "../deliveries/queue";
 import { droppedLogLines } from "./log";
 
 const DURATION_BUCKETS = [0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60];
@@ -17,11 +16,11 @@ export interface Metrics {
   read: () => Promise<string>;
 }
 
-export function createMetrics(pool: Pool): Metrics {
+export function createMetrics(pool: Pool, deliveryStates: readonly string[]): Metrics {
   const registry = new Registry();
   const registers = [registry];
   addProcessMetrics(registry);
-  const refresh = addDatabaseMetrics(registry, pool);
+  const refresh = addDatabaseMetrics(registry, pool, deliveryStates);
   let refreshing: Promise<void> | undefined;
   return {
     requests: new Histogram({
@@ -62,7 +61,7 @@ function addProcessMetrics(registry: Registry): void {
 }
 
 /** Returns the way to ask the database for today's values. */
-function addDatabaseMetrics(registry: Registry, pool: Pool): () => Promise<void> {
+function addDatabaseMetrics(registry: Registry, pool: Pool, deliveryStates: readonly string[]): () => Promise<void> {
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name: `raceboard_${name}`, help, labelNames, registers: [registry] });
   const up = gauge("database_up", "Whether the database answered when last asked.");
@@ -86,7 +85,7 @@ function addDatabaseMetrics(registry: Registry, pool: Pool): () => Promise<void>
       .catch(() => null);
     up.set(counts ? 1 : 0);
     if (!counts) return;
-    for (const state of DELIVERY_STATES) {
+    for (const state of deliveryStates) {
       deliveries.set({ state }, counts.rows.find((row) => row.state === state)?.count ?? 0);
     }
   };

@@ -70,3 +70,9 @@ export interface PullRequest {
   deleteComment(id: number): Promise<void>;
   statusRequest(status: CommitStatus): StatusRequest;
 }
+
+declare module "@/app/_server/platform/runtime" {
+  interface Runtime {
+    forges: Record<ForgeName, ForgeAccess>;
+  }
+}

@@ -1,7 +1,7 @@
 // When a pull request's comment is due. What it says is worked out as it is sent, so it is never stale.
 import { Prisma, type Project, type Transaction } from "@/app/_server/platform/db";
 import { enqueue } from "@/app/_server/platform/deliveries/queue";
-import type { Ingested } from "@/app/_server/domains/ingest/announce";
+import type { Listener, StoredUpload } from "@/app/_server/domains/news";
 import { parseRepository } from "./forge";
 
 export type PullRequestPayload = { cause: "upload" | "refresh" };
@@ -11,7 +11,7 @@ export type CommitStatusPayload = { pr: number | null; branch: string | null };
 type Connected = Pick<Project, "id" | "repository">;
 
 /** An upload is news to its own pull request. One of the default branch makes what it opens known to them all. */
-export async function requestComments(tx: Transaction, { project, upload, runs, changed }: Ingested): Promise<void> {
+async function requestComments(tx: Transaction, { project, upload, runs, changed }: StoredUpload): Promise<void> {
   const { pr, branch, commit } = upload;
   if (!project.repository) return;
   if (pr !== null) return requestComment(tx, project, pr);
@@ -54,7 +54,7 @@ async function requestStatus(
  * For a removed upload. Its commit may have no run left, and is then no longer the one that its pull request's comment
  * tells of: the status that it was given would stand.
  */
-export async function withdrawStatus(
+async function withdrawStatus(
   tx: Transaction,
   project: Connected,
   { pr, branch, commit }: CommitStatusPayload & { commit: string | null },
@@ -69,10 +69,10 @@ export async function withdrawStatus(
 }
 
 /**
- * Call this in the transaction that changes what gates. With `findingIds`, only the pull requests that saw one of
+ * With `findingIds`, only the pull requests that saw one of
  * those findings, or one merged into them, are refreshed. Those that were found closed are left out.
  */
-export async function refreshComments(tx: Transaction, projectId: number, findingIds?: number[]): Promise<void> {
+async function refreshComments(tx: Transaction, projectId: number, findingIds?: number[]): Promise<void> {
   if (findingIds?.length === 0) return;
   const seers = Prisma.sql`
     WITH saw AS (
@@ -109,7 +109,7 @@ const leftIn = (repository: string | null): string =>
  * After a change of repository. What is still owed goes to the new one. There the other numbers mean nothing, so their
  * comments rest until the project returns to their repository.
  */
-export async function moveComments(tx: Transaction, project: Project, former: string | null): Promise<void> {
+async function moveComments(tx: Transaction, project: Project, former: string | null): Promise<void> {
   const { id: projectId, repository } = project;
   const where = { projectId, kind: "pull-request" };
   const unsent = { ...where, state: { in: ["pending", "failed"] }, url: null };
@@ -125,3 +125,10 @@ export async function moveComments(tx: Transaction, project: Project, former: st
   });
   for (const { key } of owed) await requestComment(tx, project, Number(key));
 }
+
+export const forgeListener: Listener = {
+  uploadStored: requestComments,
+  uploadRemoved: withdrawStatus,
+  gatesChanged: refreshComments,
+  repositoryChanged: moveComments,
+};

@@ -3,18 +3,16 @@ import { gates } from "@/core/evidence/known";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { enqueue, requeue } from "@/app/_server/platform/deliveries/queue";
 import { Refusal } from "@/app/_server/platform/http/refusal";
-import type { Ingested } from "@/app/_server/domains/ingest/announce";
+import type { Listener, StoredUpload } from "@/app/_server/domains/news";
 import type { WebhookEvent, WebhookFinding } from "./message";
 
 const MAX_FINDINGS = 100;
 const KEPT_MS = 30 * 24 * 3_600_000;
 
 /** Tells of what an upload opened on the default branch. A pull request's findings are told once they land there. */
-export async function requestWebhook(tx: Transaction, ingested: Ingested): Promise<void> {
-  const { project, upload } = ingested;
-  const opened = ingested.opened.filter(({ review, suppressed = false }) =>
-    gates({ review, suppressed, known: false }),
-  );
+async function requestWebhook(tx: Transaction, stored: StoredUpload): Promise<void> {
+  const { project, upload } = stored;
+  const opened = stored.opened.filter(({ review, suppressed = false }) => gates({ review, suppressed, known: false }));
   if (!project.webhookUrl || opened.length === 0) return;
   const told = opened.map(({ id, status, title, location, url }): WebhookFinding => {
     return { id, change: status === "regressed" ? "regressed" : "new", title, location, url };
@@ -36,7 +34,7 @@ export async function requestWebhookTest(project: Project): Promise<void> {
 }
 
 /** After a change of address: what is still owed goes to the new one, or with none is dropped. */
-export async function moveWebhooks(tx: Transaction, { id: projectId, webhookUrl }: Project): Promise<void> {
+async function moveWebhooks(tx: Transaction, { id: projectId, webhookUrl }: Project): Promise<void> {
   const where = { projectId, kind: "webhook", state: { in: ["pending", "failed"] } };
   if (!webhookUrl) return void (await tx.delivery.deleteMany({ where }));
   const owed = await tx.delivery.findMany({ where, select: { id: true } });
@@ -51,3 +49,5 @@ async function queueEvent(tx: Transaction, projectId: number, payload: WebhookEv
   await tx.delivery.deleteMany({ where: { projectId, kind: "webhook", ...old } });
   await enqueue(tx, { projectId, kind: "webhook", key: randomUUID(), lane: `webhook:${projectId}`, payload });
 }
+
+export const webhookListener: Listener = { uploadStored: requestWebhook, webhookChanged: moveWebhooks };

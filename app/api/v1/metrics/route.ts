@@ -1,5 +1,5 @@
 import { bearerOf } from "@/app/_server/domains/auth/request";
-import { hashSecret } from "@/app/_server/domains/auth/secrets";
+import { hashSecret } from "@/app/_server/platform/secrets";
 import { route, type Route } from "@/app/_server/entry/route";
 import { getRuntime } from "@/app/_server/platform/runtime";
 

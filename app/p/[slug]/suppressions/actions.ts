@@ -12,11 +12,11 @@ export async function addRuleAction(slug: string, rule: unknown): Promise<Action
 }
 
 export async function changeRuleAction(slug: string, id: string, fields: unknown): Promise<ActionResult<RuleItem>> {
-  return inProject(slug, "triage", (project, by) => changeRule(project, id, fields, by));
+  return inProject(slug, "triage", (project) => changeRule(project, id, fields));
 }
 
 export async function removeRuleAction(slug: string, id: string): Promise<ActionResult<Rule>> {
-  return inProject(slug, "triage", (project, by) => removeRule(project, id, by));
+  return inProject(slug, "triage", (project) => removeRule(project, id));
 }
 
 export async function importRulesAction(slug: string, text: string): Promise<ActionResult<ImportOutcome>> {

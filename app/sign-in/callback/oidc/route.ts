@@ -1,4 +1,4 @@
-import { answerForm } from "@/app/_server/domains/auth/forms";
+import { answerForm } from "@/app/_server/entry/forms";
 import { finishOidc } from "@/app/_server/domains/auth/oidc";
 import { openRoute, type Route } from "@/app/_server/entry/route";
 

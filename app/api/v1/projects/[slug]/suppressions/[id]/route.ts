@@ -5,10 +5,10 @@ import { changeRule, removeRule } from "@/app/_server/domains/suppressions/edit"
 
 type RuleRoute = Route<{ slug: string; id: string }>;
 
-export const PATCH: RuleRoute = route("triage", async (request, { slug, id }, principal) => {
-  return Response.json(await changeRule(await requireProject(slug), id, await readJson(request), principal));
+export const PATCH: RuleRoute = route("triage", async (request, { slug, id }) => {
+  return Response.json(await changeRule(await requireProject(slug), id, await readJson(request)));
 });
 
-export const DELETE: RuleRoute = route("triage", async (_, { slug, id }, principal) => {
-  return Response.json(await removeRule(await requireProject(slug), id, principal));
+export const DELETE: RuleRoute = route("triage", async (_, { slug, id }) => {
+  return Response.json(await removeRule(await requireProject(slug), id));
 });

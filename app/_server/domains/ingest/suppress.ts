@@ -3,7 +3,7 @@ import { digest } from "@/core/identity/digest";
 import { matcherOf } from "@/core/suppressions/matcher";
 import { isExpired, type Rule } from "@/core/suppressions/rule";
 import type { Transaction } from "@/app/_server/platform/db";
-import type { PreparedBug, UploadFacts } from "../ingest/prepare";
+import type { PreparedBug, UploadFacts } from "./prepare";
 import { jsonBatches, pacer } from "@/app/_server/platform/pace";
 
 type Seen = Map<{ id: number }, { run: { id: number }; bug: PreparedBug }[]>;

@@ -3,7 +3,7 @@ import type { NextRequest } from "next/server";
 import { readText } from "@/app/_server/platform/http/body";
 import { refuseCrossSite } from "@/app/_server/platform/http/cross-site";
 import { Refusal } from "@/app/_server/platform/http/refusal";
-import { openRoute, type Route } from "@/app/_server/entry/route";
+import { openRoute, type Route } from "./route";
 
 type Fields = Partial<Record<string, string>>;
 
