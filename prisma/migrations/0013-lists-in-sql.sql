@@ -19,12 +19,15 @@ UPDATE "findings" f SET "turns" = t.turns, "opened_at" = t.turns[n - 1 + n % 2],
     GROUP BY finding_id) t
 WHERE t.finding_id = f.id AND f.on_default_branch AND f.merged_into_id IS NULL;
 
+-- An index holds 2,700 bytes a row. The sightings keep the whole path.
+UPDATE "findings" SET "file" = left("file", 599) || '…' WHERE octet_length("file") > 2400;
+
 -- One for each order of the list. Prisma's schema cannot describe these.
 -- The first is also in the order of the suppressions' key, so that the two are joined in one pass.
 CREATE INDEX "findings_by_id" ON "findings" ("project_id", "id", "shown_run_id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_title" ON "findings" ("project_id", "title" COLLATE "C", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_location" ON "findings"
-    ("project_id", left(coalesce("file", ''), 600) COLLATE "C", coalesce("line", 0), "id") WHERE "merged_into_id" IS NULL;
+    ("project_id", "file" COLLATE "C" NULLS FIRST, "line" NULLS FIRST, "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_kind" ON "findings" ("project_id", "kind", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_status" ON "findings" ("project_id", "status", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_review" ON "findings" ("project_id", "review", "id") WHERE "merged_into_id" IS NULL;

@@ -9,13 +9,13 @@ const time = z.iso.datetime({ offset: true }).refine((value) => Date.parse(value
 
 /**
  * What findings are sorted by: a value of a finding named `f`, and its form in a cursor. Each has an index, which
- * serves only if it is spelt the same. A longer path would not fit into one.
+ * serves only if it is spelt the same. A missing value comes first, as its `ifNull` would.
  */
 const KEYS = {
   id: { sql: "f.id", value: z.int32() },
   title: { sql: `f.title COLLATE "C"`, value: text },
-  file: { sql: `left(coalesce(f.file, ''), 600) COLLATE "C"`, value: text },
-  line: { sql: "coalesce(f.line, 0)", value: z.int32() },
+  file: { sql: `f.file COLLATE "C"`, value: text, ifNull: "''" },
+  line: { sql: "f.line", value: z.int32(), ifNull: "0" },
   kind: { sql: "f.kind", value: text },
   status: { sql: "f.status", value: text },
   review: { sql: "f.review", value: text },
@@ -38,14 +38,23 @@ export function orderOf(sort: Sort): Order {
 }
 
 export function orderBy(order: Order): Prisma.Sql {
-  return Prisma.raw(order.map(({ key, desc }) => `${KEYS[key].sql} ${desc ? "DESC" : "ASC"}`).join(", "));
+  const terms = order.map(({ key, desc }) => {
+    const nulls = "ifNull" in KEYS[key] ? `NULLS ${desc ? "LAST" : "FIRST"}` : "";
+    return `${KEYS[key].sql} ${desc ? "DESC" : "ASC"} ${nulls}`;
+  });
+  return Prisma.raw(terms.join(", "));
+}
+
+function valueOf(key: Key): string {
+  const column = KEYS[key];
+  return "ifNull" in column ? `coalesce(${column.sql}, ${column.ifNull})` : column.sql;
 }
 
 const nameOf = (order: Order): string => order.map(({ key, desc }) => (desc ? `-${key}` : key)).join();
 
 /** The values by which a finding named `f` is sorted, as a JSON array. */
 export function sortKeys(order: Order): Prisma.Sql {
-  return Prisma.raw(`json_build_array(${order.map(({ key }) => KEYS[key].sql).join(", ")})`);
+  return Prisma.raw(`json_build_array(${order.map(({ key }) => valueOf(key)).join(", ")})`);
 }
 
 export function cursorAfter(order: Order, keys: unknown[]): string {
@@ -57,7 +66,7 @@ export function isAfter(order: Order, cursor: string): Prisma.Sql {
   const values = readCursor(order, cursor);
   return order.reduceRight(
     (later, { key, desc }, index) => {
-      const [column, beyond, value] = [Prisma.raw(KEYS[key].sql), Prisma.raw(desc ? "<" : ">"), values[index]];
+      const [column, beyond, value] = [Prisma.raw(valueOf(key)), Prisma.raw(desc ? "<" : ">"), values[index]];
       return Prisma.sql`${column} ${beyond}= ${value} AND (${column} ${beyond} ${value} OR ${later})`;
     },
     Prisma.sql`false`,

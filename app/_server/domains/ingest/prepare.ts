@@ -14,8 +14,8 @@ import { type Verdict, verdictOf } from "@/core/verdict";
 import { clip, storable } from "@/app/_server/platform/db/storable";
 import { type BugReports, Payload } from "./payload";
 
-/** The lengths of what lists show and search. A sighting keeps its reports whole. */
-const LENGTHS = { title: 500, file: 1000, symbol: 300, search: 2000 };
+/** The lengths of what lists show and search. Title and file must fit into an index. A sighting keeps its reports whole. */
+const LENGTHS = { title: 500, file: 800, symbol: 300, search: 2000 };
 
 /** The columns of a finding that one sighting decides. */
 export interface Face extends Keys {
