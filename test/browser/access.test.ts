@@ -116,6 +116,7 @@ describeWith(["Chromium"], "access in a browser", () => {
     await owner.getByText("Nobody has joined yet").waitFor();
     await guest.getByRole("radio", { name: "Confirmed" }).click();
     await guest.getByRole("heading", { name: "Not found" }).waitFor();
+    expect(await guest.locator("main").innerText()).toMatch(/you are (no longer|not) a member/);
     expect((await board.api("GET", `/projects/${slug}/findings`)).body.items[0].review).toBe("intended");
   });
 

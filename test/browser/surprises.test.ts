@@ -1,4 +1,6 @@
 // What a quick hand, a slow line or a colleague can do to a person's input.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { fault, list, newSlug, runOf, send, uploadOf } from "../app/uploads";
@@ -155,6 +157,15 @@ describeWith(["Chromium"], "input on the board", () => {
     await panel(page, "Rules").getByLabel("Function").fill("pool*");
     await button("Save").click();
     await eventually(items).toMatchObject([{ suppressed: true }]);
+  });
+
+  test("a stream's work is not drawn as host code, nor an atomic read told as an update", async () => {
+    const { page, board } = session;
+    const log = readFileSync(join(import.meta.dirname, "../fixtures/field-logs/tsan-cusan.log"), "utf8");
+    const { body } = await board.api("POST", `/projects/${newSlug()}/logs`, log.replace("Read of", "Atomic read of"));
+    await visit(page, body.findings[0].url);
+    expect(await panel(page, "Timeline").textContent()).toMatch(/by work on this stream.*Atomic access by host code/);
+    expect(await page.locator("main > header").innerText()).toContain("atomically accessed");
   });
 
   test("a double click makes an account once, and lets its holder in", async () => {

@@ -85,6 +85,9 @@ async function passOn(action: Action, going: Seen[]): Promise<void> {
     if (!root || !next) continue;
     const { review, reason, assignee, trackerUrl } = root;
     await applyChanges(action, [[next, { review, reason, assignee, trackerUrl }]]);
+    await tx.$executeRaw`
+      UPDATE findings SET (reviewed_by, reviewed_at) = (SELECT reviewed_by, reviewed_at FROM findings WHERE id = ${id})
+      WHERE id = ${heir}`;
   }
 }
 
