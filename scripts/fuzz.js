@@ -7,7 +7,7 @@ import { execa } from "execa";
 import { ROOT } from "./steps.js";
 
 /** @type {Record<string, number>} Seconds for each target. */
-const TURNS = { text: 600, xml: 600, tsan: 600, records: 600, suppressions: 120 };
+const TURNS = { text: 600, xml: 600, tsan: 600, guests: 600, records: 600, suppressions: 120 };
 /** An input that takes this long counts as a hang. */
 const WATCHDOG_MS = 60_000;
 

@@ -13,6 +13,26 @@ function endOfStretch(text: string, start: number): number {
   return text.length;
 }
 
+/** Each origin's lines in a row, so that its reports are whole again. A line with no tag may be the rest of any. */
+function sortedByOrigin(text: string): string {
+  const byOrigin = new Map<string, string[]>();
+  // Most lines have a prefix that an earlier one had, and as long as the last one's.
+  const byPrefix = new Map<string, string[]>();
+  let width = 0;
+  for (const line of text.split("\n")) {
+    let own = line.charCodeAt(width) === EQUALS ? byPrefix.get(line.slice(0, width)) : undefined;
+    if (!own) {
+      const { origin, text: rest } = splitPrefix(line);
+      if (origin === "") return text;
+      byOrigin.set(origin, (own = byOrigin.get(origin) ?? []));
+      width = line.length - rest.length;
+      byPrefix.set(line.slice(0, width), own);
+    }
+    own.push(line);
+  }
+  return [...byOrigin.values()].map((lines) => lines.join("\n")).join("\n");
+}
+
 interface Player {
   reader: Reader;
   known?: PatternTree<Repeat>;
@@ -27,6 +47,8 @@ export class Dealer {
   private lastTaker: Player | undefined;
   /** The last text's last stretch, which may be a repeat that the next text ends. */
   private held: string | undefined;
+  /** Whether ranks have been seen to write their lines between each other's. */
+  private isMixed = false;
 
   constructor(readers: readonly Reader[]) {
     this.players = readers.map((reader) => ({
@@ -37,7 +59,8 @@ export class Dealer {
 
   /** Takes whole lines, with LF between them. */
   deal(lines: string): void {
-    const text = this.held === undefined ? lines : `${this.held}\n${lines}`;
+    const given = this.held === undefined ? lines : `${this.held}\n${lines}`;
+    const text = this.isMixed ? sortedByOrigin(given) : given;
     this.held = undefined;
     for (let start = 0; start <= text.length;) {
       const known = this.lastTaker?.known;
@@ -61,6 +84,7 @@ export class Dealer {
   private dealStretch(stretch: string): void {
     if (stretch.includes("\n")) {
       const lines = stretch.split("\n").map((line) => this.dealLine(line));
+      this.isMixed ||= lines.filter(({ origin }, i) => origin !== "" && origin !== lines[i - 1]?.origin).length > 3;
       const repeat = this.lastTaker?.reader.repeats?.madeOf(lines);
       if (repeat) this.lastTaker?.known?.add(stretch, repeat, stretch.length);
     } else {
@@ -70,6 +94,8 @@ export class Dealer {
 
   private dealLine(physical: string): Line {
     const line = splitPrefix(physical);
+    const reader = this.lastTaker?.reader;
+    if (reader?.isPlainlyOwn?.(line) && reader.take(line)) return line;
     for (const player of this.players) {
       if (!player.reader.take(line)) continue;
       this.lastTaker = player;

@@ -34,6 +34,8 @@ export interface Repeats {
 /** Reads one format. Every reader is offered each line in turn, until one takes it. Throws `PastLimit`. */
 export interface Reader {
   readonly repeats?: Repeats;
+  /** Whether a line goes on with its report so plainly that no other reader need see it. */
+  isPlainlyOwn?(line: Line): boolean;
   take(line: Line): boolean;
   end(): void;
 }

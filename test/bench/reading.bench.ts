@@ -61,13 +61,14 @@ test.each(["memcheck", "tsan"] as const)(
   },
 );
 
-test("300 MB of each shape that real logs have is read in bounded memory", async () => {
+test("300 MB of each shape that real logs have is read in 6 times a split, XML in 10, and in bounded memory", async () => {
   const rows = {};
   for (const [shape, format] of Object.entries(SHAPES)) {
     const written = writeLog(log, format, 300 * MEGABYTE);
-    const ours = await againstSplit(1);
+    const ours = await againstSplit(2);
     rows[shape] = rowOf(ours);
     expect.soft(ours.reportCount, shape).toBeGreaterThanOrEqual(written);
+    expect.soft(ours.ratio, shape).toBeLessThanOrEqual(shape.includes("XML") ? 10 : 6);
     expect.soft(ours.megabytes, shape).toBeLessThan(250);
   }
   console.table(rows);

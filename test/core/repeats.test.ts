@@ -46,6 +46,13 @@ test.each(Object.entries({ ...FORMATS, ...skipped }))("most lines of a flood of 
   expect(offered).toBeLessThan(log.split("\n").length / 2);
 });
 
+test("ranks that are mixed line by line read the same in one chunk as in many, which are sorted by rank", async () => {
+  const log = Buffer.from(floodOf(mixed));
+  const chunks = Array.from({ length: Math.ceil(log.length / 5000) }, (_, i) => log.subarray(i * 5000, (i + 1) * 5000));
+  const countsOf = ({ sites, reasons }) => [sites.map(({ count }) => count), reasons];
+  expect(countsOf(await readLog(chunks))).toEqual(countsOf(await read(log)));
+});
+
 test("reports that differ only in a PC, a line or a verdict are not repeats", async () => {
   const misaligned = overrun().map((line) => line.replace("out of bounds", "misaligned"));
   const reports = [overrun(), overrun({ pc: 0x90 }), overrun({ line: 11 }), misaligned];

@@ -12,6 +12,7 @@ import { readElement } from "./xml-tree";
 const ROOT = /<(?:ComputeSanitizer|CudaMemcheck)Output\b/;
 /** A web page's document type, in a program's output, is none of this reader's business. */
 const DTD = /<!(?:ENTITY|DOCTYPE\s+(?:ComputeSanitizer|CudaMemcheck)Output)\b/;
+const [SPACE, LESS_THAN, GREATER_THAN] = [32, 60, 62];
 const OPEN = "<record>";
 const CLOSE = "</record>";
 /** Most lines are neither the start nor the end of anything. */
@@ -28,6 +29,14 @@ export class SanitizerXmlReader implements Reader {
   private readonly records = new Map<string, Draft>();
 
   constructor(private readonly sink: Sink) {}
+
+  isPlainlyOwn({ text }: Line): boolean {
+    let at = 0;
+    while (text.charCodeAt(at) === SPACE) at++;
+    return (
+      this.records.size > 0 && text.charCodeAt(at) === LESS_THAN && text.charCodeAt(text.length - 1) === GREATER_THAN
+    );
+  }
 
   take({ text, origin }: Line): boolean {
     if (this.records.size === 0 && !text.includes("<")) return false;
