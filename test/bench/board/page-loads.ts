@@ -2,14 +2,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 
-/** Milliseconds from the start of a navigation, with nothing of the last page kept but the browser's cache. */
-export interface Load {
-  html: number;
-  painted: number;
-  /** Painted, and every button and input has its handlers. */
-  usable: number;
-}
-
 /** For the last page to finish what it does after loading. */
 const PAUSE_MS = 200;
 
@@ -20,18 +12,18 @@ function watch() {
     if (document.readyState === "loading" || !paint) return;
     if (![...document.querySelectorAll("button, input:not([type=hidden])")].every(isLive)) return;
     clearInterval(timer);
-    const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-    console.info(JSON.stringify({ html: navigation.responseEnd, painted: paint.startTime, usable: performance.now() }));
+    console.info(performance.now());
   }, 10);
 }
 
+/** Gives the milliseconds until a page is painted and its controls work. Only the browser's cache is kept between two. */
 export async function timedLoads(page: Page) {
   await page.addInitScript(watch);
-  return async (url: string): Promise<Load> => {
+  return async (url: string): Promise<number> => {
     await sleep(PAUSE_MS);
     const told = page.waitForEvent("console", (message) => message.type() === "info");
     const response = await page.goto(url, { waitUntil: "commit" });
     if (!response?.ok()) throw new Error(`${url}: ${response?.status()}`);
-    return JSON.parse((await told).text());
+    return Number((await told).text());
   };
 }

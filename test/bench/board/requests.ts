@@ -1,14 +1,15 @@
 // What the benchmark of a large project asks for.
 import { PAGE_SIZE } from "@/app/_components/list/params";
 import { SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
-import { HOT, SLUG } from "./seed";
+import { FINDINGS as COUNT, HOT, SLUG } from "./seed";
 
-/** The path of the nth request of its kind, in a project of so many findings. */
-type Path = (n: number, findings: number) => string;
+/** For each kind of request, the path of the nth. */
+export type Requests = Record<string, (n: number) => string>;
 
 const FINDINGS = `/projects/${SLUG}/findings`;
+const MONTH_AGO = new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10);
 /** Spread over all findings but the hot one. */
-const any: (...args: Parameters<Path>) => number = (n, findings) => 2 + ((n * 7919 + 13) % (findings - 1));
+const any = (n: number, count = COUNT) => 2 + ((n * 7919 + 13) % (count - 1));
 const nth = (n: number, choices: string[]) => choices[n % choices.length];
 
 /** Each filter with the condition that counts the same findings in SQL, to show that `total` is exact. */
@@ -21,28 +22,36 @@ export const FILTERS = {
   "branch=feature-37":
     "id IN (SELECT finding_id FROM sightings JOIN runs r ON r.id = run_id WHERE branch = 'feature-37')",
   "suppressed=no": "id NOT IN (SELECT finding_id FROM suppressions)",
-  "q=stencil&status=open&sort=-count": "search LIKE '%stencil%' AND status = 'open'",
+  "suppressed=yes": "id IN (SELECT finding_id FROM suppressions)",
+  "rule=1": "id IN (SELECT finding_id FROM suppressions)",
+  [`openedSince=${MONTH_AGO}`]: `turns[1] >= '${MONTH_AGO} UTC'`,
+  [`fixedSince=${MONTH_AGO}`]: `turns[2] >= '${MONTH_AGO} UTC'`,
 };
 
-export const REQUESTS: Record<string, Path> = {
+const sorted = (by: string) => (n: number) =>
+  `${FINDINGS}?sort=${nth(n, ["", "-"])}${by}&offset=${any(n, COUNT - 100)}`;
+
+export const LISTS: Requests = {
   list: () => FINDINGS,
-  ...Object.fromEntries(SORT_COLUMNS.map((by) => [`sort=${by}`, (n) => `${FINDINGS}?sort=${nth(n, ["", "-"])}${by}`])),
+  ...Object.fromEntries(SORT_COLUMNS.map((by) => [`any page by ${by}`, sorted(by)])),
   ...Object.fromEntries(Object.keys(FILTERS).map((filter) => [filter, () => `${FINDINGS}?${filter}`])),
-  "any page": (n, findings) => `${FINDINGS}?offset=${any(n, findings - 100)}`,
-  "last page": (_, findings) => `${FINDINGS}?sort=title&offset=${findings - 100}`,
-  "search, rare": (n, findings) => `${FINDINGS}?q=kernel_${Math.floor(findings / 30) + n}`,
-  "search, common": (n) => `${FINDINGS}?q=${nth(n, ["stencil", "reduce", "kernel", "main.cu", "write+scan", "src/"])}`,
-  "search, absent": (n) => `${FINDINGS}?q=${nth(n, ["transpose", "stencil_kernal", "e"])}_x${n}`,
-  finding: (...args) => `${FINDINGS}/${any(...args)}`,
-  "finding's history": (...args) => `${FINDINGS}/${any(...args)}/history`,
-  "finding's evidence": (...args) => `${FINDINGS}/${any(...args)}/evidence`,
+  finding: (n) => `${FINDINGS}/${any(n)}`,
+  "finding's history": (n) => `${FINDINGS}/${any(n)}/history`,
+  "finding's evidence": (n) => `${FINDINGS}/${any(n)}/evidence`,
   "hot finding": () => `${FINDINGS}/${HOT.id}`,
 };
 
-export const PAGES: Record<string, Path> = {
-  list: (n, findings) => `/p/${SLUG}/findings?page=${1 + ((n * 33) % (findings / PAGE_SIZE))}`,
+export const SEARCHES: Requests = {
+  rare: (n) => `${FINDINGS}?q=kernel_${Math.floor(COUNT / 30) + n}`,
+  absent: (n) => `${FINDINGS}?q=${nth(n, ["transpose", "stencil_kernal", "e"])}_x${n}`,
+  common: (n) => `${FINDINGS}?q=${nth(n, ["stencil", "kernel", "main.cu", "write+scan", "e"])}&status=open&sort=-count`,
+  "five words in all, any page": (n) => `${sorted("title")(n)}&q=kernel+write+solver::grid+launch+main.cu`,
+};
+
+export const PAGES: Requests = {
+  list: (n) => `/p/${SLUG}/findings?page=${any(n, COUNT / PAGE_SIZE - 1)}`,
   search: (n) => `/p/${SLUG}/findings?q=${nth(n, ["stencil", "reduce"])}`,
-  finding: (...args) => `/p/${SLUG}/findings/${any(...args)}`,
+  finding: (n) => `/p/${SLUG}/findings/${any(n)}`,
   "hot finding": () => `/p/${SLUG}/findings/${HOT.id}`,
   overview: () => `/p/${SLUG}/overview`,
   runs: () => `/p/${SLUG}/runs`,
