@@ -52,7 +52,7 @@ export async function loadKnown(tx: Transaction, projectId: number, runs: Prepar
   const known = new Map<number, Tracked>();
   for (const key of ["fingerprint", "trace", "excerpt"] as const) {
     for (const slice of slicesOf([...new Set(faces.flatMap((face) => face[key] ?? []))], KEYS_A_STEP)) {
-      const ids = (await findAlike(tx, projectId, key, slice)).filter((id) => !known.has(id));
+      const ids = (await findAlike(tx, projectId, sharing(key, slice, runs))).filter((id) => !known.has(id));
       for (const some of slicesOf(ids))
         for (const finding of await readKnown(tx, builds, some)) known.set(finding.id, finding);
     }
@@ -60,11 +60,23 @@ export async function loadKnown(tx: Transaction, projectId: number, runs: Prepar
   return [...known.values()].sort((a, b) => a.id - b.id);
 }
 
-async function findAlike(tx: Transaction, projectId: number, key: keyof Keys, values: string[]): Promise<number[]> {
+/**
+ * Thousands of findings may have one line's text. Only those that these targets saw can have been renamed, which is
+ * left to the matching if one was split, or last seen on another branch.
+ */
+function sharing(key: keyof Keys, values: string[], runs: PreparedRun[]): Prisma.Sql {
+  const shares = Prisma.sql`${Prisma.raw(key)} = ANY(${values}::text[])`;
+  if (key !== "excerpt") return shares;
+  const targets = [...new Set(runs.flatMap(({ run }) => [run.target, run.formerTarget ?? run.target]))];
+  return Prisma.sql`${shares} AND (targets && ${targets}::text[] OR shown_run_id <> last_run_id
+    OR id = ANY(ARRAY(SELECT split_from_id FROM findings WHERE split_from_id IS NOT NULL)) OR split_from_id IS NOT NULL)`;
+}
+
+async function findAlike(tx: Transaction, projectId: number, condition: Prisma.Sql): Promise<number[]> {
   // A project that has grown since it was last analysed seems small, and the planner would read all of it.
   const rows = await tx.$queryRaw<{ id: number }[]>`
     WITH RECURSIVE alike AS (
-      SELECT id, project_id, split_from_id FROM findings WHERE ${Prisma.raw(key)} = ANY(${values}::text[])
+      SELECT id, project_id, split_from_id FROM findings WHERE ${condition}
       UNION
       SELECT kin.id, kin.project_id, kin.split_from_id
       FROM alike JOIN findings kin ON kin.split_from_id = alike.id OR kin.id = alike.split_from_id)
