@@ -56,7 +56,7 @@ const columns = (): Prisma.Sql => Prisma.sql`
   f.on_default_branch AS "onDefaultBranch", f.run_count AS "runCount",
   f.first_seen_at AS "firstSeenAt", f.last_seen_at AS "lastSeenAt"`;
 
-const FEW = 1000;
+const FEW = 10_000;
 
 export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
@@ -64,8 +64,8 @@ export async function listFindings(project: Project, input: FindingsQuery = {}):
   const after = query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`;
   const where = conditionOf(project, query);
   // To find a few matches again, the planner might walk all findings in the list's order.
-  const [{ total, few }] = await getDb().$queryRaw<[{ total: number; few: number[] | null }]>`
-    SELECT count(*)::int AS total, CASE WHEN count(*) <= ${FEW} THEN coalesce(array_agg(f.id), '{}') END AS few
+  const [{ total, few }] = await getDb().$queryRaw<[{ total: number; few: string | null }]>`
+    SELECT count(*)::int AS total, CASE WHEN count(*) <= ${FEW} THEN coalesce(array_agg(f.id), '{}')::text END AS few
     FROM findings f WHERE ${where}`;
   // Only ids are sorted and skipped: whole rows are several times as wide.
   const rows = await getDb().$queryRaw<(Row & { keys: unknown[] })[]>`
