@@ -17,7 +17,7 @@ export function natureOf({ kind, accesses }: Pick<Report, "kind" | "accesses">):
 export interface Need {
   setting: string;
   /** Given "" for a run that does not have the setting. */
-  accepts(value: string): boolean;
+  accepts: (value: string) => boolean;
   /** As a user would turn it on. Absent for what a run has anyway. */
   words?: string;
 }
