@@ -182,7 +182,7 @@ test("an export holds all of a filtered list, beyond one batch, and tells of the
     "--finding",
     sarif.runs[0].results[0].hostedViewerUri,
   ]);
-  expect(report.stdout).toMatch(/^# Out-of-bounds global write in kernel\d+\n/);
+  expect(report.stdout).toMatch(/^# Uninitialized global read in kernel\d+\n/);
 });
 
 describe("the OpenAPI document", () => {
