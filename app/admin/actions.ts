@@ -10,6 +10,7 @@ import { endOtherLinkSessions } from "@/app/_server/domains/auth/sessions";
 import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
 import { validate } from "@/app/_server/platform/http/refusal";
 import { withOrigin } from "@/app/_server/platform/http/urls";
+import { deleteProject } from "@/app/_server/domains/manage/delete-project";
 import { createProject, newProjectSchema } from "@/app/_server/domains/projects";
 
 export async function createProjectAction(fields: Fields): Promise<ActionResult<Told>> {
@@ -19,12 +20,26 @@ export async function createProjectAction(fields: Fields): Promise<ActionResult<
   });
 }
 
+export async function deleteProjectAction(slug: string): Promise<ActionResult> {
+  return onBoard("owner", async (by) => {
+    await deleteProject(slug, by);
+    redirect("/admin#deleted");
+  });
+}
+
 export async function setStandingAction(id: string, standing: string): Promise<ActionResult> {
-  return onBoard("owner", async () => changeUser(await requireUser(id), { owner: standing === "owner" }));
+  return onBoard("owner", async (by) => changeUser(await requireUser(id), { owner: standing === "owner" }, by));
+}
+
+export async function changeEmailAction({ id = "", email }: Fields): Promise<ActionResult<Told>> {
+  return onBoard("owner", async (by) => {
+    const user = await changeUser(await requireUser(id), { email }, by);
+    return { title: `${user.name} now signs in as ${user.email}` };
+  });
 }
 
 export async function deleteUserAction(id: string): Promise<ActionResult> {
-  return onBoard("owner", async () => deleteUser(await requireUser(id)));
+  return onBoard("owner", async (by) => deleteUser(await requireUser(id), by));
 }
 
 export async function endLinkSessionsAction(): Promise<ActionResult<Told>> {

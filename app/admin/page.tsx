@@ -1,16 +1,21 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
-import { ConfirmButton, SavedChoice } from "@/app/_components/access/controls";
-import { AccountField, Person, Under } from "@/app/_components/access/parts";
+import { SavedChoice } from "@/app/_components/access/saved-choice";
+import { AccountField, Person } from "@/app/_components/access/parts";
+import { Under } from "@/app/_components/access/under";
+import { ChangeList } from "@/app/_components/settings/change-list";
 import { TopBar } from "@/app/_components/shell/top-bar";
+import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { Field, Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
 import { requireViewer } from "@/app/_server/domains/auth";
 import { listUsers, type UserItem } from "@/app/_server/domains/auth/users";
+import { listChanges } from "@/app/_server/domains/manage/record";
 import {
+  changeEmailAction,
   createProjectAction,
   deleteUserAction,
   endLinkSessionsAction,
@@ -19,6 +24,8 @@ import {
 } from "./actions";
 
 export const metadata: Metadata = { title: "Manage the board" };
+
+const DELETIONS_SHOWN = 50;
 
 const COLUMNS: TableColumn<UserItem>[] = [
   { header: "Person", cell: (user) => <Person {...user} /> },
@@ -57,6 +64,7 @@ const COLUMNS: TableColumn<UserItem>[] = [
 export default async function AdminPage(): Promise<ReactNode> {
   await requireViewer("owner");
   const users = await listUsers();
+  const deleted = await listChanges(null, { skip: 0, take: DELETIONS_SHOWN });
   return (
     <>
       <TopBar />
@@ -88,6 +96,16 @@ export default async function AdminPage(): Promise<ReactNode> {
             </ActionForm>
           </Panel>
         )}
+        {users.length > 0 && (
+          <Panel title="Change an e-mail address">
+            <ActionForm action={changeEmailAction} button="Change">
+              <AccountField users={users} />
+              <Field label="New address">
+                <Input name="email" type="email" autoComplete="off" required />
+              </Field>
+            </ActionForm>
+          </Panel>
+        )}
         <Panel title="Owners with no account" note="The next start prints a new link">
           <ActionForm action={endLinkSessionsAction} button="Sign the others out">
             <p className="muted">
@@ -96,6 +114,13 @@ export default async function AdminPage(): Promise<ReactNode> {
             </p>
           </ActionForm>
         </Panel>
+        {deleted.total > 0 && (
+          <div id="deleted">
+            <Panel title="Deleted projects" flush>
+              <ChangeList items={deleted.items} />
+            </Panel>
+          </div>
+        )}
       </Page>
     </>
   );

@@ -96,7 +96,11 @@ describeWith(["Chromium"], "access in a browser", () => {
     await look(guest);
 
     await visit(owner);
-    await owner.getByLabel("Role of night shift").selectOption("Triager");
+    await owner.getByLabel("Role of night shift").focus();
+    // Arrow keys pass through the roles, and none of those is saved.
+    for (const key of ["ArrowDown", "ArrowDown", "ArrowUp"]) await owner.keyboard.press(key);
+    expect((await board.api("GET", `/projects/${slug}/members`)).body.items[0].role).toBe("viewer");
+    await press(owner, "Save Role of night shift");
     await eventually(async () => (await board.api("GET", `/projects/${slug}/members`)).body.items[0].role).toBe(
       "triager",
     );
@@ -112,6 +116,7 @@ describeWith(["Chromium"], "access in a browser", () => {
     await owner.getByText("Nobody has joined yet").waitFor();
     await guest.getByRole("radio", { name: "Confirmed" }).click();
     await guest.getByRole("heading", { name: "Not found" }).waitFor();
+    expect(await guest.locator("main").innerText()).toMatch(/you are (no longer|not) a member/);
     expect((await board.api("GET", `/projects/${slug}/findings`)).body.items[0].review).toBe("intended");
   });
 
@@ -177,6 +182,15 @@ describeWith(["Chromium"], "access in a browser", () => {
     await press(again, "Join as new hire");
     await again.waitForURL(`/p/${slug}/findings`);
     expect((await visit(page, finding))?.status()).toBe(200);
+  });
+
+  test("someone whose provider tells no e-mail address signs in, and into the same account each time", async () => {
+    people.unlisted = { name: "unlisted" };
+    for (const page of [await newBrowser("/"), await newBrowser("/")]) {
+      await logInAtProvider(page, "unlisted");
+      await page.getByRole("heading", { name: "You are in no project yet" }).waitFor();
+    }
+    expect((await board.api("GET", "/users")).body.items.filter(({ name }) => name === "unlisted")).toHaveLength(1);
   });
 
   test("an equal e-mail address, verified or not, takes no account over; its holder can connect the two", async () => {

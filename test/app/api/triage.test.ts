@@ -11,7 +11,7 @@ import { junitCases, sarifFaults } from "../../support/exports";
 import { startForges } from "../../support/forges";
 import { describeWith } from "../../support/needs";
 import { openPull } from "../forge/support";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { fault, flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
 
 let board: Board;
 let forges: Awaited<ReturnType<typeof startForges>>;
@@ -115,9 +115,7 @@ describe("a rule on the board", () => {
     const again = await node.raceboard(["import", "--pr", "1", log]);
     expect([again.exitCode, again.stdout]).toEqual([0, expect.stringContaining("[suppressed]")]);
     const { stdout } = await node.raceboard(["suppressions", "export", "--board", "--format", "compute-sanitizer"]);
-    expect(importRules(stdout).rules).toMatchObject([
-      { kind: ["uninitialized-copy"], function: "main", library: "faults" },
-    ]);
+    expect(importRules(stdout).rules).toEqual(importRules(readFileSync(recording("initcheck-copy.xml"), "utf8")).rules);
   });
 });
 
@@ -141,7 +139,7 @@ test("a rule in the repository holds for its own upload, and in lists once the d
 
 test("a pull request's comment and status follow its own file's rules, and the board's as they change", async () => {
   const pr = await openPull(() => board, forges.github);
-  await pr.push([runOf([fault("pool"), fault("solve")])], { suppressions: [{ function: "pool", reason: "r" }] });
+  await pr.push([runOf([flaw("pool"), flaw("solve")])], { suppressions: [{ function: "pool", reason: "r" }] });
   expect((await pr.comment()).body).toContain("1 new finding, 1 dismissed");
   const { body: rule } = await board.api("POST", `/projects/${pr.slug}/suppressions`, {
     function: "solve",
@@ -154,7 +152,7 @@ test("a pull request's comment and status follow its own file's rules, and the b
 
 test("an export holds all of a filtered list, beyond one batch, and tells of the incomplete run", async () => {
   const slug = newSlug();
-  const sites = Array.from({ length: 620 }, (_, i) => fault(`kernel${i}`));
+  const sites = Array.from({ length: 620 }, (_, i) => flaw(`kernel${i}`));
   const crashed = runOf([], { target: "mesh", reasons: [{ code: "crashed", message: "It crashed." }] });
   await send(board, uploadOf(slug, [runOf(sites), crashed]));
   await board.api("POST", `/projects/${slug}/suppressions`, { function: "kernel1?", reason: "Vendored" });
@@ -184,7 +182,7 @@ test("an export holds all of a filtered list, beyond one batch, and tells of the
     "--finding",
     sarif.runs[0].results[0].hostedViewerUri,
   ]);
-  expect(report.stdout).toMatch(/^# Out-of-bounds global write in kernel\d+\n/);
+  expect(report.stdout).toMatch(/^# Uninitialized global read in kernel\d+\n/);
 });
 
 describe("the OpenAPI document", () => {

@@ -2,8 +2,8 @@
 import { getDb } from "@/app/_server/platform/db";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import { getRuntime } from "@/app/_server/platform/runtime";
-import { clientAddress } from "./client-address";
-import { hashSecret } from "./secrets";
+import { clientAddress } from "@/app/_server/platform/http/client-address";
+import { hashSecret } from "@/app/_server/platform/secrets";
 
 export const WINDOW_MINUTES = 15;
 const FEW = 10;
@@ -26,6 +26,12 @@ export function strangerLimits(headers: Headers, email: string): Limit[] {
 /** For a browser that has been signed in to the account. No stranger can use this one up, and so lock it out. */
 export function knownBrowserLimits(email: string): Limit[] {
   return [[`known ${email}`, FEW]];
+}
+
+/** For a new password: the guesses at the old one no longer count against its account, nor against this address's tries at it. */
+export async function forgetGuesses(headers: Headers, email: string): Promise<void> {
+  const names = [`pair ${addressOf(headers)} ${email}`, `account ${email}`, `known ${email}`];
+  await getDb().signInCount.deleteMany({ where: { key: { in: names.map(hashSecret) } } });
 }
 
 export function tokenLimits(headers: Headers): Limit[] {

@@ -7,7 +7,7 @@ type Query = z.output<typeof findingsQuerySchema>;
 
 /** A list's filters, as a condition on a finding named `f`. */
 export function conditionOf(project: Project, query: Query): Prisma.Sql {
-  const { status, review, kind, assignee, tool, target, branch, rule, suppressed, q } = query;
+  const { status, review, kind, assignee, tool, target, branch, rule, suppressed, openedSince, fixedSince, q } = query;
   const conditions = [
     Prisma.sql`f.project_id = ${project.id} AND f.merged_into_id IS NULL`,
     status.length > 0 && Prisma.sql`f.status = ANY(${status}::text[])`,
@@ -19,6 +19,8 @@ export function conditionOf(project: Project, query: Query): Prisma.Sql {
     branch.length > 0 && seenOn(project, branch),
     rule.length > 0 && findingMatches(rule),
     new Set(suppressed).size === 1 && amongSuppressed(suppressed[0] === "yes"),
+    openedSince !== undefined && Prisma.sql`f.opened_at >= ${openedSince}::timestamptz`,
+    fixedSince !== undefined && Prisma.sql`f.closed_at >= ${fixedSince}::timestamptz`,
     ...patternsOf(q).map((pattern) => Prisma.sql`f.search LIKE ${pattern}`),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");

@@ -11,8 +11,15 @@ const PREFER_LZ4 = `
   SELECT set_config(name, 'lz4', false) FROM pg_settings
   WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY (enumvals)`;
 
+/** Left alone, pg takes `sslmode=require` for `verify-full`, and refuses a server that psql accepts. */
+export const asPsqlReads = (url: string): string => (/[?&]sslmode=/.test(url) ? `${url}&uselibpqcompat=true` : url);
+
+/** Null for the embedded database. */
+export const readDatabaseUrl = (): string | null => process.env.DATABASE_URL?.trim() || null;
+
 /** Opens the PostgreSQL server that DATABASE_URL names. */
-export async function openPostgres(connectionString: string): Promise<Database> {
+export async function openPostgres(url: string): Promise<Database> {
+  const connectionString = asPsqlReads(url);
   const description = await probe(connectionString);
   const config = { connectionString, keepAlive: true, application_name: "raceboard" };
   const watchdog = new Watchdog(config);
@@ -28,8 +35,6 @@ async function prepareSession(client: ClientBase): Promise<void> {
   await SESSION.onConnect(client);
   await limitSession(client);
   await client.query(PREFER_LZ4);
-  // Compiling a list's query takes several times as long as running it.
-  await client.query("SET jit = off");
 }
 
 /** Connects once, to fail at start with the cause. Returns the server's description. */

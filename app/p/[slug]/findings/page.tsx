@@ -5,6 +5,7 @@ import { ExportMenu } from "@/app/_components/exports/export-menu";
 import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/findings/badges";
 import { FindingsTable } from "@/app/_components/findings/findings-table";
 import { NothingYet } from "@/app/_components/import/nothing-yet";
+import { dateFilters } from "@/app/_components/list/date-filters";
 import { Filters } from "@/app/_components/list/filters";
 import { Pager } from "@/app/_components/list/pager";
 import { asOptions, cleanParams, type Filter, pageOf, sliceOf } from "@/app/_components/list/params";
@@ -13,12 +14,10 @@ import { SearchBox } from "@/app/_components/list/search-box";
 import { UrlList } from "@/app/_components/list/url-state";
 import { suppressionFilters } from "@/app/_components/suppressions/filters";
 import { SavedFilters } from "@/app/_components/triage/saved-filters";
-import { TriageArea } from "@/app/_components/triage/triage";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
-import { requireViewer } from "@/app/_server/domains/auth";
 import type { Project } from "@/app/_server/platform/db";
 import { markSamples } from "@/app/_server/domains/findings/detail";
 import { listAssignees, listFindings } from "@/app/_server/domains/findings/list";
@@ -67,7 +66,13 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
     options: asOptions(await listAssignees(project)),
     open: true,
   };
-  const filters = [...FILTERS, ...(await runFilters(project)), assignee, ...(await suppressionFilters(project))];
+  const filters = [
+    ...FILTERS,
+    ...(await runFilters(project)),
+    assignee,
+    ...(await suppressionFilters(project)),
+    ...dateFilters(given),
+  ];
   const query = cleanParams(given, filters, SORT_COLUMNS);
   const page = pageOf(given);
   const { skip: offset, take: limit } = sliceOf(page);
@@ -87,22 +92,20 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           </Row>
         }
       />
-      <TriageArea slug={project.slug} viewer={(await requireViewer("member")).name}>
-        <UrlList query={query.toString()}>
-          <Row>
-            <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
-            <Filters filters={filters} />
-          </Row>
-          <Panel flush>
-            {total > 0 ? (
-              <FindingsTable findings={await markSamples(items)} />
-            ) : (
-              <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
-            )}
-          </Panel>
-          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
-        </UrlList>
-      </TriageArea>
+      <UrlList query={query.toString()}>
+        <Row>
+          <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
+          <Filters filters={filters} />
+        </Row>
+        <Panel flush>
+          {total > 0 ? (
+            <FindingsTable findings={await markSamples(items)} />
+          ) : (
+            <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
+          )}
+        </Panel>
+        <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
+      </UrlList>
     </Page>
   );
 }

@@ -1,10 +1,13 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { IfMay } from "@/app/_components/access/role";
+import { Under } from "@/app/_components/access/under";
 import { formatNumber, plural } from "@/app/_components/format";
 import { ImportPanel, RunPanel } from "@/app/_components/import/ways-in";
 import { RunsTable } from "@/app/_components/runs/runs-table";
 import { ButtonLink } from "@/app/_components/ui/button";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import { findRuns, hasRuns, type StoredRun } from "@/app/_server/domains/runs";
 import { countFindings } from "@/app/_server/domains/runs/sightings";
@@ -27,6 +30,13 @@ async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Pr
       flush
     >
       <RunsTable slug={slug} runs={runs} />
+      <IfMay need="admin">
+        <Under>
+          <p className="muted">
+            Not what you meant? <Link href={`/p/${slug}/runs/${runs[0]?.id}/upload`}>Take it back</Link>.
+          </p>
+        </Under>
+      </IfMay>
     </Panel>
   );
 }
