@@ -18,7 +18,8 @@ bool isCudaCall(const Function& function) {
 void announce(Function& function) {
   Module& module = *function.getParent();
   IRBuilder<> builder(module.getContext());
-  const FunctionCallee hook = module.getOrInsertFunction("__cusan_before_call", builder.getVoidTy(), builder.getPtrTy());
+  const FunctionCallee hook =
+      module.getOrInsertFunction("__cusan_before_call", builder.getVoidTy(), builder.getPtrTy());
   Value* name = builder.CreateGlobalString(function.getName(), "cusan.call", 0, &module);
   for (User* user : function.users()) {
     auto* call = dyn_cast<CallBase>(user);

@@ -45,11 +45,11 @@ class BesideCapture {
 
 /// The function of that name, looked up once for each place that asks. Not by a guarded static, whose guard
 /// ThreadSanitizer would take for synchronization.
-#define CUSAN_DRIVER(name)                                                       \
-  [] {                                                                           \
-    static void* known = nullptr;                                                \
-    void* function = __atomic_load_n(&known, __ATOMIC_RELAXED);                  \
-    if (function == nullptr) function = cusan::findDriverFunction(#name);        \
-    __atomic_store_n(&known, function, __ATOMIC_RELAXED);                        \
-    return function;                                                             \
+#define CUSAN_DRIVER(name)                                                \
+  [] {                                                                    \
+    static void* known = nullptr;                                         \
+    void* function = __atomic_load_n(&known, __ATOMIC_RELAXED);           \
+    if (function == nullptr) function = cusan::findDriverFunction(#name); \
+    __atomic_store_n(&known, function, __ATOMIC_RELAXED);                 \
+    return function;                                                      \
   }()

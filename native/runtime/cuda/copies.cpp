@@ -11,7 +11,8 @@ void queue(Context& cusan, const Transfer& transfer, CUstream stream, Blocking b
   if (library == nullptr) return cusan->copy(cusan.origin, handle, transfer.to, transfer.from, blocking);
   cusan->enqueue(handle, library->innerWork(cusan.call.detector(), handle));
   // A library knows that the driver finishes a copy to pageable memory before it returns.
-  const bool waits = transfer.to.onHost && (blocking == Blocking::Yes || cusan->spaceOf(transfer.to) == Space::Pageable);
+  const bool waits =
+      transfer.to.onHost && (blocking == Blocking::Yes || cusan->spaceOf(transfer.to) == Space::Pageable);
   if (waits && !cusan->capturing(handle)) cusan->hostWaitsForStream(handle);
 }
 
@@ -72,7 +73,8 @@ void copyBatch(Context& cusan, CUstream stream) {
   for (size_t index = 0, kind = 0; index < count; ++index) {
     while (kind + 1 < kinds && at(firsts, kind + 1) <= index) ++kind;
     const int order = kinds > 0 ? hooks::as<const BatchAttributes*>(attributes)[kind].sourceOrder : 0;
-    addToBatch(cusan, batch, bytesAt(at(to, index), at(sizes, index)), bytesAt(at(from, index), at(sizes, index)), order);
+    addToBatch(cusan, batch, bytesAt(at(to, index), at(sizes, index)), bytesAt(at(from, index), at(sizes, index)),
+               order);
   }
   cusan->enqueue(cusan.stream(stream), std::move(batch));
 }
@@ -85,7 +87,8 @@ void copyBoxes(Context& cusan, std::span<const BatchBox> boxes, CUstream stream)
       const auto [width, height, depth] = box.extent;
       const size_t pitch = side.rowLength != 0 ? side.rowLength : width;
       const size_t plane = pitch * (side.layerHeight != 0 ? side.layerHeight : height);
-      return side.type == BatchSide::kPointer ? rowsOf(side.start, pitch, width, height).repeated(depth, plane) : Region();
+      return side.type == BatchSide::kPointer ? rowsOf(side.start, pitch, width, height).repeated(depth, plane)
+                                              : Region();
     };
     addToBatch(cusan, batch, regionOf(box.to), regionOf(box.from), box.sourceOrder);
   }

@@ -91,13 +91,13 @@ void apply(void (*rule)(Context&, Parameters...), Context& context) {
 #define CUSAN_LIST_HOOK(hook) \
   [[gnu::used, gnu::retain, gnu::section("cusan_hooks")]] constinit cusan::Hook* hook##_listed = &hook;
 
-#define CUSAN_HOOK(id, symbol, name, rule, perThreadDefault, always)                                          \
-  [[gnu::visibility("default")]] CUresult stub_##id(CUSAN_WORDS(cusan::Word)) __asm__(symbol);                \
-  namespace {                                                                                                 \
-  cusan::Hook hook_##id{symbol, reinterpret_cast<void (*)()>(stub_##id), cusan::resolveInDriver, name, rule,  \
-                        perThreadDefault, always};                                                            \
-  CUSAN_LIST_HOOK(hook_##id)                                                                                  \
-  }                                                                                                           \
+#define CUSAN_HOOK(id, symbol, name, rule, perThreadDefault, always)                                                  \
+  [[gnu::visibility("default")]] CUresult stub_##id(CUSAN_WORDS(cusan::Word)) __asm__(symbol);                        \
+  namespace {                                                                                                         \
+  cusan::Hook hook_##id{                                                                                              \
+      symbol, reinterpret_cast<void (*)()>(stub_##id), cusan::resolveInDriver, name, rule, perThreadDefault, always}; \
+  CUSAN_LIST_HOOK(hook_##id)                                                                                          \
+  }                                                                                                                   \
   CUresult stub_##id(CUSAN_WORDS(cusan::Word)) { return cusan::dispatch(hook_##id, {CUSAN_WORDS()}); }
 
 #define CUSAN_PLAIN(id, symbol, rule) CUSAN_HOOK(id, symbol, symbol, rule, false, false)
@@ -119,7 +119,8 @@ void apply(void (*rule)(Context&, Parameters...), Context& context) {
 #define CUSAN_MORE(...) (__VA_OPT__(, ) __VA_ARGS__)
 
 /// The last argument runs if the call succeeds, with its `Context` as `cusan`. `parameters` are the call's first ones.
-/// `kind` is PLAIN; PTDS or PTSZ for a function with a twin of that suffix for the per-thread default stream; or ALWAYS.
+/// `kind` is PLAIN; PTDS or PTSZ for a function with a twin of that suffix for the per-thread default stream; or
+/// ALWAYS.
 #define CUSAN_AFTER(kind, name, parameters, ...) \
   CUSAN_RULE(kind, x##name, #name, cusan.forward(), CUSAN_MORE parameters, __VA_ARGS__)
 /// The same for a rule that makes the call itself, with `cusan.forward()`.

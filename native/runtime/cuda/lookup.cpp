@@ -52,7 +52,8 @@ void* lookUp(void* library, const char* name) {
     return (*hook)->resolve(**hook, found) == found ? reinterpret_cast<void*>((*hook)->stub) : found;
   }
   const bool ofDriver = symbol.size() > 2 && symbol[2] >= 'A' && symbol[2] <= 'Z';
-  return ofDriver && looksLikeWork(symbol) && found == findDriverFunction(name) ? stubFor(stemOf(symbol), found) : found;
+  return ofDriver && looksLikeWork(symbol) && found == findDriverFunction(name) ? stubFor(stemOf(symbol), found)
+                                                                                : found;
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ extern "C" [[gnu::used, gnu::visibility("hidden")]] void* cusanChooseDlsym(void*
 #define CUSAN_CHOOSE_AND_JUMP \
   "endbr64; push %rdi; push %rsi; push %rsi; call cusanChooseDlsym; pop %rsi; pop %rsi; pop %rdi; jmp *%rax\n"
 #elif defined(__aarch64__)
-#define CUSAN_CHOOSE_AND_JUMP                                                                       \
+#define CUSAN_CHOOSE_AND_JUMP                                                                     \
   "hint #34; stp x29, x30, [sp, #-32]!; stp x0, x1, [sp, #16]; bl cusanChooseDlsym; mov x16, x0;" \
   "ldp x0, x1, [sp, #16]; ldp x29, x30, [sp], #32; br x16\n"
 #endif

@@ -48,8 +48,10 @@ Transfer transferOf(Context& cusan, const CUDA_MEMCPY2D& copy) {
   const auto rows = [&](size_t x, size_t y, size_t pitch) {
     return rowsOf(x + (y * pitch), pitch, copy.WidthInBytes, copy.Height);
   };
-  return {sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice, rows(copy.dstXInBytes, copy.dstY, copy.dstPitch)),
-          sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice, rows(copy.srcXInBytes, copy.srcY, copy.srcPitch))};
+  return {
+      sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice, rows(copy.dstXInBytes, copy.dstY, copy.dstPitch)),
+      sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice,
+             rows(copy.srcXInBytes, copy.srcY, copy.srcPitch))};
 }
 
 Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D& copy) { return volumesOf(cusan, copy); }

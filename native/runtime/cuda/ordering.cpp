@@ -99,8 +99,10 @@ void batchValues(Context& cusan, CUstream stream, unsigned count, const CUstream
   for (const CUstreamBatchMemOpParams& it : std::span(operations, count)) {
     const auto& wait = it.waitValue;
     const auto& write = it.writeValue;
-    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_32) waitForValue(cusan, stream, wait.address, wait.value, wait.flags);
-    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_64) waitForValue(cusan, stream, wait.address, wait.value64, wait.flags);
+    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_32)
+      waitForValue(cusan, stream, wait.address, wait.value, wait.flags);
+    if (it.operation == CU_STREAM_MEM_OP_WAIT_VALUE_64)
+      waitForValue(cusan, stream, wait.address, wait.value64, wait.flags);
     if (it.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) writeValue(cusan, stream, write.address, write.value);
     if (it.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64) writeValue(cusan, stream, write.address, write.value64);
   }

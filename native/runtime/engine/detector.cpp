@@ -90,7 +90,8 @@ Lane Detector::openRequest(Origin origin, std::span<const Buffer> buffers, Strea
   const Standing standing{order_.enqueue(lane), order_.clockOf(lane), over()};
   Operation operation = operationAt(origin);
   operation.stream = name;
-  for (const auto& [region, direction] : buffers) check({region, spaceOf({region, true}), direction, operation}, standing);
+  for (const auto& [region, direction] : buffers)
+    check({region, spaceOf({region, true}), direction, operation}, standing);
   return lane;
 }
 

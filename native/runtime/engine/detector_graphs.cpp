@@ -46,8 +46,8 @@ void Detector::checkGraph(Executable& executable, StreamHandle handle) {
   if (!executable.graph.trusted) return;
   const StreamName name = streams_.find(handle).name;
   for (const size_t index : executable.sorted) {
-    check(executable.graph.nodes()[index].work, {executable.moments[index], executable.clocks[index], executable.over}, name,
-          executable.number);
+    check(executable.graph.nodes()[index].work, {executable.moments[index], executable.clocks[index], executable.over},
+          name, executable.number);
   }
 }
 

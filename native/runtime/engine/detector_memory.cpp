@@ -102,7 +102,8 @@ void Detector::copy(Origin origin, StreamHandle stream, const Operand& to, const
   // A pageable source is staged before the call returns, but may reach the device later.
   const bool staged = source == Space::Pageable && target == Space::Device;
   const bool withinDevice = source == Space::Device && target == Space::Device;
-  const bool waitsForCopy = (onHost(source) && onHost(target)) || (blocking == Blocking::Yes && !staged && !withinDevice);
+  const bool waitsForCopy =
+      (onHost(source) && onHost(target)) || (blocking == Blocking::Yes && !staged && !withinDevice);
   Work work = copyWork(origin, to, from);
   if (capturing(stream)) return enqueue(stream, std::move(work));
   if (target == Space::Pageable && !waitsForCopy) return enqueueOftenWaiting(stream, std::move(work));

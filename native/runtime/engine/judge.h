@@ -39,7 +39,9 @@ class Judge {
   void finish();
 
   /// Whether any pending access could race with work that follows `clock`.
-  bool busyBeside(const VectorClock& clock, const VectorClock& over) { return accessed_.beside(clock, over) != nullptr; }
+  bool busyBeside(const VectorClock& clock, const VectorClock& over) {
+    return accessed_.beside(clock, over) != nullptr;
+  }
   /// The pending accesses that one to `region` would race with.
   [[nodiscard]] std::vector<Access> rivalsOf(const Region& region, Direction direction, const Standing& standing) const;
   AccessMap& accesses() { return accesses_; }

@@ -75,7 +75,8 @@ class Region {
   [[nodiscard]] std::optional<Range> rowFrom(uintptr_t address) const {
     if (address >= hull().end || size() == 0) return std::nullopt;
     if (scatter_) {
-      const auto row = std::ranges::upper_bound(scatter_->rows, std::max(address, row_.begin) - row_.begin, {}, &Range::end);
+      const auto row =
+          std::ranges::upper_bound(scatter_->rows, std::max(address, row_.begin) - row_.begin, {}, &Range::end);
       return Range{row_.begin + row->begin, row_.begin + row->end};
     }
     uint64_t offset = planes_.stepPast(row_.end + rows_.reach(), address);

@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "runtime/engine/order.h"
 #include "runtime/engine/operations.h"
+#include "runtime/engine/order.h"
 
 namespace cusan {
 

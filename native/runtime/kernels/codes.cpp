@@ -65,7 +65,8 @@ std::optional<std::vector<uint64_t>> Code::pack(void* const* arguments, void* co
   }
   if (!parameters || (arguments == nullptr && !parameters->empty())) return std::nullopt;
   auto words = wordsFor(parameters->empty() ? 0 : parameters->back().offset + parameters->back().size);
-  for (const auto& [offset, size] : *parameters) std::memcpy(reinterpret_cast<char*>(words.data()) + offset, *arguments++, size);
+  for (const auto& [offset, size] : *parameters)
+    std::memcpy(reinterpret_cast<char*>(words.data()) + offset, *arguments++, size);
   return words;
 }
 
@@ -94,7 +95,8 @@ void Codes::unloaded(void* owner) {
   const std::scoped_lock hold(lock_);
   images_.erase(owner);
   // Those of no known owner may be its own too. They are asked for again.
-  std::erase_if(entries_, [&](const auto& entry) { return entry.second.owner == owner || entry.second.owner == nullptr; });
+  std::erase_if(entries_,
+                [&](const auto& entry) { return entry.second.owner == owner || entry.second.owner == nullptr; });
 }
 
 void Codes::named(void* handle, void* owner, const char* mangledName, Kind kind) {
@@ -133,7 +135,8 @@ Code* Codes::find(void* handle) {
   if (!entry) entry = inquire(handle);
   if (!entry) return nullptr;
   const bool isKernel = entry->kind == Kind::Kernel;
-  auto code = std::make_unique<Code>(Code{shortName(entry->mangledName), entry->mangledName, handle, isKernel, entry->owner});
+  auto code =
+      std::make_unique<Code>(Code{shortName(entry->mangledName), entry->mangledName, handle, isKernel, entry->owner});
   code->parameters = parametersOf(handle, isKernel);
   hold.lock();
   const auto image = images_.find(entry->owner);

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/kernels/extents/extent.h"
 #include "runtime/engine/work.h"
+#include "runtime/kernels/extents/extent.h"
 
 namespace cusan {
 

@@ -72,16 +72,19 @@ std::vector<Sighting> sightingsIn(const Harvest& harvest, std::span<const Target
     auto& bytes = sightings[it.tag].bytes;
     const auto direction = static_cast<Direction>(it.use);
     const Target& target = targets[it.tag];
-    const Frame* line = Patching::instance().observer()->lineAt(target.loaded.module, target.plan->launch->code->mangledName.c_str(), it.pc);
+    const Frame* line = Patching::instance().observer()->lineAt(target.loaded.module,
+                                                                target.plan->launch->code->mangledName.c_str(), it.pc);
     const auto row = [&](uint64_t index) { return it.begin + (index * it.stride); };
     if (total > kMostRuns && it.count > 1) {
       bytes.push_back({{it.begin, row(it.count - 1) + it.size}, direction, false, line});
       continue;
     }
-    for (uint64_t index = 0; index < it.count; ++index) bytes.push_back({{row(index), row(index) + it.size}, direction, it.exact, line});
+    for (uint64_t index = 0; index < it.count; ++index)
+      bytes.push_back({{row(index), row(index) + it.size}, direction, it.exact, line});
   }
   for (size_t tag = 0; tag < tags; ++tag) {
-    if (harvest.flags[tag][observer::kUsedCopyBarrier] != 0) sightings[tag].hidden = Sighting::Hidden::BehindIdlePointers;
+    if (harvest.flags[tag][observer::kUsedCopyBarrier] != 0)
+      sightings[tag].hidden = Sighting::Hidden::BehindIdlePointers;
     if (harvest.flags[tag][observer::kOverflowed] != 0) sightings[tag].hidden = Sighting::Hidden::BehindAnyPointer;
   }
   return sightings;
@@ -111,8 +114,10 @@ bool launchWatching(Call& call, Targets& targets, StreamHandle stream, const For
   if (!launched) return false;
   const auto tags = static_cast<uint32_t>(std::min<size_t>(targets.all.size(), observer::kUnwatchedGrid));
   const Harvest* harvest = observer.harvest(reinterpret_cast<void*>(stream), tags, kSeconds);
-  if (harvest != nullptr && harvest->strayed != 0) giveUpAll(call, targets, "its graph's nodes could not be told apart");
-  auto sightings = harvest != nullptr ? sightingsIn(*harvest, std::span(targets.all).first(tags)) : std::vector<Sighting>();
+  if (harvest != nullptr && harvest->strayed != 0)
+    giveUpAll(call, targets, "its graph's nodes could not be told apart");
+  auto sightings =
+      harvest != nullptr ? sightingsIn(*harvest, std::span(targets.all).first(tags)) : std::vector<Sighting>();
   for (size_t tag = 0; tag < tags; ++tag) {
     const Target& target = targets.all[tag];
     Plan& plan = *target.plan;
@@ -139,7 +144,8 @@ std::unique_lock<SilentLock> holdPatching(Call& call) {
 
 /// A host node runs before its graph's kernels have been seen. Until then all pinned memory that they are given is
 /// guarded, and what the node does to it is held back.
-void guardAgainstHostNodes(Detector& detector, Executable& executable, std::span<const Plan> plans, StreamHandle stream) {
+void guardAgainstHostNodes(Detector& detector, Executable& executable, std::span<const Plan> plans,
+                           StreamHandle stream) {
   const std::span nodes = executable.graph.nodes();
   const bool guards = std::string_view(Watcher::instance().name()) == "pinned";
   if (!guards || std::ranges::none_of(nodes, [](const Graph::Node& it) { return it.work.function != nullptr; })) return;
@@ -281,7 +287,8 @@ GraphMaking::GraphMaking(Call& call, Handle executable, std::span<const Graph::N
 }
 
 void GraphMaking::made(Handle executable) {
-  if (Executable* known = call_.detector().graphs().findExecutable(executable)) known->madePatched = std::move(patched_);
+  if (Executable* known = call_.detector().graphs().findExecutable(executable))
+    known->madePatched = std::move(patched_);
 }
 
 }  // namespace cusan

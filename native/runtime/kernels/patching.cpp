@@ -28,7 +28,8 @@ std::vector<void*> markBusyStreams(Detector& detector) {
   std::vector<void*> events;
   for (const auto& [stream, lane] : detector.streams().busy()) {
     // Asking would spoil the capture.
-    const bool captured = stream == StreamHandle::Legacy ? detector.graphs().capturingAny() : detector.graphs().capturing(lane);
+    const bool captured =
+        stream == StreamHandle::Legacy ? detector.graphs().capturingAny() : detector.graphs().capturing(lane);
     if (captured || callDriver(CUSAN_DRIVER(cuStreamQuery), stream) != kNotReady) continue;
     void* event = nullptr;
     if (callDriver(CUSAN_DRIVER(cuEventCreate), &event, kNoTiming) != 0) continue;

@@ -80,7 +80,8 @@ class Pattern::Builder {
       const Allocation* holder = pointers_.holders[word];
       const bool used = anchors_.contains(holder);
       if (!used) ++idle_[word];
-      const bool suspect = hidden == Sighting::Hidden::BehindAnyPointer || (!used && hidden != Sighting::Hidden::Nothing);
+      const bool suspect =
+          hidden == Sighting::Hidden::BehindAnyPointer || (!used && hidden != Sighting::Hidden::Nothing);
       if (holder != nullptr && suspect) made_.pieces_.push_back({word, Direction::Write, {}, false, true});
     }
     return std::move(made_);
@@ -146,7 +147,9 @@ Pattern Pattern::of(Sighting sighting, const Pointers& pointers, const Allocatio
 
 bool Pattern::fits(const Pointers& pointers) const {
   const auto& words = pointers.words;
-  const auto stand = [&](const Twins& it) { return it.other < words.size() && words[it.other] - words[it.anchor] == it.distance; };
+  const auto stand = [&](const Twins& it) {
+    return it.other < words.size() && words[it.other] - words[it.anchor] == it.distance;
+  };
   const auto stays = [&](const Piece& piece) {
     if (piece.anchor == kNoAnchor) return true;
     const Allocation* holder = piece.anchor < words.size() ? pointers.holders[piece.anchor] : nullptr;
@@ -165,8 +168,9 @@ std::vector<Touch> Pattern::over(const Pointers& pointers, const Allocations& al
   for (const Piece& piece : pieces_) {
     const bool anchored = piece.anchor != kNoAnchor;
     const Allocation* holder = anchored ? pointers.holders[piece.anchor] : allocations.find(piece.region.hull().begin);
-    Touch& touch = touches.emplace_back(Touch{piece.whole ? holder->range : piece.region,
-                                              holder != nullptr ? holder->space : Space::Device, piece.direction, operation});
+    Touch& touch =
+        touches.emplace_back(Touch{piece.whole ? holder->range : piece.region,
+                                   holder != nullptr ? holder->space : Space::Device, piece.direction, operation});
     if (anchored && !piece.whole) touch.region = piece.region.shifted(pointers.words[piece.anchor]);
     if (anchored) touch.operation.argument = argumentAt(parameters, piece.anchor);
     if (!anchored && holder != nullptr) touch.operation.variable = holder->variable;
@@ -190,7 +194,8 @@ uint64_t Pattern::hash() const {
   uint64_t hash = 0;
   for (const Piece& piece : pieces_) {
     const Range hull = piece.region.hull();
-    for (const uint64_t word : {uint64_t{piece.anchor}, uint64_t(piece.direction), hull.begin, hull.end, piece.region.size()}) {
+    for (const uint64_t word :
+         {uint64_t{piece.anchor}, uint64_t(piece.direction), hull.begin, hull.end, piece.region.size()}) {
       hash = (std::rotl(hash, 23) ^ word) * kGoldenRatio;
     }
   }

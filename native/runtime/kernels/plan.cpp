@@ -29,7 +29,8 @@ std::vector<Touch> touchesOf(Detector& detector, const KernelLaunch& launch, con
   if (!launch.code->takesTensorMaps) return touches;
   // Whether it reads or writes them is not known.
   for (const Region& region : TensorMaps::instance().in(pointers.words)) {
-    touches.push_back({region, detector.spaceOf({region, false}), Direction::Write, operationOf(launch, Basis::Bounded)});
+    touches.push_back(
+        {region, detector.spaceOf({region, false}), Direction::Write, operationOf(launch, Basis::Bounded)});
   }
   return touches;
 }
@@ -61,7 +62,8 @@ bool isOutOfTheWay(Detector& detector, const Work& work, const Standing& standin
   for (const Touch& touch : work.touches) {
     if (meets(touch.region, touch.direction)) return false;
     const Allocation* holder = lookout.contended ? nullptr : detector.allocations().find(touch.region.hull().begin);
-    if (holder != nullptr && touch.region.size() < holder->range.size() && meets(holder->range, touch.direction)) return false;
+    if (holder != nullptr && touch.region.size() < holder->range.size() && meets(holder->range, touch.direction))
+      return false;
   }
   return true;
 }
@@ -75,7 +77,8 @@ KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
   if (launch.code == nullptr || launch.inLibrary) return launch;
   launch.stack = Stacks::here();
   const Formulas* formulas = launch.code->formulas;
-  if (formulas != nullptr && (request.arguments != nullptr || formulas->pointers.empty())) applyFormulas(call, launch, request);
+  if (formulas != nullptr && (request.arguments != nullptr || formulas->pointers.empty()))
+    applyFormulas(call, launch, request);
   if (!launch.proved) launch.words = launch.code->pack(request.arguments, request.extra);
   return launch;
 }
@@ -84,7 +87,8 @@ bool mayBeWatched(const KernelLaunch& launch) {
   if (launch.code == nullptr || launch.proved || launch.inLibrary) return false;
   // Where no entry point has named their operands: cuBLAS's make tensor copies alone, and NCCL's wait for other ranks.
   if (launch.code->name.starts_with("nvjet") || launch.code->name.starts_with("ncclDev")) return false;
-  return Patching::instance().observer() != nullptr && (launch.code->formulas == nullptr || !launch.code->formulas->probed);
+  return Patching::instance().observer() != nullptr &&
+         (launch.code->formulas == nullptr || !launch.code->formulas->probed);
 }
 
 Plan planLaunch(Detector& detector, const KernelLaunch& launch, const Standing& standing) {
@@ -123,7 +127,9 @@ void adopt(Detector& detector, Plan& plan, Sighting sighting, bool whole) {
     if (sighting.hidden == Sighting::Hidden::BehindIdlePointers) sighting.hidden = Sighting::Hidden::Nothing;
   }
   const Operation operation = operationOf(launch, Basis::Exact, &site);
-  const auto take = [&](const Pattern& pattern) { plan.work.touches = touchesOf(detector, launch, pattern, pointers, operation); };
+  const auto take = [&](const Pattern& pattern) {
+    plan.work.touches = touchesOf(detector, launch, pattern, pointers, operation);
+  };
   if (whole && launch.words) {
     take(site.learn(launch.shape, pointers, std::move(sighting), allocations, launch.code->lessons));
   } else {

@@ -1,10 +1,10 @@
 // No patch sees a tensor copy. But the map that it goes by is made by the driver, and passed as an argument.
 #pragma once
 
-#include <utility>
 #include <span>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/engine/region.h"
 

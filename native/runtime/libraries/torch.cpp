@@ -23,7 +23,8 @@ void reportTorchMemory(void* start, int64_t change, size_t allocated, size_t res
     void* library = dlopen("libc10.so", RTLD_LAZY | RTLD_NOLOAD);
     real = realDlsym(library != nullptr ? library : RTLD_NEXT, CUSAN_REPORT_MEMORY);
   }
-  if (real != nullptr) reinterpret_cast<decltype(&reportTorchMemory)>(real.load())(start, change, allocated, reserved, device);
+  if (real != nullptr)
+    reinterpret_cast<decltype(&reportTorchMemory)>(real.load())(start, change, allocated, reserved, device);
   if (static_cast<uint8_t>(device) != kCuda || !processStarted() || inForkedChild() || Call::inProgress()) return;
   Call call(Call::Counted::No);
   if (change < 0) return call.detector().allocations().removeTensor(reinterpret_cast<uintptr_t>(start));

@@ -65,7 +65,7 @@ void finishIf(bool complete, Scope& scope, MPI_Request handle) {
 #define CUSAN_MPI_COMPLETION(name, parameters, arguments, count, completed)                            \
   CUSAN_MPI_FUNCTION MPI_##name parameters {                                                           \
     if (!Scope::wanted()) return PMPI_##name arguments;                                                \
-    Scope scope({"MPI_" #name});                                                              \
+    Scope scope({"MPI_" #name});                                                                       \
     const Given given(count, requests);                                                                \
     const int result = PMPI_##name arguments;                                                          \
     given.settle(scope, [&]([[maybe_unused]] int i) { return result != MPI_SUCCESS || (completed); }); \

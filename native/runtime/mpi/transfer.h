@@ -40,13 +40,13 @@ class Transfer : public Scope {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and lists.
 /// Intercepts MPI_`name`. The last argument runs if the call succeeds, with its `Transfer` as `call`.
-#define CUSAN_MPI(name, parameters, arguments, ...)                        \
-  CUSAN_MPI_FUNCTION MPI_##name parameters {                               \
-    if (!cusan::mpi::Scope::wanted()) return PMPI_##name arguments;        \
-    cusan::mpi::Transfer call({"MPI_" #name}); \
-    const int result = PMPI_##name arguments;                              \
-    if (result == MPI_SUCCESS) __VA_ARGS__;                                \
-    return result;                                                         \
+#define CUSAN_MPI(name, parameters, arguments, ...)                 \
+  CUSAN_MPI_FUNCTION MPI_##name parameters {                        \
+    if (!cusan::mpi::Scope::wanted()) return PMPI_##name arguments; \
+    cusan::mpi::Transfer call({"MPI_" #name});                      \
+    const int result = PMPI_##name arguments;                       \
+    if (result == MPI_SUCCESS) __VA_ARGS__;                         \
+    return result;                                                  \
   }
 
 #define CUSAN_LIST(...) __VA_ARGS__

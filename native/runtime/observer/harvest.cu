@@ -95,7 +95,8 @@ extern "C" __global__ void cusanHarvest(Table* table, Harvest* harvest, Tally* t
   static_assert(kSlots == kTags);
   const uint32_t slot = (blockIdx.x * kHarvestThreads) + threadIdx.x;
   const unsigned long long key = table->keys[slot];
-  if (key != 0 && static_cast<uint16_t>(key >> 3) - firstTag < tags) emptySlot(*table, slot, {key, table->pcs[slot], *harvest, *tally});
+  if (key != 0 && static_cast<uint16_t>(key >> 3) - firstTag < tags)
+    emptySlot(*table, slot, {key, table->pcs[slot], *harvest, *tally});
   for (uint32_t flag = 0; flag < kFlags && slot - firstTag < tags; ++flag) {
     harvest->flags[slot][flag] = table->flags[slot][flag];
     table->flags[slot][flag] = 0;

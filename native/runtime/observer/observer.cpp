@@ -144,7 +144,8 @@ class Sanitizing final : public Observer {
     if (result != SANITIZER_SUCCESS) return describe("the Sanitizer API did not start", result);
     sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
     sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
-    for (const auto id : {SANITIZER_CBID_RESOURCE_MODULE_LOADED, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
+    for (const auto id : {SANITIZER_CBID_RESOURCE_MODULE_LOADED, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+                          SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING}) {
       sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_RESOURCE, id);
     }
     return nullptr;
@@ -233,7 +234,8 @@ class Sanitizing final : public Observer {
     if (added && sanitizerGetFunctionPcAndSize(CUmodule(module), mangledName, &start, &size) == SANITIZER_SUCCESS &&
         pc - start < size) {
       const auto [file, line] = lines.at(mangledName, pc - start);
-      if (line != 0) frame->second = new Frame{.function = {}, .file = *new std::string(file), .line = line, .module = {}};
+      if (line != 0)
+        frame->second = new Frame{.function = {}, .file = *new std::string(file), .line = line, .module = {}};
     }
     return frame->second;
   }

@@ -33,7 +33,8 @@ __device__ __forceinline__ uint8_t* rowOf(void* data) {
   return tag < kUnwatchedGrid ? table.flags[tag] : nullptr;
 }
 
-__device__ __forceinline__ SanitizerPatchResult note(void* data, uint64_t pc, uint64_t address, uint32_t size, Use use) {
+__device__ __forceinline__ SanitizerPatchResult note(void* data, uint64_t pc, uint64_t address, uint32_t size,
+                                                     Use use) {
   uint8_t* row = rowOf(data);
   if (row == nullptr) return SANITIZER_PATCH_SUCCESS;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(row) % kTableAlignment;

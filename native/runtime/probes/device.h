@@ -1,8 +1,8 @@
 // The detector's memory in one CUDA context, and the modules that have been given it.
 #pragma once
 
-#include "runtime/device/abi.h"
 #include "runtime/common/driver.h"
+#include "runtime/device/abi.h"
 #include "runtime/probes/modules.h"
 #include "runtime/probes/options.h"
 #include "runtime/probes/reporter.h"

@@ -4,8 +4,8 @@
 
 #include "runtime/common/token.h"
 #include "runtime/engine/detector.h"
-#include "runtime/report/races.h"
 #include "runtime/report/counters.h"
+#include "runtime/report/races.h"
 #include "runtime/report/records.h"
 
 namespace cusan::probes {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/device/abi.h"
 #include "runtime/common/driver.h"
+#include "runtime/device/abi.h"
 
 namespace cusan::probes {
 

@@ -130,7 +130,8 @@ void reportRace(const Race& race) {
 
 void admitUnseenOrder(const Race& race, const char* wait) {
   writeGap(Gap::UncheckedWork, Words() << describeBriefly(race.previous) << " and " << describeBriefly(race.current)
-                                       << " race unless " << wait << " orders them, and what it waits for was not seen.");
+                                       << " race unless " << wait
+                                       << " orders them, and what it waits for was not seen.");
 }
 
 }  // namespace cusan

@@ -102,7 +102,8 @@ constinit Interned<bool, 1 << 14> reported;
 void report(const Clash& race, const Stack* stack, std::optional<uint32_t> operation) {
   const Operation& work = operationWithId(race.operation);
   bool first = false;
-  reported.get(mix(mix(placeOf(*stack), work.stack), work.basis == Basis::Provisional ? race.moment.tick : 0), [&] { return first = true; });
+  reported.get(mix(mix(placeOf(*stack), work.stack), work.basis == Basis::Provisional ? race.moment.tick : 0),
+               [&] { return first = true; });
   if (first) {
     RaceSide host;
     host.direction = race.operand.direction;
