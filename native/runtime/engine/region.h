@@ -53,11 +53,9 @@ class Region {
       result.row_.end += (count - 1) * stride;
     } else if (dense()) {
       result.rows_ = {count, stride};
-    } else if (scatter_) {
-      return Region(hull()).repeated(count, stride);
-    } else if (planes_.count == 1 && stride == rows_.count * rows_.stride) {
+    } else if (!scatter_ && planes_.count == 1 && stride == rows_.count * rows_.stride) {
       result.rows_.count *= count;
-    } else if (planes_.count == 1 && stride >= hull().size()) {
+    } else if (!scatter_ && planes_.count == 1 && stride >= hull().size()) {
       result.planes_ = {count, stride};
     } else {
       return Region(hull()).repeated(count, stride);

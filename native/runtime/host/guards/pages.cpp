@@ -92,8 +92,8 @@ void Pages::noteRhythm(Page& page, uint32_t now, bool small) {
   if (!small || !mayLinger_ || now - page.claimedAt > kSoon) {
     page.streak = 0;
     page.lingering = Protection::Open;
-  } else if (page.streak < kStreak && ++page.streak == kStreak) {
-    page.lingering = Protection::Closed;
+  } else if (page.streak < kStreak) {
+    if (++page.streak == kStreak) page.lingering = Protection::Closed;
   }
   page.claimedAt = now;
   inFastLoop_ = page.streak == kStreak;

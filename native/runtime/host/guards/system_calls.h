@@ -52,6 +52,7 @@ auto transfer(Direction direction, const msghdr* message, auto call) {
 
 // X(result, name, parameters, arguments, what `transfer` takes before the call)
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define CUSAN_FOR_BUFFER(X, name, Buffer, direction, moreParameters, moreArguments)                        \
   X(ssize_t, name, (int file, Buffer* buffer, size_t size CUSAN_SPREAD moreParameters),                    \
     (file, buffer, size CUSAN_SPREAD moreArguments), (Direction::direction, buffer, size, 1))
@@ -64,6 +65,7 @@ auto transfer(Direction direction, const msghdr* message, auto call) {
 #define CUSAN_FOR_PROCESS(X, name, direction)                                                              \
   X(ssize_t, name, (pid_t other, const iovec* parts, size_t count, const iovec* theirs, size_t theirCount, \
     size_t flags), (other, parts, count, theirs, theirCount, flags), (Direction::direction, parts, count, 1))
+// NOLINTEND(bugprone-macro-parentheses)
 #define CUSAN_SPREAD(...) __VA_OPT__(,) __VA_ARGS__
 
 /// Those that ThreadSanitizer intercepts too.

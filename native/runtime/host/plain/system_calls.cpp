@@ -5,10 +5,12 @@
 
 namespace cusan::guards {
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define CUSAN_TRANSFER(Result, name, parameters, arguments, buffers)                                      \
   CUSAN_INTERPOSE(Result, name, parameters) {                                                             \
     return transfer(CUSAN_UNWRAP buffers, [&] { return next_##name.as<Result parameters>() arguments; }); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 CUSAN_COMMON_TRANSFERS(CUSAN_TRANSFER)
 CUSAN_OTHER_TRANSFERS(CUSAN_TRANSFER)
 

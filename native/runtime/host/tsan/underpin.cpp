@@ -35,9 +35,11 @@ int changeMask(int how, const sigset_t* set, sigset_t* before) {
 guards::signals::Sigaction guards::signals::realSigaction() { return libc_sigaction; }
 
 void underpinInterceptors() {
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define CUSAN_UNDERPIN(Result, name, parameters, arguments, buffers) \
   underpin(&__interception::real_##name, libc_##name,                \
            [] parameters { return guards::transfer(CUSAN_UNWRAP buffers, [&] { return libc_##name arguments; }); });
+  // NOLINTEND(bugprone-macro-parentheses)
   CUSAN_COMMON_TRANSFERS(CUSAN_UNDERPIN)
   underpin(&__interception::real_sigaction, libc_sigaction, guards::signals::setAction);
   underpin(&__interception::real_sigprocmask, libc_sigprocmask, changeMask<&libc_sigprocmask>);
