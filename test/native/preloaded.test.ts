@@ -35,6 +35,20 @@ describeWith(["g++", "CUDA"], "a program that nvcc built", () => {
     expect({ sites, settings }).toMatchObject({ sites: [], settings: { launches: "formulas" } });
     expect(reasons[0]).toEqual({ code: "not-instrumented", message: expect.stringContaining(env.STAND_IN_REFUSAL) });
   });
+
+  test.each([
+    ["a wait for a flag that was reset", "reset", "what it waits for was not seen"],
+    ["the branches of a graph that is not checked", "branches", "Branches that were not checked"],
+    ["a read of what such a graph may write", "read", "host code"],
+    ["a copy by a newer driver's call", "newer", "cuMemcpyWithAttributesAsync"],
+  ])("is incomplete, with no report, for %s", async (_, step, words) => {
+    const source = join(import.meta.dirname, "undecided.cu");
+    const program = await buildWithNvcc({ source, flags: ["-lcuda"], ranks: 0 });
+    expect(await detect([program, step], await observingEnv())).toMatchObject({
+      sites: [],
+      reasons: [{ code: "not-instrumented", message: expect.stringContaining(words) }],
+    });
+  });
 });
 
 describeWith(["g++", "clang", "CUDA"], "a rebuilt program", () => {

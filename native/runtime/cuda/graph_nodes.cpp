@@ -128,6 +128,12 @@ void addDependencies(Context& cusan, CUgraph graph, const Handle* from, const Ha
   for (size_t i = 0; i < count; ++i) cusan->graphs()[graph].addDependency(from[i], to[i]);
 }
 
+void removeNode(Context& cusan, Handle node) {
+  count(Counter::CallsNotUnderstood);
+  cusan->graphs().replaceNode(node, {});
+  cusan->graphs().distrustNode(node);
+}
+
 void distrust(Context& cusan, CUgraphExec executable) {
   count(Counter::CallsNotUnderstood);
   if (Executable* known = cusan->graphs().findExecutable(executable)) known->graph.trusted = false;
@@ -187,7 +193,7 @@ CUSAN_AFTER(PLAIN, cuGraphAddDependencies_v2, (CUgraph graph, const Handle* from
             addDependencies(cusan, graph, from, to, count))
 CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies, (CUgraph graph), cusan->graphs()[graph].trusted = false)
 CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies_v2, (CUgraph graph), cusan->graphs()[graph].trusted = false)
-CUSAN_AFTER(PLAIN, cuGraphDestroyNode, (Handle node), count(Counter::CallsNotUnderstood); cusan->graphs().distrustNode(node))
+CUSAN_AFTER(PLAIN, cuGraphDestroyNode, (Handle node), removeNode(cusan, node))
 CUSAN_AFTER(PLAIN, cuGraphNodeSetEnabled, (CUgraphExec executable), distrust(cusan, executable))
 // clang-format on
 

@@ -27,7 +27,8 @@ Space spaceInPool(Word start) {
 /// still run while the call waits, so the wait is repeated once it is over.
 void release(Context& cusan, Word start) {
   const bool waits = cusan->free(cusan.origin, start);
-  if (cusan.forward() && waits) cusan->hostWaitsForDevice(Streams::currentDevice());
+  const VectorClock work = cusan->workOn(Streams::currentDevice());
+  if (cusan.forward() && waits) cusan->hostWaits(work);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ External externalIn(unsigned flags) {
 }
 
 /// PyTorch's watchdog polls every collective. Whether it happened to look is no part of the program's order.
-void queried(Context& cusan, CUevent event) {
+void sawDone(Context& cusan, const VectorClock& work) {
   enum class Role : uint8_t { Unknown, Program, Watchdog };
   thread_local Role role = Role::Unknown;
   if (role == Role::Unknown) {
@@ -32,29 +32,29 @@ void queried(Context& cusan, CUevent event) {
     prctl(PR_GET_NAME, name.data());
     role = std::string_view(name.data()).starts_with("pt_nccl_") ? Role::Watchdog : Role::Program;
   }
-  role == Role::Watchdog ? cusan->frameworkSeesEvent(event) : cusan->hostWaitsForEvent(event);
+  role == Role::Watchdog ? cusan->frameworkSees(work) : cusan->hostWaits(work);
 }
 
 /// There is a time between two events only once both have happened.
-void timed(Context& cusan, CUevent start, CUevent end) {
-  queried(cusan, start);
-  queried(cusan, end);
+void queryEvents(Context& cusan, std::initializer_list<CUevent> events) {
+  VectorClock work;
+  for (CUevent event : events) work.join(cusan->workBefore(event));
+  if (cusan.forward()) sawDone(cusan, work);
+}
+
+void queryStream(Context& cusan, CUstream stream) {
+  const VectorClock work = cusan->workIn(cusan.stream(stream));
+  if (cusan.forward()) cusan->hostWaits(work);
+}
+
+void waitFor(Context& cusan, const VectorClock& work) {
+  cusan->willWait(work);
+  if (cusan.forward()) cusan->hostWaits(work);
 }
 
 void waitForContext(Context& cusan, CUcontext context) {
   const int device = deviceOf(context);
-  cusan->willWaitForDevice(device);
-  if (cusan.forward()) cusan->hostWaitsForDevice(device);
-}
-
-void waitForStream(Context& cusan, StreamHandle stream) {
-  cusan->willWaitForStream(stream);
-  if (cusan.forward()) cusan->hostWaitsForStream(stream);
-}
-
-void waitForEvent(Context& cusan, CUevent event) {
-  cusan->willWaitForEvent(event);
-  if (cusan.forward()) cusan->hostWaitsForEvent(event);
+  waitFor(cusan, cusan->workOn(device));
 }
 
 /// Before the call, since the memory's pages may go with it.
@@ -134,18 +134,18 @@ CUSAN_AFTER(PLAIN, cuStreamCreateWithPriority, (CUstream* stream, unsigned flags
 CUSAN_AFTER(PLAIN, cuGreenCtxStreamCreate, (CUstream* stream, Word, unsigned flags), createStream(cusan, *stream, flags))
 // A handle is given back first: by the time the call returns, CUDA may have handed it to another thread.
 CUSAN_AROUND(PLAIN, cuStreamDestroy_v2, (CUstream stream), cusan->streams().destroy(cusan.stream(stream)); cusan.forward())
-CUSAN_AROUND(PTSZ, cuStreamSynchronize, (CUstream stream), waitForStream(cusan, cusan.stream(stream)))
-CUSAN_AFTER(PTSZ, cuStreamQuery, (CUstream stream), cusan->hostWaitsForStream(cusan.stream(stream)))
+CUSAN_AROUND(PTSZ, cuStreamSynchronize, (CUstream stream), waitFor(cusan, cusan->workIn(cusan.stream(stream))))
+CUSAN_AROUND(PTSZ, cuStreamQuery, (CUstream stream), queryStream(cusan, stream))
 CUSAN_AFTER(PTSZ, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags),
             cusan->streamWaitsForEvent(cusan.stream(stream), event, externalIn(flags)))
 
 CUSAN_AFTER(PTSZ, cuEventRecord, (CUevent event, CUstream stream), cusan->recordEvent(event, cusan.stream(stream)))
 CUSAN_AFTER(PTSZ, cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
             cusan->recordEvent(event, cusan.stream(stream), externalIn(flags)))
-CUSAN_AROUND(PLAIN, cuEventSynchronize, (CUevent event), waitForEvent(cusan, event))
-CUSAN_AFTER(PLAIN, cuEventQuery, (CUevent event), queried(cusan, event))
-CUSAN_AFTER(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), timed(cusan, start, end))
-CUSAN_AFTER(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), timed(cusan, start, end))
+CUSAN_AROUND(PLAIN, cuEventSynchronize, (CUevent event), waitFor(cusan, cusan->workBefore(event)))
+CUSAN_AROUND(PLAIN, cuEventQuery, (CUevent event), queryEvents(cusan, {event}))
+CUSAN_AROUND(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
+CUSAN_AROUND(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
 CUSAN_AROUND(PLAIN, cuEventDestroy_v2, (CUevent event), cusan->destroyEvent(event); cusan.forward())
 
 #define CUSAN_VALUES(version)                                                                                        \

@@ -48,8 +48,10 @@ Work unmodelled(Context& cusan) {
 
 bool looksLikeWork(std::string_view name) {
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  if (has("Get") || has("Notification") || has("Attribute") || name.starts_with("cuGraphics")) return false;
-  if (name.starts_with("cuGraph")) return has("Add") || has("Set") || has("Remove") || has("Instantiate");
+  if (has("Get") || has("Notification") || name.starts_with("cuGraphics")) return false;
+  if (name.starts_with("cuGraph")) {
+    return !has("Attribute") && (has("Add") || has("Set") || has("Remove") || has("Instantiate"));
+  }
   return has("Async") || name.starts_with("cuLaunch") || name.starts_with("cuMemcpy") || name.starts_with("cuMemset");
 }
 

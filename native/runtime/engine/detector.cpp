@@ -66,6 +66,7 @@ void Detector::check(Work& work, const Standing& standing, StreamName stream, ui
 }
 
 void Detector::check(const Touch& touch, const Standing& standing) {
+  if (touch.direction == Direction::Write) forgetValues(touch.region);
   const auto id = operations_.idOf(touch.operation);
   if (!id) {
     count(Counter::DroppedOperations);

@@ -60,7 +60,8 @@ class Detector {
   Standing nextOn(StreamHandle handle);
 
   /// Puts a graph's nodes in the order, and readies its host functions. `checkGraph` must follow.
-  void placeGraph(Executable* executable, StreamHandle handle);
+  /// For one that is not trusted, `bounds` stand for what it may do to memory that the host can reach.
+  void placeGraph(Executable* executable, StreamHandle handle, std::vector<Touch> bounds = {});
   /// Checks the accesses that the nodes have now, where `placeGraph` put them.
   void checkGraph(Executable& executable, StreamHandle handle);
 
@@ -109,16 +110,18 @@ class Detector {
   /// The stream waits until `satisfies` the word's value. With `rising`, the values only grow.
   void waitForValue(Origin origin, StreamHandle stream, uintptr_t address, bool rising, auto satisfies);
 
-  /// The caller is about to block, which is the cheapest time for the watcher to get ready for the end of the wait.
-  void willWaitForEvent(Handle event) { watcher_.willWait(events_[event]); }
-  void willWaitForStream(StreamHandle stream) { watcher_.willWait(order_.clockOf(streams_.find(stream).lane)); }
-  void willWaitForDevice(int device) { watcher_.willWait(order_.queuedOn(device)); }
+  // What a wait or a query is for. It is taken before the call: another thread may queue more work meanwhile.
+  VectorClock workBefore(Handle event) { return events_[event]; }
+  VectorClock workIn(StreamHandle stream) { return order_.awaitedIn(streams_.find(stream).lane); }
+  [[nodiscard]] VectorClock workOn(int device) const { return order_.queuedOn(device); }
 
-  void hostWaitsForEvent(Handle event) { hostWaits(events_[event]); }
-  /// A thread of a framework's own has found the event done, and tells the program nothing.
-  void frameworkSeesEvent(Handle event) { judge_.overForReuse(events_[event]); }
-  void hostWaitsForStream(StreamHandle stream);
-  void hostWaitsForDevice(int device) { hostWaits(order_.queuedOn(device)); }
+  /// The caller is about to block, which is the cheapest time for the watcher to get ready for the end of the wait.
+  void willWait(const VectorClock& work) { watcher_.willWait(work); }
+  void hostWaits(const VectorClock& clock);
+  void hostWaitsForStream(StreamHandle stream) { hostWaits(workIn(stream)); }
+  void hostWaitsForDevice(int device) { hostWaits(workOn(device)); }
+  /// A thread of a framework's own has found the work done, and tells the program nothing.
+  void frameworkSees(const VectorClock& work) { judge_.overForReuse(work); }
 
   /// Keeps `text` for as long as the process lasts, and writes it as a note the first time.
   const char* noteOnce(const std::string& text);
@@ -142,8 +145,9 @@ class Detector {
   Lane branchFor(Executable& executable, Stream stream, const VectorClock& after);
   Lane openRequest(Origin origin, std::span<const Buffer> buffers, StreamName name);
   void enqueueOftenWaiting(StreamHandle stream, Work work);
+  /// Other work overwrites the region, so what streams wrote to its words ends no wait any more.
+  void forgetValues(const Region& region);
   void waitForWritten(Origin origin, StreamHandle stream, const Written* written);
-  void hostWaits(const VectorClock& clock);
 
   Order order_;
   VectorClock over_;

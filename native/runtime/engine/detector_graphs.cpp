@@ -3,16 +3,21 @@
 
 #include "runtime/engine/detector.h"
 #include "runtime/report/counters.h"
+#include "runtime/report/gaps.h"
 
 namespace cusan {
 
-void Detector::placeGraph(Executable* executable, StreamHandle handle) {
+void Detector::placeGraph(Executable* executable, StreamHandle handle, std::vector<Touch> bounds) {
   const Stream stream = streams_.find(handle);
   order_.enqueue(stream.lane);
   if (executable != nullptr) order_.laneWaits(stream.lane, executable->last);
   if (executable == nullptr || !executable->graph.trusted) {
     count(Counter::UncheckedLaunches);
-    enqueue(handle, {.unchecked = noteOnce("a graph that was built or changed in a way that is not modelled.")});
+    const char* name = noteOnce("a graph that was built or changed in a way that is not modelled.");
+    enqueue(handle, {.touches = std::move(bounds), .unchecked = name});
+    if (executable != nullptr && executable->graph.branches()) {
+      writeGap(Gap::UncheckedWork, Words() << "Branches that were not checked could have raced in " << name);
+    }
   }
   if (executable == nullptr) return;
   executable->over = over();

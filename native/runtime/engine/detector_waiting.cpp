@@ -34,16 +34,16 @@ void Detector::writeValue(Origin origin, StreamHandle stream, Range word, uint64
   writes.push_back({value, order_.clockOf(streams_.find(stream).lane)});
 }
 
+void Detector::forgetValues(const Region& region) {
+  const Range hull = region.hull();
+  for (auto it = written_.lower_bound(hull.begin); it != written_.end() && it->first < hull.end;) {
+    it = region.overlap(Range{it->first, it->first + 1}) ? written_.erase(it) : std::next(it);
+  }
+}
+
 void Detector::waitForWritten(Origin origin, StreamHandle stream, const Written* written) {
   if (written == nullptr || capturing(stream)) return enqueue(stream, {.waitsUnseen = origin.call});
   order_.laneWaits(streams_.find(stream).lane, written->clock);
-}
-
-void Detector::hostWaitsForStream(StreamHandle stream) {
-  const Lane lane = streams_.find(stream).lane;
-  // Waiting for the legacy stream waits for the blocking streams too, but not the other way round.
-  if (stream == StreamHandle::Legacy) order_.enqueue(lane);
-  hostWaits(order_.clockOf(lane));
 }
 
 void Detector::hostWaits(const VectorClock& clock) {

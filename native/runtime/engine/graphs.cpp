@@ -87,6 +87,23 @@ Nodes Graph::sorted() const {
   return order;
 }
 
+bool Graph::branches() const {
+  // By node, the most such nodes on one path that ends there.
+  std::vector<size_t> inRow(nodes_.size());
+  size_t longest = 0;
+  size_t all = 0;
+  for (const size_t index : sorted()) {
+    const Work& work = nodes_[index].work;
+    const size_t own =
+        work.kernel || work.function != nullptr || work.unchecked != nullptr || !work.touches.empty() ? 1 : 0;
+    for (const size_t earlier : nodes_[index].after) inRow[index] = std::max(inRow[index], inRow[earlier]);
+    inRow[index] += own;
+    longest = std::max(longest, inRow[index]);
+    all += own;
+  }
+  return longest < all;
+}
+
 const std::shared_ptr<Graph>& Graphs::share(Handle graph) {
   if (!graphs_.contains(graph)) {
     create(graph);

@@ -42,6 +42,8 @@ class Graph {
   std::span<Node> nodes() { return nodes_; }
   /// Each node comes after those that it depends on.
   [[nodiscard]] Nodes sorted() const;
+  /// Whether nothing orders some two of the nodes that use memory.
+  [[nodiscard]] bool branches() const;
 
   /// Cleared once it may have changed in a way that was not understood. Its accesses are then left unchecked.
   bool trusted = true;

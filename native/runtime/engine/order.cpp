@@ -37,6 +37,17 @@ void Order::laneWaits(Lane lane, const VectorClock& clock) {
   enqueue(lane);
 }
 
+VectorClock Order::awaitedIn(Lane lane) const {
+  const State& state = lanes_[lane];
+  VectorClock all = state.clock;
+  if (state.kind != LaneKind::Legacy) return all;
+  if (const auto floor = floors_.find(state.device); floor != floors_.end()) all.join(floor->second);
+  for (const State& other : lanes_) {
+    if (other.device == state.device && other.kind == LaneKind::Blocking) all.join(other.clock);
+  }
+  return all;
+}
+
 VectorClock Order::queuedOn(std::optional<int> device) const {
   VectorClock all;
   for (const auto& [owner, floor] : floors_) {

@@ -33,6 +33,8 @@ class Order {
 
   /// The lane's work so far and all that precedes it. A copy is what an event records.
   [[nodiscard]] const VectorClock& clockOf(Lane lane) const { return lanes_[lane].clock; }
+  /// What a wait for the lane is for. That for a legacy stream is for the blocking streams too, but not the reverse.
+  [[nodiscard]] VectorClock awaitedIn(Lane lane) const;
   /// All work so far on one device, or on every device.
   [[nodiscard]] VectorClock queuedOn(std::optional<int> device) const;
   /// All that the host has waited for.

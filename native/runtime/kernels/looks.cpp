@@ -158,6 +158,26 @@ void guardAgainstHostNodes(Detector& detector, Executable& executable, std::span
   }
 }
 
+/// Host code may race with a graph that is not checked, wherever its nodes were last known to lead.
+std::vector<Touch> boundsIfUntrusted(Detector& detector, Executable* executable) {
+  std::vector<Touch> bounds;
+  if (executable == nullptr || executable->graph.trusted) return bounds;
+  const auto add = [&](const std::vector<Touch>& touches) {
+    for (Touch touch : touches) {
+      touch.operation.basis = Basis::Bounded;
+      touch.duringCall = false;
+      if (touch.space != Space::Device) bounds.push_back(std::move(touch));
+    }
+  };
+  for (const Graph::Node& node : executable->graph.nodes()) {
+    add(node.work.touches);
+    if (const auto& kernel = node.work.kernel) {
+      add(kernel->byFormulas ? *kernel->byFormulas : hostVisibleThrough(detector, *kernel, Basis::Bounded));
+    }
+  }
+  return bounds;
+}
+
 void judgeHeldRaces(Executable& executable) {
   const std::span nodes = executable.graph.nodes();
   for (Race race : takeHeldRaces()) {
@@ -221,7 +241,7 @@ void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& 
   const auto hold = holdPatching(call);
   // Its host functions may start before the call returns, so it takes its place first.
   Executable* executable = call.detector().graphs().findExecutable(handle);
-  call.detector().placeGraph(executable, stream);
+  call.detector().placeGraph(executable, stream, boundsIfUntrusted(call.detector(), executable));
   if (executable == nullptr || !executable->graph.trusted) {
     call.unlock();
     if (hold) patching.observer()->unpatchAll();
