@@ -35,6 +35,7 @@ async function configure() {
   const headers = [
     ...new Set([...commands.matchAll(/-isystem ([^\s"]+)/g)].map((match) => match[1] ?? "")),
     ...[`${cuda}/include/cccl`, `${build}/stage/share/cusan/fallback`, "native/runtime/include"],
+    join(process.env.CUSAN_SANITIZER_HOME ?? join(home, "compute-sanitizer"), "include"),
     ...["node_modules/node-addon-api", "node_modules/node-api-headers/include"],
   ].map((folder) => `-isystem${folder}`);
   const common = ["-Wall", "-Wextra", "-Inative", "-Itest/programs", "-DNAPI_CPP_EXCEPTIONS", ...headers];

@@ -112,7 +112,7 @@ class Lines::Program {
     const size_t start = in_.at + length;
     unit_ = in_.take<uint8_t>();
     in_.at += version >= 4 ? 2 : 1;
-    lineBase_ = in_.take<int8_t>();
+    lineBase_ = in_.take<int8_t>();  // NOLINT(bugprone-signed-char-misuse): it is a signed number.
     lineRange_ = in_.take<uint8_t>();
     operands_.resize(in_.take<uint8_t>());
     for (size_t opcode = 1; opcode < operands_.size(); ++opcode) operands_[opcode] = in_.take<uint8_t>();

@@ -24,7 +24,7 @@ __device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long 
 /// The row of the running launch, or null if it is not watched.
 __device__ __forceinline__ uint8_t* rowOf(void* data) {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(data) % kTableAlignment;
-  if (offset != kByGrid * kFlags) return static_cast<uint8_t*>(data);
+  if (offset != uintptr_t{kByGrid} * kFlags) return static_cast<uint8_t*>(data);
   Table& table = *reinterpret_cast<Table*>(static_cast<char*>(data) - offset);
   uint64_t grid = 0;
   asm("mov.u64 %0, %%gridid;" : "=l"(grid));

@@ -34,7 +34,8 @@ std::vector<std::string> newRecords(const std::string& type, size_t& skipped) {
 uint64_t numberAfter(const std::string& text, std::initializer_list<std::string_view> marks) {
   size_t at = 0;
   for (const std::string_view mark : marks) {
-    if ((at = text.find(mark, at)) == std::string::npos) return 0;
+    at = text.find(mark, at);
+    if (at == std::string::npos) return 0;
     at += mark.size();
   }
   return std::strtoull(&text[at], nullptr, 0);

@@ -97,7 +97,7 @@ CASE(neighbours) {
 
 /// Against a plain model.
 CASE(randomWork) {
-  std::mt19937 chance(7);
+  std::mt19937 chance(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   char* data = pinned();
   int racy = 0;
   for (int round = 0; round < 1000; ++round) {
@@ -326,6 +326,7 @@ CASE(forks) {
   char* data = pinned();
   queue(bytes(data, 8), Write);
   CHECK(statusOf([&] { return isReadable(data) && at(data) == 0 && quiet() ? 0 : 1; }) == 0);
+  // NOLINTNEXTLINE(bugprone-command-processor): it is what is tested.
   CHECK(std::system("exit 0") == 0 && at(data) == 0 && oneRace(Read, bytes(data, 1)));
   // The symbolizer was no child of ours.
   CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
@@ -334,6 +335,7 @@ CASE(forks) {
 CASE(threads) {
   char* data = pinned();
   std::vector<std::thread> workers;
+  workers.reserve(4);
   for (Lane lane = 0; lane < 4; ++lane) {
     workers.emplace_back([=] {
       char* mine = data + (64L * lane);

@@ -26,7 +26,7 @@ CUcontext currentContext();
 StandInLaunch describeLaunch(void* handle, unsigned blocks, unsigned threads, void** arguments);
 
 template <typename Slot, typename Value>
-CUresult give(Slot* slot, Value value) {
+CUresult give(Slot* slot, const Value& value) {
   if (slot != nullptr) *slot = value;
   return CUDA_SUCCESS;
 }

@@ -14,7 +14,7 @@
 
 namespace {
 
-enum class Kind { Pageable, Device, Pinned, Managed };
+enum class Kind : uint8_t { Pageable, Device, Pinned, Managed };
 
 struct Block {
   CUdeviceptr start = 0;

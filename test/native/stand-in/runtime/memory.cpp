@@ -18,7 +18,7 @@ Copy describeCopy(void* to, size_t toPitch, const void* from, size_t fromPitch, 
     if (kind == cudaMemcpyDefault) return CU_MEMORYTYPE_UNIFIED;
     return kind == cudaMemcpyHostToHost || kind == other ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   };
-  Copy copy{};
+  Copy copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): both types are set next.
   copy.srcMemoryType = typeOf(cudaMemcpyHostToDevice);
   copy.dstMemoryType = typeOf(cudaMemcpyDeviceToHost);
   if (copy.srcMemoryType == CU_MEMORYTYPE_HOST) copy.srcHost = from;
