@@ -42,7 +42,7 @@ struct Table {
   unsigned long long keys[kSlots];
   /// The instruction that took each slot.
   uint64_t pcs[kSlots];
-  uint32_t bits[kSlots][kWords];
+  alignas(16) uint32_t bits[kSlots][kWords];
 };
 
 /// The table starts at a multiple of this.
