@@ -91,7 +91,8 @@ void Judge::judge(const Operation& operation, Direction direction, const Conflic
   }
   const Doubt doubt{race, surprisesOf(race), unseenWait};
   const auto [held, added] = doubts_.try_emplace(pair, doubt);
-  if (!added && !held->second.race.certain() && race.certain()) held->second = doubt;
+  const bool weak = !held->second.race.certain() || held->second.surprises != surprisesOf(held->second.race);
+  if (!added && weak && race.certain()) held->second = doubt;
 }
 
 /// Either end may have waited for the other in that way: the one that is queued first, too.
@@ -108,8 +109,10 @@ void Judge::finish() {
     if (doubt.unseenWait != nullptr) {
       admitUnseenOrder(doubt.race, doubt.unseenWait);
     } else if (surprisesOf(doubt.race) == doubt.surprises) {
-      // A launch that has since touched other bytes than its like says nothing of what it touched then.
       reportRace(doubt.race);
+    } else {
+      // A kernel that has since touched other bytes than its like says nothing of what it touched then.
+      admitUnseenBytes(doubt.race);
     }
   }
 }

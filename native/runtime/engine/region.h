@@ -64,6 +64,7 @@ class Region {
   }
 
   [[nodiscard]] bool dense() const { return rows_.count == 1 && !scatter_; }
+  [[nodiscard]] bool scattered() const { return scatter_ != nullptr; }
   /// Without the gaps.
   [[nodiscard]] uint64_t size() const { return scatter_ ? scatter_->size : row_.size() * rows_.count * planes_.count; }
   /// From its first byte to its last.

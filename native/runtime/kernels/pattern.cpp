@@ -76,6 +76,7 @@ class Pattern::Builder {
         made_.pieces_.push_back({anchor, direction, region.shifted(-origin), exact, false, lines_[group]});
       }
     }
+    made_.indirect_ = made_.indirect_ || straysInPool();
     for (uint32_t word = 0; word < pointers_.words.size(); ++word) {
       const Allocation* holder = pointers_.holders[word];
       const bool used = anchors_.contains(holder);
@@ -89,6 +90,32 @@ class Pattern::Builder {
 
  private:
   using Group = std::tuple<uint32_t, const Allocation*, Direction, bool>;
+
+  /// In a pool, a pointer that was loaded from memory leads to an array that no argument names. That shows as bytes
+  /// far from the others of their anchor.
+  [[nodiscard]] bool straysInPool() const {
+    constexpr uint64_t kFar = 256;
+    std::map<uint32_t, std::vector<Range>> hulls;
+    for (const Piece& piece : made_.pieces_) {
+      if (piece.anchor == kNoAnchor || !isPool(*pointers_.holders[piece.anchor])) continue;
+      if (piece.region.scattered()) return true;
+      hulls[piece.anchor].push_back(piece.region.shifted(pointers_.words[piece.anchor]).hull());
+    }
+    for (auto& [anchor, ranges] : hulls) {
+      std::ranges::sort(ranges, {}, &Range::begin);
+      for (uintptr_t reach = ranges.front().end; const Range range : ranges) {
+        if (range.begin >= reach + kFar) return true;
+        reach = std::max(reach, range.end);
+      }
+    }
+    return false;
+  }
+
+  /// Whether some argument points past its start.
+  [[nodiscard]] bool isPool(const Allocation& holder) const {
+    const auto inside = [&](uint32_t word) { return pointers_.words[word] != holder.range.begin; };
+    return !holder.tensorSince && std::ranges::any_of(anchors_.at(&holder), inside);
+  }
 
   /// The nearest pointer below `at`. Brings `end` down to the next.
   uint32_t anchorFor(const Allocation& holder, uintptr_t at, uintptr_t& end) {

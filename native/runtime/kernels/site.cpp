@@ -48,7 +48,8 @@ Site::Key Site::keyOf(const Shape& shape, const Pointers& pointers) {
     for (size_t back = 1; back <= std::min(seen, recent.size()); ++back) {
       const size_t earlier = recent[(seen - back) % recent.size()];
       const Allocation& holder = *pointers.holders[earlier];
-      if (word < holder.range.begin || word > holder.range.end - (holder.tensorSince ? 1 : 0)) continue;
+      const Allocation* own = pointers.holders[index];
+      if (own != nullptr ? own != &holder : word != holder.range.end) continue;
       value = word - pointers.words[earlier] - kSomePointer;
       break;
     }

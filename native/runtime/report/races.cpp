@@ -109,11 +109,7 @@ void reportRace(const Race& race) {
     if (!held.full()) held.add() = race;
     return;
   }
-  if (!race.certain()) {
-    return writeGap(Gap::UncheckedWork, Words() << "Nothing orders " << describeBriefly(race.previous) << " and "
-                                                << describeBriefly(race.current)
-                                                << ". They could have raced: which bytes they touch was not seen.");
-  }
+  if (!race.certain()) return admitUnseenBytes(race);
   Report report;
   report.kind = "host-race";
   report.title = "data race";
@@ -126,6 +122,12 @@ void reportRace(const Race& race) {
   addKernelLine(report, race.current, lines[0], "Line of the kernel that makes the access");
   addKernelLine(report, race.previous, lines[1], "Line of the kernel that made the previous access");
   publish(report);
+}
+
+void admitUnseenBytes(const Race& race) {
+  writeGap(Gap::UncheckedWork, Words() << "Nothing orders " << describeBriefly(race.previous) << " and "
+                                       << describeBriefly(race.current)
+                                       << ". They could have raced: which bytes they touch was not seen.");
 }
 
 void admitUnseenOrder(const Race& race, const char* wait) {

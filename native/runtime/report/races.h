@@ -47,6 +47,9 @@ inline void reportRace(const RaceSide& current, const RaceSide& previous, const 
 /// The races with provisional accesses since the last call, which `reportRace` only keeps.
 Few<Race, 32> takeHeldRaces();
 
+/// Writes the gap for two accesses that may or may not have met.
+void admitUnseenBytes(const Race& race);
+
 /// Writes the gap for two accesses that only `wait`, whose other end cannot be seen, may have ordered.
 void admitUnseenOrder(const Race& race, const char* wait);
 

@@ -18,7 +18,7 @@ constexpr Protection allowing(Direction direction) {
 
 /// What catches the host's accesses that conflict with work. An atomic load by the host looks like any other.
 constexpr Protection against(Direction work) {
-  return work == Direction::Write ? Protection::Closed : Protection::ReadOnly;
+  return work == Direction::Read ? Protection::ReadOnly : Protection::Closed;
 }
 
 uintptr_t pageSize();
