@@ -6,7 +6,7 @@ import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree
 import { framesOf } from "../identity/frames";
 import type { Frame, Report } from "../schema/report";
 import { baseName, fileName } from "../symbols";
-import { expressionOf, kindOfRecord, patternIn, type RecordKind } from "./record";
+import { AXES, expressionOf, kindOfRecord, patternIn, type RecordKind } from "./record";
 
 /** The driver's and the runtime's frames, and a kernel's stub, with which every host stack begins. */
 const RUNTIME_FUNCTION = /^(?:\.\*)?(?:libcudart_static|(?:__)?cu(?:da)?[A-Z]|__cudart|(?:__wrapper)?__device_stub)/;
@@ -138,10 +138,19 @@ function fitsWhat(what: Element | undefined, report: Report, kind: RecordKind): 
     equals(field("size"), report.accesses[0]?.size) &&
     equals(field("result"), api?.code) &&
     (!field("accessSize") || equals(field("accessSize"), copied()?.replaceAll(",", ""))) &&
-    fits(field("text"), TEXTS[kind] ?? message) &&
+    // The tool was seen to pass over the text of an uninitialized read.
+    (kind === "uninitialized-read" || fits(field("text"), TEXTS[kind] ?? message)) &&
     fits(field("api"), api?.call ?? "") &&
     fits(field("error"), report.detail ?? "") &&
     fits(field("message"), /due to "([^"]*)"/.exec(message)?.[1] ?? "")
+  );
+}
+
+function fitsWho(who: Element | undefined, { accesses: [access] }: Report): boolean {
+  return AXES.every(
+    (axis, i) =>
+      equals(who?.child("threadIdx", axis), access?.thread?.[i]) &&
+      equals(who?.child("blockIdx", axis), access?.block?.[i]),
   );
 }
 
@@ -152,6 +161,7 @@ export function fitsRecord(record: Element, report: Report): boolean {
   const [top, ...callers] = framesOf(report, "device");
   return (
     fits(record.child("level"), report.severity === "error" ? "Error" : "Warning") &&
+    fitsWho(record.child("who"), report) &&
     fitsWhat(what, report, kind) &&
     (!where || fitsFrame(where, top, true)) &&
     (record.child("deviceStack")?.all("frame") ?? []).every((frame, at) => fitsFrame(frame, callers[at], true)) &&

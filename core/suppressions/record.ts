@@ -17,13 +17,18 @@ export const RECORD_KINDS = {
 } as const satisfies Partial<Record<Kind, string>>;
 export type RecordKind = keyof typeof RECORD_KINDS;
 
+export const AXES = ["x", "y", "z"];
 const FRAME = ["func", "path", "module"];
+const ADDRESSES = ["address", "accessAddress", "errorAddress"];
 const RACE_END = ["direction", "where"];
 /** What each element may hold. Any other holds text. */
 const CHILDREN = new Map(
   Object.entries({
-    record: ["kind", "level", "what", "where", "deviceStack", "hostStack"],
-    what: ["text", "size", "accessSize", "api", "error", "message", "result", "source", "destination"],
+    record: ["kind", "level", "who", "what", "where", "deviceStack", "hostStack"],
+    what: [...ADDRESSES, "text", "size", "accessSize", "api", "error", "message", "result", "source", "destination"],
+    who: ["threadIdx", "blockIdx"],
+    threadIdx: AXES,
+    blockIdx: AXES,
     source: RACE_END,
     destination: RACE_END,
     where: FRAME,
@@ -33,11 +38,11 @@ const CHILDREN = new Map(
   }),
 );
 const REPEATED = ["frame", "destination"];
-const NUMBERS = ["size", "accessSize", "result"];
-/** What `--xml` saves of one occurrence. A finding is all of its threads and addresses, and the tool compares no line. */
-const OCCURRENCE = new Set(["who", "address", "accessAddress", "errorAddress", "count", "line", "pc"]);
+const NUMBERS = ["size", "accessSize", "result", ...AXES];
+/** What `--xml` saves and the tool does not compare. */
+const IGNORED = new Set(["count", "line", "pc"]);
 
-const partsOf = ({ children }: Element): Element[] => children.filter(({ name }) => !OCCURRENCE.has(name));
+const partsOf = ({ children }: Element): Element[] => children.filter(({ name }) => !IGNORED.has(name));
 
 export function kindOfRecord(record: Element): RecordKind | undefined {
   return (Object.keys(RECORD_KINDS) as RecordKind[]).find((kind) => RECORD_KINDS[kind] === record.value("kind"));
@@ -102,14 +107,13 @@ export function faultOfRecordText(xml: string): string | undefined {
   }
 }
 
-export const hasOccurrence = (element: Element): boolean =>
-  element.children.some((child) => /^who$|ddress$/.test(child.name) || hasOccurrence(child));
+export const hasAddress = (record: Element): boolean => ADDRESSES.some((name) => record.child("what", name));
 
 /** The same text for two records that say the same, with a frame on each line. */
 export function writeRecord(element: Element, indent = ""): string {
   const { name } = element;
   const parts = partsOf(element);
-  const isInline = name === "frame" || name === "where" || parts.length === 0;
+  const isInline = ["frame", "where", "threadIdx", "blockIdx"].includes(name) || parts.length === 0;
   const content = isInline
     ? escapeXml(element.text.trim()) + parts.map((part) => writeRecord(part)).join("")
     : `\n${parts.map((part) => `${writeRecord(part, `${indent}  `)}\n`).join("")}${indent}`;

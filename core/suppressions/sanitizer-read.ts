@@ -2,7 +2,7 @@
 import { SaxesParser } from "saxes";
 import { DEEPEST_XML } from "../limits";
 import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
-import { faultOfRecord, hasOccurrence, writeRecord } from "./record";
+import { faultOfRecord, hasAddress, writeRecord } from "./record";
 import { RuleFileError } from "./rule";
 import type { Candidate } from "./translation";
 
@@ -38,14 +38,13 @@ const leavesOf = (element: Element): Element[] =>
 
 /** What its author may not expect of a record, though the tool reads it so too. */
 function remarkOn(record: Element): string | undefined {
-  const conditions = leavesOf(record).filter(
-    ({ name, text }) => !/^(?:kind|level)$/.test(name) && /[^.*\s]/.test(text),
-  );
+  const idle = record.value("kind") === "Api" ? /^(?:kind|level)$/ : /^(?:kind|level|text)$|ddress$/;
+  const conditions = leavesOf(record).filter(({ name, text }) => !idle.test(name) && /[^.*\s]/.test(text));
   if (conditions.length === 0) return "fits every report of its kind";
   if (conditions.some(({ name, text }) => /^(?:path|module)$/.test(name) && text.includes("\\."))) {
     return "has a backslash in a path, which compute-sanitizer takes for a separator. Write [.] for a dot";
   }
-  return hasOccurrence(record) ? "loses its thread and address: a rule holds for all of a finding's" : undefined;
+  return hasAddress(record) ? "fits any address here, since addresses change from run to run" : undefined;
 }
 
 export function readSanitizer(xml: string): Candidate[] {

@@ -43,7 +43,7 @@ describe("with no board", () => {
     node.write(FILE, `${readFileSync(join(node.cwd, FILE), "utf8")}  - kind: misaligned\n    reason: Old\n`);
     const checked = await node.raceboard(["suppressions", "check", UNINITIALIZED, LEAK]);
     expect(checked.stdout).toMatch(
-      /record Initcheck sum.*: 1 finding\n.* at faults.cu:50\nkind misaligned: unused\n2 findings, 1 suppressed/,
+      /record Initcheck sum.*: 1 finding\n.* at faults.cu:50\nrecord .*: unused\nkind misaligned: unused\n2 findings, 1 suppressed/,
     );
     const exported = await node.raceboard(["suppressions", "export", "--format", "compute-sanitizer", UNINITIALIZED]);
     expect(exported.stdout).toContain("<where><func>sum</func><path>/builds/job-1/faults.cu</path></where>");
