@@ -16,7 +16,8 @@ export type CodeRule = { pattern: string; owner: NonNullable<Frame["owner"]> }[]
 export async function loadCodeRule(root: string): Promise<CodeRule> {
   const file = relative(".", join(root, CODE_FILE));
   if (!existsSync(file)) return [];
-  const { parse } = await import("yaml");
+  // It is CommonJS, so a bundle gives it no named exports.
+  const { parse } = (await import("yaml")).default;
   try {
     const { own, library } = ruleSchema.parse(parse(readFileSync(file, "utf8"))) ?? {};
     return [

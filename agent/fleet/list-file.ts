@@ -55,7 +55,8 @@ function lineItems(file: string, content: string): Item[] {
 }
 
 async function yamlItems(file: string, content: string): Promise<Item[]> {
-  const { parse } = await import("yaml");
+  // It is CommonJS, so a bundle gives it no named exports.
+  const { parse } = (await import("yaml")).default;
   try {
     const list: unknown = parse(content, { schema: "failsafe" }) || [];
     if (!Array.isArray(list)) throw new Error("it is not a list of targets");
