@@ -7,7 +7,10 @@ const TOKEN_NAME = /token$/;
 /** A language model's or a parser's token. */
 const WORD_TOKEN_NAME =
   /(^|_)(eos|bos|eot|pad|unk|sep|cls|mask|start|stop|end|per|next|first|last|max|min|num|n|special|image|video|audio|blank|prefix|suffix|split|placeholder|initializer)_?token$/;
-const DOUBTFUL_NAME = /(^|_)(key|auth|credentials?|pat|pass|pwd|cookie|sig|signature)$/;
+const DOUBTFUL_NAME = /(^|_)(key|auth|credentials?|creds|pat|pass|pwd|cookie|sig|signature)$/;
+/** SECRET_KEY_BASE and GH_TOKEN_READ hold one. SECRET_NAME and TOKEN_ID only say which. */
+const QUALIFIED_VARIABLE =
+  /^(?!.*_(FILE|PATH|DIR|NAME|IDS?|URL|ARN)$)([A-Z\d]+_)*(PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z\d_]+$/;
 /** `--use-auth-token` and `--no-password` are switches, and the word after them is another argument. */
 const SWITCH_NAME = /^(no|use|with|without|ask|prompt|show|print|skip|require|enable|disable|has|is|needs?)_/;
 
@@ -46,7 +49,9 @@ function inSnakeCase(name: string): string {
 
 /** Whether a flag, variable or setting of this name holds a secret when it has this value. */
 export function isSecret(name: string, value: string): boolean {
-  if (PLAIN_VALUE.test(value) || REFERENCE.test(value) || FILE_VALUE.test(value) || name === "PWD") return false;
+  if (PLAIN_VALUE.test(value) || REFERENCE.test(value) || FILE_VALUE.test(value)) return false;
+  // A connection string's password, or the shell's working directory.
+  if (/^pwd$/i.test(name)) return !/^(\/|[A-Za-z]:[\\/])/.test(value);
   const words = inSnakeCase(name);
   if (PASSWORD_NAME.test(words)) return !SWITCH_NAME.test(words) || looksRandom(value);
   if (TOKEN_NAME.test(words)) {
@@ -56,7 +61,7 @@ export function isSecret(name: string, value: string): boolean {
   // A variable such as DEPLOY_KEY is seldom anything else.
   if (/^[A-Z\d_]+_KEY$/.test(name) && !/(SORT|CACHE|PRIMARY|PARTITION|PUBLIC)_KEY$/.test(name))
     return value.length >= 8;
-  return DOUBTFUL_NAME.test(words) && looksRandom(value);
+  return (DOUBTFUL_NAME.test(words) || QUALIFIED_VARIABLE.test(name)) && looksRandom(value);
 }
 
 /** The same in running text, where "unexpected token: endif" gives nothing away. */

@@ -11,6 +11,11 @@ const VALUE = /^(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'&;,(){}]+))/;
 const NAMING = /(?<![\w.-])([\w.-]{3,80})(["']? ?[=:] ?| +(?!-))((?:Bearer|Basic|token) +(?=\w))?/gi;
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/]+(?=@)/g;
 const URL_USER = /(?<=https?:\/\/)[^\s/:@]+(?=(?::x-oauth-basic|:)?@)/g;
+/** These take `name:password`. A container's `--user 1000:1000` has none. */
+const LOGIN_FLAG = /^--((proxy-)?user|(basic-)?auth|creds|credentials)$/;
+const LOGIN_PASSWORD = /(?<=^[^:]+:)(?!\d+$).+/s;
+/** Only curl's `-u` is known to be one: Python's is followed by a script. */
+const LOGIN_IN_TEXT = /(\bcurl\b[^\n|;&]{0,1000}? (?:-u|--user) ?["']?[^\s:"']+:)(?!\$)([^\s"']+)/g;
 /** Shorter values turn up everywhere by chance. */
 const MIN_SEARCHED = 4;
 const ORDINARY_WORD = /^([a-z]{1,9}|\d{1,5})$/i;
@@ -30,6 +35,7 @@ function hideInText(text: string, hide: Hide): string {
     done = from + value.length;
   }
   return (result + text.slice(done))
+    .replace(LOGIN_IN_TEXT, (_, before: string, password: string) => before + hide(password))
     .replace(URL_USER, (user) => (looksRandom(user) ? hide(user) : user))
     .replace(URL_PASSWORD, (password) => (password.startsWith("$") ? password : hide(password)))
     .replace(TOKEN_SHAPES, (token) => hide(token));
@@ -37,10 +43,11 @@ function hideInText(text: string, hide: Hide): string {
 
 /** Here a value ends where its word does, whatever characters it has. */
 function hideInWords(words: readonly string[], hide: Hide): string[] {
+  const isCurl = words.some((word) => /(^|\/)curl$/.test(word));
   return words.map((word, i) => {
-    const flag = words[i - 1] ?? "";
+    const flag = isCurl && words[i - 1] === "-u" ? "--user" : (words[i - 1] ?? "");
     if (/^--?[\w.-]+$/.test(flag) && !word.startsWith("-") && isSecret(flag, word)) return hide(word);
-    if (/^--(proxy-)?user$/.test(flag)) return word.replace(/(?<=^[^:]+:)(?!\d+$).+/s, (password) => hide(password));
+    if (LOGIN_FLAG.test(flag) && word.includes(":")) return word.replace(LOGIN_PASSWORD, (password) => hide(password));
     const [, name, value = ""] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
     // With a space in it, a word that starts with a variable is more likely a script for a shell.
     const isWhole = name && (name.startsWith("-") || !/\s/.test(value) || words.includes("env"));

@@ -27,6 +27,11 @@ describe("in a command line", () => {
     ["https://@@git.example/data.git", VALUE],
     ["https://data.example/set?part=1&X-Amz-Signature=@&v=2", VALUE],
     ["--user ci:@", "hunter2"],
+    ["--auth ci:@", "hunter2"],
+    ["curl -u ci:@ data.example", "hunter2"],
+    ["env SECRET_KEY_BASE=@ ./load", VALUE],
+    ["env GH_TOKEN_READ=@ API_KEY_2=@ HUB_CREDS=@ ./load", VALUE],
+    ["--odbc Server=db;UID=ci;PWD=@;Encrypt=yes", "hunter2"],
     ["--model big @", HUB_TOKEN],
   ])("%s loses %s", (line, secret) => {
     const filled = (value: string) => line.split(" ").map((word) => word.replace("@", () => value));
@@ -36,6 +41,7 @@ describe("in a command line", () => {
   test.each([
     `TOKEN=@ ./tests --size 3`,
     `./fetch --password '@' && ./tests`,
+    `curl -sS -u ci:@ data.example && ./tests`,
     `Authorization: Bearer @`,
     `{"user": "ci", "api_key": "@"}`,
   ])("one argument that reads %s loses only its value", (text) => {
@@ -50,6 +56,7 @@ describe("in a command line", () => {
     "--gtest_filter=Token.Parse:Secret*:Password/0.Hash -k test_password tests/test_token.py::test_api_key",
     "--commit 9fceb02d0ae598e95dc970b74767f19372d61af8 --seed 0xDEADBEEF12345678 hf_model sk-learn-regression-suite-2024",
     "https://data.example:8443/a@v2?size=3 git@git.example:team/x.git ssh://git@git.example/x --user 1000:1000",
+    `env SECRET_NAME=${VALUE} TOKEN_BUDGET=4096 PWD=/Work python -u suite:main`,
     "env TOKENIZERS_PARALLELISM=false SORT_KEY=distance HF_TOKEN=$HF_TOKEN ./tests",
   ])("%s stays as it is", (line) => {
     expect(masked(line.split(" "))).toEqual(line.split(" "));
