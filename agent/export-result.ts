@@ -19,6 +19,7 @@ interface Result {
   receipt: Receipt | null;
   rules: Rule[] | undefined;
   skipped?: SkippedRun[];
+  lost?: string;
 }
 
 /** Writes what some runs found. With a receipt, each finding stands as the board judged it. */
@@ -28,7 +29,7 @@ export function exportResult(result: Result, { format, file }: ExportRequest): P
 
 const placeOf = ({ title, location }: Pick<JudgedBug, "title" | "location">): string => `${location?.line} ${title}`;
 
-function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource {
+function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportSource {
   const told = new Map(receipt?.findings.map((finding) => [placeOf(finding), finding]));
   // The board may have merged a bug into another. It can have failed the job only if something did.
   const mayGate = receipt?.findings.some(({ gates }) => gates) ?? true;
@@ -56,6 +57,7 @@ function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource 
     }),
     earlier: receipt?.earlier,
     skipped,
+    lost,
     findings: [findings],
   };
 }

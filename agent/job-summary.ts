@@ -19,6 +19,7 @@ interface Result {
   receipt: Receipt | null;
   rules?: Rule[];
   commit: string | null;
+  lost?: string;
 }
 
 /** GitHub drops a step's whole summary if it is larger, and a step may run many tests. */
@@ -51,7 +52,7 @@ async function append(file: string, check: Check, limit: number): Promise<void> 
 }
 
 function checkOf(result: Result): Check {
-  const { runs, receipt, commit } = result;
+  const { runs, receipt, commit, lost } = result;
   const seen = findingsOf(result);
   const browser = sourceBrowserUrl();
   const section = (group: Group): Check["findings"][Group] => {
@@ -61,7 +62,7 @@ function checkOf(result: Result): Check {
   };
   const told = runs.map((run, i) => ({ ...run, url: receipt?.runs[i]?.url }));
   return {
-    scope: scopeOf(told) + (receipt ? "" : " No board answered, so no finding counts as known."),
+    scope: scopeOf(told) + (receipt || lost ? "" : " No board answered, so no finding counts as known."),
     findings: {
       new: section("new"),
       fixed: section("fixed"),
@@ -72,6 +73,7 @@ function checkOf(result: Result): Check {
       .map((run) => ({ ...run, reasons: gapsOf(endingOf(run)), accountedFor: isAccountedFor(endingOf(run)) }))
       .filter(({ reasons }) => reasons.length > 0),
     missing: [],
+    lost,
     url: receipt?.runs[0]?.url,
   };
 }

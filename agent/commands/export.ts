@@ -33,7 +33,7 @@ export async function exportFindings(logs: string[], options: ExportOptions): Pr
   if (format === "markdown" || filter)
     throw new UsageError("--finding and --filter ask the board: name no log with them");
   const rules = await loadRules(options, where);
-  const runs = await annotate(await readRuns(logs, {}), where, true);
+  const runs = await annotate(await readRuns(logs, where.root), where, true);
   await exportResult({ runs, receipt: null, rules }, { format, file: output });
   return EXIT.ok;
 }

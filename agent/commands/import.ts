@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { lacksTool, targetOfLog, targetOfPaste, toolOfLog } from "@/core/imported-log";
+import { lacksTool, targetOfPaste, toolOfLog } from "@/core/imported-log";
 import { readLog } from "@/core/read-log";
 import type { Tool } from "@/core/vocabulary";
 import { annotate, type BareRun } from "../context/annotate";
@@ -10,7 +10,7 @@ import { UsageError } from "../exit";
 import { logBytes } from "../log-input";
 import type { ResultOptions } from "../options";
 import { loadRules } from "../rule-file";
-import { asTarget } from "../scope/target-name";
+import { asTarget, nameLog } from "../scope/target-name";
 import { conceal } from "../secrets/conceal";
 import { Secrets } from "../secrets/secrets";
 import { tell } from "../terminal";
@@ -23,7 +23,7 @@ export interface ImportOptions extends ResultOptions {
 export async function importLogs(files: string[], options: ImportOptions): Promise<number> {
   const [where] = await Promise.all([resolveWhere(options), findBoard()]);
   const rules = await loadRules(options, where);
-  const runs = await annotate(await readRuns(files, options), where, options.source);
+  const runs = await annotate(await readRuns(files, where.root, options), where, options.source);
   for (const { logName } of runs.filter(lacksTool)) {
     tell(`${logName} is clean but does not say which tool made it, so it fixes nothing: name the tool with --tool`);
   }
@@ -32,19 +32,22 @@ export async function importLogs(files: string[], options: ImportOptions): Promi
 
 type Naming = Pick<ImportOptions, "target" | "tool">;
 
-export async function readRuns(files: string[], options: Naming): Promise<BareRun[]> {
+export async function readRuns(files: string[], root: string, options: Naming = {}): Promise<BareRun[]> {
   if (files.indexOf("-") !== files.lastIndexOf("-")) throw new UsageError("standard input (-) can be read only once");
   const runs: BareRun[] = [];
-  for (const file of new Set(files)) runs.push(await readRun(file, options));
+  for (const file of new Set(files)) runs.push(await readRun(file, root, options));
   return runs;
 }
 
-async function readRun(file: string, options: Naming): Promise<BareRun> {
+async function readRun(file: string, root: string, options: Naming): Promise<BareRun> {
   const reading = await readLog(logBytes(file));
   const logName = file === "-" ? "stdin" : basename(file);
   const secrets = new Secrets();
+  const given = options.target || (file === "-" && targetOfPaste());
+  const { name, formerTarget } = given ? { name: asTarget(secrets.inNames(given)) } : nameLog(file, root);
   const run: BareRun = {
-    target: asTarget(secrets.inNames(options.target || (file === "-" ? targetOfPaste() : targetOfLog(logName)))),
+    target: name,
+    formerTarget,
     named: Boolean(options.target),
     tool: toolOfLog(reading, options.tool),
     source: "import",

@@ -28,7 +28,7 @@ async function rulesAndBugs(logs: string[], options: RuleFileOptions): Promise<{
   const where = await resolveWhere({});
   const rules = await loadRules(options, where);
   if (!rules?.length) throw new UsageError("no rules: write .raceboard-suppressions.yaml, or use --suppression-file");
-  return { rules, bugs: judgeLocally(await annotate(await readRuns(logs, {}), where, true), rules) };
+  return { rules, bugs: judgeLocally(await annotate(await readRuns(logs, where.root), where, true), rules) };
 }
 
 async function projectOf({ project }: SuppressionsOptions): Promise<string> {

@@ -8,6 +8,7 @@ import { exitCodeFor } from "../result-code";
 import { type ExportRequest, exportResult } from "../export-result";
 import { writeJobSummary } from "../job-summary";
 import type { DeliveryOptions } from "../options";
+import { Secrets } from "../secrets/secrets";
 import { summarize } from "../summary";
 import { tell } from "../terminal";
 import { findBoard, NO_BOARD } from "./board";
@@ -50,21 +51,27 @@ export async function deliver(runs: Run[], { revision, doubt }: Where, delivery:
   if (receipt) await (file ? release(file) : delivery.onStored?.());
 
   delivery.output.write(`\n${summarize(runs, receipt, delivery.output, rules, delivery.isListed)}`);
-  await writeJobSummary({ runs, receipt, rules, commit: revision.commit }, delivery.summary);
+  const lost = receipt ? undefined : whyLost(sending, file ?? null, Boolean(board?.token) || !revision.pr);
+  await writeJobSummary({ runs, receipt, rules, lost, commit: revision.commit }, delivery.summary);
   if (!receipt) explainUnsent(sending, file ?? null);
   if (receipt && doubt) tell(doubt);
-  // A fork's pull request has no token to be refused. Any other refusal would go unnoticed for as long as jobs pass.
-  const isRefused =
-    sending && "failure" in sending && sending.failure.kind === "refused" && (board.token || !revision.pr);
-  let isLost = !receipt && (!file || Boolean(isRefused));
+  let isLost = lost !== undefined;
   for (const request of delivery.export ?? []) {
-    await exportResult({ runs, receipt, rules, skipped: delivery.skipped }, request).catch((error: unknown) => {
+    await exportResult({ runs, receipt, rules, lost, skipped: delivery.skipped }, request).catch((error: unknown) => {
       tell(causeOf(error));
       isLost = true;
     });
   }
   const code = exitCodeFor(runs, receipt, rules);
   return code === EXIT.ok && isLost ? EXIT.incomplete : code;
+}
+
+/** A fork's pull request has no token to be refused. Any other refusal would go unnoticed for as long as jobs pass. */
+function whyLost(sending: Sending | null, file: string | null, mindsRefusal: boolean): string | undefined {
+  if (sending && "failure" in sending && sending.failure.kind === "refused" && mindsRefusal) {
+    return `The board refused the result: ${new Secrets().inText(sending.failure.cause)}`;
+  }
+  return file ? undefined : "The result is not stored anywhere.";
 }
 
 function explainUnsent(sending: Sending | null, file: string | null): void {

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { targetOfLog } from "@/core/imported-log";
 import type { Run } from "@/core/schema/upload";
 import { shellQuote } from "@/core/shell";
 import { findExecutable, isRunner, type Variables } from "../programs";
@@ -31,7 +32,7 @@ interface Program {
  */
 export function nameTarget(given: string | undefined, { command, cwd, env = {} }: Program, root: string): Naming {
   const secrets = new Secrets(command, { ...process.env, ...env });
-  if (given) return { name: asTarget(secrets.inNames(given)), named: true, filters: filtersInCommand(command) };
+  if (given) return { name: asTarget(secrets.inNames(given)), named: true, filters: filtersInCommand(command, cwd) };
 
   const [program = "", ...args] = command;
   const path = pathOf(program, cwd, root);
@@ -43,6 +44,20 @@ export function nameTarget(given: string | undefined, { command, cwd, env = {} }
   const name = asTarget(shellQuote(secrets.inWords(words)) + place);
   const former = asTarget(shellQuote(secrets.inWords([basename(program), ...args])));
   return { name, named: false, formerTarget: former === name ? undefined : former };
+}
+
+/**
+ * A log's default name has its folder, or a clean `blas/memcheck.log` would fix what `fft/memcheck.log` found. An
+ * absolute path out of the checkout is a job's scratch folder as a rule, which the next job does not have.
+ */
+export function nameLog(file: string, root: string): Naming {
+  const secrets = new Secrets();
+  const folder = relative(root, realFolder(dirname(resolve(file))));
+  const isScratch = isAbsolute(file) && (/^\.\.([\\/]|$)/.test(folder) || isAbsolute(folder));
+  const former = targetOfLog(basename(file));
+  const named = (name: string): string => asTarget(secrets.inNames(name));
+  if (folder === "" || isScratch) return { name: named(former), named: false };
+  return { name: named(`${folder.replaceAll(sep, "/")}/${former}`), named: false, formerTarget: named(former) };
 }
 
 /** A program's path as it is on every node, as far as that can be: from the checkout, or from the home directory. */

@@ -1,5 +1,6 @@
 // The arguments and variables by which test frameworks run only some of their tests.
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
 import { type Shard, shardSchema } from "@/core/schema/upload";
 
 /** Each flag or variable that keeps a run from checking everything, with its value. */
@@ -15,6 +16,8 @@ const SHARD_VARIABLES = [
 /** GoogleTest's, Catch2's, doctest's and Boost.Test's, which mean nothing else to any program. */
 const FLAGS = /^--(gtest_filter|section|(dt-)?test-(case|suite)(-exclude)?|run_test)$/;
 const PYTEST_FLAGS = /^(-[km]|--(deselect|ignore|ignore-glob))$/;
+/** Their values are folders that hold no tests. */
+const PLACE_FLAGS = /^--(cov|[\w-]*(dir|temp|path|root|folder))$/;
 const CTEST_FLAGS = /^(-(R|E|L|LE|I)|--(tests-regex|exclude-regex|label-regex|label-exclude))$/;
 const ONLY_FAILED = /^--(lf|last-failed|sw|stepwise|rerun-failed)$/;
 
@@ -22,13 +25,20 @@ export function addTo(narrowing: Narrowing, name: string, value: string): void {
   narrowing[name] = name in narrowing ? `${narrowing[name]} ${value}` : value;
 }
 
-/** The filters among a command's arguments. */
-export function filtersInCommand(command: readonly string[]): Narrowing {
+/** The folder of `cwd` that a word names, if it names one. */
+function folderOf(word: string, cwd: string): string | undefined {
+  const path = relative(cwd, resolve(cwd, word));
+  return path && !path.startsWith("..") && existsSync(`${resolve(cwd, path)}/`) ? path : undefined;
+}
+
+/** The filters among the arguments of a command that runs in `cwd`. */
+export function filtersInCommand(command: readonly string[], cwd = "."): Narrowing {
   const driver = command.findIndex((word) => /^(pytest|py\.test|ctest)$/.test(basename(word)));
   const own = basename(command[driver] ?? "") === "ctest" ? CTEST_FLAGS : PYTEST_FLAGS;
   const found: Narrowing = {};
   command.forEach((word, i) => {
     const isDrivers = driver >= 0 && i > driver;
+    const before = command[i - 1] ?? "";
     const [, name = word, value = command[i + 1] ?? ""] =
       /^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-k)(.+)$/s.exec(word) ?? [];
     if (FLAGS.test(name) || (isDrivers && own.test(name))) {
@@ -37,7 +47,10 @@ export function filtersInCommand(command: readonly string[]): Narrowing {
       // No two such runs are known to choose the same tests.
       addTo(found, word, new Date().toISOString());
     } else if (isDrivers ? /^[^-].*\.py(::|$)/.test(word) : /^~?\[[^\]]+\]/.test(word)) {
-      if (!own.test(command[i - 1] ?? "")) addTo(found, "tests", word);
+      if (!own.test(before)) addTo(found, "tests", word);
+    } else if (isDrivers && own === PYTEST_FLAGS && ![own, PLACE_FLAGS].some((flags) => flags.test(before))) {
+      const folder = folderOf(word, cwd);
+      if (folder) addTo(found, "tests", folder);
     }
   });
   return found;

@@ -40,6 +40,8 @@ export interface Check {
   /** The checks that the commit has had, and those that it lacks. A job's own summary has neither. */
   had?: CheckName[];
   lacking?: CheckName[];
+  /** Why a job's result will not reach the board. */
+  lost?: string;
   /** Where the whole of it is. */
   url?: string;
 }
@@ -47,7 +49,7 @@ export interface Check {
 export type CheckState = Result;
 
 export function stateOf(check: Check): CheckState {
-  const accountedFor = check.incomplete.every((run) => run.accountedFor);
+  const accountedFor = !check.lost && check.incomplete.every((run) => run.accountedFor);
   return resultOf({ gating: check.findings.new.total > 0, accountedFor }, isOwed(check));
 }
 
@@ -79,6 +81,7 @@ export function headlineOf(check: Check): string {
     lead ?? (stateOf(check) === "passed" ? "No new findings" : had?.length === 0 ? "No results" : "Incomplete"),
     ...others.map((group) => `${formatNumber(findings[group].total)} ${group}`),
     ...(incomplete.length > 0 ? [`${plural(incomplete.length, "run")} cut short`] : []),
+    ...(check.lost ? ["not uploaded"] : []),
     ...Object.entries(owed).flatMap(([noun, count]) => (count > 0 ? `${plural(count, noun)} missing` : [])),
   ].join(", ");
 }

@@ -28,6 +28,7 @@ function render(check: Check, rows: number): string {
   const blocks = [
     `### ${ICONS[stateOf(check)]} Raceboard: ${headlineOf(check)}`,
     check.scope,
+    ...(check.lost ? [markdownText(clip(check.lost, LENGTHS.reason))] : []),
     ...findingBlocks(check, "new", rows),
     ...incompleteBlocks(check, rows),
     ...lackingBlocks(check, rows),

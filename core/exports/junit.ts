@@ -78,14 +78,20 @@ function earlierCase({ id, title, location, url }: NonNullable<ExportSource["ear
   return { classname: "raceboard.earlier", name: `${title} (#${id})`, file: location?.file, result };
 }
 
+function lostCase(message: string): Case {
+  return { classname: "raceboard.upload", name: "the result reached the board", result: { tag: "error", message } };
+}
+
 export async function* writeJunit({
   runs,
   skipped = [],
   earlier = [],
+  lost,
   findings,
 }: ExportSource): AsyncGenerator<string> {
   yield `${XML_DECLARATION}\n<testsuites name="Raceboard">\n`;
   yield suiteXml("Runs", [...(runs.length > 0 ? runs.map(runCase) : [NO_RUNS]), ...skipped.map(skippedCase)]);
+  if (lost) yield suiteXml("Upload", [lostCase(lost)]);
   if (earlier.length > 0) yield suiteXml("Earlier runs", earlier.map(earlierCase));
   // A suite states its counts first, so each batch is a suite.
   let number = 0;

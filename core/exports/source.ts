@@ -56,6 +56,8 @@ export interface ExportSource {
   skipped?: SkippedRun[];
   /** What earlier runs of the same commit found and these missed. It fails them all the same. */
   earlier?: Pick<ExportedFinding, "id" | "title" | "location" | "url">[];
+  /** Why a job's result will not reach the board, which fails that job. */
+  lost?: string;
   /** In batches, so that an export of any size takes the memory of one. */
   findings: AsyncIterable<ExportedFinding[]> | Iterable<ExportedFinding[]>;
 }

@@ -22,6 +22,18 @@ describe("import", () => {
     ]);
   });
 
+  test("keeps apart the logs of one name in two folders", async () => {
+    const node = gpuNode();
+    const log = readFileSync(recording("memcheck-clean.log"), "utf8");
+    const [, absolute] = ["fft", "blas", "."].map((folder) => node.write(`${folder}/memcheck.log`, log));
+    await node.raceboard(["import", "fft/memcheck.log", absolute, "./memcheck.log"]);
+    expect(node.lastUpload().runs.map(({ target, formerTarget }) => [target, formerTarget])).toEqual([
+      ["fft/memcheck", "memcheck"],
+      ["blas/memcheck", "memcheck"],
+      ["memcheck", undefined],
+    ]);
+  });
+
   test("asks for the tool of a clean log that names none, and gives no two pipes one name", async () => {
     const node = gpuNode();
     const { stderr } = await node.raceboard([...IMPORT_RACE, recording("memcheck-clean.log")]);
@@ -90,6 +102,25 @@ describe("an upload", () => {
       (await node.raceboard([...IMPORT_CLEAN, ...flags], { env: { ...board.env, RACEBOARD_TOKEN } })).exitCode;
     expect([await codeOf("revoked", "--pr", "1"), await codeOf(""), await codeOf("", "--pr", "1")]).toEqual([3, 3, 0]);
     expect(node.spooled()).toHaveLength(3);
+  });
+
+  test("that is refused is an error in the job's report and summary too", async () => {
+    const node = gpuNode();
+    const board = await faultyBoard(refuse(401, "That token is revoked."), acknowledge);
+    const told = async (name: string) => {
+      await node.raceboard([...IMPORT_CLEAN, "--export", `junit=${name}.xml`, "--summary", `${name}.md`], {
+        env: board.env,
+      });
+      return ["xml", "md"].map((ending) => readFileSync(join(node.cwd, `${name}.${ending}`), "utf8"));
+    };
+    expect(await told("refused")).toEqual([
+      expect.stringMatching(/<error message="[^"]*That token is revoked/),
+      expect.stringMatching(/Raceboard: Incomplete, not uploaded[^]*That token is revoked/),
+    ]);
+    expect(await told("sent")).toEqual([
+      expect.not.stringContaining("<error"),
+      expect.stringContaining("No new findings"),
+    ]);
   });
 
   test("is sent though the spool cannot be written, and is no success if that fails too", async () => {

@@ -46,6 +46,18 @@ describe("what narrows a run", () => {
     expect(filtersInCommand(line.split(" "))).toEqual(expected);
   });
 
+  test("is a folder that pytest is given, but for the one it runs in and those of its options", () => {
+    const node = gpuNode();
+    for (const folder of ["fft", "slow", "out"]) node.write(`tests/${folder}/conftest.py`, "");
+    const filtersOf = (line: string) =>
+      nameTarget("unit", { command: line.split(" "), cwd: node.cwd }, node.cwd).filters;
+    expect(filtersOf("pytest -q ./tests/fft/ --ignore tests/slow")).toEqual({
+      tests: "tests/fft",
+      "--ignore": "tests/slow",
+    });
+    expect(filtersOf("pytest . --basetemp tests/out -n auto")).toEqual({});
+  });
+
   test("of pytest's options is only its filters, and of a framework's shards only those with no label", () => {
     const env = {
       PYTEST_ADDOPTS: "-q -k 'not slow' --junitxml=1.xml",
