@@ -25,9 +25,12 @@ UPDATE "findings" SET "file" = left("file", 599) || '…' WHERE octet_length("fi
 -- One for each order of the list. Prisma's schema cannot describe these.
 -- The first is also in the order of the suppressions' key, so that the two are joined in one pass.
 CREATE INDEX "findings_by_id" ON "findings" ("project_id", "id", "shown_run_id") WHERE "merged_into_id" IS NULL;
-CREATE INDEX "findings_by_title" ON "findings" ("project_id", "title" COLLATE "C", "id") WHERE "merged_into_id" IS NULL;
+-- An expression is read from its index alone only if the index has its column too.
+CREATE INDEX "findings_by_title" ON "findings" ("project_id", left(lower("title" COLLATE "C"), 200), "id")
+    INCLUDE ("title") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_location" ON "findings"
-    ("project_id", "file" COLLATE "C" NULLS FIRST, "line" NULLS FIRST, "id") WHERE "merged_into_id" IS NULL;
+    ("project_id", left(lower(substring("file" COLLATE "C", '[^/\\]*$')), 60) NULLS FIRST, "line" NULLS FIRST, "id")
+    INCLUDE ("file") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_kind" ON "findings" ("project_id", "kind", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_status" ON "findings" ("project_id", "status", "id") WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_review" ON "findings" ("project_id", "review", "id") WHERE "merged_into_id" IS NULL;

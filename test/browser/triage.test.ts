@@ -108,7 +108,9 @@ describeWith(["Chromium"], "a new board in the browser", () => {
     await page.getByRole("textbox", { name: "Log" }).fill("my only copy");
     await page.getByRole("textbox", { name: "Target" }).fill("x".repeat(501));
     await page.getByRole("button", { name: "Import" }).click();
-    expect(await page.locator("main").getByRole("alert").innerText()).toMatch(/Nothing was imported\s+target: .*500/);
+    expect(await page.locator("main").getByRole("alert").innerText()).toMatch(
+      /Nothing was imported\s+Target: use 500 characters at most/,
+    );
     expect(await page.getByRole("textbox", { name: "Log" }).inputValue()).toBe("my only copy");
   });
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Part } from "@/core/identity/parts";
 import type { Location } from "@/core/schema/upload";
 import { fileName } from "@/core/symbols";
 import styles from "./findings.module.css";
@@ -13,5 +14,14 @@ export function LocationCell({ location }: { location: Location | null }): React
       </span>
       <span>:{location.line}</span>
     </code>
+  );
+}
+
+/** What tells a finding from the one that it was split off. */
+export function SplitPart({ part: { by, value } }: { part: Part }): ReactNode {
+  return (
+    <span className="clamp muted">
+      Split off for the {by} <code>{value}</code>
+    </span>
   );
 }

@@ -6,16 +6,19 @@ import {
   tableFeatures,
 } from "@tanstack/react-table";
 import type { ReactNode } from "react";
+import type { Marks } from "@/app/_server/domains/findings/detail";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
+import { fileName } from "@/core/symbols";
 import { formatNumber } from "../format";
 import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { RowLink } from "../ui/row-link";
 import type { ColumnLook } from "../ui/table";
 import { Time } from "../ui/time";
 import { ReviewBadge, SampleBadge, StatusBadge } from "./badges";
-import { LocationCell } from "./cells";
+import { LocationCell, SplitPart } from "./cells";
+import styles from "./findings.module.css";
 
-export type FindingRow = FindingItem & { sample: boolean };
+export type FindingRow = FindingItem & Marks;
 
 /** A cell is a plain function. As components, a page's 500 would be much of its time to hydrate. */
 export interface FindingColumn extends ColumnLook {
@@ -29,7 +32,7 @@ const column = createColumnHelper<typeof features, FindingRow>();
 
 const muted = (text: string | null): ReactNode => text && <span className="truncate muted">{text}</span>;
 
-function titleOf({ url, sample, suppressed, title }: FindingRow): ReactNode {
+function titleOf({ id, url, sample, suppressed, title, part, location }: FindingRow): ReactNode {
   const badges = (sample || suppressed) && (
     <>
       {sample && <SampleBadge />}
@@ -37,9 +40,16 @@ function titleOf({ url, sample, suppressed, title }: FindingRow): ReactNode {
     </>
   );
   return (
-    <RowLink href={url} badges={badges}>
-      <span title={title}>{title}</span>
-    </RowLink>
+    <>
+      <RowLink href={url} badges={badges}>
+        <span title={title}>{title}</span>
+      </RowLink>
+      {part && <SplitPart part={part} />}
+      <span className={styles.whenNarrow}>
+        #{id}
+        {location && ` · ${fileName(location.file)}:${location.line}`}
+      </span>
+    </>
   );
 }
 

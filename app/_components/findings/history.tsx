@@ -61,6 +61,7 @@ export function Sightings({ slug, detail }: { slug: string; detail: FindingDetai
       cell: ({ run }) => (
         <RowLink
           href={runPath(slug, run.id)}
+          number={run.id}
           badges={
             <>
               <RunBadges run={run} />

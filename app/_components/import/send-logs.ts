@@ -1,5 +1,6 @@
 import type { Receipt } from "@/core/schema/upload";
 import { SIGNED_OUT, UNREACHABLE } from "../action-result";
+import { withLabels } from "../field-labels";
 import type { Logs } from "./log-picker";
 
 export interface Refused {
@@ -36,5 +37,6 @@ export async function sendLogs(
 async function refusalOf(response: Response): Promise<Refused> {
   if (response.status === 401) return { message: SIGNED_OUT };
   const body = (await response.json().catch(() => null)) as { error?: Refused } | null;
-  return body?.error ?? { message: `The server answered ${response.status} ${response.statusText}.` };
+  if (body?.error) return { ...body.error, message: withLabels(body.error.message) };
+  return { message: `The server answered ${response.status} ${response.statusText}.` };
 }

@@ -1,7 +1,8 @@
 "use client";
 
-import { usePathname, useRouter } from "next/navigation";
-import { createContext, type ReactNode, use, useMemo, useOptimistic, useTransition } from "react";
+import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { createContext, type ReactNode, use, useEffect, useMemo, useOptimistic, useTransition } from "react";
+import { rememberView } from "../ui/last-view";
 import styles from "./list.module.css";
 
 interface UrlState {
@@ -25,6 +26,8 @@ export function UrlList({ query, children }: { query: string; children: ReactNod
   const path = usePathname();
   const [shown, setShown] = useOptimistic(query);
   const [loading, startTransition] = useTransition();
+  const view = useSearchParams().toString();
+  useEffect(() => rememberView(path, view), [path, view]);
 
   const state = useMemo<UrlState>(
     () => ({

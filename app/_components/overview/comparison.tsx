@@ -36,7 +36,14 @@ export function ChangeCounts({ findings }: { findings: ComparedFinding[] }): Rea
 
 export function ComparisonTable({ slug, findings }: { slug: string; findings: ComparedFinding[] }): ReactNode {
   const columns: TableColumn<ComparedFinding>[] = [
-    { header: "Finding", cell: ({ id, title }) => <RowLink href={findingPath(slug, id)}>{title}</RowLink> },
+    {
+      header: "Finding",
+      cell: ({ id, title }) => (
+        <RowLink href={findingPath(slug, id)} number={id}>
+          {title}
+        </RowLink>
+      ),
+    },
     {
       header: "Change",
       width: "md",

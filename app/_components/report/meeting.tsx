@@ -1,14 +1,15 @@
-import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Access, Report } from "@/core/schema/report";
 import { clip, formatDim3 } from "../format";
 import styles from "./race-figure.module.css";
 
 const WIDTH = 760;
-const WARP = { lanes: 32, pitch: 10, y: 26, height: 14 };
+const WARP = { lanes: 32, pitch: 10, y: 1, height: 14 };
 /** Two accesses of up to 16 bytes that overlap lie within this many. */
-const MEMORY = { bytes: 32, pitch: 14, y: 96, height: 20 };
+const MEMORY = { bytes: 32, pitch: 14, y: 71, height: 20 };
 const MEMORY_X = (WIDTH - MEMORY.bytes * MEMORY.pitch) / 2;
+
+const VERBS = { read: "Read", write: "Write", atomic: "Atomic", unknown: "Access" };
 
 function nameOf({ thread, block, lane }: Access): string {
   const parts = [block && `block ${formatDim3(block)}`, thread && `thread ${formatDim3(thread)}`];
@@ -39,10 +40,6 @@ function Warp({ access, x, span }: { access: Access; x: number; span: Span }): R
   const [top, to] = [WARP.y + WARP.height, MEMORY_X + middle * MEMORY.pitch];
   return (
     <g>
-      <text x={x} y={16}>
-        {{ read: "Read", write: "Write", atomic: "Atomic", unknown: "Access" }[access.direction]} by{" "}
-        {clip(nameOf(access), 52)}
-      </text>
       {Array.from({ length: WARP.lanes }, (_, lane) => (
         <rect
           key={lane}
@@ -74,34 +71,40 @@ export function Meeting({ report }: { report: Report }): ReactNode {
     return users.length > 1 ? styles.clash : users[0] ? toneOf(users[0]) : styles.cell;
   };
   return (
-    <svg
+    <div
       className={styles.figure}
-      viewBox={`0 0 ${WIDTH} 142`}
       role="img"
       aria-label={`${accesses.map(nameOf).join(" and ")} met on ${address ?? "one address"}`}
     >
-      {accesses.map((access, index) => (
-        <Warp
-          key={index}
-          access={access}
-          x={index === 0 ? 1 : WIDTH - WARP.lanes * WARP.pitch - 40}
-          span={spans[index] ?? { start: 0, end: 0 }}
-        />
-      ))}
-      {Array.from({ length: MEMORY.bytes }, (_, byte) => (
-        <rect
-          key={byte}
-          className={toneOfByte(byte)}
-          x={MEMORY_X + byte * MEMORY.pitch}
-          y={MEMORY.y}
-          width={MEMORY.pitch - 2}
-          height={MEMORY.height}
-          rx={2}
-        />
-      ))}
-      <text x={WIDTH / 2} y={135} textAnchor="middle" className={clsx(styles.code, styles.muted)}>
-        {[report.overlap?.address ?? address, ...where].filter(Boolean).join(" · ")}
-      </text>
-    </svg>
+      <div className={styles.threads}>
+        {accesses.map((access, index) => (
+          <div key={index}>
+            {VERBS[access.direction]} by {nameOf(access)}
+          </div>
+        ))}
+      </div>
+      <svg viewBox={`0 0 ${WIDTH} ${MEMORY.y + MEMORY.height + 4}`}>
+        {accesses.map((access, index) => (
+          <Warp
+            key={index}
+            access={access}
+            x={index === 0 ? 1 : WIDTH - WARP.lanes * WARP.pitch}
+            span={spans[index] ?? { start: 0, end: 0 }}
+          />
+        ))}
+        {Array.from({ length: MEMORY.bytes }, (_, byte) => (
+          <rect
+            key={byte}
+            className={toneOfByte(byte)}
+            x={MEMORY_X + byte * MEMORY.pitch}
+            y={MEMORY.y}
+            width={MEMORY.pitch - 2}
+            height={MEMORY.height}
+            rx={2}
+          />
+        ))}
+      </svg>
+      <div className={styles.bytes}>{[report.overlap?.address ?? address, ...where].filter(Boolean).join(" · ")}</div>
+    </div>
   );
 }

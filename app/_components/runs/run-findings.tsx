@@ -16,6 +16,7 @@ export function RunFindings({ slug, findings }: { slug: string; findings: RunFin
       cell: ({ id, runId, title, isNew, suppressed }) => (
         <RowLink
           href={`${findingPath(slug, id)}?run=${runId}`}
+          number={id}
           badges={suppressed ? <SuppressedBadge /> : isNew && <Badge tone="accent">New</Badge>}
         >
           {title}

@@ -24,7 +24,7 @@ export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): 
       header: "Run",
       cell: (run) => (
         <>
-          <RowLink href={runPath(slug, run.id)} badges={<RunBadges run={run} />}>
+          <RowLink href={runPath(slug, run.id)} number={run.id} badges={<RunBadges run={run} />}>
             {run.target} <span className="muted">{!run.logName?.startsWith(run.target) && run.logName}</span>
           </RowLink>
           {run.reasons.length > 0 && <span className="clamp muted">{reasonsText(run.reasons)}</span>}

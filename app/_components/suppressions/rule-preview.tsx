@@ -3,6 +3,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import type { Preview } from "@/app/_server/domains/suppressions/scan";
 import { UNREACHABLE } from "../action-result";
+import { withLabels } from "../field-labels";
 import { capitalize, formatNumber, plural } from "../format";
 import { Column } from "../ui/layout";
 import { Link } from "../ui/link";
@@ -15,7 +16,9 @@ async function fetchPreview(slug: string, body: string, signal: AbortSignal): Pr
   try {
     const response = await fetch(`/api/v1/projects/${slug}/suppressions/preview`, { method: "POST", body, signal });
     const answer: unknown = await response.json();
-    return response.ok ? (answer as Preview) : capitalize((answer as { error: { message: string } }).error.message);
+    return response.ok
+      ? (answer as Preview)
+      : capitalize(withLabels((answer as { error: { message: string } }).error.message));
   } catch {
     return UNREACHABLE;
   }

@@ -1,27 +1,17 @@
-// The list that this tab last showed, so that a finding's page can step through it and lead back to it.
+// The findings that this tab's list last showed, so that a finding's page can step through them.
+import { lastView } from "../ui/last-view";
 
-interface Trail {
-  list: string;
-  ids: string[];
-}
-
-const keyOf = (slug: string): string => `raceboard-trail-${slug}`;
+const keyOf = (slug: string): string => `raceboard-rows-${slug}`;
 
 export function leaveTrail(slug: string, ids: string[]): void {
-  const trail: Trail = { list: location.pathname + location.search, ids };
-  sessionStorage.setItem(keyOf(slug), JSON.stringify(trail));
+  sessionStorage.setItem(keyOf(slug), ids.join());
 }
 
-function readTrail(slug: string): Trail {
-  const stored = sessionStorage.getItem(keyOf(slug));
-  return stored ? (JSON.parse(stored) as Trail) : { list: `/p/${slug}/findings`, ids: [] };
-}
-
-export const listPath = (slug: string): string => readTrail(slug).list;
+export const listPath = (slug: string): string => lastView(`/p/${slug}/findings`);
 
 /** The finding `step` rows from this one, or the list itself past its ends. */
 export function neighbourPath(slug: string, id: string, step: 1 | -1): string {
-  const { list, ids } = readTrail(slug);
+  const ids = sessionStorage.getItem(keyOf(slug))?.split(",") ?? [];
   const neighbour = ids.includes(id) ? ids[ids.indexOf(id) + step] : undefined;
-  return neighbour ? `/p/${slug}/findings/${neighbour}` : list;
+  return neighbour ? `/p/${slug}/findings/${neighbour}` : listPath(slug);
 }

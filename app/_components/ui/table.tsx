@@ -6,7 +6,7 @@ export interface ColumnLook {
   /** A column with no width shares what the others leave. */
   width?: "xxs" | "xs" | "sm" | "md" | "lg";
   numeric?: boolean;
-  /** Hides the column once the table has shrunk to this. */
+  /** Hides the column once the table has shrunk to this. A `Table` stacks its `narrow` cells instead. */
   hideAt?: "wide" | "large" | "medium" | "narrow";
 }
 
@@ -14,11 +14,18 @@ export function columnClass({ width, numeric, hideAt }: ColumnLook = {}): string
   return clsx(width && styles[width], numeric && styles.numeric, hideAt && styles[hideAt]);
 }
 
+interface FrameProps {
+  label: string;
+  /** Where it is narrow, a row's cells flow below its first, each after its `data-label`. */
+  stacks?: boolean;
+  children: ReactNode;
+}
+
 /** The look of every table. Its children are a `thead` and a `tbody`. */
-export function TableFrame({ label, children }: { label: string; children: ReactNode }): ReactNode {
+export function TableFrame({ label, stacks, children }: FrameProps): ReactNode {
   return (
     <div className={styles.frame}>
-      <table className={styles.table} aria-label={label}>
+      <table className={clsx(styles.table, stacks && styles.stacks)} aria-label={label}>
         {children}
       </table>
     </div>
@@ -42,7 +49,7 @@ interface TableProps<Item> {
 export function Table<Item>({ label, columns: all, items }: TableProps<Item>): ReactNode {
   const columns = all.filter(({ when }) => !when || items.some(when));
   return (
-    <TableFrame label={label}>
+    <TableFrame label={label} stacks>
       <thead>
         <tr>
           {columns.map((column) => (
@@ -56,7 +63,7 @@ export function Table<Item>({ label, columns: all, items }: TableProps<Item>): R
         {items.map((item, index) => (
           <tr key={index}>
             {columns.map((column) => (
-              <td key={column.header} className={columnClass(column)}>
+              <td key={column.header} className={columnClass(column)} data-label={column.header}>
                 {column.cell(item)}
               </td>
             ))}

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Board, startBoard } from "@/test/support/board";
+import { type Board, cookieFrom, startBoard } from "@/test/support/board";
 import { startForges } from "@/test/support/forges";
 import { startLoopback } from "@/test/support/loopback";
 import { readMarkdown, sectionOf } from "@/test/support/markdown";
@@ -7,10 +7,12 @@ import { flaw, runOf } from "../uploads";
 import { deliveriesOf, newCommit, openPull, settled, until } from "./support";
 
 let board: Board;
+let cookie: string;
 let forges: Awaited<ReturnType<typeof startForges>>;
 beforeAll(async () => {
   forges = await startForges();
   board = await startBoard({ env: forges.env });
+  cookie = await cookieFrom(board.signInUrl);
 });
 afterAll(async () => {
   await board?.stop();
@@ -52,6 +54,17 @@ describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
     await pr.push([runOf([flaw("old", 13)])]);
     expect(await pr.comment()).toMatchObject({ id: first.id, body: expect.stringContaining("No new findings") });
     expect(pr.status().state).toBe("success");
+  });
+
+  test.sequential("the comment's link tells the same, of a target that the default branch never ran", async () => {
+    const pr = await open();
+    await pr.pushMain([runOf([flaw("old")])], newCommit());
+    await pr.push([runOf([flaw("old")]), runOf([flaw("added")], { target: "io" })]);
+    const url = /\[Open on the board\]\(<?([^)>]+)/.exec((await pr.comment()).body)[1];
+    expect(pr.status().target_url).toBe(url);
+    const page = await (await fetch(url, { headers: { cookie } })).text();
+    expect(/<h1.*?>(.*?)<\/h1>/.exec(page)[1]).toBe("1 new finding, 1 known");
+    expect(/aria-label="New findings".*?<\/table>/.exec(page)[0].match(/ in \w+</g)).toEqual([" in added<"]);
   });
 
   test.sequential(

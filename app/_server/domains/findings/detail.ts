@@ -1,3 +1,4 @@
+import type { Part } from "@/core/identity/parts";
 import type { Site, Snippet } from "@/core/schema/report";
 import type { Location } from "@/core/schema/upload";
 import { type Comment, getDb, type Project, type Site as IndexedSite } from "@/app/_server/platform/db";
@@ -12,6 +13,7 @@ const SITES_SHOWN = 20;
 
 export interface FindingDetail {
   finding: FindingItem;
+  part: Marks["part"];
   reviewed: { by: string; at: Date } | null;
   /** The sighting that the page tells. */
   shown: { run: StoredRun; sites: Site[]; snippets: Snippet[] };
@@ -105,7 +107,7 @@ export async function findFindingDetail(project: Project, id: string, runId = ""
   const shown = asked ?? (await readSighting([row.id], row.shownRunId));
   if (!shown) throw new Error(`finding ${row.id} has no sighting by run ${row.shownRunId}`);
   const reviewed = row.reviewedBy && row.reviewedAt ? { by: row.reviewedBy, at: row.reviewedAt } : null;
-  return { finding, reviewed, shown, sightings, sites, comments, merged };
+  return { finding, part: row.splitRule as Part | null, reviewed, shown, sightings, sites, comments, merged };
 }
 
 export async function requireFindingDetail(project: Project, id: string): Promise<FindingDetail> {
@@ -114,12 +116,18 @@ export async function requireFindingDetail(project: Project, id: string): Promis
   return detail;
 }
 
-/** Marks the findings that are told by a sample recording. */
-export async function markSamples(findings: FindingItem[]): Promise<(FindingItem & { sample: boolean })[]> {
-  const samples = await getDb().finding.findMany({
-    where: { id: { in: findings.map(({ id }) => Number(id)) }, shownRun: { source: "sample" } },
-    select: { id: true },
-  });
-  const ids = new Set(samples.map(({ id }) => String(id)));
-  return findings.map((finding) => ({ ...finding, sample: ids.has(finding.id) }));
+export interface Marks {
+  /** Whether it is told by a sample recording. */
+  sample: boolean;
+  /** The reports that it was split off for. Its title and location may be those of the finding that it left. */
+  part: Part | null;
+}
+
+/** Adds what the list shows beside a title. */
+export async function withMarks(findings: FindingItem[]): Promise<(FindingItem & Marks)[]> {
+  const rows = await getDb().$queryRaw<({ id: string } & Marks)[]>`
+    SELECT f.id::text, r.source = 'sample' AS sample, f.split_rule AS part
+    FROM findings f JOIN runs r ON r.id = f.shown_run_id WHERE f.id = ANY(${findings.map(({ id }) => Number(id))}::int[])`;
+  const marks = new Map(rows.map((row) => [row.id, row]));
+  return findings.map((finding) => ({ ...finding, sample: false, part: null, ...marks.get(finding.id) }));
 }

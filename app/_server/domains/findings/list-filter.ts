@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { Prisma, type Project } from "@/app/_server/platform/db";
+import { parseId } from "@/app/_server/platform/db/storable";
 import { findingIsSuppressed, findingMatches } from "../suppressions/sql";
 import type { findingsQuerySchema } from "./list-query";
 
@@ -21,7 +22,7 @@ export function conditionOf(project: Project, query: Query): Prisma.Sql {
     new Set(suppressed).size === 1 && amongSuppressed(suppressed[0] === "yes"),
     openedSince !== undefined && Prisma.sql`f.opened_at >= ${openedSince}::timestamptz`,
     fixedSince !== undefined && Prisma.sql`f.closed_at >= ${fixedSince}::timestamptz`,
-    ...patternsOf(q).map((pattern) => Prisma.sql`f.search LIKE ${pattern}`),
+    ...matching(q),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");
 }
@@ -41,9 +42,22 @@ function amongSuppressed(wanted: boolean): Prisma.Sql {
   return wanted ? findingIsSuppressed() : Prisma.sql`NOT ${findingIsSuppressed()}`;
 }
 
-/** One for each word that no other implies. The longest come first, since they rule out the most. */
-function patternsOf(search: string): string[] {
+const isNumber = (word: string): boolean => /^#\d+$/.test(word);
+
+/** `#22` is that finding, or the one that it was merged into. Of several numbers, any will do. */
+function matching(search: string): Prisma.Sql[] {
   const words = [...new Set(search.toLowerCase().split(/\s+/))].filter(Boolean);
+  const texts = patternsOf(words.filter((word) => !isNumber(word))).map((like) => Prisma.sql`f.search LIKE ${like}`);
+  if (!words.some(isNumber)) return texts;
+  const ids = words.filter(isNumber).flatMap((word) => parseId(word.slice(1)) ?? []);
+  return [
+    Prisma.sql`f.id IN (SELECT coalesce(merged_into_id, id) FROM findings WHERE id = ANY(${ids}::int[]))`,
+    ...texts,
+  ];
+}
+
+/** One for each word that no other implies. The longest come first, since they rule out the most. */
+function patternsOf(words: string[]): string[] {
   return words
     .filter((word) => !words.some((other) => other !== word && other.includes(word)))
     .sort((a, b) => b.length - a.length)

@@ -13,8 +13,9 @@ const time = z.iso.datetime({ offset: true }).refine((value) => Date.parse(value
  */
 const KEYS = {
   id: { sql: "f.id", value: z.int32() },
-  title: { sql: `f.title COLLATE "C"`, value: text },
-  file: { sql: `f.file COLLATE "C"`, value: text, ifNull: "''" },
+  title: { sql: `left(lower(f.title COLLATE "C"), 200)`, value: text },
+  // The file's name, which is what the list shows.
+  file: { sql: String.raw`left(lower(substring(f.file COLLATE "C", '[^/\\]*$')), 60)`, value: text, ifNull: "''" },
   line: { sql: "f.line", value: z.int32(), ifNull: "0" },
   kind: { sql: "f.kind", value: text },
   status: { sql: "f.status", value: text },

@@ -37,7 +37,7 @@ export const findingsQuerySchema = z.object({
   openedSince: sinceSchema.optional(),
   /** It is fixed on the default branch, since that day or later. */
   fixedSince: sinceSchema.optional(),
-  /** Words that must all occur in the title, or in a function or file of the stacks. */
+  /** Words that must all occur in the title, or in a function or file of the stacks. `#22` is a finding. */
   q: z.string().max(1000).default(""),
   /** TanStack Table's sorting state. Empty means last seen first. */
   sort: z

@@ -117,3 +117,24 @@ export function defaultSides({ own, others }: { own: string[]; others: string[] 
   const [after, before] = own.length > 1 ? own : [...others.slice(0, 2 - own.length), ...own];
   return { before, after };
 }
+
+export type CommitName = Pick<StoredRun, "branch" | "pr" | "startedAt"> & { commit: string };
+
+/** What people know these commits by: the branch or pull request of each one's first run, and its time. */
+export async function nameCommits({ id }: Project, commits: string[]): Promise<CommitName[]> {
+  return getDb().$queryRaw<CommitName[]>`
+    SELECT c.commit, r.* FROM unnest(${commits}::text[]) WITH ORDINALITY c(commit, place), LATERAL (
+      SELECT branch, pr, started_at AS "startedAt" FROM runs WHERE project_id = ${id} AND commit = c.commit
+      ORDER BY on_default_branch DESC, id LIMIT 1) r
+    ORDER BY place`;
+}
+
+/** What to hold a run against: the default branch's last run of its target and tool before it, or else any branch's. */
+export async function runBefore({ projectId, target, tool, id, startedAt }: StoredRun): Promise<number | undefined> {
+  const earlier = await getDb().run.findFirst({
+    where: { projectId, target, tool, OR: [{ startedAt: { lt: startedAt } }, { startedAt, id: { lt: id } }] },
+    orderBy: [{ onDefaultBranch: "desc" }, { startedAt: "desc" }, { id: "desc" }],
+    select: { id: true },
+  });
+  return earlier?.id;
+}

@@ -32,9 +32,17 @@ export class Refusal extends Error {
 
 const ISSUES_TOLD = 5;
 
+/** The faults that typing can make. Any other keeps the validator's words. */
+function lengthInWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.origin !== "string") return undefined;
+  if (issue.code === "too_big") return `use ${issue.maximum} characters at most`;
+  if (issue.code !== "too_small") return undefined;
+  return issue.minimum === 1 ? "this cannot be empty" : `use ${issue.minimum} characters at least`;
+}
+
 /** `input` as `schema` reads it, or a refusal that names the fields at fault. */
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: lengthInWords });
   if (result.success) return result.data;
   const issues = result.error.issues
     .slice(0, ISSUES_TOLD)

@@ -2,6 +2,13 @@ import { getRuntime } from "../runtime";
 
 export const findingPath = (slug: string, id: number | string): string => `/p/${slug}/findings/${id}`;
 export const runPath = (slug: string, id: number | string): string => `/p/${slug}/runs/${id}`;
+export const comparePath = (slug: string, before: string, after: string): string =>
+  `/p/${slug}/compare?${new URLSearchParams({ before, after })}`;
+
+/** The page that tells what a pull request's comment does. */
+export function checkPath(slug: string, { commit, pr }: { commit: string | null; pr: number | null }): string {
+  return `/p/${slug}/check?${new URLSearchParams({ ...(pr && { pr: `${pr}` }), ...(commit && { commit }) })}`;
+}
 
 /** The board's address as the sender of a request knows it. Next's `request.url` names the bound address instead. */
 export function originOf(headers: Headers): string {

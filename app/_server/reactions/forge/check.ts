@@ -8,8 +8,8 @@ import { markdownCode, markdownLink } from "@/core/markdown";
 import type { Skip } from "@/core/schema/upload";
 import { plural, shortCommit } from "@/core/text/words";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
-import { runPath } from "@/app/_server/platform/http/urls";
-import { type StoredRun, typedRun } from "@/app/_server/domains/runs";
+import { checkPath, runPath } from "@/app/_server/platform/http/urls";
+import { type Slice, type StoredRun, typedRun } from "@/app/_server/domains/runs";
 import { findRevision } from "@/app/_server/domains/status/revisions";
 import { evidenceRun } from "@/app/_server/domains/status/runs";
 import { findingsSeenBy } from "@/app/_server/domains/status/seen";
@@ -28,6 +28,8 @@ interface Subject extends Setting, Pick<PullRequest, "head" | "sourceBrowser"> {
   commit: string | null;
   /** Null for a merge queue's commit. */
   pr: number | null;
+  /** Which findings of each group to tell. The first, as many as a comment holds, by default. */
+  rows?: Slice;
 }
 
 export interface CommitCheck extends Check {
@@ -57,7 +59,7 @@ export function checkCommit(subject: Omit<Subject, "head">): Promise<CommitCheck
 }
 
 async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
-  const { project, origin, commit, sourceBrowser } = subject;
+  const { project, origin, commit, sourceBrowser, rows: { skip, take } = { skip: 0, take: MAX_ROWS } } = subject;
   const { own, all } = await runsOf(tx, subject);
   const { runs, missing } = standingRuns(await asTries(tx, own));
   const seeing = all.flatMap(({ id, findingCount }) => (findingCount > 0 ? id : []));
@@ -69,10 +71,10 @@ async function check(tx: Transaction, subject: Subject): Promise<CommitCheck> {
     const members = group === "fixed" ? fixed : listed.filter((finding) => finding.group === group);
     const links = { slug: project.slug, origin, sourceBrowser };
     const shown = [];
-    for (const member of members.slice(0, MAX_ROWS)) shown.push(await describeSighting(tx, member, links));
+    for (const member of members.slice(skip, skip + take)) shown.push(await describeSighting(tx, member, links));
     return { total: members.length, shown };
   };
-  const url = origin + (await pathOfAll(tx, project, runs));
+  const url = origin + checkPath(project.slug, subject);
   const { requiredChecks } = await tx.project.findUniqueOrThrow({ where: { id: project.id } });
   return {
     ...{ commit, url, missing },
@@ -123,14 +125,6 @@ async function asTries(tx: Transaction, runs: Try[]): Promise<Try[]> {
     runs.map((run) => ({ ...run, ...(shards.get(run.uploadId) || {}) })),
     skips,
   );
-}
-
-/** The comparison with the default branch, if there is one to make. */
-async function pathOfAll(tx: Transaction, { id, slug, defaultBranch }: Project, runs: Try[]): Promise<string> {
-  const after = runs.find(({ modified }) => !modified)?.commit;
-  const where = { projectId: id, commit: { not: null } };
-  if (!after || !(await tx.revision.findFirst({ where, select: { id: true } }))) return `/p/${slug}/findings`;
-  return `/p/${slug}/compare?${new URLSearchParams({ before: defaultBranch, after })}`;
 }
 
 function scopeOf(commit: string | null, runs: Try[], head: string | undefined, url: string): string {

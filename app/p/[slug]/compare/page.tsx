@@ -7,14 +7,26 @@ import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
 import { ChangeCounts, CHANGES, ComparisonTable } from "@/app/_components/overview/comparison";
 import styles from "@/app/_components/overview/overview.module.css";
+import { Revision } from "@/app/_components/runs/revision";
 import { Button } from "@/app/_components/ui/button";
 import { EmptyState } from "@/app/_components/ui/empty-state";
+import { Facts } from "@/app/_components/ui/facts";
 import { Field, Input } from "@/app/_components/ui/fields";
-import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
+import { Link } from "@/app/_components/ui/link";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
+import { Time } from "@/app/_components/ui/time";
 import type { Project } from "@/app/_server/platform/db";
-import { compareRuns, defaultSides, findSide, recentCommits } from "@/app/_server/domains/overview/compare";
+import { runPath } from "@/app/_server/platform/http/urls";
+import {
+  type CommitName,
+  compareRuns,
+  defaultSides,
+  findSide,
+  nameCommits,
+  recentCommits,
+} from "@/app/_server/domains/overview/compare";
 import type { StoredRun } from "@/app/_server/domains/runs";
 import { isWhole } from "@/core/evidence/run";
 import { openProject, type ProjectPageProps } from "../open-project";
@@ -26,10 +38,32 @@ interface Names {
   after: string;
 }
 
-function describeSide(runs: StoredRun[]): string {
-  const incomplete = runs.filter((run) => !isWhole(run)).length;
-  return `${plural(runs.length, "run")}${incomplete > 0 ? `, ${incomplete} incomplete` : ""}`;
+/** What a name stands for: its branch or pull request, commit and time, and the run itself if there is one alone. */
+function Side({ slug, runs }: { slug: string; runs: StoredRun[] }): ReactNode {
+  const run = runs.find(({ onDefaultBranch }) => onDefaultBranch) ?? runs[0];
+  const incomplete = runs.filter((each) => !isWhole(each)).length;
+  if (!run) return null;
+  return (
+    <Row>
+      {(run.branch ?? run.pr ?? run.commit) && <Revision run={run} />}
+      <p>
+        {runs.length > 1 ? (
+          plural(runs.length, "run")
+        ) : (
+          <Link href={runPath(slug, run.id)}>
+            Run #{run.id} of {run.target}
+          </Link>
+        )}
+        {incomplete > 0 && `, ${incomplete} incomplete`}, <Time value={run.startedAt} />
+      </p>
+    </Row>
+  );
 }
+
+const labelOf = ({ branch, pr, startedAt }: CommitName): string =>
+  [pr && `Pull request ${pr}`, branch, `${startedAt.toISOString().slice(0, 16).replace("T", " ")} UTC`]
+    .filter(Boolean)
+    .join(", ");
 
 async function Result({ project, names, page }: { project: Project; names: Names; page: number }): Promise<ReactNode> {
   const [before, after] = await Promise.all([findSide(project, names.before), findSide(project, names.after)]);
@@ -41,8 +75,14 @@ async function Result({ project, names, page }: { project: Project; names: Names
   const { skip, take } = sliceOf(page);
   return (
     <>
+      <Facts
+        facts={[
+          ["Before", <Side key="before" slug={project.slug} runs={before.runs} />],
+          ["After", <Side key="after" slug={project.slug} runs={after.runs} />],
+        ]}
+      />
       <ChangeCounts findings={findings} />
-      <Panel title="Findings" note={`Before: ${describeSide(before.runs)}. After: ${describeSide(after.runs)}.`} flush>
+      <Panel title="Findings" flush>
         {findings.length > 0 ? (
           <ComparisonTable slug={project.slug} findings={findings.slice(skip, skip + take)} />
         ) : (
@@ -66,7 +106,7 @@ export default async function ComparePage({ params, searchParams }: ProjectPageP
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const recent = await recentCommits(project);
-  const commits = [...recent.own, ...recent.others].map(shortCommit);
+  const commits = await nameCommits(project, [...recent.own, ...recent.others]);
   const sides = defaultSides(recent);
   const named = (side: keyof Names): string => [given[side] ?? shortCommit(sides[side] ?? "")].flat()[0] ?? "";
   const names = { before: named("before"), after: named("after") };
@@ -97,8 +137,9 @@ export default async function ComparePage({ params, searchParams }: ProjectPageP
           Compare
         </Button>
         <datalist id="commits">
-          {[project.defaultBranch, ...commits].map((name, index) => (
-            <option key={index} value={name} />
+          <option value={project.defaultBranch} label="Its newest commit" />
+          {commits.map((named) => (
+            <option key={named.commit} value={shortCommit(named.commit)} label={labelOf(named)} />
           ))}
         </datalist>
       </Form>

@@ -19,7 +19,7 @@ import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import type { Project } from "@/app/_server/platform/db";
-import { markSamples } from "@/app/_server/domains/findings/detail";
+import { withMarks } from "@/app/_server/domains/findings/detail";
 import { listAssignees, listFindings } from "@/app/_server/domains/findings/list";
 import { findingsQuerySchema, queryOfParams, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { listSavedFilters } from "@/app/_server/domains/review/saved-filters";
@@ -94,12 +94,12 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
       />
       <UrlList query={query.toString()}>
         <Row>
-          <SearchBox label="Search findings" placeholder="Search titles, functions and files" />
+          <SearchBox label="Search findings" placeholder="Title, function, file or #id" />
           <Filters filters={filters} />
         </Row>
         <Panel flush>
           {total > 0 ? (
-            <FindingsTable findings={await markSamples(items)} />
+            <FindingsTable findings={await withMarks(items)} />
           ) : (
             <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
           )}

@@ -5,6 +5,7 @@ import { DisabledUnless, IfMay } from "@/app/_components/access/role";
 import { DebugFinding } from "@/app/_components/debugger/debug-finding";
 import { NotOurs } from "@/app/_components/exports/not-ours";
 import { ReviewBadge, SampleBadge, StatusBadge } from "@/app/_components/findings/badges";
+import { SplitPart } from "@/app/_components/findings/cells";
 import { CommentForm } from "@/app/_components/findings/comment-form";
 import { Comments } from "@/app/_components/findings/comments";
 import { FindingFacts } from "@/app/_components/findings/finding-facts";
@@ -114,6 +115,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
     <Page>
       <PageHeader title={finding.title} above={above}>
         {report && <p>{sentenceOf(report)}</p>}
+        {detail.part && <SplitPart part={detail.part} />}
       </PageHeader>
       <WithAside aside={aside}>
         {finding.suppressed && <Suppressors slug={slug} id={finding.id} />}

@@ -14,7 +14,8 @@ import { ButtonLink } from "@/app/_components/ui/button";
 import { Output } from "@/app/_components/ui/code";
 import { Page, PageHeader, Row, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
-import { runPath } from "@/app/_server/platform/http/urls";
+import { comparePath, runPath } from "@/app/_server/platform/http/urls";
+import { runBefore } from "@/app/_server/domains/overview/compare";
 import { findRuns } from "@/app/_server/domains/runs";
 import { listRunFindings } from "@/app/_server/domains/runs/sightings";
 import { openProject, type ProjectPageProps } from "../../open-project";
@@ -31,6 +32,7 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
   if (!run) notFound();
   const page = pageOf(await searchParams);
   const findings = await listRunFindings(run.id, sliceOf(page));
+  const earlier = await runBefore(run);
 
   const above = (
     <Row>
@@ -45,7 +47,14 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
       <PageHeader
         title={run.tool ? `${run.target} under ${run.tool}` : run.target}
         above={above}
-        actions={<ButtonLink href={`${runPath(slug, run.id)}/upload`}>Its upload</ButtonLink>}
+        actions={
+          <Row>
+            <ButtonLink href={comparePath(slug, earlier ? `#${earlier}` : "", `#${run.id}`)}>
+              {earlier ? `Compare with #${earlier}` : "Compare"}
+            </ButtonLink>
+            <ButtonLink href={`${runPath(slug, run.id)}/upload`}>Its upload</ButtonLink>
+          </Row>
+        }
       />
       <WithAside aside={<RunFacts run={run} />}>
         <OutcomeNotices run={run} />
