@@ -44,7 +44,7 @@ function RunFields({ slug, asksTool }: { slug: string; asksTool: boolean }): Rea
         </Select>
       </Field>
       <Field label="Branch">
-        <Input name="branch" placeholder="Default branch" />
+        <Input name="branch" placeholder="None" />
       </Field>
       <Field label="Commit">
         <Input name="commit" placeholder="Unknown" />
