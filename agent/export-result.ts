@@ -3,6 +3,7 @@ import { EXPORTS } from "@/core/exports/formats";
 import { type ExportedFinding, exportedRun, type ExportSource, type SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
 import type { Receipt, Run } from "@/core/schema/upload";
+import { testsOf } from "@/core/suites/suite";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
 import type { ExportFormat } from "@/core/vocabulary";
@@ -46,6 +47,7 @@ function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportS
       count,
       tools: [...new Set(bug.sites.map((site) => runOf.get(site)?.tool ?? site.report.tool))],
       targets: [...new Set(bug.sites.flatMap((site) => runOf.get(site)?.target ?? []))],
+      tests: testsOf(bug.sites),
       ...{ firstSeenAt: null, lastSeenAt: null, fingerprint, report },
       snippets: runOf.get(bug.sites[0]!)?.snippets.filter(({ file }) => files.has(file)) ?? [],
     };

@@ -6,6 +6,7 @@ import { sourceUrlOf } from "@/core/check/source-url";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { markdownCode, markdownLink } from "@/core/markdown";
 import type { Receipt, Run } from "@/core/schema/upload";
+import { testsOf } from "@/core/suites/suite";
 import { judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
 import { clip } from "@/core/text/words";
@@ -79,12 +80,24 @@ function checkOf(result: Result): Check {
 }
 
 function findingsOf({ runs, receipt, rules = [] }: Result): (CheckFinding & { group: Group })[] {
+  const bugs = judgeLocally(runs, rules);
   if (receipt) {
+    const tests = new Map(bugs.map(({ title, location, sites }) => [`${location?.line} ${title}`, testsOf(sites)]));
+    const seen = receipt.findings.map((one) => ({
+      ...one,
+      ...standingOf(one),
+      tests: tests.get(`${one.location?.line} ${one.title}`),
+    }));
     const earlier = (receipt.earlier ?? []).map((finding) => ({ ...finding, group: "new", remark: EARLIER }) as const);
-    return [...receipt.findings.map((finding) => ({ ...finding, ...standingOf(finding) })), ...earlier];
+    return [...seen, ...earlier];
   }
-  return judgeLocally(runs, rules).map(({ title, location, gates }) => {
-    return { title, location, ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }) };
+  return bugs.map(({ title, location, gates, sites }) => {
+    return {
+      title,
+      location,
+      tests: testsOf(sites),
+      ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }),
+    };
   });
 }
 

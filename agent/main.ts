@@ -55,7 +55,8 @@ const runCommand = withResultOptions(
     .addOption(
       new Option("--kernels <mode>", "how CuSan checks a program built with --cusan-kernels").choices(KERNEL_MODES),
     )
-    .option("--timeout <duration>", "stop the program and its children after this long under one tool", parseDuration),
+    .option("--timeout <duration>", "stop the program and its children after this long under one tool", parseDuration)
+    .option("--test-timeout <duration>", "stop a test that runs this long, and go on with the others", parseDuration),
 );
 withListOptions(runCommand).action(async (words: string[], options: RunOptions) => {
   const { run } = await import("./commands/run");

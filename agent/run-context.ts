@@ -22,6 +22,7 @@ export interface RunOptions extends ResultOptions, ListOptions {
   kernels?: KernelMode;
   /** In milliseconds. */
   timeout?: number;
+  testTimeout?: number;
 }
 
 export interface RunContext {

@@ -11,13 +11,15 @@ import { withOneStream } from "./process/shell";
 import { supervise, type Supervision } from "./process/supervise";
 import { findExecutable, testedBinary, type Variables } from "./programs";
 import { withProgramReports } from "./runners/program-reports";
-import type { Detection, Exit, Output } from "./runners/runner";
+import type { Exit, Output } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
 import { scopeOf } from "./scope/scope";
 import type { Naming } from "./scope/target-name";
 import { inScratch, whileThereIsRoom } from "./scratch";
 import { conceal } from "./secrets/conceal";
 import { Secrets } from "./secrets/secrets";
+import { follow, type Follower, type Following } from "./suites/follow";
+import { type Launched, runSuite } from "./suites/run-suite";
 import { plural, tell } from "./terminal";
 
 /** A named test. */
@@ -42,14 +44,20 @@ export type Conditions = Omit<Supervision, "label"> & {
   machine: Machine;
   shard?: Shard;
   keepOutput?: boolean;
+  /** Set when the program is one rank of a launch, with an agent of its own. */
+  isRank?: boolean;
   /** Called while the files of the program's output still exist. */
   takeOutput?(output: Output, failed: boolean): Promise<void>;
 };
 
-type Attempt = Detection & Pick<BareRun, "exit" | "reproduce" | "output">;
+type Attempt = Launched & Pick<BareRun, "exit" | "reproduce" | "output">;
+type Setting = Conditions & { following: Following };
 
 /** What a tool makes of a program that the agent stopped. The real cause replaces these. */
 const EFFECTS_OF_STOPPING: readonly ReasonCode[] = ["crashed", "program-failed", "cut-short", "no-output", "xml-only"];
+
+/** A launch that only tells which test a report is from leaves no output. */
+const UNSEEN = { unattended: true, input: undefined, takeOutput: undefined, keepOutput: false };
 
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
 export async function runTarget(listed: Target, choice: ToolChoice, conditions: Conditions): Promise<BareRun> {
@@ -57,7 +65,13 @@ export async function runTarget(listed: Target, choice: ToolChoice, conditions: 
   const target = forTool(listed, choice.tool);
   const binary = testedBinary(target.command, target.cwd);
   const buildId = binary && loadAddon()?.readElf(binary)?.buildId;
-  const { toolVersion, ...attempt } = await attemptOrRetry(target, choice, conditions);
+  const { interrupt, isRank, testTimeoutMs } = conditions;
+  const launch = (following: Following): Promise<Attempt> =>
+    following.isTrial
+      ? attemptOrRetry({ ...target, judge: undefined }, choice, { ...conditions, ...UNSEEN, following })
+      : attemptOrRetry(target, choice, { ...conditions, following });
+  const whole = await runSuite(launch, { program: target, interrupt, isAlone: !isRank, testTimeoutMs });
+  const { toolVersion, ...attempt } = { ...whole, trail: undefined, limitMs: undefined };
   const run: BareRun = {
     ...attempt,
     ...scopeOf(target, choice, attempt, conditions.shard),
@@ -91,7 +105,7 @@ function forTool(target: Target, tool: string): Target {
 }
 
 /** A default of the agent's must not fail a correct program. An attempt that has found something stands all the same. */
-async function attemptOrRetry(target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
+async function attemptOrRetry(target: Target, choice: ToolChoice, conditions: Setting): Promise<Attempt> {
   const { retry, ...first } = await attemptOnce(target, choice, conditions);
   if (!retry) return first;
   if (first.sites.length > 0) return { ...first, notes: [...first.notes, retry.note] };
@@ -100,7 +114,7 @@ async function attemptOrRetry(target: Target, choice: ToolChoice, conditions: Co
   return { ...second, notes: [...second.notes, retry.note] };
 }
 
-async function attemptOnce(target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
+async function attemptOnce(target: Target, choice: ToolChoice, conditions: Setting): Promise<Attempt> {
   const { interrupt } = conditions;
   if (interrupt.aborted)
     return failed({ code: "interrupted", message: `Not started: interrupted by ${String(interrupt.reason)}.` });
@@ -114,15 +128,32 @@ function failed(reason: Reason): Attempt {
   return { sites: [], notes: [], reasons: [reason] };
 }
 
-async function attemptIn(folder: string, target: Target, choice: ToolChoice, conditions: Conditions): Promise<Attempt> {
+async function attemptIn(folder: string, target: Target, choice: ToolChoice, conditions: Setting): Promise<Attempt> {
   const scratch = join(folder, "tool");
   await mkdir(scratch);
-  const { command, cwd, env, needsStatus } = target;
+  const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
+  const follower = await follow(target, conditions.following, { folder, logs: scratch, output });
+  try {
+    return await attemptWith(follower, { scratch, output }, target, choice, conditions);
+  } finally {
+    follower.stop();
+  }
+}
+
+async function attemptWith(
+  follower: Follower,
+  { scratch, output }: { scratch: string; output: Output },
+  target: Target,
+  choice: ToolChoice,
+  conditions: Conditions,
+): Promise<Attempt> {
+  const { cwd, needsStatus } = target;
+  const { command } = follower;
+  const env = { ...target.env, ...follower.env };
   const environment = { ...process.env, ...env };
   const launch = await runnerFor(choice.tool)({ ...choice, command, scratch, cwd, environment, needsStatus });
   if ("refused" in launch) return failed(launch.refused);
 
-  const output = { stdout: join(folder, "stdout"), stderr: join(folder, "stderr") };
   const program = {
     argv: target.hasOneStream ? withOneStream(launch.argv) : launch.argv,
     env: { ...env, ...launch.env },
@@ -131,8 +162,10 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
   const ending = await supervise(program, output, {
     ...conditions,
     onMappings: launch.onMappings,
+    testRunningMs: () => follower.runningMs(),
     label: `${target.name} under ${choice.tool}`,
   });
+  follower.stop();
   if ("notStarted" in ending) return failed({ code: "tool-failed", message: `Could not start: ${ending.notStarted}` });
 
   const { leftBehind } = ending;
@@ -149,7 +182,9 @@ async function attemptIn(folder: string, target: Target, choice: ToolChoice, con
   const keepsOutput = conditions.keepOutput && failedWithNoFindings(reasons, detection.sites.length);
   return {
     ...detection,
-    reproduce: launch.reproduce,
+    trail: await follower.trail(detection.sites),
+    limitMs: exit.limitMs,
+    reproduce: [...launch.reproduce.slice(0, -command.length), ...target.command],
     exit: { code: exit.code, signal: exit.signal },
     notes: [...detection.notes, ...strays],
     reasons,

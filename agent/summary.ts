@@ -6,13 +6,24 @@ import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
 import type { Location, Receipt, Run } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/snippets";
+import { describeSuite, someOf, testsOf } from "@/core/suites/suite";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
 import { plural, printable } from "./terminal";
 
 type ShownRun = Pick<
   Run,
-  "target" | "tool" | "sites" | "reasons" | "notes" | "snippets" | "filtered" | "narrowing" | "command" | "settings"
+  | "target"
+  | "tool"
+  | "sites"
+  | "reasons"
+  | "notes"
+  | "snippets"
+  | "filtered"
+  | "narrowing"
+  | "command"
+  | "settings"
+  | "suite"
 >;
 type Finding = Receipt["findings"][number] & { isEarlier?: boolean };
 type Colors = ReturnType<typeof picocolors.createColors>;
@@ -64,6 +75,7 @@ function bugLines(bug: JudgedBug, snippets: SnippetIndex, colors: Colors): strin
     `${colors.red("✗")} ${headline(bug, colors)}`,
     `  ${safe(sentenceOf(bug.report))}`,
     ...placeLines(bug.location, snippets),
+    ...testLines(bug),
   ];
 }
 
@@ -87,8 +99,14 @@ function findingLines(finding: Finding, bugs: Bug[], snippets: SnippetIndex, col
     `${colors.red("✗")} ${headline(finding, colors)} [${why}]`,
     ...(bug ? [`  ${safe(sentenceOf(bug.report))}`] : []),
     ...placeLines((bug ?? finding).location, snippets),
+    ...testLines(bug),
     link,
   ];
+}
+
+function testLines(bug: Bug | undefined): string[] {
+  const tests = testsOf(bug?.sites ?? []);
+  return tests.length > 0 ? [`  in ${safe(someOf(tests))}`] : [];
 }
 
 function headline({ title, count }: { title: string; count: number }, colors: Colors): string {
@@ -121,6 +139,7 @@ function runLines(
   }[outcome];
   return [
     `${run.tool ?? "log"} of ${safe(run.target)}: ${words}${filterRemark(run)}`,
+    ...(run.suite ? [`  tests: ${describeSuite(run.suite)}`] : []),
     ...gaps.map(({ code, message }) => `  ${code}: ${safe(message)}`),
     ...run.notes.slice(0, MAX_NOTES).map((note) => `  note: ${safe(note)}`),
     ...(failed && run.command ? [`  to look inside a kernel: ${safe(debugSuggestion(run.command, owner))}`] : []),

@@ -1,16 +1,18 @@
 import { SiteCollector } from "./identity/site-collector";
 import type { Kind } from "./kinds";
-import { checkKept, checkOrigins, LONGEST_LINE, PastLimit, sizeInWords } from "./limits";
+import { checkKept, checkOrigins, LONGEST_LINE, MOST_SITES, PastLimit, sizeInWords } from "./limits";
 import { SanitizerTextReader } from "./readers/compute-sanitizer/text";
 import { SanitizerXmlReader } from "./readers/compute-sanitizer/xml";
 import { Dealer } from "./readers/dealer";
 import { withAssertsAsCauses } from "./readers/device-assert";
 import { GoogleTestReader } from "./readers/google-test";
 import { GuestReader } from "./readers/guests";
+import { PytestReader } from "./readers/pytest";
 import type { Reader, Sink } from "./readers/reader";
 import { ThreadSanitizerReader } from "./readers/thread-sanitizer/text";
 import type { Report, Site } from "./schema/report";
 import type { Reason } from "./schema/upload";
+import { bodiesOn, bodyOfTest } from "./suites/on-stack";
 import { DamagedLog, decodeLog, type Bytes } from "./text/decode";
 import { DockerLines } from "./text/docker";
 import { LineGatherer } from "./text/lines";
@@ -20,6 +22,7 @@ import { GUEST_TOOLS, type ReasonCode, type Tool } from "./vocabulary";
 
 /** A log may hold several formats. The first reader that takes a line has it. */
 const READERS: readonly (new (sink: Sink) => Reader)[] = [
+  PytestReader,
   SanitizerTextReader,
   GoogleTestReader,
   GuestReader,
@@ -59,6 +62,9 @@ class Ledger implements Sink {
   private readonly reasons = new Map<ReasonCode, string>();
   private readonly notes = new Set<string>();
   private readonly tests = new Map<string, string>();
+  /** By its function, the last test to start. */
+  private readonly begun = new Map<string | undefined, string>();
+  private readonly bodies = new WeakMap<Report, string[]>();
   private readonly guests = new Set<Tool>();
   /** Whether a tool that is no guest has spoken. */
   private recognized = false;
@@ -72,13 +78,20 @@ class Ledger implements Sink {
 
   report(report: Report, origin: string, test?: string): void {
     this.recognize(report.tool === "memcheck" && OF_ANY_TOOL.has(report.kind) ? undefined : report.tool);
-    this.collector.add(report, origin, test);
+    this.collector.add(report, origin, this.testOnStack(report) ?? test);
     this.reportCount++;
     if (this.collector.contextLost) {
       this.doubt("context-lost", "A fault destroyed the CUDA context, so nothing after it was checked.");
     }
     this.options.onReport?.(report);
     checkKept(this.collector.kept);
+  }
+
+  /** A report may be printed tests after its kernel's launch. */
+  private testOnStack(report: Report): string | undefined {
+    if (this.begun.size === 0) return undefined;
+    if (!this.bodies.has(report)) this.bodies.set(report, bodiesOn(report));
+    return this.begun.get(this.bodies.get(report)?.find((body) => this.begun.has(body)) ?? "");
   }
 
   testOf(origin: string): string | undefined {
@@ -88,6 +101,7 @@ class Ledger implements Sink {
   setTest(origin: string, test: string | undefined): void {
     if (test === undefined) this.tests.delete(origin);
     else checkOrigins(this.tests.set(origin, test).size);
+    if (test !== undefined && this.begun.size < MOST_SITES) this.begun.set(bodyOfTest(test), test);
   }
 
   endProcess(origin: string): void {

@@ -1,5 +1,5 @@
 // Bundles the `raceboard` command into dist/agent, which then runs without node_modules.
-import { rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { ROOT } from "./steps.js";
@@ -27,3 +27,4 @@ await build({
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });
+copyFileSync(join(ROOT, "agent", "suites", "raceboard_pytest.py"), join(outdir, "raceboard_pytest.py"));

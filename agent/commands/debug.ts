@@ -5,6 +5,7 @@ import { z } from "zod";
 import { endingOf, gdbScript, MAX_TRANSCRIPT, type Transcript } from "@/core/debugger/script";
 import { type DebugTarget, debugTargetSchema, describeTarget } from "@/core/debugger/target";
 import type { Dim3 } from "@/core/schema/report";
+import { type OneTest, oneTestSchema, withOneTest } from "@/core/suites/one-test";
 import { findInToolkit } from "../context/machine";
 import { resolveWhere } from "../context/where";
 import { askBoard } from "../delivery/request";
@@ -44,14 +45,18 @@ export async function debug(command: string[], finding: string | undefined, opti
     throw new UsageError("name the program after --, as in: raceboard debug 12 -- ./app ARGS");
   }
   const owner = await ownerOf(finding, options);
-  const target = await targetOf(owner, options);
+  const { target, test } = await targetOf(owner, options);
   if (options.script) {
     await writeOutput([gdbScript(target)], undefined);
     return EXIT.ok;
   }
 
-  const text = await runDebugger(target, command, options.timeout);
-  const transcript = { target, command: new Secrets(command).inWords(command), text };
+  // A command that has a filter of its own is the user's choice of tests.
+  const isChosen = command.some((word) => /^--gtest_filter=|\.py::/.test(word) && !test?.choosers?.includes(word));
+  const alone = isChosen ? undefined : withOneTest(command, test, test?.name);
+  if (alone) tell(`running only the finding's test, ${test?.name}`);
+  const text = await runDebugger(target, alone ?? command, options.timeout);
+  const transcript = { target, command: new Secrets(command).inWords(alone ?? command), text };
   const { hit, sentence } = endingOf(transcript);
   tell(sentence);
   if (!hit) tell("Check that the program is built with -G or -lineinfo, and that this thread reaches that line.");
@@ -69,8 +74,11 @@ async function ownerOf(finding: string | undefined, { project, run }: DebugOptio
   };
 }
 
-/** The board gives only a place. The script is written here, so that no board can run commands on this machine. */
-async function targetOf(owner: Owner | undefined, { at, block, thread }: DebugOptions): Promise<DebugTarget> {
+/** The board gives only a place and a test's name. The script is written here, so that no board can run commands on this machine. */
+async function targetOf(
+  owner: Owner | undefined,
+  { at, block, thread }: DebugOptions,
+): Promise<{ target: DebugTarget; test?: OneTest }> {
   const isGiven = at && (block || thread || owner?.path.startsWith("runs/"));
   const answer: unknown =
     owner && !isGiven ? await json(await askBoard(owner.project, `${owner.path}/debug`)) : undefined;
@@ -82,7 +90,7 @@ async function targetOf(owner: Owner | undefined, { at, block, thread }: DebugOp
     ...(thread && { thread }),
   });
   if (!data) throw new UsageError(`cannot stop there: ${error.issues[0]?.message}`);
-  return data;
+  return { target: data, test: z.object({ test: oneTestSchema }).safeParse(answer).data?.test };
 }
 
 /** What cuda-gdb and the program printed, which the user sees as it comes. */

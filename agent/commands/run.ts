@@ -49,6 +49,8 @@ async function runCommand(command: string[], toolArgs: string[], options: RunOpt
     shard: revision.shard,
     input,
     timeoutMs: options.timeout,
+    testTimeoutMs: options.testTimeout,
+    isRank: Boolean(rank),
     interrupt: context.interruption.signal,
     keepOutput: options.programOutput,
   };

@@ -56,6 +56,8 @@ export async function runJob(job: Job, gpus: Gpu[], { context, progress, jobs, h
   const run = await runTarget(target, job.choice, {
     machine: machineOf(node, gpus),
     ...limitOf(job.target, options),
+    testTimeoutMs: options.testTimeout,
+    isRank: Boolean(context.rank),
     interrupt: interruption.signal,
     keepOutput: options.programOutput,
     unattended: true,

@@ -5,7 +5,7 @@ import { drained } from "../terminal";
 import type { Progress } from "./progress";
 
 /** A copy that stops here reads as a log cut short, never as a clean one. */
-const MAX_COPY_BYTES = 256 * 1024 * 1024;
+export const MAX_COPY_BYTES = 256 * 1024 * 1024;
 /** How long to wait for the end of a pipe that some process outside the tree still holds open. */
 const END_PATIENCE_MS = 2000;
 

@@ -2,7 +2,7 @@ import type { Site } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
 import type { Secrets } from "./secrets";
 
-type Told = Pick<Run, "command" | "reproduce" | "reasons" | "notes" | "settings" | "narrowing" | "sites">;
+type Told = Pick<Run, "command" | "reproduce" | "reasons" | "notes" | "settings" | "narrowing" | "sites" | "suite">;
 
 /** A run as it may leave the node. Its name and its kept output were made without secrets. */
 export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole {
@@ -16,6 +16,11 @@ export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole
     notes: run.notes.map((note) => secrets.inText(note)),
     settings: inValues(run.settings),
     narrowing: inValues(run.narrowing),
+    suite: run.suite && {
+      ...run.suite,
+      uncleared: run.suite.uncleared?.map((name) => secrets.inNames(name)),
+      choosers: run.suite.choosers && secrets.inWords(run.suite.choosers),
+    },
     sites: run.sites.map((site) => concealSite(withTests(site, secrets), secrets)),
   };
 }

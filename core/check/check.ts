@@ -16,6 +16,7 @@ export interface CheckFinding {
   location: Location | null;
   url?: string;
   sourceUrl?: string;
+  tests?: string[];
   /** A word on its standing, such as "regressed" or "intended". */
   remark?: string;
 }

@@ -1,6 +1,7 @@
 import type { CheckName, Missing } from "../evidence/commit";
 import { groupBy } from "../group";
 import { markdownCode, markdownLink, markdownTable, markdownText } from "../markdown";
+import { someOf } from "../suites/suite";
 import { clip, formatNumber } from "../text/words";
 import { type Check, type CheckFinding, type CheckRun, type Group, headlineOf, MAX_ROWS, stateOf } from "./check";
 
@@ -51,8 +52,10 @@ function findingBlocks(check: Check, group: Group, rows: number): string[] {
   return folded(heading, body);
 }
 
-function findingRow({ title, location, url, sourceUrl, remark }: CheckFinding): string[] {
-  const finding = markdownLink(markdownText(clip(title, LENGTHS.title)), url) + (remark ? ` (${remark})` : "");
+function findingRow({ title, location, url, sourceUrl, remark, tests = [] }: CheckFinding): string[] {
+  const named =
+    tests.length > 0 ? `, seen in ${someOf(tests, (test) => markdownCode(clip(test, LENGTHS.target)))}` : "";
+  const finding = markdownLink(markdownText(clip(title, LENGTHS.title)), url) + (remark ? ` (${remark})` : "") + named;
   if (!location) return [finding, "no line information"];
   const { file, line } = location;
   const path = file.length > LENGTHS.path ? `…${[...file].slice(1 - LENGTHS.path).join("")}` : file;

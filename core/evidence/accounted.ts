@@ -2,6 +2,7 @@
 import { isDeviceFault } from "../identity/consequences";
 import type { Report } from "../schema/report";
 import type { Reason, Run } from "../schema/upload";
+import type { Suite } from "../suites/suite";
 import type { ReasonCode } from "../vocabulary";
 
 /** How a run ended. A stored run has these fields. */
@@ -11,15 +12,17 @@ export interface Ending {
   faulted: boolean;
   command?: string[];
   settings?: Record<string, string>;
+  /** Set when the agent followed its tests. Its reasons then leave out the tests that a fault aborted. */
+  suite?: Suite | null;
 }
 
 /** AddressSanitizer ends the program at its report, and PyTorch's sanitizer the test. */
-const aborts = (report: Report): boolean =>
+export const aborts = (report: Report): boolean =>
   isDeviceFault(report) || report.kind === "crash" || report.tool === "asan" || report.tool === "torch-csan";
 
-export function endingOf(run: Pick<Run, "reasons" | "sites" | "command" | "settings">): Ending {
-  const { reasons, sites, command, settings } = run;
-  return { reasons, command, settings, faulted: sites.some(({ report }) => aborts(report)) };
+export function endingOf(run: Pick<Run, "reasons" | "sites" | "command" | "settings" | "suite">): Ending {
+  const { reasons, sites, command, settings, suite } = run;
+  return { reasons, command, settings, suite, faulted: sites.some(({ report }) => aborts(report)) };
 }
 
 const BEHIND_A_FAULT: Reason = {
@@ -47,6 +50,7 @@ function runsOneTest(command: string[]): boolean {
  */
 export function unexcused(ending: Ending): Reason[] {
   const { faulted, command = [], settings = {} } = ending;
+  if (ending.suite?.uncleared) return ending.reasons;
   if (faulted && runsOneTest(command)) return ending.reasons.filter(({ code }) => !ABORTS.includes(code));
   // The context then outlives the fault, and the kernels behind it are checked.
   return settings["destroy-on-device-error"] === "kernel" ? ending.reasons : gapsOf(ending);

@@ -2,7 +2,7 @@
 import { groupBy, joined } from "../group";
 import { type Attempt, attemptsOf, stemOf } from "./attempts";
 import { type Nature, needsOf } from "./needs";
-import { type Run, shardOf } from "./run";
+import { clears, type Run, shardOf } from "./run";
 import { covers, isSameTarget, type Scope } from "./scope";
 
 export type Answer = "seen" | "ruled-out" | "not-checked";
@@ -12,6 +12,8 @@ export interface Member extends Nature {
   /** They stand in for the tool of a log that has several, and so names none. */
   tools: string[];
   runIds: number[];
+  /** By a run's id, the tests in which that run saw it, if it names any. */
+  tests?: Record<number, string[] | undefined> | null;
 }
 
 /** What it takes to rule out what one run saw. */
@@ -22,6 +24,7 @@ export interface Sighting extends Nature {
   roams: boolean;
   /** How many ranks' logs were imported with the run's. */
   logs: number;
+  tests: string[];
 }
 
 /** The runs of one revision. A check is those of one scope: its ranks, shards and retries. */
@@ -56,13 +59,16 @@ export class Checks<R extends Run = Run> {
     );
   }
 
-  sightingBy(run: R, { kind, hostEnd }: Nature, tool = run.tool): Sighting {
+  sightingBy(run: R, { kind, hostEnd, tests: byRun }: Nature & Pick<Member, "tests">, tool = run.tool): Sighting {
     const scope = tool === run.tool ? run : { ...run, tool };
     const attempts = this.attemptsLike(scope);
     const beside = attempts.find(({ runs }) => runs.includes(run))?.runs ?? [];
     const roams = run.shardCount === null || attempts.some(({ lead }) => shardOf(lead) !== shardOf(run));
     const logs = new Set(beside.flatMap((other) => (stemOf(other) === stemOf(run) ? other.logName : []))).size;
-    return { kind, hostEnd, run, scope, roams, logs };
+    // One sighting stands for those of the other shards, ranks and tries.
+    const named = byRun?.[run.id] ? attempts.flatMap(({ runs }) => runs.flatMap(({ id }) => byRun[id] ?? [])) : [];
+    const tests = [...new Set(named)];
+    return { kind, hostEnd, run, scope, roams, logs, tests };
   }
 
   /** What these runs of the revision saw of one member. */
@@ -144,8 +150,16 @@ export function keyOf(sighting: Sighting): string {
   return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs]);
 }
 
-function couldSee({ lead, runs, whole }: Attempt, sighting: Sighting): boolean {
-  if (!whole || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
+function ranItsTests({ runs, absent, whole }: Attempt, { kind, tests }: Sighting): boolean {
+  if (tests.length === 0 || !runs.every(({ suite }) => suite?.uncleared)) return whole;
+  // Leaks and some of CuSan's races are told at exit, which a process that a later test ends does not reach.
+  const isToldAtExit = kind.endsWith("leak") || runs.some(({ tool }) => tool === "cusan");
+  return (whole || (!isToldAtExit && absent.length === 0)) && runs.every((run) => clears(run, tests));
+}
+
+function couldSee(attempt: Attempt, sighting: Sighting): boolean {
+  const { lead, runs } = attempt;
+  if (!ranItsTests(attempt, sighting) || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
   // One rank's log does not answer for the others'.
   return lead.logName === null || runs.length >= sighting.logs;
 }

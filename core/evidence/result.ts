@@ -22,7 +22,7 @@ export function resultOf({ gating, accountedFor }: Account, owed = false): Resul
 
 /** The result of a job's own runs, given the findings of its receipt. */
 export function judgeJob(
-  runs: readonly Pick<Run, "reasons" | "sites" | "command" | "settings">[],
+  runs: readonly Pick<Run, "reasons" | "sites" | "command" | "settings" | "suite">[],
   findings: readonly { gates: boolean }[],
 ): Exclude<Result, "waiting"> {
   return resultOf({

@@ -1,3 +1,4 @@
+import type { Suite } from "../suites/suite";
 import type { Scope } from "./scope";
 
 /** What the model knows of a run. Times are in milliseconds. */
@@ -10,6 +11,8 @@ export interface Run extends Scope {
   /** Whether the tool saw the program to its end and showed all that it found. */
   complete: boolean;
   faulted: boolean;
+  /** Present if it checked all of its tests but these. */
+  suite?: Pick<Suite, "uncleared"> | null;
   /** Whether it ran changes that are not in its commit. */
   modified: boolean;
   /** The file that it was imported from. */
@@ -22,6 +25,12 @@ export interface Run extends Scope {
 
 /** Whether a run checked all of its scope. A device fault leaves the rest of its test unchecked. */
 export const isWhole = ({ complete, faulted }: Pick<Run, "complete" | "faulted">): boolean => complete && !faulted;
+
+/** Whether a run checked these tests to their ends, whatever became of its others. With none, all of them count. */
+export function clears(run: Run, tests: readonly string[]): boolean {
+  const uncleared = run.suite?.uncleared;
+  return uncleared && tests.length > 0 ? !tests.some((test) => uncleared.includes(test)) : isWhole(run);
+}
 
 /** As `--shard` takes it. Null for a run of the whole target. */
 export const shardOf = ({ shardIndex, shardCount }: Pick<Run, "shardIndex" | "shardCount">): string | null =>

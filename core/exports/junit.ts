@@ -1,5 +1,6 @@
 import { sentenceOf } from "../describe";
 import { rawTextOf } from "../raw-text";
+import { someOf } from "../suites/suite";
 import { escapeXml, XML_DECLARATION } from "../text/xml";
 import { DISMISSALS } from "../vocabulary";
 import {
@@ -53,10 +54,12 @@ const NO_RUNS: Case = {
   result: { tag: "error", message: "There is no run, so nothing was checked." },
 };
 
-function resultOf({ status, gates, suppression, review, report, url }: ExportedFinding): Case["result"] {
+function resultOf({ status, gates, suppression, review, report, url, tests }: ExportedFinding): Case["result"] {
   if (status === "fixed" && !gates) return undefined;
-  if (gates)
-    return { tag: "failure", message: sentenceOf(report), text: [rawTextOf(report), url].filter(Boolean).join("\n\n") };
+  if (gates) {
+    const text = [tests.map((test) => `In the test ${test}`).join("\n"), rawTextOf(report), url];
+    return { tag: "failure", message: sentenceOf(report), text: text.filter(Boolean).join("\n\n") };
+  }
   if (status === "retired") return { tag: "skipped", message: "Only retired targets or GPUs have seen it" };
   if (suppression !== null) return { tag: "skipped", message: `Suppressed: ${suppression}` };
   return {
@@ -66,10 +69,11 @@ function resultOf({ status, gates, suppression, review, report, url }: ExportedF
 }
 
 function findingCase(finding: ExportedFinding): Case {
-  const { id, title, kind, location, fingerprint } = finding;
+  const { id, title, kind, location, fingerprint, tests } = finding;
+  const seenIn = tests.length > 0 ? `, seen in ${someOf(tests)}` : "";
   const place = location ? ` at ${location.file}:${location.line}` : "";
   // CI servers keep one of the cases that share a name.
-  const name = `${title}${place} (${id === null ? fingerprint.slice(0, 8) : `#${id}`})`;
+  const name = `${title}${place}${seenIn} (${id === null ? fingerprint.slice(0, 8) : `#${id}`})`;
   return { classname: `raceboard.${kind}`, name, file: location?.file, result: resultOf(finding) };
 }
 

@@ -23,6 +23,7 @@ export interface ExportedFinding {
   count: number;
   tools: string[];
   targets: string[];
+  tests: string[];
   firstSeenAt: string | null;
   lastSeenAt: string | null;
   fingerprint: string;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { suiteSchema } from "../suites/suite";
 import { MAX_RULES, ruleSchema } from "../suppressions/rule";
 import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "../vocabulary";
 import { siteSchema, snippetSchema } from "./report";
@@ -82,6 +83,8 @@ export const runSchema = z.object({
   settings: z.record(z.string(), z.string()).optional(),
   /** The end of what the program printed, kept only if it failed with no finding. */
   output: z.object({ stdout: z.string().max(MAX_OUTPUT), stderr: z.string().max(MAX_OUTPUT) }).optional(),
+  /** Set when the program was seen to run tests. */
+  suite: suiteSchema.optional(),
   sites: z.array(siteSchema),
   snippets: z.array(snippetSchema),
 });

@@ -19,7 +19,7 @@ async function findingsOf(log: string, more = {}) {
     review: "unreviewed",
     gates: true,
   };
-  const empty = { reason: null, suppression: null, tools: [], targets: [], snippets: [] };
+  const empty = { reason: null, suppression: null, tools: [], targets: [], tests: [], snippets: [] };
   return (await read(log)).bugs.map((bug) => ({ ...bug, kind: bug.report.kind, ...standing, ...empty, ...more }));
 }
 

@@ -27,6 +27,9 @@ export const NEEDS = {
     path: findProgram(["ptxas"], [`${process.env.CUDA_HOME ?? "/usr/local/cuda"}/bin`]),
     install: "micromamba install -c conda-forge cuda-version=13.0 cuda-nvcc-impl",
   },
+  GoogleTest: { path: ["/usr/include/gtest/gtest.h"].find(existsSync), install: "apt-get install g++ libgtest-dev" },
+  Catch2: { path: ["/usr/include/catch2/catch.hpp"].find(existsSync), install: "apt-get install g++ catch2" },
+  pytest: { path: findProgram(["pytest-3"]), install: "apt-get install python3-pytest python3-pytest-xdist" },
   gdb: { path: findProgram(["gdb"]), install: "apt-get install gdb" },
   "LLVM 19": {
     path: findProgram(["clang++-19"]) && findProgram(["llvm-config-19"]),

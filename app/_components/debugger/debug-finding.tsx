@@ -4,6 +4,8 @@ import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { gdbScript } from "@/core/debugger/script";
 import { describeTarget } from "@/core/debugger/target";
 import { shellQuote } from "@/core/shell";
+import { withOneTest } from "@/core/suites/one-test";
+import { testsOf } from "@/core/suites/suite";
 import { Command, Output } from "../ui/code";
 import { CopyButton } from "../ui/copy-button";
 import { Disclosure } from "../ui/disclosure";
@@ -14,8 +16,9 @@ import { Transcripts } from "./transcripts";
 function Offer({ slug, detail }: { slug: string; detail: FindingDetail }): ReactNode {
   const target = targetOfFinding(detail);
   if ("why" in target) return null;
-  const { command } = detail.shown.run;
-  const program = command.length > 0 ? command : ["PROGRAM"];
+  const { run, sites } = detail.shown;
+  const program = run.command.length > 0 ? run.command : ["PROGRAM"];
+  const alone = withOneTest(program, run.suite, testsOf(sites)[0]) ?? program;
   const script = gdbScript(target);
   return (
     <Panel title="Debug" note={`Stops at ${describeTarget(target)}`}>
@@ -27,7 +30,7 @@ function Offer({ slug, detail }: { slug: string; detail: FindingDetail }): React
         <Row spread>
           <span>
             Save it as <code>stop.gdb</code>, and run{" "}
-            <code>{shellQuote(["cuda-gdb", "-x", "stop.gdb", "--args", ...program])}</code>
+            <code>{shellQuote(["cuda-gdb", "-x", "stop.gdb", "--args", ...alone])}</code>
           </span>
           <CopyButton text={script} what="the script" />
         </Row>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { runPath } from "@/app/_server/platform/http/urls";
 import { KINDS } from "@/core/kinds";
+import { someOf } from "@/core/suites/suite";
 import { formatNumber } from "../format";
 import { Revision } from "../runs/revision";
 import { Facts } from "../ui/facts";
@@ -18,6 +19,7 @@ export function FindingFacts({ slug, detail: { finding, shown } }: { slug: strin
             ["Kind", KINDS[finding.kind].label],
             ["Tools", finding.tools.join(", ")],
             ["Targets", finding.targets.join(", ")],
+            ["Tests", someOf(finding.tests)],
             ["Branches", !finding.onDefaultBranch && "Not seen on the default branch"],
             ["Reports", formatNumber(finding.count)],
           ]}

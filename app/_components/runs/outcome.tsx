@@ -69,7 +69,10 @@ export function OutcomeNotices({ run }: { run: StoredRun }): ReactNode {
       )}
       {run.complete && run.faulted && (
         <Notice tone="warning" title="Not a whole check">
-          {reasonsText(gapsOf(run))} This run rules out no other finding.
+          {reasonsText(gapsOf(run))}{" "}
+          {run.suite?.uncleared
+            ? "This run rules out only the findings of its other tests."
+            : "This run rules out no other finding."}
         </Notice>
       )}
       {run.filtered && (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
 import { shellQuote } from "@/core/shell";
+import { withOneTest } from "@/core/suites/one-test";
 import { shortCommit } from "../format";
 import { Command } from "../ui/code";
 import { Panel } from "../ui/panel";
@@ -11,9 +12,10 @@ function circumstances({ commit, dirty, gpu }: StoredRun): string {
   return known && `It ran ${known}`;
 }
 
-/** The command that shows a run's reports again, to be typed at the root of the checkout. */
-export function Reproduce({ run }: { run: StoredRun }): ReactNode {
-  const argv = run.reproduce.length > 0 ? run.reproduce : run.command;
+/** The command that shows a run's reports again, or one test's, to be typed at the root of the checkout. */
+export function Reproduce({ run, test }: { run: StoredRun; test?: string }): ReactNode {
+  const whole = run.reproduce.length > 0 ? run.reproduce : run.command;
+  const argv = withOneTest(whole, run.suite, test) ?? whole;
   // "./" keeps a folder whose name starts with a dash from being taken for an option.
   const folder = run.directory && run.directory !== "." ? run.directory.replace(/^-/, "./-") : null;
   const enter = folder ? `${shellQuote(["cd", folder])} && ` : "";

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
 import { shellQuote } from "@/core/shell";
+import { describeSuite } from "@/core/suites/suite";
 import { formatDuration, formatNumber } from "../format";
 import { type Fact, Facts } from "../ui/facts";
 import { Panel } from "../ui/panel";
@@ -33,6 +34,7 @@ export function RunFacts({ run }: { run: StoredRun }): ReactNode {
           ["Started", <Time key="time" value={run.startedAt} />],
           ["Took", run.durationMs !== null && formatDuration(run.durationMs)],
           ["Exit", run.exitSignal ?? (run.exitCode !== null && `Code ${run.exitCode}`)],
+          ["Tests", run.suite && describeSuite(run.suite)],
           ["Reports", formatNumber(run.reportCount)],
           ["Branch", run.branch],
           ["Pull request", run.pr !== null && `#${run.pr}`],

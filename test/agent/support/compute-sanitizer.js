@@ -9,10 +9,12 @@
 //   cutText  keep only so many lines of the text
 //   old      answer as release 2023.1 does
 //   version  the release that it claims to be
+//   lagMs    replay nothing, and print what the program asks for this much later: see late-sanitizer.js
 //   calls    a file to which each call's arguments are appended
 import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
+import { runLate } from "./late-sanitizer.js";
 
 const script = JSON.parse(process.env.STAND_IN ?? "{}");
 const args = process.argv.slice(2);
@@ -59,6 +61,10 @@ if (args[0] === "--help") quit(0, VALUED.map((name) => `  ${name} arg`).join("\n
 if (script.calls) appendFileSync(script.calls, `${JSON.stringify(args)}\n`);
 
 const options = readOptions();
+if (script.lagMs) {
+  const log = options["--log-file"].replace("%p", process.pid);
+  process.exit(await runLate(args, log, Number(options["--print-limit"]), script.lagMs));
+}
 const names = [
   process.env.STAND_IN_REPLAY ?? script.replay?.[options["--tool"]] ?? script.replay ?? "memcheck-clean",
 ].flat();

@@ -1,5 +1,7 @@
 import { type Transcript, transcriptSchema } from "@/core/debugger/script";
 import { type DebugTarget, debugTargetOf } from "@/core/debugger/target";
+import type { OneTest } from "@/core/suites/one-test";
+import { testsOf } from "@/core/suites/suite";
 import type { Principal } from "../auth/principal";
 import { getDb } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
@@ -15,6 +17,13 @@ const TRANSCRIPTS_SHOWN = 5;
 export function targetOfFinding({ shown }: FindingDetail): DebugTarget | { why: string } {
   const report = shown.sites[0]?.report;
   return report ? debugTargetOf(report, shown.snippets) : { why: "it has no report" };
+}
+
+/** The test to stop in, if its suite can be told to run only that. */
+export function testOfFinding({ shown: { run, sites } }: FindingDetail): OneTest | undefined {
+  const [name] = testsOf(sites);
+  const { framework, choosers } = run.suite ?? {};
+  return name !== undefined && framework && choosers ? { name, framework, choosers } : undefined;
 }
 
 export async function attachTranscript(owner: Owner, input: unknown, by: Principal): Promise<number> {

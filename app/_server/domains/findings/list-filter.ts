@@ -17,6 +17,7 @@ export function conditionOf(project: Project, query: Query): Prisma.Sql {
     assignee.length > 0 && Prisma.sql`f.assignee = ANY(${assignee}::text[])`,
     tool.length > 0 && Prisma.sql`f.tools && ${tool}::text[]`,
     target.length > 0 && Prisma.sql`f.targets && ${target}::text[]`,
+    query.test.length > 0 && Prisma.sql`f.tests && ${query.test}::text[]`,
     branch.length > 0 && seenOn(project, branch),
     rule.length > 0 && findingMatches(rule),
     new Set(suppressed).size === 1 && amongSuppressed(suppressed[0] === "yes"),

@@ -28,6 +28,7 @@ export const findingsQuerySchema = z.object({
   kind: z.array(z.enum(KIND_NAMES)).default([]),
   tool: z.array(z.enum(TOOLS)).default([]),
   target: z.array(z.string()).default([]),
+  test: z.array(z.string()).default([]),
   branch: z.array(z.string()).default([]),
   assignee: z.array(z.string()).default([]),
   suppressed: z.array(z.enum(["yes", "no"])).default([]),
@@ -67,6 +68,7 @@ export function queryOfParams(params: URLSearchParams): Record<keyof FindingsQue
     rule: words("rule").map(Number),
     // These may hold commas, so several are given by repeating the parameter.
     target: texts("target"),
+    test: texts("test"),
     branch: texts("branch"),
     assignee: texts("assignee"),
     openedSince: texts("openedSince")[0],

@@ -28,6 +28,7 @@ interface Row {
   symbol: string | null;
   tools: Tool[];
   targets: string[];
+  tests: string[];
   onDefaultBranch: boolean;
   count: number;
   runCount: number;
@@ -51,7 +52,7 @@ export interface FindingsPage {
 
 const columns = (): Prisma.Sql => Prisma.sql`
   ${findingIsSuppressed()} AS suppressed,
-  f.id, f.title, f.kind, f.status, f.review, f.file, f.line, f.symbol, f.tools, f.targets, f.count,
+  f.id, f.title, f.kind, f.status, f.review, f.file, f.line, f.symbol, f.tools, f.targets, f.tests, f.count,
   f.reason, f.assignee, f.tracker_url AS "trackerUrl", f.version,
   f.on_default_branch AS "onDefaultBranch", f.run_count AS "runCount",
   f.first_seen_at AS "firstSeenAt", f.last_seen_at AS "lastSeenAt"`;
@@ -112,4 +113,16 @@ export async function listAssignees(project: Project): Promise<string[]> {
     WHERE project_id = ${project.id} AND assignee IS NOT NULL AND merged_into_id IS NULL
     ORDER BY 1 LIMIT ${MAX_ASSIGNEES}`;
   return rows.map(({ name }) => name);
+}
+
+const MAX_TESTS = 100;
+
+/** The tests with the most recently seen findings, in alphabetical order. */
+export async function listTests(project: Project): Promise<string[]> {
+  const rows = await getDb().$queryRaw<{ name: string }[]>`
+    SELECT name FROM (
+      SELECT tests, last_seen_at FROM findings WHERE project_id = ${project.id} AND tests <> '{}'
+      ORDER BY last_seen_at DESC LIMIT ${MAX_TESTS}) f, unnest(tests) AS name
+    GROUP BY name ORDER BY max(last_seen_at) DESC, name LIMIT ${MAX_TESTS}`;
+  return rows.map(({ name }) => name).sort();
 }

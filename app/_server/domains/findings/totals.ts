@@ -9,6 +9,8 @@ export async function recount(tx: Transaction, ids: number[]): Promise<void> {
         array_agg(DISTINCT coalesce(r.tool, s.sites -> 0 -> 'report' ->> 'tool')), array_agg(DISTINCT r.target),
         bool_or(r.on_default_branch), min(r.started_at), max(r.started_at)
       FROM findings m JOIN sightings s ON s.finding_id = m.id JOIN runs r ON r.id = s.run_id
-      WHERE m.id = f.id OR m.merged_into_id = f.id)
+      WHERE m.id = f.id OR m.merged_into_id = f.id),
+      tests = ARRAY(SELECT DISTINCT unnest(s.tests) FROM findings m JOIN sightings s ON s.finding_id = m.id
+        WHERE m.id = f.id OR m.merged_into_id = f.id ORDER BY 1)
     WHERE f.id = ANY(${ids}::int[])`;
 }

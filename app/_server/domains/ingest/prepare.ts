@@ -9,6 +9,7 @@ import { remembering } from "@/core/remember";
 import type { Site, Snippet } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/snippets";
+import { testsOf } from "@/core/suites/suite";
 import { shortenSymbol } from "@/core/symbols";
 import { type Verdict, verdictOf } from "@/core/verdict";
 import { clip, storable } from "@/app/_server/platform/db/storable";
@@ -40,6 +41,7 @@ export interface PreparedBug extends Pick<Bug, "count"> {
   index: IndexedSite[];
   /** Those of its reports. */
   tools: string[];
+  tests: string[];
   payload: Payload;
 }
 
@@ -112,6 +114,7 @@ function prepareBug(told: Bug, anchor: Bug["anchor"], reports: BugReports): Prep
     count: sites.reduce((sum, site) => sum + site.count, 0),
     index: sites.map(indexedSiteOf),
     tools: [...new Set(sites.map(({ report }) => report.tool))],
+    tests: testsOf(sites),
     payload: Payload.of(anchor, reports),
   };
 }

@@ -98,5 +98,6 @@ function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
     exitSignal: run.exit?.signal,
     counters: run.counters ?? {},
     settings: run.settings ?? {},
+    suite: run.suite,
   } satisfies Partial<Prisma.RunCreateManyInput>;
 }

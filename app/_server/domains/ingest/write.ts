@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Revision } from "@/core/evidence/history";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
+import { testsOf } from "@/core/suites/suite";
 import type { Transaction } from "@/app/_server/platform/db";
 import { jsonBatches, textBatches } from "@/app/_server/platform/pace";
 import { firstDerived } from "../status/arrival";
@@ -50,8 +51,9 @@ export async function writeSightings(tx: Transaction, entries: [number, StoredSi
   await inBatches(
     sightingBatches(entries),
     (lines) => tx.$executeRaw`
-      INSERT INTO sightings (finding_id, run_id, is_new, count, anchor, sites, snippets)
-      SELECT f[1]::int, f[2]::int, f[3]::boolean, f[4]::float8, f[5]::json, f[6]::json, f[7]::json
+      INSERT INTO sightings (finding_id, run_id, is_new, count, anchor, sites, snippets, tests)
+      SELECT f[1]::int, f[2]::int, f[3]::boolean, f[4]::float8, f[5]::json, f[6]::json, f[7]::json,
+        ARRAY(SELECT json_array_elements_text(f[8]::json))
       FROM (SELECT string_to_array(unnest(string_to_array(${lines}::text, chr(10))), chr(9)) OFFSET 0) AS line (f)`,
   );
   await inBatches(
@@ -82,13 +84,15 @@ async function upsertFindings(tx: Transaction, rows: string): Promise<void> {
       on_default_branch = old.on_default_branch OR excluded.on_default_branch,
       tools = ARRAY(SELECT DISTINCT unnest(old.tools || excluded.tools) ORDER BY 1),
       targets = ARRAY(SELECT DISTINCT unnest(old.targets || excluded.targets) ORDER BY 1),
+      tests = CASE WHEN old.tests @> excluded.tests THEN old.tests
+        ELSE ARRAY(SELECT DISTINCT unnest(old.tests || excluded.tests) ORDER BY 1) END,
       count = old.count + excluded.count, run_count = old.run_count + excluded.run_count,
       first_seen_at = least(old.first_seen_at, excluded.first_seen_at),
       last_seen_at = greatest(old.last_seen_at, excluded.last_seen_at)`;
 }
 
 /**
- * Counts, tools and targets are this upload's share, which the statement adds to what is there. A column that is left
+ * Counts, tools, targets and tests are this upload's share, which the statement adds to what is there. A column that is left
  * out here is written as NULL, whatever its default.
  */
 function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): object {
@@ -106,6 +110,7 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
     last_run_id: last.run.id,
     tools: [...new Set(tools)].sort(),
     targets: [...new Set(sightings.map(({ run }) => run.run.target))].sort(),
+    tests: testsOf(sightings.map(({ bug }) => bug)).sort(),
     count: countOf(sightings),
     run_count: sightings.length,
     first_seen_at: new Date(
@@ -119,7 +124,7 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
 function* sightingBatches(entries: [number, StoredSighting[]][]): Generator<string> {
   const sightings = rowsOf(entries, (id, own) => own.map((sighting) => ({ id, ...sighting })));
   const lines = textBatches(sightings, ({ id, run, bug, isNew }) =>
-    [id, run.id, isNew, bug.count, bug.payload.content.toString()].join("\t"),
+    [id, run.id, isNew, bug.count, bug.payload.content.toString(), JSON.stringify(bug.tests)].join("\t"),
   );
   for (const batch of lines) yield batch.join("\n");
 }

@@ -1,4 +1,5 @@
 import type { Proof, Reason, Run as UploadedRun } from "@/core/schema/upload";
+import type { Suite } from "@/core/suites/suite";
 import type { Outcome } from "@/core/vocabulary";
 import { getDb, Prisma, type Project, type Run } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
@@ -11,7 +12,8 @@ export interface Slice {
 }
 
 /** A stored run, with its words and JSON columns typed. */
-export type StoredRun = Omit<Run, "source" | "reasons" | "counters" | "settings" | "narrowing" | "proof"> & {
+export type StoredRun = Omit<Run, "source" | "reasons" | "counters" | "settings" | "narrowing" | "proof" | "suite"> & {
+  suite: Suite | null;
   narrowing: Record<string, string> | null;
   proof: Proof;
   source: UploadedRun["source"];

@@ -25,7 +25,7 @@ export const familyOf = (id: number): Prisma.Sql =>
   Prisma.sql`(SELECT id FROM findings WHERE id = ${id} OR merged_into_id = ${id})`;
 
 type Row = Omit<Family, "members"> & {
-  members: { kind: Kind; accesses: Access[] | null; tools: string[]; runIds: number[] }[];
+  members: { kind: Kind; accesses: Access[] | null; tools: string[]; tests: Member["tests"]; runIds: number[] }[];
 };
 
 /** With `runIds`, their members tell only of those runs. */
@@ -34,6 +34,8 @@ export async function loadFamilies(tx: Transaction, ids: number[], runIds?: numb
   const rows = await tx.$queryRaw<Row[]>`
     SELECT f.id, f.status, f.fixed_at AS "fixedAt", f.on_default_branch AS "onDefaultBranch", f.spans, f.targets, (
       SELECT json_agg(json_build_object('kind', m.kind, 'tools', m.tools,
+        'tests', (SELECT json_object_agg(run_id, tests) FROM sightings
+          WHERE m.tests <> '{}' AND finding_id = m.id AND tests <> '{}' ${among}),
         'accesses', (SELECT sites -> 0 -> 'report' -> 'accesses' FROM sightings
           WHERE m.kind = 'host-race' AND finding_id = m.id AND run_id = m.shown_run_id),
         'runIds', ARRAY(SELECT run_id FROM sightings WHERE finding_id = m.id ${among} ORDER BY run_id)) ORDER BY m.id)

@@ -50,12 +50,13 @@ export async function loadRuns(tx: Transaction, ids: Prisma.Sql): Promise<Loaded
       r.settings, r.narrowing, r.filtered, r.complete, r.faulted, r.dirty, r.proof, r.log_name AS "logName",
       r.shard_index AS "shardIndex", r.shard_count AS "shardCount", r.rank_index AS "rankIndex",
       r.rank_count AS "rankCount", r.on_default_branch AS "onDefaultBranch",
+      jsonb_strip_nulls(jsonb_build_object('uncleared', r.suite -> 'uncleared')) AS suite,
       json_agg(json_build_array(r.id, r.upload_id, round(date_part('epoch', r.started_at) * 1000), r.duration_ms,
         r.commit, v.id, round(date_part('epoch', v.at) * 1000)))::text AS runs
     FROM runs r LEFT JOIN revisions v ON v.id = coalesce(r.revision_id, (
       SELECT id FROM revisions WHERE project_id = r.project_id AND commit = r.commit AND NOT ${MODIFIED}))
     WHERE r.id = ANY(ARRAY(${ids}))
-    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20`;
+    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21`;
   return batches.flatMap(runsOf).sort((a, b) => a.id - b.id);
 }
 

@@ -23,6 +23,7 @@ export const findingItemSchema = z.object({
   suppressed: z.boolean(),
   tools: z.array(z.enum(TOOLS)),
   targets: z.array(z.string()),
+  tests: z.array(z.string()),
   onDefaultBranch: z.boolean(),
   count: z.number(),
   runCount: z.int(),

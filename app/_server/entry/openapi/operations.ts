@@ -5,6 +5,7 @@ import { debugTargetSchema } from "@/core/debugger/target";
 import { EXPORTS } from "@/core/exports/formats";
 import { partSchema } from "@/core/identity/parts";
 import { receiptSchema, tokenFactsSchema, uploadSchema } from "@/core/schema/upload";
+import { oneTestSchema } from "@/core/suites/one-test";
 import { ruleSchema, selectorSchema } from "@/core/suppressions/rule";
 import { deliveryItemSchema } from "@/app/_server/platform/deliveries/list";
 import { exportQuerySchema } from "@/app/_server/reactions/exports/findings";
@@ -142,7 +143,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   Debugger: {
     [`GET ${FINDING}/debug`]: {
       summary: "Where cuda-gdb should stop, and its script",
-      answer: z.object({ target: debugTargetSchema, script: z.string() }),
+      answer: z.object({ target: debugTargetSchema, script: z.string(), test: oneTestSchema.optional() }),
     },
     [`GET ${FINDING}/transcripts`]: { summary: "A finding's newest transcripts", answer: items(transcriptSchema) },
     [`POST ${FINDING}/transcripts`]: {

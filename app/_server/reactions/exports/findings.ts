@@ -84,7 +84,7 @@ async function describe(items: FindingItem[], origin: string): Promise<ExportedF
   const told = new Map(rows.map((row) => [String(row.id), row]));
   const reasons = new Map((await listSuppressors(ids)).map(({ findingId, rule }) => [String(findingId), rule.reason]));
   return items.map((item) => {
-    const { id, title, kind, location, status, review, reason, count, tools, targets } = item;
+    const { id, title, kind, location, status, review, reason, count, tools, targets, tests } = item;
     const row = told.get(id);
     if (!row) throw new Error(`finding ${id} has no sighting to tell it`);
     return {
@@ -96,6 +96,7 @@ async function describe(items: FindingItem[], origin: string): Promise<ExportedF
         count,
         tools,
         targets,
+        tests,
         firstSeenAt: item.firstSeenAt.toISOString(),
         lastSeenAt: item.lastSeenAt.toISOString(),
       },

@@ -3,6 +3,7 @@ import { sourceUrlOf } from "@/core/check/source-url";
 import { groupSites } from "@/core/identity/bugs";
 import { isLibraryFrame, locationFrame } from "@/core/identity/frames";
 import type { Site, Snippet } from "@/core/schema/report";
+import { testsOf } from "@/core/suites/suite";
 import type { Transaction } from "@/app/_server/platform/db";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { familyOf } from "@/app/_server/domains/status/history";
@@ -33,5 +34,12 @@ export async function describeSighting(tx: Transaction, listed: Listed, links: L
   // A toolkit's header may be named as barely as a file of the repository.
   const isForeign = frame && isLibraryFrame(frame) && !row.snippets.some(({ path }) => path === location?.file);
   const sourceUrl = isForeign ? undefined : sourceUrlOf(links.sourceBrowser, row.commit, location);
-  return { title, location, remark, sourceUrl, url: links.origin + findingPath(links.slug, id) };
+  return {
+    title,
+    location,
+    remark,
+    sourceUrl,
+    tests: testsOf(row.sites),
+    url: links.origin + findingPath(links.slug, id),
+  };
 }

@@ -20,7 +20,7 @@ import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import type { Project } from "@/app/_server/platform/db";
 import { withMarks } from "@/app/_server/domains/findings/detail";
-import { listAssignees, listFindings } from "@/app/_server/domains/findings/list";
+import { listAssignees, listFindings, listTests } from "@/app/_server/domains/findings/list";
 import { findingsQuerySchema, queryOfParams, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { listSavedFilters } from "@/app/_server/domains/review/saved-filters";
 import { hasRuns } from "@/app/_server/domains/runs";
@@ -69,6 +69,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
   const filters = [
     ...FILTERS,
     ...(await runFilters(project)),
+    { name: "test", label: "Test", options: asOptions(await listTests(project)), open: true },
     assignee,
     ...(await suppressionFilters(project)),
     ...dateFilters(given),

@@ -33,6 +33,7 @@ import { listParts } from "@/app/_server/domains/review/split";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
 import { sentenceOf } from "@/core/describe";
 import { indexSnippets } from "@/core/snippets";
+import { testsOf } from "@/core/suites/suite";
 import { openProject, type ProjectPageProps } from "../../open-project";
 import { commentAction } from "../actions";
 
@@ -123,7 +124,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
           <ReportView report={report} sources={{ snippets: indexSnippets(shown.snippets), origin: shown.run.source }} />
         )}
         <Consequences sites={shown.sites} />
-        <Reproduce run={shown.run} />
+        <Reproduce run={shown.run} test={testsOf(shown.sites)[0]} />
         <DebugFinding slug={slug} detail={detail} />
         <Evidence finding={finding} evidence={evidence} defaultBranch={project.defaultBranch} />
         <MachineMatrix matrix={evidence.matrix} />

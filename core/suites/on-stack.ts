@@ -1,0 +1,25 @@
+// A kernel's host stack is taken at its launch, so it tells the test however late the report comes.
+import type { Frame, Report } from "../schema/report";
+import { fileName } from "../symbols";
+
+/** The function that holds a test's body. The instances of a parameterized or typed test share it. */
+export function bodyOfTest(test: string): string | undefined {
+  const python = /^(.*?\.py)::(?:\w+::)*(\w+)/.exec(test);
+  if (python) return `${fileName(python[1] ?? "")} ${python[2]}`;
+  const [, suite = "", name] = /^([\w/]+)\.(\w+)(?:\/\w+)?$/.exec(test) ?? [];
+  // A suite is `Fixture`, `Prefix/Fixture`, `Fixture/0` or `Prefix/Fixture/0`.
+  const [first, second = "0"] = suite.split("/");
+  return name && `${/^\d+$/.test(second) ? first : second}_${name}`;
+}
+
+function bodyOfFrame({ function: name, file }: Frame): string | undefined {
+  if (file?.endsWith(".py")) return `${fileName(file)} ${name}`;
+  return name?.includes("::TestBody") ? /(\w+)_Test(?:<.*>)?::TestBody/.exec(name)?.[1] : undefined;
+}
+
+/** The functions on a report's host stacks that may be a test's body, outermost first. */
+export function bodiesOn({ kind, stacks }: Report): string[] {
+  // Only a leak is the fault of whoever allocated.
+  const own = stacks.filter(({ role }) => role === "host" || (role === "allocation" && kind.endsWith("leak")));
+  return own.flatMap(({ frames }) => frames.toReversed().flatMap((frame) => bodyOfFrame(frame) ?? []));
+}

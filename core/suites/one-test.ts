@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { type FrameworkName, type Suite, suiteSchema } from "./suite";
+
+/** A test, with what it takes to run it alone. */
+export const oneTestSchema = suiteSchema.pick({ framework: true, choosers: true }).extend({ name: z.string() });
+export type OneTest = z.infer<typeof oneTestSchema>;
+
+/** Catch2 reads a name as a pattern, and one that starts with a dash as an option. */
+export const catchPattern = (test: string): string => test.replace(/[\\,[\]"*~]|^-/g, "\\$&");
+
+const SELECTORS: Record<FrameworkName, (test: string) => string> = {
+  googletest: (test) => `--gtest_filter=${test}`,
+  catch2: catchPattern,
+  pytest: (test) => test.replace(/^[-@]/, "./$&"),
+};
+
+/** Takes out the last of each, since an option's value may be the same word. The program itself stays. */
+export function withoutWords(command: readonly string[], words: readonly string[]): string[] {
+  const rest = [...command];
+  for (const word of words) if (rest.lastIndexOf(word) > 0) rest.splice(rest.lastIndexOf(word), 1);
+  return rest;
+}
+
+/** The command for one test of a suite. Undefined if the command cannot be told which to run. */
+export function withOneTest(
+  command: readonly string[],
+  suite: Pick<Suite, "framework" | "choosers"> | null | undefined,
+  test: string | undefined,
+): string[] | undefined {
+  if (!suite?.choosers || test === undefined) return undefined;
+  return [...withoutWords(command, suite.choosers), SELECTORS[suite.framework](test)];
+}

@@ -1,0 +1,41 @@
+// What a run says of the tests in it.
+import { z } from "zod";
+
+export const FRAMEWORKS = ["googletest", "catch2", "pytest"] as const;
+export type FrameworkName = (typeof FRAMEWORKS)[number];
+
+export const MOST_UNCLEARED = 5000;
+
+const count = z.int32().nonnegative();
+
+export const suiteSchema = z.object({
+  framework: z.enum(FRAMEWORKS),
+  passed: count,
+  /** With those that crashed or hung. */
+  failed: count,
+  skipped: count,
+  /** Those that never ran, or only where the tool could show nothing. */
+  unchecked: count,
+  /** The tests that were not checked to their end. Present only if every other test of the run is known to have been. */
+  uncleared: z.array(z.string()).max(MOST_UNCLEARED).optional(),
+  /** The command's arguments that choose tests. Absent if it takes none, as a script may not. */
+  choosers: z.array(z.string()).optional(),
+});
+
+export type Suite = z.infer<typeof suiteSchema>;
+
+/** "997 passed, 3 failed, 0 unchecked" */
+export function describeSuite({ passed, failed, skipped, unchecked }: Suite): string {
+  return `${passed} passed, ${failed} failed, ${skipped > 0 ? `${skipped} skipped, ` : ""}${unchecked} unchecked`;
+}
+
+/** Each test of these sites, once. */
+export const testsOf = (sites: readonly { tests?: string[] }[]): string[] => [
+  ...new Set(sites.flatMap(({ tests = [] }) => tests)),
+];
+
+/** "A, B, C and 4 more" */
+export function someOf(tests: readonly string[], write = (test: string): string => test): string {
+  const shown = tests.slice(0, 3).map(write).join(", ");
+  return tests.length > 3 ? `${shown} and ${tests.length - 3} more` : shown;
+}

@@ -1,0 +1,3 @@
+ALTER TABLE "runs" ADD COLUMN "suite" JSONB;
+ALTER TABLE "sightings" ADD COLUMN "tests" TEXT[] DEFAULT ARRAY[]::TEXT[];
+ALTER TABLE "findings" ADD COLUMN "tests" TEXT[] DEFAULT ARRAY[]::TEXT[];

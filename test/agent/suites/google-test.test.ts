@@ -1,0 +1,109 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { judgeJob } from "@/core/evidence/result";
+import { withOneTest } from "@/core/suites/one-test";
+import { describeWith } from "@/test/support/needs";
+import { gpuNode } from "../support/node";
+import { built, runSuite } from "./support";
+
+describeWith(["GoogleTest"], "GoogleTest", () => {
+  const program = built("google", "-lgtest", "-pthread");
+  const run = (acts, options: string[] = [], args: string[] = []) => runSuite([program.path, ...args], acts, options);
+
+  test("takes a report's test from its stack, however late it is printed, and runs nothing twice", async () => {
+    const found = await run({ A: "fault:fill fail", B: "slow", D: "fault:scan", F: "fault:fill", GTEST_BRIEF: "1" });
+    expect(found.tests).toEqual({ fill: ["Fft.A", "Fft.F"], scan: ["Fft.D"] });
+    expect(found.ran).toBe("A B C D E F P0 P1 P2");
+    expect(found.all).toContain("in Fft.A, Fft.F");
+    expect(found.all).toContain("tests: 8 passed, 1 failed, 0 unchecked");
+    expect(found.run.suite?.uncleared?.toSorted()).toEqual(["Fft.A", "Fft.D", "Fft.F"]);
+    expect(judgeJob([found.run], [{ gates: false }])).toBe("passed");
+  });
+
+  test("runs tests alone where the stack does not tell, and leaves the first launch's results", async () => {
+    const acts = { BEFORE: "fault:setUp", A: "fault:fill", B: "slow", NO_STACKS: "1" };
+    const found = await run(acts, [], ["--gtest_output=xml:out.xml", "--gtest_filter=*.A:*.B:*.C"]);
+    expect(found.tests).toEqual({ setUp: [], fill: ["Fft.A"] });
+    expect(found.run.sites.map(({ count }) => count)).toEqual([1, 1]);
+    expect(readFileSync(join(found.node.cwd, "out.xml"), "utf8")).toContain('<testsuites tests="3"');
+    const alone = withOneTest(found.run.reproduce!, found.run.suite, "Fft.A");
+    expect(alone?.slice(-3)).toEqual([program.path, "--gtest_output=xml:out.xml", "--gtest_filter=Fft.A"]);
+  });
+
+  test("tells the instances of a parameterized test apart", async () => {
+    expect((await run({ P1: "fault:fill", P2: "slow" })).tests).toEqual({ fill: ["Small/Sizes.Fit/1"] });
+  });
+
+  test("goes on after a lost context, a crash, an exit and a hang, and a known fault excuses none of the others", async () => {
+    const acts = { A: "fault:fatal", B: "segv", C: "exit", D: "hang", E: "fail", F: "fault:scan fail" };
+    const found = await run(acts, ["--test-timeout", "1s"]);
+    expect(found.tests).toEqual({ fatal: ["Fft.A"], scan: ["Fft.F"] });
+    expect(found.reasons).toEqual([
+      "1 test timed out: Fft.D.",
+      "2 tests crashed: Fft.B (SIGSEGV), Fft.C.",
+      "1 test failed: Fft.E.",
+    ]);
+    expect(found.run.suite).toMatchObject({ framework: "googletest", passed: 3, failed: 6, unchecked: 0 });
+    expect(judgeJob([found.run], [{ gates: false }])).toBe("incomplete");
+  });
+
+  test("takes a test that uses up --timeout for hung, and keeps to its shard", async () => {
+    const found = await run({ B: "hang", GTEST_TOTAL_SHARDS: "2", GTEST_SHARD_INDEX: "1" }, ["--timeout", "4s"]);
+    expect(found.ran).toBe("B D F P1");
+    expect(found.reasons).toEqual(["1 test timed out: Fft.B."]);
+  });
+
+  test("goes on without a test that floods the print limit", async () => {
+    const found = await run({ B: "flood:fill", E: "fault:scan" }, ["--print-limit", "20"]);
+    expect(found.tests).toEqual({ fill: ["Fft.B"], scan: ["Fft.E"] });
+    expect(found.reasons).toEqual([]);
+    expect(found.run.suite).toMatchObject({ passed: 9, unchecked: 0 });
+  });
+
+  test("stops at an ordinary failure if the suite is told to, but not at a fault", async () => {
+    const found = await run({ A: "fault:fill fail", C: "fail" }, [], ["--gtest_fail_fast"]);
+    expect(found.ran).toBe("A B C");
+    expect(found.run.suite).toMatchObject({ passed: 1, failed: 2, skipped: 0, unchecked: 6 });
+  });
+
+  test("follows a target of a list", async () => {
+    const node = gpuNode();
+    node.write("targets.txt", `${program.path}\n`);
+    const found = await runSuite([], { B: "segv", C: "fault:fill" }, ["--targets", "targets.txt"], node);
+    expect(found.tests).toEqual({ fill: ["Fft.C"] });
+    expect(found.run.suite).toMatchObject({ passed: 8, failed: 1, unchecked: 0 });
+  });
+
+  test("names the test of CuSan's race, and none for one that is written at exit", async () => {
+    const race = (name: string) => {
+      const frames = [{ function: name, file: `${name}.cu`, line: 3 }];
+      const accesses = [{ direction: "write" }, { direction: "read" }];
+      const stacks = [0, 1].map((access) => ({ role: "host", access, label: "", frames }));
+      const report = {
+        tool: "cusan",
+        kind: "host-race",
+        severity: "error",
+        message: name,
+        raw: name,
+        accesses,
+        stacks,
+      };
+      return JSON.stringify({ type: "report", report });
+    };
+    const acts = {
+      ...{
+        BEFORE: "race:START",
+        C: "race:EARLY",
+        AFTER: "race:HELD race:END",
+        EARLY: race("early"),
+        HELD: race("held"),
+      },
+      START: JSON.stringify({ type: "start", version: 1, origin: "pid 1", program: "google" }),
+      END: JSON.stringify({ type: "end", crashed: false, counters: {} }),
+    };
+    const found = await run(acts, ["--tool", "cusan"]);
+    expect(found.tests).toEqual({ early: ["Fft.C"], held: [] });
+    expect(found.reasons).toEqual([]);
+  });
+});

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { withOneTest } from "@/core/suites/one-test";
+import { describeWith, NEEDS } from "@/test/support/needs";
+import { gpuNode } from "../support/node";
+import { runSuite } from "./support";
+
+const SUITE = `
+import os, signal, time, pytest
+
+@pytest.mark.parametrize("name", "ABCDE")
+def test_op(name):
+    with open(os.environ["RAN"], "a") as ran:
+        ran.write(name + "\\n")
+    for word in os.environ.get(name, "").split():
+        if word.startswith("fault:"):
+            with open(os.environ["STAND_IN_QUEUE"], "a") as queue:
+                queue.write(word[6:] + " launch 1\\n")
+        if word == "segv": os.kill(os.getpid(), signal.SIGSEGV)
+        if word == "slow": time.sleep(0.2)
+        if word == "hang": time.sleep(600)
+        if word == "skip": pytest.skip()
+        assert word != "fail"
+`;
+const op = (name: string) => `tests/test_ops.py::test_op[${name}]`;
+
+describeWith(["pytest"], "pytest", () => {
+  function run(acts, args: string[] = [], options: string[] = [], files = {}) {
+    const node = gpuNode();
+    for (const [path, text] of Object.entries({ "tests/test_ops.py": SUITE, ...files })) node.write(path, text);
+    return runSuite([NEEDS.pytest.path!, "-q", "tests", ...args], acts, options, node);
+  }
+
+  test("names the test that launched a kernel, and not the one that ran as it was reported", async () => {
+    const found = await run({ B: "fault:fill fail", C: "slow", E: "skip" });
+    expect(found.tests).toEqual({ fill: [op("B")] });
+    expect(found.reasons).toEqual([]);
+    expect(found.run.suite).toMatchObject({ framework: "pytest", passed: 3, failed: 1, skipped: 1, unchecked: 0 });
+    expect(withOneTest(found.run.command!, found.run.suite, op("B"))?.slice(1)).toEqual(["-q", op("B")]);
+  });
+
+  test("goes on after a crash and a hang", async () => {
+    const found = await run({ B: "segv", D: "hang" }, [], ["--test-timeout", "2s"]);
+    expect(found.ran).toBe("A B C D E");
+    expect(found.reasons).toEqual([`1 test timed out: ${op("D")}.`, `1 test crashed: ${op("B")} (SIGSEGV).`]);
+  });
+
+  test("follows xdist's workers", async () => {
+    const found = await run({ A: "slow", B: "fault:fill", C: "slow", E: "segv" }, ["-n", "2"]);
+    expect(found.tests).toEqual({ fill: [op("B")] });
+    expect(found.reasons).toEqual([`1 test crashed: ${op("E")}.`]);
+    expect(found.run.suite).toMatchObject({ passed: 4, failed: 1, unchecked: 0 });
+  });
+
+  test("lets no fault excuse a file that cannot be collected", async () => {
+    const files = { "tests/test_broken.py": "import nothing_of_the_kind" };
+    const found = await run({ A: "slow fault:fill slow fail" }, ["--continue-on-collection-errors"], [], files);
+    expect(found.reasons).toEqual(["1 test failed: tests/test_broken.py."]);
+  });
+});

@@ -1,0 +1,54 @@
+import { afterAll, beforeAll, expect, it } from "vitest";
+import type { Run } from "@/core/schema/upload";
+import { type Board, startBoard } from "../../support/board";
+import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
+
+let board: Board;
+beforeAll(async () => void (board = await startBoard()));
+afterAll(() => board?.stop());
+
+const at = (n: number) => ({ commit: `c${n}`, committedAt: new Date(Date.UTC(2020, 0, n)).toISOString() });
+const inTests = (kernel: string, ...tests: string[]) => ({ ...flaw(kernel), tests });
+const suite = (uncleared?: string[]): Partial<Run> => ({
+  command: ["./tests", "--gtest_filter=Fft.*"],
+  suite: {
+    framework: "googletest",
+    passed: 7,
+    failed: 1,
+    skipped: 0,
+    unchecked: 0,
+    uncleared,
+    choosers: ["--gtest_filter=Fft.*"],
+  },
+});
+const FAILED = { reasons: [{ code: "program-failed" as const, message: "1 test failed: Fft.Z." }] };
+
+it("names a finding's tests, filters by them, and offers one to run alone", async () => {
+  const slug = newSlug();
+  const odd = 'scans "a,b"\t{x}';
+  await send(board, uploadOf(slug, [runOf([inTests("fill", "Fft.A"), inTests("scan", odd)], suite([]))], at(1)));
+  const { findings } = await send(board, uploadOf(slug, [runOf([inTests("fill", "Fft.B")], suite([]))], at(1)));
+  const tests = async (query: string) => (await list(board, slug, `sort=id&${query}`)).items.map((item) => item.tests);
+  expect(await tests("")).toEqual([["Fft.A", "Fft.B"], [odd]]);
+  expect(await tests(`test=${encodeURIComponent(odd)}`)).toEqual([[odd]]);
+  expect(await tests("test=Fft.C")).toEqual([]);
+  const read = async (path: string) => (await board.api("GET", `/projects/${slug}/${path}`)).body;
+  expect((await read(`findings/${findings[0].id}/debug`)).test).toMatchObject({
+    name: "Fft.B",
+    framework: "googletest",
+  });
+});
+
+it("closes a finding when its own tests are clean, and not before", async () => {
+  const slug = newSlug();
+  const see = async (n: number, sites, run: Partial<Run>) => {
+    await send(board, uploadOf(slug, [runOf(sites, run)], at(n)));
+    return (await list(board, slug, "sort=id")).items.map(({ status }) => status);
+  };
+  await see(1, [inTests("fill", "Fft.A", "Fft.B"), inTests("scan", "Fft.C"), inTests("setUp")], suite([]));
+  expect(await see(2, [], { ...suite(), ...FAILED })).toEqual(["open", "open", "open"]);
+  expect(await see(3, [], { ...suite(["Fft.B", "Fft.Z"]), ...FAILED })).toEqual(["open", "fixed", "open"]);
+  // Skipped, in a run that is otherwise whole.
+  expect(await see(4, [], suite(["Fft.B"]))).toEqual(["open", "fixed", "fixed"]);
+  expect(await see(5, [], { ...suite(["Fft.Z"]), ...FAILED })).toEqual(["fixed", "fixed", "fixed"]);
+});

@@ -1,0 +1,36 @@
+import { Readable } from "node:stream";
+import { expect, test } from "vitest";
+import { readLog } from "@/core/read-log";
+import { bodyOfTest } from "@/core/suites/on-stack";
+
+const fault = (kernel: string, caller = "launch") =>
+  ["Invalid __global__ write of size 4 bytes", `    at ${kernel}(int *)+0x80 in a.cu:13`]
+    .concat("    Saved host backtrace up to driver entry point", `        Host Frame: ${caller} [0x92] in tests`, "")
+    .map((line) => `========= ${line}\n`)
+    .join("");
+
+async function testsIn(...parts: string[]) {
+  const log = ["========= COMPUTE-SANITIZER\n", ...parts].join("");
+  return (await readLog(Readable.from([Buffer.from(log)]))).sites.map(({ tests }) => tests);
+}
+
+test("a late report goes to the test on its stack", async () => {
+  const steps = "[ RUN      ] Fft.A\n[       OK ] Fft.A (0 ms)\n[ RUN      ] Fft.B\n";
+  expect(await testsIn(steps, fault("fill", "Fft_A_Test::TestBody()"), fault("scan"))).toEqual([["Fft.A"], ["Fft.B"]]);
+});
+
+test("pytest -v names the test whose line a report breaks", async () => {
+  const parts = [
+    "t/test_a.py::test_add PASSED [ 50%]\nt/test_a.py::test_scale[a b] ",
+    fault("fill"),
+    "FAILED [100%]\n",
+  ];
+  expect(await testsIn(...parts, fault("scan"))).toEqual([["t/test_a.py::test_scale[a b]"], undefined]);
+  expect(await testsIn("2 workers [2 items]\n", ...parts)).toEqual([undefined]);
+});
+
+test("the instances of a test share its function", () => {
+  const names = ["Fix.Runs", "Small/Fix.Runs/3", "Fix/0.Runs", "Ints/Fix/1.Runs"];
+  expect(names.map(bodyOfTest)).toEqual(names.map(() => "Fix_Runs"));
+  expect(bodyOfTest("t/test_a.py::TestOps::test_add[1.5]")).toBe("test_a.py test_add");
+});
