@@ -21,14 +21,17 @@ inline bool act(const std::string& name, const std::string& body = "launch") {
   };
   const std::string queue = variable("STAND_IN_QUEUE");
   const std::string caller = variable("NO_STACKS").empty() ? body : "launch";
+  const auto report = [&](const std::string& kernel, const char* count) {
+    append(queue, kernel + " " + caller + " " + count);
+  };
   append(variable("RAN"), name);
   bool passes = true;
   std::istringstream words(variable(name));
   for (std::string word; !contextLost && words >> word;) {
     const std::string kernel = word.substr(word.find(':') + 1);
     const auto is = [&](const char* verb) { return word.rfind(verb, 0) == 0; };
-    if (is("fault:")) append(queue, kernel + " " + caller + " 1");
-    if (is("flood:")) append(queue, kernel + " " + caller + " 50");
+    if (is("fault:")) report(kernel, "1");
+    if (is("flood:")) report(kernel, "50");
     if (is("race:")) append(variable("CUSAN_RECORDS") + "/1.jsonl", variable(kernel));
     if (is("fault:fatal")) contextLost = true;
     if (is("fail")) passes = false;
@@ -37,6 +40,6 @@ inline bool act(const std::string& name, const std::string& body = "launch") {
     if (is("exit")) _exit(0);
     if (is("hang")) pause();
   }
-  if (contextLost) append(queue, "sticky " + caller + " 1");
+  if (contextLost) report("sticky", "1");
   return passes && !contextLost;
 }
