@@ -10,12 +10,15 @@ interface Try {
 
 const byStart = (a: Try, b: Try): number => a.startedAt.getTime() - b.startedAt.getTime() || a.id - b.id;
 
+/** As git abbreviates one. */
+export const SHORTEST_HASH = 7;
+
 /** Whether two names are of one commit, which either may abbreviate. */
 export function isSameCommit(a: string | null, b: string | null): boolean {
   if (a === b) return true;
-  if (!a || !b || !/^[0-9a-f]{7,}$/i.test(a) || !/^[0-9a-f]{7,}$/i.test(b)) return false;
+  if (!a || !b || !/^[0-9a-f]+$/i.test(a + b)) return false;
   const length = Math.min(a.length, b.length);
-  return a.slice(0, length).toLowerCase() === b.slice(0, length).toLowerCase();
+  return length >= SHORTEST_HASH && a.slice(0, length).toLowerCase() === b.slice(0, length).toLowerCase();
 }
 
 /**

@@ -67,6 +67,22 @@ describe("Coverage", () => {
   });
 });
 
+test.each([
+  [7, 40],
+  [40, 7],
+])("a commit named by %i digits and then by %i is one revision, also once all is judged again", async (...lengths) => {
+  const [first, second] = lengths.map((length) => ({ commit: "9fceb02d0a".repeat(4).slice(0, length) }));
+  await upload([runOf(RACE)], first);
+  await upload([runOf([])], second);
+  expect(await statuses()).toEqual(["open"]);
+  const retry = await upload([runOf(RACE)], second);
+  expect(retry.findings).toMatchObject([{ gates: true }]);
+  expect((await board.api("DELETE", `/projects/${slug}/uploads/${retry.id}`)).status).toBe(200);
+  expect(await statuses()).toEqual(["open"]);
+  await upload([runOf([])], { commit: "9fceb03" });
+  expect(await statuses()).toEqual(["fixed"]);
+});
+
 describe("Compare", () => {
   const changes = async (query = "") => (await rows(`compare?${query}`)).map(([, change]) => change);
 

@@ -1,4 +1,5 @@
 // Works out anew all that follows from a project's stored runs.
+import { isSameCommit, SHORTEST_HASH } from "@/core/check/combine";
 import { type Origin, placeOf } from "@/core/evidence/place";
 import { groupBy } from "@/core/group";
 import type { Project, Transaction } from "@/app/_server/platform/db";
@@ -63,7 +64,10 @@ async function keepRevisions(tx: Transaction, projectId: number, own: Sent[]): P
   const stored = await tx.revision.findMany({ where: { projectId } });
   const byKey = new Map(stored.map((revision) => [revision.commit ?? revision.id, revision]));
   const ids = new Map<Sent, number>();
-  for (const uploads of groupBy(own, ({ commit, uploadId }) => commit ?? uploadId).values()) {
+  const alike = groupBy(new Set(own.map(({ commit }) => commit)), (commit) => commit?.slice(0, SHORTEST_HASH));
+  const firstName = (commit: string | null): string | null | undefined =>
+    alike.get(commit?.slice(0, SHORTEST_HASH))?.find((other) => isSameCommit(other, commit));
+  for (const uploads of groupBy(own, ({ commit, uploadId }) => firstName(commit) ?? uploadId).values()) {
     const { commit, revisionId, startedAt, receivedAt } = uploads[0] as Sent;
     const known = byKey.get(commit ?? revisionId ?? 0);
     const committedAt = commit === null ? null : uploads.find((each) => each.committedAt)?.committedAt;

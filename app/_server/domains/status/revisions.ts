@@ -1,3 +1,4 @@
+import { isSameCommit, SHORTEST_HASH } from "@/core/check/combine";
 import type { Revision } from "@/core/evidence/history";
 import type { Transaction } from "@/app/_server/platform/db";
 
@@ -17,13 +18,23 @@ interface Place {
   startedAt: number;
 }
 
+/** One job may abbreviate the hash that another gives in full. */
+async function rowOf(tx: Transaction, projectId: number, commit: string | null) {
+  if (commit === null) return null;
+  const exact = await tx.revision.findUnique({ where: { projectId_commit: { projectId, commit } } });
+  if (exact) return exact;
+  const start = commit.slice(0, SHORTEST_HASH);
+  const where = { projectId, commit: { gte: start, lt: `${start}g` } };
+  const alike = await tx.revision.findMany({ where, orderBy: { id: "asc" } });
+  return alike.find((row) => isSameCommit(row.commit, commit)) ?? null;
+}
+
 /** Finds or adds an upload's place in the default branch's history. The project must be locked. */
 export async function placeRevision(tx: Transaction, place: Place): Promise<Placed> {
   const { projectId, commit } = place;
   const dated = commit !== null && place.committedAt !== null;
   const at = new Date(commit === null ? place.startedAt : (place.committedAt ?? Date.now()));
-  const known =
-    commit === null ? null : await tx.revision.findUnique({ where: { projectId_commit: { projectId, commit } } });
+  const known = await rowOf(tx, projectId, commit);
   const moved = known !== null && dated && !known.dated;
   const revision = moved
     ? await tx.revision.update({ where: { id: known.id }, data: { at, dated } })
@@ -39,6 +50,6 @@ export async function findRevision(
   projectId: number,
   commit: string | null,
 ): Promise<Revision | null> {
-  const row = commit && (await tx.revision.findUnique({ where: { projectId_commit: { projectId, commit } } }));
+  const row = await rowOf(tx, projectId, commit);
   return row ? { id: row.id, at: row.at.getTime() } : null;
 }
