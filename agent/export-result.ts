@@ -3,6 +3,7 @@ import { EXPORTS } from "@/core/exports/formats";
 import { type ExportedFinding, exportedRun, type ExportSource, type SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
 import type { Receipt, Run } from "@/core/schema/upload";
+import { testsOf } from "@/core/suites/suite";
 import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
 import type { ExportFormat } from "@/core/vocabulary";
@@ -19,6 +20,7 @@ interface Result {
   receipt: Receipt | null;
   rules: Rule[] | undefined;
   skipped?: SkippedRun[];
+  lost?: string;
 }
 
 /** Writes what some runs found. With a receipt, each finding stands as the board judged it. */
@@ -28,7 +30,7 @@ export function exportResult(result: Result, { format, file }: ExportRequest): P
 
 const placeOf = ({ title, location }: Pick<JudgedBug, "title" | "location">): string => `${location?.line} ${title}`;
 
-function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource {
+function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportSource {
   const told = new Map(receipt?.findings.map((finding) => [placeOf(finding), finding]));
   // The board may have merged a bug into another. It can have failed the job only if something did.
   const mayGate = receipt?.findings.some(({ gates }) => gates) ?? true;
@@ -45,6 +47,7 @@ function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource 
       count,
       tools: [...new Set(bug.sites.map((site) => runOf.get(site)?.tool ?? site.report.tool))],
       targets: [...new Set(bug.sites.flatMap((site) => runOf.get(site)?.target ?? []))],
+      tests: testsOf(bug.sites),
       ...{ firstSeenAt: null, lastSeenAt: null, fingerprint, report },
       snippets: runOf.get(bug.sites[0]!)?.snippets.filter(({ file }) => files.has(file)) ?? [],
     };
@@ -56,6 +59,7 @@ function sourceOf({ runs, receipt, rules = [], skipped }: Result): ExportSource 
     }),
     earlier: receipt?.earlier,
     skipped,
+    lost,
     findings: [findings],
   };
 }

@@ -6,6 +6,7 @@ import { sourceUrlOf } from "@/core/check/source-url";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { markdownCode, markdownLink } from "@/core/markdown";
 import type { Receipt, Run } from "@/core/schema/upload";
+import { testsOf } from "@/core/suites/suite";
 import { judgeLocally } from "@/core/suppressions/local";
 import type { Rule } from "@/core/suppressions/rule";
 import { clip } from "@/core/text/words";
@@ -19,6 +20,7 @@ interface Result {
   receipt: Receipt | null;
   rules?: Rule[];
   commit: string | null;
+  lost?: string;
 }
 
 /** GitHub drops a step's whole summary if it is larger, and a step may run many tests. */
@@ -51,7 +53,7 @@ async function append(file: string, check: Check, limit: number): Promise<void> 
 }
 
 function checkOf(result: Result): Check {
-  const { runs, receipt, commit } = result;
+  const { runs, receipt, commit, lost } = result;
   const seen = findingsOf(result);
   const browser = sourceBrowserUrl();
   const section = (group: Group): Check["findings"][Group] => {
@@ -61,7 +63,7 @@ function checkOf(result: Result): Check {
   };
   const told = runs.map((run, i) => ({ ...run, url: receipt?.runs[i]?.url }));
   return {
-    scope: scopeOf(told) + (receipt ? "" : " No board answered, so no finding counts as known."),
+    scope: scopeOf(told) + (receipt || lost ? "" : " No board answered, so no finding counts as known."),
     findings: {
       new: section("new"),
       fixed: section("fixed"),
@@ -72,17 +74,30 @@ function checkOf(result: Result): Check {
       .map((run) => ({ ...run, reasons: gapsOf(endingOf(run)), accountedFor: isAccountedFor(endingOf(run)) }))
       .filter(({ reasons }) => reasons.length > 0),
     missing: [],
+    lost,
     url: receipt?.runs[0]?.url,
   };
 }
 
 function findingsOf({ runs, receipt, rules = [] }: Result): (CheckFinding & { group: Group })[] {
+  const bugs = judgeLocally(runs, rules);
   if (receipt) {
+    const tests = new Map(bugs.map(({ title, location, sites }) => [`${location?.line} ${title}`, testsOf(sites)]));
+    const seen = receipt.findings.map((one) => ({
+      ...one,
+      ...standingOf(one),
+      tests: tests.get(`${one.location?.line} ${one.title}`),
+    }));
     const earlier = (receipt.earlier ?? []).map((finding) => ({ ...finding, group: "new", remark: EARLIER }) as const);
-    return [...receipt.findings.map((finding) => ({ ...finding, ...standingOf(finding) })), ...earlier];
+    return [...seen, ...earlier];
   }
-  return judgeLocally(runs, rules).map(({ title, location, gates }) => {
-    return { title, location, ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }) };
+  return bugs.map(({ title, location, gates, sites }) => {
+    return {
+      title,
+      location,
+      tests: testsOf(sites),
+      ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }),
+    };
   });
 }
 

@@ -23,6 +23,7 @@ export interface ExportedFinding {
   count: number;
   tools: string[];
   targets: string[];
+  tests: string[];
   firstSeenAt: string | null;
   lastSeenAt: string | null;
   fingerprint: string;
@@ -56,6 +57,8 @@ export interface ExportSource {
   skipped?: SkippedRun[];
   /** What earlier runs of the same commit found and these missed. It fails them all the same. */
   earlier?: Pick<ExportedFinding, "id" | "title" | "location" | "url">[];
+  /** Why a job's result will not reach the board, which fails that job. */
+  lost?: string;
   /** In batches, so that an export of any size takes the memory of one. */
   findings: AsyncIterable<ExportedFinding[]> | Iterable<ExportedFinding[]>;
 }

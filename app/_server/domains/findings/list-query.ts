@@ -28,6 +28,7 @@ export const findingsQuerySchema = z.object({
   kind: z.array(z.enum(KIND_NAMES)).default([]),
   tool: z.array(z.enum(TOOLS)).default([]),
   target: z.array(z.string()).default([]),
+  test: z.array(z.string()).default([]),
   branch: z.array(z.string()).default([]),
   assignee: z.array(z.string()).default([]),
   suppressed: z.array(z.enum(["yes", "no"])).default([]),
@@ -37,7 +38,7 @@ export const findingsQuerySchema = z.object({
   openedSince: sinceSchema.optional(),
   /** It is fixed on the default branch, since that day or later. */
   fixedSince: sinceSchema.optional(),
-  /** Words that must all occur in the title, or in a function or file of the stacks. */
+  /** Words that must all occur in the title, or in a function or file of the stacks. `#22` is a finding. */
   q: z.string().max(1000).default(""),
   /** TanStack Table's sorting state. Empty means last seen first. */
   sort: z
@@ -67,6 +68,7 @@ export function queryOfParams(params: URLSearchParams): Record<keyof FindingsQue
     rule: words("rule").map(Number),
     // These may hold commas, so several are given by repeating the parameter.
     target: texts("target"),
+    test: texts("test"),
     branch: texts("branch"),
     assignee: texts("assignee"),
     openedSince: texts("openedSince")[0],

@@ -5,6 +5,7 @@ import { DisabledUnless, IfMay } from "@/app/_components/access/role";
 import { DebugFinding } from "@/app/_components/debugger/debug-finding";
 import { NotOurs } from "@/app/_components/exports/not-ours";
 import { ReviewBadge, SampleBadge, StatusBadge } from "@/app/_components/findings/badges";
+import { SplitPart } from "@/app/_components/findings/cells";
 import { CommentForm } from "@/app/_components/findings/comment-form";
 import { Comments } from "@/app/_components/findings/comments";
 import { FindingFacts } from "@/app/_components/findings/finding-facts";
@@ -32,6 +33,7 @@ import { listParts } from "@/app/_server/domains/review/split";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
 import { sentenceOf } from "@/core/describe";
 import { indexSnippets } from "@/core/snippets";
+import { testsOf } from "@/core/suites/suite";
 import { openProject, type ProjectPageProps } from "../../open-project";
 import { commentAction } from "../actions";
 
@@ -114,6 +116,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
     <Page>
       <PageHeader title={finding.title} above={above}>
         {report && <p>{sentenceOf(report)}</p>}
+        {detail.part && <SplitPart part={detail.part} />}
       </PageHeader>
       <WithAside aside={aside}>
         {finding.suppressed && <Suppressors slug={slug} id={finding.id} />}
@@ -121,7 +124,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
           <ReportView report={report} sources={{ snippets: indexSnippets(shown.snippets), origin: shown.run.source }} />
         )}
         <Consequences sites={shown.sites} />
-        <Reproduce run={shown.run} />
+        <Reproduce run={shown.run} test={testsOf(shown.sites)[0]} />
         <DebugFinding slug={slug} detail={detail} />
         <Evidence finding={finding} evidence={evidence} defaultBranch={project.defaultBranch} />
         <MachineMatrix matrix={evidence.matrix} />
