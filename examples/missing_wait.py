@@ -1,12 +1,14 @@
-# The side stream is still computing `hidden` when the default stream sums it.
+# The default stream uses `y` while the side stream may still be computing it.
 import torch
 
-side = torch.cuda.Stream()
-x = torch.randn(4096, 4096, device="cuda")
+COUNT = 1 << 14
 
+side = torch.cuda.Stream()
+x = torch.ones(COUNT, device="cuda")
 side.wait_stream(torch.cuda.current_stream())
 with torch.cuda.stream(side):
-    hidden = torch.tanh(x)
+    y = x * 2
 
 # Missing: torch.cuda.current_stream().wait_stream(side)
-print(hidden.sum().item())
+z = y + 1
+print(z.sum().item())

@@ -107,8 +107,8 @@ build_all() {
   for source in $(wanted mpi && sources_of mpi); do
     in_pool compile "$source" "$build/$(name_of "$source")" "${mpi_flags[@]}"
   done
-  if wanted jacobi || wanted peers; then in_pool compile "$root/test/bench/jacobi.cu" "$build/jacobi"; fi
-  if wanted launches; then in_pool compile "$root/test/bench/launches.cu" "$build/launches"; fi
+  if wanted jacobi || wanted peers; then in_pool compile "$root/test/bench/jacobi.cu" "$build/bench/jacobi"; fi
+  if wanted launches; then in_pool compile "$root/test/bench/launches.cu" "$build/bench/launches"; fi
   wait
 }
 
@@ -153,13 +153,13 @@ bench() {
       measure training preloaded "${cusan[@]}" "${training[@]}" 30
       ;;
     jacobi)
-      measure jacobi nvcc "$build/jacobi" "${problems[@]}"
-      measure jacobi preloaded "${cusan[@]}" "$build/jacobi" "${problems[@]}"
+      measure jacobi nvcc "$build/bench/jacobi" "${problems[@]}"
+      measure jacobi preloaded "${cusan[@]}" "$build/bench/jacobi" "${problems[@]}"
       ;;
     launches)
-      measure launches "nvcc same" "$build/launches" 1000000 same
+      measure launches "nvcc same" "$build/bench/launches" 1000000 same
       for memory in same moving pinned; do
-        measure launches "preloaded $memory" "${cusan[@]}" "$build/launches" 1000000 "$memory"
+        measure launches "preloaded $memory" "${cusan[@]}" "$build/bench/launches" 1000000 "$memory"
       done
       ;;
     rebuilt)
@@ -168,7 +168,7 @@ bench() {
     peers)
       measure training torch-sanitizer env TORCH_CUDA_SANITIZER=1 "${training[@]}" 5
       measure training memcheck "$CUDA_HOME/bin/compute-sanitizer" --report-api-errors no "${training[@]}" 3
-      measure jacobi memcheck "$CUDA_HOME/bin/compute-sanitizer" "$build/jacobi" "${short[@]}"
+      measure jacobi memcheck "$CUDA_HOME/bin/compute-sanitizer" "$build/bench/jacobi" "${short[@]}"
       ;;
   esac
 }

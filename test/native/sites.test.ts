@@ -24,6 +24,7 @@ describeWith(["clang", "CUDA"], "what is learnt from watching launches", () => {
     ["bounds a gather by its tensor, and watches it each time once other work is near", "gather"],
     ["never bounds a gather by a whole pool", "pool"],
     ["watches every launch whose pointers come from memory", "table"],
+    ["watches every launch that strays from its arguments in an arena", "arena"],
     ["finds the first byte that two scattered regions share", "scattered"],
   ])("%s", async (_, property) => {
     expect(await execa(program, [property], { reject: false })).toMatchObject({ exitCode: 0, stdout: "" });

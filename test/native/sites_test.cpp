@@ -124,6 +124,11 @@ Launched throughTable(Trial&, uint64_t step) {
   return {{Trial::tensor(0)}, {reads(Trial::tensor(0), 8), writes(Trial::tensor(step < 200 ? 1 : 2), 64)}};
 }
 
+/// The same, with the table and what it leads to in one arena.
+Launched throughArena(Trial&, uint64_t step) {
+  return {{Trial::tensor(1)}, {reads(Trial::tensor(1), 8), writes(Trial::tensor(step < 200 ? 4 : 5), 64)}};
+}
+
 bool scatteredRegionsMeetWhereTheirBytesDo() {
   for (unsigned seed = 0; seed < 2000; ++seed) {
     std::mt19937 random(seed);
@@ -158,6 +163,7 @@ int main(int argc, char** argv) {
       {"gather", [] { return holds(gather, true, 2, 6) && holds(gather, true, kLaunches, kLaunches, true); }},
       {"pool", [] { return holds(gather, false, kLaunches, kLaunches); }},
       {"table", [] { return holds(throughTable, true, kLaunches, kLaunches); }},
+      {"arena", [] { return holds(throughArena, false, kLaunches, kLaunches); }},
       {"scattered", scatteredRegionsMeetWhereTheirBytesDo},
   };
   return argc == 2 && properties.contains(argv[1]) && properties.at(argv[1])() ? 0 : 1;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { packageRoot } from "@/agent/paths";
 import { describeWith, NEEDS } from "../support/needs";
 import { standInFor } from "./harness/stand-in";
-import { expectRaceFound, workspace } from "./wrappers/workspace";
+import { expectRaceFound, PARTLY_CHECKED, workspace } from "./wrappers/workspace";
 
 const BUILD = join(packageRoot(), "build", "cusan-older");
 
@@ -32,6 +32,6 @@ describeWith(["clang", "CUDA", "LLVM 19", "CUDA 12"], "CuSan with LLVM 19 and CU
     expect(readFileSync(join(folder, "probed"), "latin1")).toContain("__cusan_access");
     const env = await standInFor("libcudart.so.12");
     await expectRaceFound(join(folder, "whole"), env);
-    await expectRaceFound(join(folder, "relocatable"), env);
+    await expectRaceFound(join(folder, "relocatable"), env, PARTLY_CHECKED);
   });
 });

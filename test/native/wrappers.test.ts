@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from "vitest";
 import { isInstrumented } from "@/agent/runners/cusan";
 import { describeWith } from "../support/needs";
 import { standInEnv } from "./harness/stand-in";
-import { expectRaceFound, workspace } from "./wrappers/workspace";
+import { expectRaceFound, PARTLY_CHECKED, workspace } from "./wrappers/workspace";
 
 const CMAKE = ["-S.", "-Bbuild", "-DCMAKE_CXX_COMPILER=cusan-clang++", "-DCMAKE_CUDA_COMPILER=cusan-clang++"];
 
@@ -56,7 +56,7 @@ describeWith(["clang", "CUDA"], "the compiler wrappers", () => {
     const { folder, run } = workspace();
     await run("cmake", [...CMAKE, "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared", "-DCMAKE_CUDA_FLAGS=-fgpu-rdc"]);
     await run`cmake --build build --parallel 2`;
-    await expectRaceFound(join(folder, "build", "program"));
+    await expectRaceFound(join(folder, "build", "program"), undefined, PARTLY_CHECKED);
   });
 
   test("with CUSAN_WRAPPER=OFF build a plain program, whose race goes unreported", async () => {

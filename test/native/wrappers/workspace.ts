@@ -16,12 +16,16 @@ export function workspace(prefix = PREFIX, env: Record<string, string> = {}) {
 }
 
 /** The project's race is found, between the right lines, and is gone once the program waits. */
-export async function expectRaceFound(program: string, env?: Record<string, string>) {
+/** With relocatable code a callee in another file may name any variable, and the stand-in watches nothing. */
+export const PARTLY_CHECKED = [expect.stringContaining("kernel solve was not checked")];
+
+export async function expectRaceFound(program: string, env?: Record<string, string>, notes: unknown[] = []) {
   env ??= await standInEnv();
   const racy = await detect([program], env);
   expect(racy.reasons, racy.output).toEqual([]);
   expect(racy.sites, racy.output).toHaveLength(1);
   expect(racy.output).toMatch(/main\.cpp:19[^]*kernel solve, argument 1[^]*solver\.cu:11/);
   const fixed = await detect([program, "wait"], env);
-  expect([...fixed.sites, ...fixed.reasons, ...fixed.notes], fixed.output).toEqual([]);
+  expect([...fixed.sites, ...fixed.reasons], fixed.output).toEqual([]);
+  expect(fixed.notes, fixed.output).toEqual(notes);
 }
