@@ -79,6 +79,9 @@ test.each([
   expect(retry.findings).toMatchObject([{ gates: true }]);
   expect((await board.api("DELETE", `/projects/${slug}/uploads/${retry.id}`)).status).toBe(200);
   expect(await statuses()).toEqual(["open"]);
+  // That one commit showed it in one run of two, so it takes five clean runs of the next.
+  for (let run = 0; run < 4; run++) await upload([runOf([])], { commit: "9fceb03" });
+  expect(await statuses()).toEqual(["open"]);
   await upload([runOf([])], { commit: "9fceb03" });
   expect(await statuses()).toEqual(["fixed"]);
 });

@@ -9,7 +9,14 @@ async function buildLibrary(part: string, name: string, flags: string[] = [], he
   const files = filesIn(join(SOURCES, part));
   const sources = files.filter((file) => file.endsWith(".cpp"));
   const library = ["-shared", "-fPIC", `-Wl,-soname,${name}`, ...flags];
-  return cached(name, hashOf([...files, ...headers]), ["g++", "-std=c++20", "-isystem", include, ...sources, ...library]);
+  return cached(name, hashOf([...files, ...headers]), [
+    "g++",
+    "-std=c++20",
+    "-isystem",
+    include,
+    ...sources,
+    ...library,
+  ]);
 }
 
 /** Like NVIDIA's, it calls its own functions directly, so that no preloaded library comes between them. */
@@ -31,6 +38,11 @@ export const standInEnv = once(async () => standInFor(basename((await toolkit())
 export const observingEnv = once(async () => {
   const native = join(packageRoot(), "native");
   const headers = filesIn(join(native, "runtime", "observer"), /\.h$/);
-  const observer = await buildLibrary("observer", "libCusanObserver.so", ["-I", native, await standInDriver()], headers);
+  const observer = await buildLibrary(
+    "observer",
+    "libCusanObserver.so",
+    ["-I", native, await standInDriver()],
+    headers,
+  );
   return { ...(await standInEnv()), CUSAN_OBSERVER: observer };
 });
