@@ -6,7 +6,7 @@ import { startBoard } from "@/test/support/board";
 import { startForges } from "@/test/support/forges";
 import { describeWith } from "@/test/support/needs";
 import { describeOnEachDatabase, startPostgres } from "@/test/support/postgres";
-import { fault, runOf, send } from "../uploads";
+import { flaw, runOf, send } from "../uploads";
 import { openPull, until } from "./support";
 
 let forges: Awaited<ReturnType<typeof startForges>>;
@@ -25,7 +25,7 @@ describeOnEachDatabase("a board that is killed while the forges write its commen
     const both = [forges.github, forges.gitlab];
     const requests = await Promise.all(both.map((forge) => openPull(() => board, forge)));
     for (const forge of both) forge.troubles.push({ on: /^POST /, takesEffect: true });
-    for (const pr of requests) await pr.push([runOf([fault("added")])]);
+    for (const pr of requests) await pr.push([runOf([flaw("added")])]);
     await until(() => requests.every(({ pull }) => pull.comments.length > 0));
     await board.end("SIGKILL");
     expect(requests.map((pr) => pr.status())).toEqual([undefined, undefined]);
@@ -51,13 +51,13 @@ describeWith(["PostgreSQL"], "two boards on one database", () => {
     const open = () => openPull(() => boards.at(-1)!, github);
     const [interrupted, raced] = [await open(), await open()];
     github.troubles.push({ on: /^GET / });
-    await interrupted.push([runOf([fault("added")])]);
+    await interrupted.push([runOf([flaw("added")])]);
     await until(() => github.troubles.length === 0);
     boards.push(...(await Promise.all([startBoard({ env }), startBoard({ env })])));
     expect((await boards[0].end("SIGTERM")).exitCode).toBe(0);
 
     const from = github.heard.length;
-    const uploads = [0, 1, 2, 3, 4, 5].map((i) => raced.upload([runOf([fault(`k${i}`)], { target: `t${i}` })]));
+    const uploads = [0, 1, 2, 3, 4, 5].map((i) => raced.upload([runOf([flaw(`k${i}`)], { target: `t${i}` })]));
     await Promise.all(uploads.map((upload, i) => send(boards[1 + (i % 2)], upload)));
     expect((await interrupted.comment()).body).toContain("1 new finding");
     expect((await raced.comment()).body).toContain("6 new findings");
