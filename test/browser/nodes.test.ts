@@ -67,9 +67,9 @@ describeWith(["Chromium"], "a fleet and its board", () => {
   test("a target that has moved to another shard fixes its finding there", async () => {
     const slug = newSlug();
     const node = agentOf(slug);
-    await node.list([`b: ${FAULTY} true`], ["--shard", "1/2", "--commit", newCommit()]);
+    await node.list([`b: ${FAULTY} true`], ["--shard", "1/2", "--branch", "main", "--commit", newCommit()]);
     expect((await list(session.board, slug)).items).toMatchObject([{ status: "open" }]);
-    await node.list(["a: true", "b: true"], ["--shard", "2/2", "--commit", newCommit()]);
+    await node.list(["a: true", "b: true"], ["--shard", "2/2", "--branch", "main", "--commit", newCommit()]);
     expect((await list(session.board, slug)).items).toMatchObject([{ status: "fixed" }]);
   });
 
