@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Check } from "@/core/check/check";
-import { newestCommit } from "@/core/check/combine";
+import { newestCommit } from "@/core/check/commits";
 import { checkMarkdown } from "@/core/check/markdown";
 import { sourceUrlOf } from "@/core/check/source-url";
 

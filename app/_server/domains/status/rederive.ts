@@ -1,5 +1,5 @@
 // Works out anew all that follows from a project's stored runs.
-import { isSameCommit, SHORTEST_HASH } from "@/core/check/combine";
+import { isSameCommit, SHORTEST_HASH } from "@/core/check/commits";
 import { type Origin, placeOf } from "@/core/evidence/place";
 import { groupBy } from "@/core/group";
 import type { Project, Transaction } from "@/app/_server/platform/db";

@@ -1,4 +1,4 @@
-import { isSameCommit, SHORTEST_HASH } from "@/core/check/combine";
+import { isSameCommit, SHORTEST_HASH } from "@/core/check/commits";
 import type { Revision } from "@/core/evidence/history";
 import type { Transaction } from "@/app/_server/platform/db";
 

@@ -1,5 +1,5 @@
 import { type Check, type Group, MAX_ROWS, standingOf } from "@/core/check/check";
-import { isSameCommit, newestCommit } from "@/core/check/combine";
+import { isSameCommit, newestCommit } from "@/core/check/commits";
 import { withoutSkipped } from "@/core/check/skips";
 import { gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { listChecks, requiredChecksSchema, standingRuns } from "@/core/evidence/commit";

@@ -1,4 +1,4 @@
-// Which of a pull request's commits speaks for it.
+// Whether two names are of one commit, and which of a pull request's commits speaks for it.
 
 /** A stored run has these fields. */
 interface Try {
