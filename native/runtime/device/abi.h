@@ -15,9 +15,9 @@ namespace cusan::device {
 ///     S  frame  size  variable  marks               a site
 ///     K  frame  marks  mangled-name                 a kernel, which also takes a site's number
 ///     C                                             some probed code makes calls, and so needs more stack
-inline constexpr std::string_view kSitesTopic = "sites.2";
-/// The note of probes that lay out this file's structures another way.
-inline constexpr std::string_view kOlderSitesTopic = "sites.1";
+///
+/// The topic's number changes with this file's structures.
+inline constexpr std::string_view kSitesTopic = "sites.3";
 /// A module's `Context`.
 inline constexpr std::string_view kContextPrefix = "__cusan_context_";
 /// A byte for each of a module's kernels: whether it is checked. Zero until the host has written the context.
@@ -40,7 +40,11 @@ enum Marks : uint8_t {
   kNoRoom = 4,
 };
 
-enum class Strength : uint8_t { Plain, Volatile, BlockAtomic, Atomic };
+enum class Scope : uint8_t { Block, Cluster, Device };
+inline constexpr uint32_t kScopes = 3;
+
+/// The atomic ones are in the order of `Scope`. The system's scope counts as the device's.
+enum class Strength : uint8_t { Plain, Volatile, BlockAtomic, ClusterAtomic, Atomic };
 
 /// The kind of an access: its strength, and in the lowest bit whether it writes.
 constexpr uint32_t kindOf(Strength strength, bool writes) {
@@ -49,97 +53,171 @@ constexpr uint32_t kindOf(Strength strength, bool writes) {
 constexpr bool isWrite(uint32_t kind) { return (kind & 1) != 0; }
 constexpr Strength strengthOf(uint32_t kind) { return static_cast<Strength>(kind >> 1); }
 constexpr bool isAtomic(uint32_t kind) { return strengthOf(kind) >= Strength::BlockAtomic; }
+constexpr Strength atomicIn(Scope scope) { return static_cast<Strength>(static_cast<uint32_t>(scope) + 2); }
+/// For a kind that is not plain.
+constexpr Scope scopeOf(uint32_t kind) { return isAtomic(kind) ? static_cast<Scope>((kind >> 1) - 2) : Scope::Device; }
 
-/// Bits that a probe is told beside the kind.
-inline constexpr uint32_t kKindMask = 7;
-/// An atomic or volatile access whose result is used: it may be reading a flag.
-inline constexpr uint32_t kObserves = 8;
-/// A store whose value the probe is given.
-inline constexpr uint32_t kHasValue = 16;
+/// Bits that a probe is told beside an access's kind, or beside a fence's scope.
+inline constexpr uint32_t kKindMask = 15;
+/// An atomic or volatile access whose result is used, or that acquires: it may be reading a flag.
+inline constexpr uint32_t kObserves = 16;
+/// A store or an exchange whose value the probe is given.
+inline constexpr uint32_t kHasValue = 32;
+inline constexpr uint32_t kAcquires = 64;
+inline constexpr uint32_t kReleases = 128;
 
-/// What a thread is about to do, other than an access.
+/// How the program learns that an asynchronous access has ended.
+enum class Queue : uint8_t {
+  /// The access is not asynchronous.
+  None,
+  /// Either side of a `cp.async`.
+  Copies,
+  /// What a bulk store reads, and what it writes. They are committed together.
+  BulkReads,
+  BulkWrites,
+  /// What a `wgmma` reads.
+  Matrix,
+  /// Either side of a copy that completes on an `mbarrier`.
+  Signalled,
+};
+inline constexpr uint32_t kQueues = 6;
+
+/// What a thread is about to do, other than an access. Some have one or two operands.
 enum class Sync : uint8_t {
   /// Writes memory in a way that has no probe.
   Unprobed,
-  /// A shuffle or a vote. The lanes' earlier reads have their values by then, but their writes may be under way.
+  /// (lanes) A shuffle or a vote. The lanes' earlier reads have their values by then, but their writes may be under
+  /// way.
   WarpExchange,
+  /// (lanes)
   WarpBarrier,
   BlockBarrier,
-  BlockFence,
-  DeviceFence,
-  /// Orders some threads of the block in a way that is not followed, as a barrier with a thread count does.
-  UnknownInBlock,
-  Unknown,
   Exit,
+
+  // A kernel with any of the rest has `Traits::synchronizes`.
+
+  /// (scope, kAcquires and kReleases)
+  Fence,
+  /// (number) A barrier with a count of threads.
+  NamedArrive,
+  NamedSync,
+  /// (kReleases, unless it is relaxed)
+  ClusterArrive,
+  ClusterWait,
+  /// (queue) Ends a group. `BulkWrites` stands for both of its queues.
+  Commit,
+  /// (queue, groups that may stay in flight) `BulkWrites` waits for `BulkReads` too.
+  WaitForGroups,
+  /// `griddepcontrol.wait`.
+  WaitForPrimary,
+  /// A call to code without probes, which may order anything with other such calls.
+  Unknown,
 };
 
-/// What the pass knows of a whole kernel.
+/// What a thread does with an `mbarrier`. All are told before the instruction, but for `Passed`.
+enum class BarrierStep : uint8_t {
+  Init,
+  Arrive,
+  ArriveRelaxed,
+  /// `cp.async.mbarrier.arrive`.
+  CopiesArrive,
+  /// After a wait that succeeded.
+  Passed,
+};
+/// In place of the parity that a wait named.
+inline constexpr uint32_t kUnknownParity = 2;
+
+/// What is known of a whole kernel.
 struct Traits {
   /// For global and shared memory: no access splits an aligned granule of 2^shift bytes.
   uint32_t globalShift : 3;
   uint32_t sharedShift : 3;
   uint32_t hasAtomics : 1;
-  uint32_t hasFences : 1;
+  /// Whether it has a release, an acquire, an `mbarrier`, an asynchronous access, or a `Sync` from `Fence` on.
+  uint32_t synchronizes : 1;
   /// Whether it has an access with `kObserves`.
   uint32_t hasFlags : 1;
   uint32_t site : 23;
 };
 
 /// The room that the pass leaves in a kernel's frame for a thread's state.
-inline constexpr uint32_t kThreadBytes = 384;
+inline constexpr uint32_t kThreadBytes = 640;
 inline constexpr uint32_t kThreadAlignment = 16;
 
-inline constexpr unsigned kLaunchBits = 20;
-inline constexpr unsigned kTagBits = 20;
+inline constexpr unsigned kLaunchBits = 26;
 inline constexpr unsigned kBlockBits = 24;
 inline constexpr unsigned kSiteBits = 18;
-inline constexpr unsigned kEpochBits = 16;
-inline constexpr unsigned kTickBits = 9;
+inline constexpr unsigned kEpochBits = 18;
+inline constexpr unsigned kTickBits = 17;
 
 /// One access to one granule. Read and written whole, so that whatever a table holds did happen.
 struct alignas(16) Record {
   uint64_t launch : kLaunchBits;
-  /// Tells apart the granules that share a cell.
-  uint64_t tag : kTagBits;
+  uint64_t kind : 4;
   uint64_t block : kBlockBits;
-
   uint64_t thread : 10;
+
   /// 0 in an empty record.
   uint64_t site : kSiteBits;
-  uint64_t kind : 3;
-  /// The block barriers that the thread had passed.
-  uint64_t epoch : kEpochBits;
-  /// Its warp clock within that epoch.
-  uint64_t tick : kTickBits;
   /// A hash of what was written, or 0.
   uint64_t value : 8;
+  uint64_t queue : 3;
+  /// The block barriers that the thread had passed, and its own clock since the last. An asynchronous access keeps its
+  /// group's number in these two, and a watchpoint its tag.
+  uint64_t epoch : kEpochBits;
+  uint64_t tick : kTickBits;
 };
 static_assert(sizeof(Record) == 16);
 
 constexpr bool writeSameValue(Record a, Record b) { return a.value != 0 && a.value == b.value; }
 
-/// The first three are the kinds of core/kinds.ts.
+/// The first three are the kinds of core/kinds.ts. The rest are limits: each leaves a kernel's check incomplete.
 enum class Topic : uint8_t {
   Race,
   UnknownOrigin,
   IntraWarp,
+  /// The log of releases is full, or a search of it took too long.
   Unfollowed,
-  Evicted,
+  ShadowFull,
   ClockFull,
   GridTooLarge,
   UnprobedCall
+};
+
+/// Why two accesses are not ordered, where more is known than that nothing stands between them.
+enum class Cause : uint8_t {
+  Unordered,
+  /// The later thread saw the earlier one's release, and did not acquire it, or not widely enough.
+  NoAcquire,
+  /// The earlier thread released its access in a scope that leaves out the later one.
+  NarrowRelease,
+  /// The earlier access is asynchronous, and the later thread has not waited for it.
+  InFlight,
+  /// The earlier access is of the launch before, for which this dependent launch has not waited.
+  BeforeWait,
+  /// A lock ordered the two this time, and would not if the threads took it in the other order.
+  LockOrder,
+};
+
+/// The x and y of a launch's shape, which turn a record's numbers back into indices.
+struct Extents {
+  std::array<uint32_t, 2> grid;
+  std::array<uint32_t, 2> block;
 };
 
 struct Message {
   Record mine;
   Record peer;
   uint64_t address;
-  /// The x and y of the launch's shape, which turn a record's numbers back into indices.
-  std::array<uint32_t, 2> grid;
-  std::array<uint32_t, 2> block;
+  Extents extents;
   uint32_t module;
   uint32_t kernel;
+  /// The same for the peer. They differ only with `Cause::BeforeWait`.
+  Extents peerExtents;
+  uint32_t peerModule;
+  uint32_t peerKernel;
   Topic topic;
+  Cause cause;
   uint8_t granule;
   bool shared;
   /// Written last.
@@ -154,14 +232,6 @@ struct Mailbox {
   std::array<Message, kMailboxSize> messages;
 };
 
-/// What a block has done that may order its accesses with others'. Each is a launch and an epoch, and only grows, so
-/// that blocks which share an entry can seem ordered but never unordered.
-struct Fences {
-  uint64_t releasedInBlock;
-  uint64_t releasedInDevice;
-  uint64_t acquired;
-};
-
 /// Launches whose blocks are still starting, and whose grid ids end alike.
 struct OpenLaunches {
   /// Held while one is added.
@@ -169,35 +239,100 @@ struct OpenLaunches {
   std::array<uint64_t, 7> entries;
 };
 
+/// What a launch with a shadow leaves for its own threads, and for the launch that depends on it.
+struct LaunchInfo {
+  /// Where its part of the log begins.
+  uint64_t logStart;
+  uint32_t number;
+  /// The launch that it may overlap until it waits, or 0.
+  uint32_t primary;
+  Extents extents;
+  uint32_t module;
+  Traits traits;
+};
+
+/// Names a kernel on a device: its module, and its site there. Never 0.
+constexpr uint64_t kernelKey(uint32_t module, uint32_t site) { return uint64_t{module} << 32 | site; }
+
+/// A kernel's launches, in a table that is searched by `key`.
+struct Tally {
+  uint64_t key;
+  uint32_t exact;
+  uint32_t sampled;
+  /// The number of its last launch, or 0 if that had no shadow.
+  uint32_t last;
+};
+
+/// The launches of one kernel in one shape that were given a shadow, in `auto` mode.
+struct Quota {
+  uint64_t key;
+  /// In the low half those that were opened, in the high half those of them whose blocks are still starting.
+  uint64_t launches;
+};
+
+/// Two kernels' keys. The host writes them before a programmatic dependent launch and clears `secondary` after it,
+/// both in the launch's stream, in the entry `dependencyIndex(secondary)`.
+struct Dependency {
+  uint64_t secondary;
+  uint64_t primary;
+};
+inline constexpr uint32_t kDependencies = 251;
+constexpr uint32_t dependencyIndex(uint64_t secondary) { return secondary % kDependencies; }
+
 /// Device memory that starts as zeros.
 struct State {
   uint32_t messages;
   uint32_t launches;
-  std::array<uint64_t, size_t{4} * kMailboxSize> reported;
+  /// The nodes that were ever taken from the log.
+  alignas(128) uint64_t logged;
+  alignas(128) std::array<uint64_t, size_t{4} * kMailboxSize> reported;
   std::array<OpenLaunches, 1024> openLaunches;
-  std::array<uint32_t, 4096> launchesOfKernel;
+  std::array<LaunchInfo, 1 << 14> launchInfos;
+  std::array<Tally, 1 << 14> tallies;
+  std::array<Quota, 1 << 16> quotas;
+  std::array<Dependency, kDependencies> dependencies;
+  /// Whether a running block has each of the places in the shadow that blocks reuse for their shared memory.
+  std::array<uint32_t, 2048> berths;
   /// Stand in for 16-byte atomics before sm_90.
   std::array<uint32_t, 1 << 16> locks;
-  std::array<Fences, 1 << 16> fences;
 };
 
 /// Cells for 2^bits granules of global memory, and then for as many of shared memory.
-struct Table {
+struct Watches {
   Record* records;
   uint32_t bits;
 };
 inline constexpr uint32_t kWatchesPerCell = 2;
-inline constexpr uint32_t kShadowPerCell = 4;
 
-constexpr uint64_t recordsIn(uint32_t bits, uint32_t perCell) { return uint64_t{2} * perCell << bits; }
+constexpr uint64_t recordsOfWatches(uint32_t bits) { return uint64_t{2} * kWatchesPerCell << bits; }
 
+/// Pages, which launches take as they touch memory.
+struct Shadow {
+  Record* records;
+  uint64_t* directory;
+  uint32_t pages;
+};
+
+struct Node;
+
+/// A ring of 2^bits nodes that tell who released and acquired what.
+struct Log {
+  Node* nodes;
+  uint64_t* buckets;
+  uint32_t bits;
+};
+
+/// `layOut` in layout.h fills in the shadow and the log.
 struct Context {
   State* state;
   Mailbox* mailbox;
   const Offer* offers;
-  Table watches;
-  /// Has no records in `sample` mode.
-  Table shadow;
+  Watches watches;
+  /// Has no pages in `sample` mode.
+  Shadow shadow;
+  Log log;
+  /// How many launches of each kernel and shape get the shadow, in `auto` mode. 0 for all.
+  uint32_t exactLaunches;
   uint32_t mailboxSize;
   /// Where the detector backs off, it watches one in `rateMask + 1`.
   uint32_t rateMask;
