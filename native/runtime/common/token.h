@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#ifdef __CUDA__
+#if defined(__CUDA__) || defined(__CUDACC__)
 #define CUSAN_HOST_DEVICE __attribute__((host, device))
 #else
 #define CUSAN_HOST_DEVICE

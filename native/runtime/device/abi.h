@@ -43,8 +43,9 @@ enum Marks : uint8_t {
 enum class Scope : uint8_t { Block, Cluster, Device };
 inline constexpr uint32_t kScopes = 3;
 
-/// The atomic ones are in the order of `Scope`. The system's scope counts as the device's.
-enum class Strength : uint8_t { Plain, Volatile, BlockAtomic, ClusterAtomic, Atomic };
+/// The atomic ones are in the order of `Scope`. The system's scope counts as the device's. `Flag` is the shadow's own:
+/// a volatile write that hands something over.
+enum class Strength : uint8_t { Plain, Volatile, Flag, BlockAtomic, ClusterAtomic, Atomic };
 
 /// The kind of an access: its strength, and in the lowest bit whether it writes.
 constexpr uint32_t kindOf(Strength strength, bool writes) {
@@ -53,9 +54,9 @@ constexpr uint32_t kindOf(Strength strength, bool writes) {
 constexpr bool isWrite(uint32_t kind) { return (kind & 1) != 0; }
 constexpr Strength strengthOf(uint32_t kind) { return static_cast<Strength>(kind >> 1); }
 constexpr bool isAtomic(uint32_t kind) { return strengthOf(kind) >= Strength::BlockAtomic; }
-constexpr Strength atomicIn(Scope scope) { return static_cast<Strength>(static_cast<uint32_t>(scope) + 2); }
+constexpr Strength atomicIn(Scope scope) { return static_cast<Strength>(static_cast<uint32_t>(scope) + 3); }
 /// For a kind that is not plain.
-constexpr Scope scopeOf(uint32_t kind) { return isAtomic(kind) ? static_cast<Scope>((kind >> 1) - 2) : Scope::Device; }
+constexpr Scope scopeOf(uint32_t kind) { return isAtomic(kind) ? static_cast<Scope>((kind >> 1) - 3) : Scope::Device; }
 
 /// Bits that a probe is told beside an access's kind, or beside a fence's scope.
 inline constexpr uint32_t kKindMask = 15;
@@ -65,6 +66,8 @@ inline constexpr uint32_t kObserves = 16;
 inline constexpr uint32_t kHasValue = 32;
 inline constexpr uint32_t kAcquires = 64;
 inline constexpr uint32_t kReleases = 128;
+/// A compare-and-swap whose expected value the probe is given.
+inline constexpr uint32_t kExpects = 256;
 
 /// How the program learns that an asynchronous access has ended.
 enum class Queue : uint8_t {
@@ -141,14 +144,14 @@ struct Traits {
 };
 
 /// The room that the pass leaves in a kernel's frame for a thread's state.
-inline constexpr uint32_t kThreadBytes = 640;
+inline constexpr uint32_t kThreadBytes = 704;
 inline constexpr uint32_t kThreadAlignment = 16;
 
 inline constexpr unsigned kLaunchBits = 26;
 inline constexpr unsigned kBlockBits = 24;
 inline constexpr unsigned kSiteBits = 18;
-inline constexpr unsigned kEpochBits = 18;
-inline constexpr unsigned kTickBits = 17;
+inline constexpr unsigned kEpochBits = 19;
+inline constexpr unsigned kTickBits = 16;
 
 /// One access to one granule. Read and written whole, so that whatever a table holds did happen.
 struct alignas(16) Record {
@@ -240,7 +243,7 @@ struct OpenLaunches {
 };
 
 /// What a launch with a shadow leaves for its own threads, and for the launch that depends on it.
-struct LaunchInfo {
+struct alignas(16) LaunchInfo {
   /// Where its part of the log begins.
   uint64_t logStart;
   uint32_t number;
@@ -264,7 +267,7 @@ struct Tally {
 };
 
 /// The launches of one kernel in one shape that were given a shadow, in `auto` mode.
-struct Quota {
+struct alignas(16) Quota {
   uint64_t key;
   /// In the low half those that were opened, in the high half those of them whose blocks are still starting.
   uint64_t launches;
@@ -306,6 +309,10 @@ inline constexpr uint32_t kWatchesPerCell = 2;
 
 constexpr uint64_t recordsOfWatches(uint32_t bits) { return uint64_t{2} * kWatchesPerCell << bits; }
 
+/// A page has a record in each plane for each of 2^kPageBits granules.
+inline constexpr unsigned kPageBits = 16;
+inline constexpr uint32_t kPlanes = 3;
+
 /// Pages, which launches take as they touch memory.
 struct Shadow {
   Record* records;
@@ -314,6 +321,7 @@ struct Shadow {
 };
 
 struct Node;
+inline constexpr uint32_t kNodeBytes = 64;
 
 /// A ring of 2^bits nodes that tell who released and acquired what.
 struct Log {

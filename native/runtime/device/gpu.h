@@ -1,35 +1,61 @@
-// machine.h in PTX, and the collectives that the probes use.
+// machine.h in PTX, for clang and for nvcc.
 #pragma once
 
 #include "runtime/device/machine.h"
 
-/// The pass renames it, as each device module has its own.
-extern "C" __attribute__((constant)) cusan::device::Context __cusan_context;
+#define CUSAN_SPECIAL_REGISTER(function, name)    \
+  CUSAN_INLINE uint32_t function() {              \
+    uint32_t value;                               \
+    asm("mov.u32 %0, %%" name ";" : "=r"(value)); \
+    return value;                                 \
+  }
 
 namespace cusan::device {
 
-struct Words {
-  uint64_t low;
-  uint64_t high;
-};
-
-CUSAN_INLINE const Context& context() { return __cusan_context; }
-
 // An aligned 16-byte access is one transaction on every architecture.
-CUSAN_INLINE Record load(const Record* slot) {
+CUSAN_INLINE Words load(const Words* slot) {
   Words held;
   asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(held.low), "=l"(held.high) : "l"(slot));
-  return __builtin_bit_cast(Record, held);
+  return held;
 }
 
-CUSAN_INLINE void store(Record* slot, Record record) {
-  const auto words = __builtin_bit_cast(Words, record);
+CUSAN_INLINE void store(Words* slot, Words words) {
   asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(words.low), "l"(words.high));
 }
 
 CUSAN_INLINE void prefetch(const Record* slot) { asm volatile("prefetch.global.L2 [%0];" ::"l"(slot)); }
 
-CUSAN_INLINE uint64_t load(const uint64_t* word) { return *static_cast<const volatile uint64_t*>(word); }
+CUSAN_INLINE uint64_t load(const uint64_t* word) {
+  uint64_t held;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(held) : "l"(word));
+  return held;
+}
+
+CUSAN_INLINE uint32_t load(const uint32_t* word) {
+  uint32_t held;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(held) : "l"(word));
+  return held;
+}
+
+CUSAN_INLINE uint64_t loadCached(const uint64_t* word) {
+  uint64_t held;
+  asm volatile("ld.global.ca.u64 %0, [%1];" : "=l"(held) : "l"(word));
+  return held;
+}
+
+CUSAN_INLINE void store(uint64_t* word, uint64_t value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value));
+}
+
+CUSAN_INLINE void store(uint32_t* word, uint32_t value) {
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(word), "r"(value));
+}
+
+CUSAN_INLINE uint32_t exchange(uint32_t* word, uint32_t value) {
+  uint32_t held;
+  asm volatile("atom.global.exch.b32 %0, [%1], %2;" : "=r"(held) : "l"(word), "r"(value));
+  return held;
+}
 
 CUSAN_INLINE uint64_t compareAndSwap(uint64_t* word, uint64_t expected, uint64_t desired) {
   uint64_t held;
@@ -38,16 +64,19 @@ CUSAN_INLINE uint64_t compareAndSwap(uint64_t* word, uint64_t expected, uint64_t
 }
 
 CUSAN_INLINE uint64_t add(uint64_t* word, uint64_t amount) {
-  return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
-}
-CUSAN_INLINE uint32_t add(uint32_t* word, uint32_t amount) {
-  return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
-}
-CUSAN_INLINE void raise(uint64_t* word, uint64_t least) {
-  asm volatile("red.global.max.u64 [%0], %1;" ::"l"(word), "l"(least));
+  uint64_t held;
+  asm volatile("atom.global.add.u64 %0, [%1], %2;" : "=l"(held) : "l"(word), "l"(amount));
+  return held;
 }
 
-CUSAN_INLINE void fence() { asm volatile("membar.sys;" ::: "memory"); }
+CUSAN_INLINE uint32_t add(uint32_t* word, uint32_t amount) {
+  uint32_t held;
+  asm volatile("atom.global.add.u32 %0, [%1], %2;" : "=r"(held) : "l"(word), "r"(amount));
+  return held;
+}
+
+CUSAN_INLINE void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+CUSAN_INLINE void fenceForHost() { asm volatile("membar.sys;" ::: "memory"); }
 
 CUSAN_INLINE uint64_t now() {
   uint64_t nanoseconds;
@@ -62,34 +91,21 @@ CUSAN_INLINE void pause(uint32_t nanoseconds) {
   }
 }
 
-CUSAN_INLINE uint64_t addressOf(const void* pointer, bool shared) {
-  // Shared memory's window is aligned. Above these bits is the block's rank in its cluster.
-  constexpr uint64_t kOffsetMask = largest(24);
-  const auto address = reinterpret_cast<uintptr_t>(pointer);
-  return shared ? address & kOffsetMask : address;
-}
+CUSAN_SPECIAL_REGISTER(threadX, "tid.x")
+CUSAN_SPECIAL_REGISTER(threadY, "tid.y")
+CUSAN_SPECIAL_REGISTER(threadZ, "tid.z")
+CUSAN_SPECIAL_REGISTER(threadsX, "ntid.x")
+CUSAN_SPECIAL_REGISTER(threadsY, "ntid.y")
+CUSAN_SPECIAL_REGISTER(blockX, "ctaid.x")
+CUSAN_SPECIAL_REGISTER(blockY, "ctaid.y")
+CUSAN_SPECIAL_REGISTER(blockZ, "ctaid.z")
+CUSAN_SPECIAL_REGISTER(blocksX, "nctaid.x")
+CUSAN_SPECIAL_REGISTER(blocksY, "nctaid.y")
+CUSAN_SPECIAL_REGISTER(blocksZ, "nctaid.z")
+CUSAN_SPECIAL_REGISTER(sharedBytes, "total_smem_size")
 
-CUSAN_INLINE Shape shape() {
-  uint32_t sharedBytes;
-  asm("mov.u32 %0, %%total_smem_size;" : "=r"(sharedBytes));
-  const auto pair = [](uint32_t x, uint32_t y) { return std::array<uint32_t, 2>{x, y}; };
-  return {pair(__nvvm_read_ptx_sreg_nctaid_x(), __nvvm_read_ptx_sreg_nctaid_y()),
-          pair(__nvvm_read_ptx_sreg_ntid_x(), __nvvm_read_ptx_sreg_ntid_y()), sharedBytes};
-}
-
-CUSAN_INLINE uint64_t blocksInGrid() {
-  return uint64_t{shape().grid[0]} * (shape().grid[1] * static_cast<uint32_t>(__nvvm_read_ptx_sreg_nctaid_z()));
-}
-
-CUSAN_INLINE uint32_t blockInGrid() {
-  const uint32_t row = __nvvm_read_ptx_sreg_ctaid_z() * shape().grid[1] + __nvvm_read_ptx_sreg_ctaid_y();
-  return row * shape().grid[0] + __nvvm_read_ptx_sreg_ctaid_x();
-}
-
-CUSAN_INLINE uint32_t threadInBlock() {
-  const uint32_t row = __nvvm_read_ptx_sreg_tid_z() * shape().block[1] + __nvvm_read_ptx_sreg_tid_y();
-  return row * shape().block[0] + __nvvm_read_ptx_sreg_tid_x();
-}
+CUSAN_INLINE uint32_t blockInGrid() { return (blockZ() * blocksY() + blockY()) * blocksX() + blockX(); }
+CUSAN_INLINE uint32_t threadInBlock() { return (threadZ() * threadsY() + threadY()) * threadsX() + threadX(); }
 
 CUSAN_INLINE uint32_t gridId() {
   uint64_t id;
@@ -107,9 +123,40 @@ CUSAN_INLINE bool anyInBlock(bool mine) {
   return any != 0;
 }
 
+CUSAN_INLINE uint32_t peek(Place place) {
+  uint32_t value = 0;
+  const uint64_t word = place.address & ~uint64_t{3};
+  if (!place.shared) {
+    asm volatile("ld.volatile.global.u32 %0, [%1];" : "=r"(value) : "l"(word));
+  } else if (place.owner == blockInGrid() && shape().clusterSize == 1) {
+    asm volatile("ld.volatile.shared.u32 %0, [%1];" : "=r"(value) : "r"(static_cast<uint32_t>(word)));
+  }
+  return value;
+}
+
 #if __CUDA_ARCH__ >= 900
 
-CUSAN_INLINE Record exchange(Record* slot, Record record) {
+CUSAN_SPECIAL_REGISTER(clusterSize, "cluster_nctarank")
+CUSAN_SPECIAL_REGISTER(clusterX, "cluster_nctaid.x")
+CUSAN_SPECIAL_REGISTER(clusterY, "cluster_nctaid.y")
+CUSAN_SPECIAL_REGISTER(clusterZ, "cluster_nctaid.z")
+
+CUSAN_OUT_OF_LINE uint32_t firstOfCluster(uint32_t block) {
+  const uint32_t x = block % blocksX();
+  const uint32_t y = block / blocksX() % blocksY();
+  const uint32_t z = block / blocksX() / blocksY();
+  return block - ((z % clusterZ() * blocksY() + y % clusterY()) * blocksX() + x % clusterX());
+}
+
+CUSAN_INLINE uint32_t clusterOf(uint32_t block) { return clusterSize() == 1 ? block : firstOfCluster(block); }
+
+/// The block of that rank in the running block's cluster.
+CUSAN_OUT_OF_LINE uint32_t blockOfRank(uint32_t rank) {
+  const uint32_t row = rank / clusterX();
+  return clusterOf(blockInGrid()) + (row / clusterY() * blocksY() + row % clusterY()) * blocksX() + rank % clusterX();
+}
+
+CUSAN_INLINE Record exchange(const Thread&, Record* slot, Record record) {
   const auto words = __builtin_bit_cast(Words, record);
   Words held;
   asm volatile("{ .reg .b128 r; mov.b128 r, {%3, %4}; atom.global.exch.b128 r, [%2], r; mov.b128 {%0, %1}, r; }"
@@ -118,7 +165,7 @@ CUSAN_INLINE Record exchange(Record* slot, Record record) {
   return __builtin_bit_cast(Record, held);
 }
 
-CUSAN_INLINE Record claim(Record* slot, Record record) {
+CUSAN_INLINE Record claim(const Thread&, Record* slot, Record record) {
   const auto words = __builtin_bit_cast(Words, record);
   Words held;
   asm volatile(
@@ -129,14 +176,25 @@ CUSAN_INLINE Record claim(Record* slot, Record record) {
   return __builtin_bit_cast(Record, held);
 }
 
-CUSAN_INLINE uint32_t maxInWarp(uint32_t lanes, uint32_t mine) { return __nvvm_redux_sync_umax(mine, lanes); }
-CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine) { return __nvvm_redux_sync_or(mine, lanes); }
+CUSAN_INLINE uint32_t maxInWarp(uint32_t lanes, uint32_t mine) {
+  asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(mine) : "r"(lanes));
+  return mine;
+}
+
+CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine) {
+  asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(mine) : "r"(lanes));
+  return mine;
+}
 
 #else
 
+CUSAN_INLINE uint32_t clusterSize() { return 1; }
+CUSAN_INLINE uint32_t clusterOf(uint32_t block) { return block; }
+CUSAN_INLINE uint32_t blockOfRank(uint32_t) { return blockInGrid(); }
+
 /// Whoever holds a lock is running and waits for nothing, so this ends.
-CUSAN_OUT_OF_LINE Record replace(Record* slot, Record record, bool onlyIfEmpty) {
-  auto& locks = context().state->locks;
+CUSAN_OUT_OF_LINE Record replace(const Thread& thread, Record* slot, Record record, bool onlyIfEmpty) {
+  auto& locks = context(thread).state->locks;
   uint32_t* lock = &locks[reinterpret_cast<uintptr_t>(slot) / sizeof(Record) % locks.size()];
   for (uint32_t taken = 1; taken != 0;) {
     asm volatile("atom.acquire.gpu.global.exch.b32 %0, [%1], 1;" : "=r"(taken) : "l"(lock) : "memory");
@@ -147,14 +205,22 @@ CUSAN_OUT_OF_LINE Record replace(Record* slot, Record record, bool onlyIfEmpty) 
   return held;
 }
 
-CUSAN_INLINE Record exchange(Record* slot, Record record) { return replace(slot, record, false); }
-CUSAN_INLINE Record claim(Record* slot, Record record) { return replace(slot, record, true); }
+CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record) {
+  return replace(thread, slot, record, false);
+}
+CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record) {
+  return replace(thread, slot, record, true);
+}
 
 template <typename Combine>
 CUSAN_INLINE uint32_t reduceInWarp(uint32_t lanes, uint32_t mine, Combine combine) {
   uint32_t result = mine;
-  for (uint32_t rest = __nvvm_vote_ballot_sync(lanes, true); rest != 0; rest &= rest - 1) {
-    result = combine(result, __nvvm_shfl_sync_idx_i32(lanes, mine, __builtin_ctz(rest), 31));
+  uint32_t rest;
+  asm volatile("{ .reg .pred p; setp.eq.u32 p, 0, 0; vote.sync.ballot.b32 %0, p, %1; }" : "=r"(rest) : "r"(lanes));
+  for (; rest != 0; rest &= rest - 1) {
+    uint32_t theirs;
+    asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;" : "=r"(theirs) : "r"(mine), "r"(lowestBit(rest)), "r"(lanes));
+    result = combine(result, theirs);
   }
   return result;
 }
@@ -167,5 +233,16 @@ CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine) {
 }
 
 #endif
+
+CUSAN_INLINE uint32_t lowestBit(uint32_t bits) {
+  uint32_t index;
+  asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits & -bits));
+  return index;
+}
+
+CUSAN_INLINE Shape shape() {
+  const uint64_t blocks = uint64_t{blocksX()} * (blocksY() * blocksZ());
+  return {{{blocksX(), blocksY()}, {threadsX(), threadsY()}}, blocks, sharedBytes(), clusterSize()};
+}
 
 }  // namespace cusan::device

@@ -1,85 +1,173 @@
-// Gives each launch a number of its own, which is all that separates its shadow from what earlier ones left. The
-// hardware's grid id cannot serve: a graph keeps it from one run to the next. A grid barrier starts a new launch too.
+// Decides whether a launch gets the shadow, and gives it a number of its own, which is all that separates its records
+// from what earlier ones left. The hardware's grid id cannot serve: a graph keeps it from one run to the next. A grid
+// barrier starts a new launch too.
 #pragma once
 
 #include "runtime/device/machine.h"
 
 namespace cusan::device {
 
-inline constexpr unsigned kNumberBits = 26;
-
 /// A launch whose blocks are still starting.
 struct OpenLaunch {
-  uint64_t number : kNumberBits;
-  uint64_t owner : 12;
+  uint64_t number : kLaunchBits;
+  uint64_t isDependent : 1;
+  uint64_t owner : 11;
   /// The blocks that have yet to join. At zero the entry is free.
   int64_t awaited : kBlockBits + 2;
 };
 
-/// Records hold only the low bits of a launch's number. Each launch empties a slice of the shadow, so that no record
-/// lives until they come round again.
-CUSAN_INLINE void sweepShadow(uint32_t number) {
-  constexpr unsigned kSliceBits = kLaunchBits - 1;
-  const Table table = context().shadow;
-  const uint64_t records = recordsIn(table.bits, kShadowPerCell);
-  const uint64_t slice = number & largest(kSliceBits);
-  for (uint64_t i = records * slice >> kSliceBits; i < records * (slice + 1) >> kSliceBits; ++i) {
-    store(table.records + i, {});
-  }
-}
+/// What a block learns as it joins: its launch's number, and these bits below that. 0 if the launch has no shadow.
+using Ticket = uint32_t;
+inline constexpr Ticket kDependent = 1;
+inline constexpr Ticket kBerthed = 2;
+inline constexpr unsigned kTicketShift = 2;
 
-CUSAN_INLINE uint32_t drawNumber() {
-  uint32_t number = 0;
-  while (number == 0) number = (add(&context().state->launches, 1) + 1) & largest(kNumberBits);
-  sweepShadow(number);
-  return number;
+CUSAN_INLINE Ticket ticketOf(OpenLaunch launch) {
+  return static_cast<Ticket>(launch.number) << kTicketShift | static_cast<Ticket>(launch.isDependent);
 }
 
 CUSAN_INLINE OpenLaunch launchIn(uint64_t entry) { return __builtin_bit_cast(OpenLaunch, entry); }
 
-/// The number of the owner's open launch, which then awaits one block less. 0 if it has none.
-CUSAN_INLINE uint32_t tryToJoin(OpenLaunches& open, uint32_t owner) {
+CUSAN_INLINE LaunchInfo& infoOf(const Context& context, uint32_t number) {
+  return context.state->launchInfos[number % context.state->launchInfos.size()];
+}
+
+/// The entry with this key in a table that only grows. Null if it is full.
+template <typename Table>
+CUSAN_INLINE auto* entryIn(Table& table, uint64_t key) {
+  constexpr uint32_t kMostTries = 16;
+  decltype(table.data()) found = nullptr;
+#pragma unroll 1
+  for (uint32_t tries = 0; tries < kMostTries && found == nullptr; ++tries) {
+    auto& entry = table[(hash(key) + tries) % table.size()];
+    uint64_t held = loadCached(&entry.key);
+    if (held == 0) held = compareAndSwap(&entry.key, 0, key);
+    if (held == 0 || held == key) found = &entry;
+  }
+  return found;
+}
+
+CUSAN_INLINE Tally* tallyOf(const Context& context, Traits traits) {
+  return entryIn(context.state->tallies, kernelKey(context.module, traits.site));
+}
+
+/// Null where every launch gets the shadow.
+CUSAN_INLINE Quota* quotaOf(const Context& context, Traits traits) {
+  if (context.exactLaunches == 0) return nullptr;
+  const Shape now = shape();
+  const uint64_t grid = now.blocks << 32 ^ uint64_t { now.extents.grid[1] } << 16 ^ now.extents.grid[0];
+  const uint64_t block = uint64_t{now.sharedBytes} << 32 | now.extents.block[1] << 16 | now.extents.block[0];
+  return entryIn(context.state->quotas, mix(mix(kernelKey(context.module, traits.site), grid), block) | 1);
+}
+
+/// Each launch empties a slice of the shadow, so that no record lives until launch numbers come round again.
+CUSAN_INLINE void sweepShadow(const Shadow& shadow, uint32_t number) {
+  constexpr unsigned kSliceBits = kLaunchBits - 1;
+  const uint64_t records = uint64_t{shadow.pages} * kPlanes << kPageBits;
+  const uint64_t slice = number & largest(kSliceBits);
+#pragma unroll 1
+  for (uint64_t i = records * slice >> kSliceBits; i < records * (slice + 1) >> kSliceBits; ++i) {
+    const auto age = (number - static_cast<uint32_t>(load(shadow.records + i).launch)) & largest(kLaunchBits);
+    if (age > largest(kSliceBits - 1) && age < largest(kLaunchBits) - largest(kSliceBits - 1))
+      store(shadow.records + i, {});
+  }
+}
+
+/// The last launch of the kernel that this one depends on, or 0.
+CUSAN_INLINE uint32_t primaryOf(const Context& context, Traits traits) {
+  const uint64_t key = kernelKey(context.module, traits.site);
+  const Dependency& dependency = context.state->dependencies[dependencyIndex(key)];
+  const Tally* tally =
+      load(&dependency.secondary) == key ? entryIn(context.state->tallies, load(&dependency.primary)) : nullptr;
+  return tally != nullptr ? load(&tally->last) : 0;
+}
+
+/// A launch starts at a kernel's entry, or after a grid barrier.
+enum class Start : uint8_t { Entry, GridBarrier };
+
+CUSAN_INLINE OpenLaunch drawNumber(const Context& context, Traits traits, Start start) {
+  uint32_t number = 0;
+  while (number == 0) number = (add(&context.state->launches, 1) + 1) & largest(kLaunchBits);
+  sweepShadow(context.shadow, number);
+  const uint32_t primary = start == Start::Entry ? primaryOf(context, traits) : 0;
+  storeAll(&infoOf(context, number),
+           {load(&context.state->logged), number, primary, shape().extents, context.module, traits});
+  if (Tally* tally = tallyOf(context, traits)) {
+    if (start == Start::Entry) add(&tally->exact, 1);
+    store(&tally->last, number);
+  }
+  fence();
+  OpenLaunch launch{};
+  launch.number = number;
+  launch.isDependent = primary != 0 ? 1 : 0;
+  return launch;
+}
+
+inline constexpr uint64_t kOneStarting = uint64_t{1} << 32;
+
+/// Takes one of the quota's launches, if any is left.
+CUSAN_INLINE bool takeFrom(const Context& context, Quota* quota, bool staysOpen) {
+  if (quota == nullptr) return true;
+  for (uint64_t seen = load(&quota->launches); static_cast<uint32_t>(seen) < context.exactLaunches;) {
+    const uint64_t found = compareAndSwap(&quota->launches, seen, seen + 1 + (staysOpen ? kOneStarting : 0));
+    if (found == seen) return true;
+    seen = found;
+  }
+  return false;
+}
+
+/// The ticket of the owner's open launch, which then awaits one block less. 0 if it has none.
+CUSAN_INLINE Ticket tryToJoin(OpenLaunches& open, uint32_t owner, Quota* quota) {
   constexpr uint64_t kOneBlock = uint64_t{1} << (64 - kBlockBits - 2);
-#pragma nounroll
+#pragma unroll 1
   for (uint64_t& entry : open.entries) {
     const OpenLaunch launch = launchIn(load(&entry));
     if (launch.owner != owner || launch.awaited <= 0) continue;
     // It cannot have closed meanwhile, as it awaits this block.
-    add(&entry, -kOneBlock);
-    return launch.number;
+    if (quota == nullptr) {
+      add(&entry, -kOneBlock);
+    } else if (launchIn(add(&entry, -kOneBlock)).awaited == 1) {
+      add(&quota->launches, -kOneStarting);
+    }
+    return ticketOf(launch);
   }
   return 0;
 }
 
 /// A device runs at most 128 kernels at once, so one of the entries is free.
-CUSAN_INLINE uint32_t openLaunch(OpenLaunches& open, uint32_t owner, uint32_t blocks) {
-  const OpenLaunch opened{drawNumber(), owner, blocks - 1};
-#pragma nounroll
+CUSAN_INLINE void leaveOpen(OpenLaunches& open, OpenLaunch launch) {
+#pragma unroll 1
   for (uint64_t& entry : open.entries) {
-    const uint64_t seen = load(&entry);
-    if (launchIn(seen).awaited > 0) continue;
-    compareAndSwap(&entry, seen, __builtin_bit_cast(uint64_t, opened));
-    break;
+    if (launchIn(load(&entry)).awaited > 0) continue;
+    return store(&entry, __builtin_bit_cast(uint64_t, launch));
   }
-  return opened.number;
 }
 
-/// Called once by each of the `blocks` that share `grid`, and gives them all one number.
-CUSAN_INLINE uint32_t joinLaunch(uint32_t grid, uint32_t blocks) {
-  if (blocks == 1) return drawNumber();
-  auto& table = context().state->openLaunches;
+/// Called once by each of the blocks that share `grid`, and gives them all one ticket.
+CUSAN_INLINE Ticket joinLaunch(const Context& context, Traits traits, uint32_t grid, Start start) {
+  Quota* quota = start == Start::Entry ? quotaOf(context, traits) : nullptr;
+  // Once all are taken and have started, that never changes.
+  if (quota != nullptr && loadCached(&quota->launches) == context.exactLaunches) return 0;
+  const auto others = static_cast<uint32_t>(shape().blocks - 1);
+  auto& table = context.state->openLaunches;
   OpenLaunches& open = table[grid % table.size()];
-  const uint32_t owner = grid / table.size() & largest(12);
+  const uint32_t owner = grid / table.size() & largest(11);
   // Whoever holds the lock is running and waits for nothing, so this ends.
   do {
-    if (const uint32_t number = tryToJoin(open, owner)) return number;
+    if (const Ticket ticket = tryToJoin(open, owner, quota)) return ticket;
   } while (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0);
   fence();
-  uint32_t number = tryToJoin(open, owner);
-  if (number == 0) number = openLaunch(open, owner, blocks);
+  Ticket ticket = tryToJoin(open, owner, quota);
+  if (ticket == 0 && takeFrom(context, quota, others != 0)) {
+    OpenLaunch launch = drawNumber(context, traits, start);
+    launch.owner = owner;
+    launch.awaited = others;
+    leaveOpen(open, launch);
+    ticket = ticketOf(launch);
+  }
   fence();
-  compareAndSwap(&open.lock, 1, 0);
-  return number;
+  store(&open.lock, uint64_t{0});
+  return ticket;
 }
 
 }  // namespace cusan::device

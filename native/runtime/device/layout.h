@@ -9,11 +9,7 @@
 
 namespace cusan::device {
 
-/// A page has a record in each plane for each of 2^kPageBits granules.
-inline constexpr unsigned kPageBits = 16;
-inline constexpr uint32_t kPlanes = 3;
 inline constexpr size_t kPageBytes = sizeof(Record) * kPlanes << kPageBits;
-inline constexpr size_t kNodeBytes = 64;
 
 inline constexpr size_t kSmallestShadow = size_t{16} << 20;
 inline constexpr size_t kLargestShadow = size_t{64} << 30;

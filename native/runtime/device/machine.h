@@ -4,48 +4,116 @@
 #include "runtime/common/token.h"
 #include "runtime/device/abi.h"
 
-#define CUSAN_INLINE CUSAN_HOST_DEVICE inline __attribute__((always_inline))
+#if defined(__CUDA__) || defined(__CUDACC__)
+#define CUSAN_DEVICE __attribute__((device))
+#else
+#define CUSAN_DEVICE
+#endif
+#define CUSAN_INLINE CUSAN_DEVICE inline __attribute__((always_inline))
 /// For what is rare: it should cost a probe neither registers nor code.
-#define CUSAN_OUT_OF_LINE CUSAN_HOST_DEVICE inline __attribute__((noinline))
+#define CUSAN_OUT_OF_LINE CUSAN_DEVICE inline __attribute__((noinline))
 
 namespace cusan::device {
 
-CUSAN_INLINE const Context& context();
+struct Thread;
+
+/// Defined by the file that makes probes or patches of all this.
+CUSAN_INLINE const Context& context(const Thread& thread);
+
+struct alignas(16) Words {
+  uint64_t low;
+  uint64_t high;
+};
 
 // All are relaxed and device-wide. Those that change memory return what it held.
-CUSAN_INLINE Record load(const Record* slot);
-CUSAN_INLINE void store(Record* slot, Record record);
-CUSAN_INLINE Record exchange(Record* slot, Record record);
-CUSAN_INLINE void prefetch(const Record* slot);
+CUSAN_INLINE Words load(const Words* slot);
+CUSAN_INLINE void store(Words* slot, Words words);
+CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record);
 /// Fills the slot if it is empty.
-CUSAN_INLINE Record claim(Record* slot, Record record);
+CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record);
+CUSAN_INLINE void prefetch(const Record* slot);
 
 CUSAN_INLINE uint64_t load(const uint64_t* word);
+CUSAN_INLINE uint32_t load(const uint32_t* word);
+/// May give what the word held at any time since the launch began.
+CUSAN_INLINE uint64_t loadCached(const uint64_t* word);
+CUSAN_INLINE void store(uint64_t* word, uint64_t value);
+CUSAN_INLINE void store(uint32_t* word, uint32_t value);
+CUSAN_INLINE uint32_t exchange(uint32_t* word, uint32_t value);
 CUSAN_INLINE uint64_t compareAndSwap(uint64_t* word, uint64_t expected, uint64_t desired);
 CUSAN_INLINE uint64_t add(uint64_t* word, uint64_t amount);
 CUSAN_INLINE uint32_t add(uint32_t* word, uint32_t amount);
-CUSAN_INLINE void raise(uint64_t* word, uint64_t least);
 
-/// Orders the thread's accesses so far before its later ones, for the host too.
+/// Orders the thread's accesses so far before its later ones.
 CUSAN_INLINE void fence();
+CUSAN_INLINE void fenceForHost();
 CUSAN_INLINE void pause(uint32_t nanoseconds);
 
-/// How reports and keys name a pointer: in shared memory, by its offset.
-CUSAN_INLINE uint64_t addressOf(const void* pointer, bool shared);
+// Each of `lanes` calls these.
+CUSAN_INLINE uint32_t maxInWarp(uint32_t lanes, uint32_t mine);
+CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine);
+
+/// The index of the lowest bit that is set.
+CUSAN_INLINE uint32_t lowestBit(uint32_t bits);
+
+/// A global address, or an offset in the shared memory of the block `owner`.
+struct Place {
+  uint64_t address;
+  bool shared;
+  uint32_t owner;
+};
+
+/// Shared memory's window is aligned. Above these bits of an address is the block's rank in its cluster.
+inline constexpr unsigned kSharedOffsetBits = 24;
+
+/// The program's own four bytes around a place.
+CUSAN_INLINE uint32_t peek(Place place);
 
 struct Shape {
-  std::array<uint32_t, 2> grid;
-  std::array<uint32_t, 2> block;
+  Extents extents;
+  uint64_t blocks;
   uint32_t sharedBytes;
+  uint32_t clusterSize;
 };
 CUSAN_INLINE Shape shape();
+CUSAN_INLINE uint32_t blockInGrid();
+CUSAN_INLINE uint32_t threadInBlock();
+/// The first block of the cluster that holds `block`.
+CUSAN_INLINE uint32_t clusterOf(uint32_t block);
 
-/// In 32-bit arithmetic, as probes hash several times an access.
+/// Reads a structure in pieces of 16 bytes, each of them whole.
+template <typename T>
+CUSAN_INLINE T loadAll(const T* from) {
+  std::array<Words, sizeof(T) / sizeof(Words)> pieces;
+#pragma unroll
+  for (size_t i = 0; i < pieces.size(); ++i) pieces[i] = load(reinterpret_cast<const Words*>(from) + i);
+  return __builtin_bit_cast(T, pieces);
+}
+
+template <typename T>
+CUSAN_INLINE void storeAll(T* to, const T& value) {
+  using Pieces = std::array<Words, sizeof(T) / sizeof(Words)>;
+  const auto pieces = __builtin_bit_cast(Pieces, value);
+#pragma unroll
+  for (size_t i = 0; i < pieces.size(); ++i) store(reinterpret_cast<Words*>(to) + i, pieces[i]);
+}
+
+CUSAN_INLINE Record load(const Record* slot) { return loadAll(slot); }
+CUSAN_INLINE void store(Record* slot, Record record) { storeAll(slot, record); }
+
+/// In 32-bit arithmetic, as probes hash at every access.
 CUSAN_INLINE uint32_t hash(uint64_t value) {
   constexpr auto kOdd = static_cast<uint32_t>(kGoldenRatio >> 32);
   const uint32_t spread = (static_cast<uint32_t>(value) + static_cast<uint32_t>(value >> 32) * 0x85EBCA6B) * kOdd;
   const uint32_t mixed = (spread ^ spread >> 15) * kOdd;
   return mixed ^ mixed >> 16;
+}
+
+/// A key of 64 bits for two numbers, which is as good as unique.
+CUSAN_INLINE uint64_t mix(uint64_t first, uint64_t second) {
+  uint64_t mixed = first * kGoldenRatio;
+  mixed = ((mixed ^ mixed >> 32) + second) * kGoldenRatio;
+  return (mixed ^ mixed >> 29) * kGoldenRatio;
 }
 
 constexpr uint32_t largest(unsigned bits) { return (1U << bits) - 1; }

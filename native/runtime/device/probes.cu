@@ -1,100 +1,107 @@
 // The functions that the pass calls from kernels. They are compiled to bitcode, which it links into each module.
+#include "runtime/device/events.h"
 #include "runtime/device/gpu.h"
-#include "runtime/device/launches.h"
-#include "runtime/device/shadow.h"
 #include "runtime/device/watchpoints.h"
 
+/// The pass renames it, as each device module has its own.
+extern "C" __attribute__((constant)) cusan::device::Context __cusan_context;
+
+#define CUSAN_PROBE __attribute__((device, noinline))
+
 namespace cusan::device {
+
+CUSAN_INLINE const Context& context(const Thread&) { return __cusan_context; }
+
 namespace {
 
-CUSAN_INLINE bool isExact() { return context().shadow.records != nullptr; }
-
-CUSAN_INLINE uint32_t gridOf(Traits traits) { return gridId() + hash(context().module << kSiteBits | traits.site); }
-
-/// For the whole block. Barriers carry the number, as the kernel may need all the shared memory there is.
-CUSAN_OUT_OF_LINE void beginLaunch(Thread& thread) {
-  const bool leads = thread.id.thread == 0;
-  const uint32_t drawn = leads ? joinLaunch(gridOf(thread.id.traits), blocksInGrid()) : 0;
-  uint32_t number = 0;
-  for (uint32_t bit = 1; anyInBlock(drawn >= bit); bit <<= 1) number |= anyInBlock((drawn & bit) != 0) ? bit : 0;
-  thread.id.launch = number;
-  thread.id.epoch = 0;
-  thread.id.acquired = false;
-  thread.observed = kNothingObserved;
-  for (WarpClock& clock : thread.clocks) restart(clock);
+CUSAN_INLINE uint32_t gridOf(Traits traits) {
+  return gridId() + hash(__cusan_context.module << kSiteBits | traits.site);
 }
 
-/// For the whole block. A kernel's first launches are all watched, and after them a few.
-CUSAN_INLINE bool watchesLaunch(Identity id) {
-  constexpr uint32_t kFirstLaunches = 64;
-  auto& counts = context().state->launchesOfKernel;
-  uint32_t* count = &counts[hash(context().module << kSiteBits | id.traits.site) % counts.size()];
-  if (id.thread != 0) return anyInBlock(false);
-  const uint32_t launches = add(count, id.block == 0 ? 1 : 0) - (id.block == 0 ? 0 : 1);
-  return anyInBlock(launches + 1 <= kFirstLaunches || isSampled(id.traits.site, launches));
+/// For the whole block. Barriers carry the ticket, as the kernel may need all the shared memory there is.
+CUSAN_INLINE Ticket shareInBlock(Ticket drawn) {
+  Ticket ticket = 0;
+  for (uint32_t bit = 1; anyInBlock(drawn >= bit); bit <<= 2) {
+    ticket |= anyInBlock((drawn & bit) != 0) ? bit : 0;
+    ticket |= anyInBlock((drawn & bit << 1) != 0) ? bit << 1 : 0;
+  }
+  return ticket;
 }
 
-CUSAN_OUT_OF_LINE bool begin(Thread& thread, Traits traits, bool watching) {
-  const uint64_t blocks = blocksInGrid();
-  const bool fits = blocks <= largest(kBlockBits);
-  Identity id{
-      gridOf(traits), blockInGrid(), traits, 0, static_cast<uint16_t>(threadInBlock()), isExact() && fits, 0, 0};
-  if (isExact() && !fits && id.block == 0) reportLimit(traits, Topic::GridTooLarge);
+/// A kernel's first launches without a shadow are all watched, and after them a few.
+CUSAN_INLINE bool watchesLaunch(Traits traits) {
+  const uint32_t firstLaunches = __cusan_context.exactLaunches != 0 ? 8 : 64;
+  const Tally* tally = tallyOf(__cusan_context, traits);
+  const uint32_t launches = tally != nullptr ? load(&tally->sampled) : 0;
+  return launches <= firstLaunches || isSampled(__cusan_context, traits.site, launches);
+}
+
+/// In place of a ticket, for a block that watches.
+constexpr Ticket kWatches = 1;
+
+/// For the block's first thread.
+CUSAN_OUT_OF_LINE Ticket decide(Thread& thread, Traits traits) {
+  if (const Ticket ticket = joinBlock(thread, traits, gridOf(traits))) return ticket;
   // A record could not tell later blocks from the first ones.
-  id.watching = watching && id.block <= largest(kBlockBits) && (isExact() || watchesLaunch(id));
-  thread.id = id;
-  if (id.shadowed) beginLaunch(thread);
-  if (id.watching) {
-    Watcher& watcher = thread.watcher;
-    watcher.heldCount = watcher.accesses = watcher.waits = 0;
-    watcher.executed = 0;
-    watcher.thorough = blocks <= kSmallGrid;
+  const bool isChosen =
+      blockInGrid() <= largest(kBlockBits) && watchesBlock(__cusan_context, gridId(), blockInGrid(), shape().blocks);
+  return isChosen && watchesLaunch(traits) ? kWatches : 0;
+}
+
+CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket drawn) {
+  const Ticket ticket = shareInBlock(drawn);
+  beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
+  if (ticket != kWatches) return;
+  thread.id.launch = gridOf(traits);
+  thread.id.watching = 1;
+  Watcher& watcher = thread.watcher;
+  watcher.heldCount = watcher.accesses = watcher.waits = 0;
+  watcher.executed = 0;
+  watcher.thorough = shape().blocks <= kSmallGrid;
+}
+
+CUSAN_INLINE Place placeInOwnBlock(const void* pointer) {
+  return {reinterpret_cast<uintptr_t>(pointer) & largest(kSharedOffsetBits), true, blockInGrid()};
+}
+
+/// False for memory that no other thread can write.
+CUSAN_INLINE bool locate(const void* pointer, Place& place) {
+  place = {reinterpret_cast<uintptr_t>(pointer), false, 0};
+  if (__nvvm_isspacep_shared(pointer)) {
+    place = placeInOwnBlock(pointer);
+    return true;
   }
-  return id.shadowed || id.watching;
-}
-
-CUSAN_INLINE Access advanced(Access access, uint64_t bytes) {
-  access.pointer = static_cast<const char*>(access.pointer) + bytes;
-  access.address += bytes;
-  return access;
-}
-
-template <typename Visit>
-CUSAN_INLINE void forEachGranule(Identity id, Access access, uint64_t size, Visit visit) {
-  const uint32_t step = 1U << shiftOf(id, access.shared);
-#pragma nounroll
-  for (const uint64_t end = access.address + size; access.address < end; access = advanced(access, step)) {
-    visit(access);
+#if __CUDA_ARCH__ >= 900
+  if (clusterSize() > 1 && __nvvm_isspacep_shared_cluster(pointer)) {
+    place = placeInOwnBlock(pointer);
+    uint32_t rank;
+    asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(pointer));
+    place.owner = blockOfRank(rank);
+    return true;
   }
+#endif
+  return __nvvm_isspacep_global(pointer);
 }
 
-CUSAN_INLINE Access accessOf(const void* pointer, bool shared, uint32_t site, uint32_t how, uint32_t written) {
-  const uint32_t value = (how & kHasValue) != 0 ? hash(written) % 255 + 1 : 0;
-  return {pointer, addressOf(pointer, shared), shared, site + context().siteBase, how & kKindMask, value};
-}
-
-CUSAN_OUT_OF_LINE void sample(Thread& thread, Access whole, uint64_t size) {
+CUSAN_OUT_OF_LINE void sample(Thread& thread, const void* pointer, Access whole, uint64_t size) {
   constexpr uint64_t kMostBytes = 64;
-  if (isWrite(whole.kind)) expectChange(thread.watcher, whole.pointer, size);
+  if (isWrite(whole.kind)) expectChange(thread.watcher, pointer, size);
   if (!watchesAccess(thread, whole.site)) return;
+  const uint32_t step = 1U << shiftOf(thread.id, whole.place.shared);
   // Of a long copy, the ends stand for the whole: there it overlaps its neighbours.
-  const uint64_t part = size <= kMostBytes ? size : uint64_t{kMostHeld / 2} << shiftOf(thread.id, whole.shared);
-#pragma nounroll
-  for (uint64_t offset = 0;; offset = size - part) {
-    forEachGranule(thread.id, advanced(whole, offset), part, [&](const Access& access) { watch(thread, access); });
-    if (offset + part == size) return;
+  const uint64_t end = size <= kMostBytes ? size : uint64_t{kMostHeld / 2} * step;
+#pragma unroll 1
+  for (uint64_t offset = 0; offset < size; offset += step) {
+    if (offset == end) offset = size - end;
+    Access part = whole;
+    part.place.address += offset;
+    watch(thread, part, static_cast<const char*>(pointer) + offset);
   }
 }
 
-struct Lanes {
-  const WarpClock& mine;
-  uint32_t mask;
-
-  CUSAN_INLINE uint32_t greatest(auto of) const { return maxInWarp(mask, of(mine)); }
-  CUSAN_INLINE uint32_t any(auto of) const { return orInWarp(mask, of(mine)); }
-};
-
-CUSAN_INLINE void meetLanes(WarpClock& clock, uint32_t lanes) { meet(clock, lanes, Lanes{clock, lanes}); }
+CUSAN_INLINE void disarm(Thread& thread, bool exiting) {
+  if (thread.watcher.heldCount > 0) disarmAll(thread, exiting);
+}
 
 }  // namespace
 
@@ -103,56 +110,78 @@ extern "C" {
 /// Whether the block runs the kernel's probed copy. All its threads get the same answer.
 __attribute__((device, always_inline)) bool __cusan_enter(Thread* thread, uint32_t traitBits) {
   auto traits = __builtin_bit_cast(Traits, traitBits);
-  traits.site += context().siteBase;
-  const uint64_t blocks = blocksInGrid();
-  const bool needsWatching = !isExact() || mayFallBack(traits) || blocks > largest(kBlockBits);
-  const bool watching = needsWatching && watchesBlock(gridId(), blockInGrid(), blocks);
-  return (watching || isExact()) && begin(*thread, traits, watching);
+  traits.site += __cusan_context.siteBase;
+  if (__cusan_context.shadow.pages == 0 && !watchesBlock(__cusan_context, gridId(), blockInGrid(), shape().blocks)) {
+    return false;
+  }
+  const Ticket drawn = threadInBlock() == 0 ? decide(*thread, traits) : 0;
+  if (!anyInBlock(drawn != 0)) return false;
+  begin(*thread, traits, drawn);
+  return true;
 }
 
 /// Before an access. `how` is its kind with further bits, and `written` a store's value, folded to 32 bits.
-__attribute__((device, noinline)) void __cusan_access(Thread* thread, const void* pointer, uint64_t size, uint32_t site,
-                                                      uint32_t how, uint32_t written) {
-  if (!__nvvm_isspacep_shared(pointer) && !__nvvm_isspacep_global(pointer)) return;
-  const Identity id = thread->id;
-  const Access whole = accessOf(pointer, __nvvm_isspacep_shared(pointer), site, how, written);
-  if (id.watching) sample(*thread, whole, size);
-  if (!id.shadowed) return;
-  forEachGranule(id, whole, size, [&](const Access& access) { shadow(*thread, id, access); });
-  if ((how & kObserves) == 0) return;
-  thread->observed = whole.address;
-  if (id.traits.hasFences) acquire(thread->id);
+CUSAN_PROBE void __cusan_access(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
+                                uint32_t written) {
+  Place place;
+  if (!locate(pointer, place)) return;
+  site += __cusan_context.siteBase;
+  if (thread->id.shadowed != 0) return access(*thread, place, size, site, how, written);
+  if ((how & kReleases) != 0) disarm(*thread, false);
+  // Without clocks, a volatile write may always be a flag.
+  const bool isFlag = (how & kKindMask) == kindOf(Strength::Volatile, true) && thread->id.traits.hasFlags != 0;
+  const uint32_t kind = isFlag ? kindOf(Strength::Flag, true) : how & kKindMask;
+  sample(*thread, pointer, {place, site, kind, valueHashOf(how, written), Queue::None}, size);
 }
 
 // The same for a plain access of exactly one granule in a known space. Most are, and these are a third as long.
-#define CUSAN_PLAIN_PROBE(name, shared, writes)                                                                  \
-  __attribute__((device, noinline)) void name(Thread* thread, const void* pointer, uint64_t size, uint32_t site, \
-                                              uint32_t how, uint32_t written) {                                  \
-    const Identity id = thread->id;                                                                              \
-    if (id.watching) return __cusan_access(thread, pointer, size, site, how, written);                           \
-    const uint32_t known = (writes) ? (how & kHasValue) | kindOf(Strength::Plain, true) : 0;                     \
-    shadow(*thread, id, accessOf(pointer, shared, site, known, written));                                        \
+#define CUSAN_PLAIN_PROBE(name, shared, writes)                                                                      \
+  CUSAN_PROBE void name(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,             \
+                        uint32_t written) {                                                                          \
+    const Identity id = thread->id;                                                                                  \
+    if (id.watching != 0 || id.beforeWait != 0) return __cusan_access(thread, pointer, size, site, how, written);    \
+    const Place place = (shared) ? placeInOwnBlock(pointer) : Place{reinterpret_cast<uintptr_t>(pointer), false, 0}; \
+    const uint32_t kind = kindOf(Strength::Plain, writes);                                                           \
+    const uint32_t value = (writes) ? valueHashOf(how, written) : 0;                                                 \
+    shadow(*thread, id, {place, site + __cusan_context.siteBase, kind, value, Queue::None},                          \
+           stampFor(*thread, id, kind));                                                                             \
   }
 CUSAN_PLAIN_PROBE(__cusan_read_global, false, false)
 CUSAN_PLAIN_PROBE(__cusan_write_global, false, true)
 CUSAN_PLAIN_PROBE(__cusan_read_shared, true, false)
 CUSAN_PLAIN_PROBE(__cusan_write_shared, true, true)
 
-/// Before anything that `Sync` names. `lanes` is the mask of a warp's operation.
-__attribute__((device, noinline)) void __cusan_sync(Thread* state, uint32_t what, uint32_t lanes) {
-  Thread& thread = *state;
+/// Before anything that `Sync` names.
+CUSAN_PROBE void __cusan_sync(Thread* thread, uint32_t what, uint32_t first, uint32_t second) {
   const auto sync = static_cast<Sync>(what);
-  if (thread.id.watching && thread.watcher.heldCount > 0) disarmAll(thread, sync == Sync::Exit);
-  if (!thread.id.shadowed) return;
-  if (sync == Sync::BlockBarrier) return passBlockBarrier(thread);
-  if (sync == Sync::WarpExchange || sync == Sync::WarpBarrier) meetLanes(thread.clocks[0], lanes);
-  if (sync == Sync::WarpBarrier) meetLanes(thread.clocks[1], lanes);
-  if (sync >= Sync::BlockFence && sync != Sync::Exit) passUnfollowed(thread.id, sync);
+  thread->id.shadowed != 0 ? synchronize(*thread, sync, first, second) : disarm(*thread, sync == Sync::Exit);
+}
+
+CUSAN_PROBE void __cusan_barrier(Thread* thread, uint32_t step, const void* pointer, uint32_t parity) {
+  Place place;
+  if (thread->id.shadowed == 0) return disarm(*thread, false);
+  if (locate(pointer, place)) barrier(*thread, static_cast<BarrierStep>(step), place, parity);
+}
+
+/// Before one side of an asynchronous access.
+CUSAN_PROBE void __cusan_copy(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t kind,
+                              uint32_t queue, const void* barrier) {
+  Place place;
+  Place ofBarrier{};
+  if (thread->id.shadowed == 0) return disarm(*thread, false);
+  if (static_cast<Queue>(queue) == Queue::Signalled) locate(barrier, ofBarrier);
+  if (!locate(pointer, place)) return;
+  copy(*thread, place, size, site + __cusan_context.siteBase, kind, static_cast<Queue>(queue), ofBarrier);
+}
+
+/// After an instruction that may acquire.
+CUSAN_PROBE void __cusan_settle(Thread* thread) {
+  if (thread->id.shadowed != 0) settle(*thread);
 }
 
 /// The probed copy of a function, or null.
-__attribute__((device, noinline)) const void* __cusan_find_copy(const void* function) {
-  for (const Offer* offer = context().offers; offer != nullptr;) {
+CUSAN_PROBE const void* __cusan_find_copy(const void* function) {
+  for (const Offer* offer = __cusan_context.offers; offer != nullptr;) {
     if (offer->original == nullptr) {
       offer = static_cast<const Offer*>(offer->copy);
     } else if (offer->original == function) {
@@ -165,13 +194,14 @@ __attribute__((device, noinline)) const void* __cusan_find_copy(const void* func
 }
 
 /// Before a call to code that has no probes.
-__attribute__((device, noinline)) void __cusan_unprobed_call(Thread* thread) {
-  reportLimit(thread->id.traits, Topic::UnprobedCall);
-}
+CUSAN_PROBE void __cusan_unprobed_call(Thread* thread) { reportLimit(*thread, Topic::UnprobedCall); }
 
 /// After the whole grid has passed a barrier.
-__attribute__((device, noinline)) void __cusan_passed_grid_barrier(Thread* thread) {
-  if (thread->id.shadowed) beginLaunch(*thread);
+CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
+  const Identity id = thread->id;
+  if (id.shadowed == 0) return;
+  const Ticket drawn = id.thread == 0 ? joinBlock(*thread, id.traits, gridOf(id.traits), Start::GridBarrier) : 0;
+  beginThread(*thread, id.traits, shareInBlock(drawn) | (id.berthed != 0 ? kBerthed : 0));
 }
 }
 

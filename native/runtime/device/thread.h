@@ -1,21 +1,25 @@
-// A checked thread's own state, which lives in its kernel's frame, and the keys of what it accesses.
+// A checked thread's own state, and the records of what it accesses.
 #pragma once
 
+#include "runtime/device/node.h"
 #include "runtime/device/warp_clock.h"
 
 namespace cusan::device {
 
 /// All that a probe reads every time, so that it takes few loads.
 struct alignas(16) Identity {
-  uint32_t launch;
+  uint32_t launch : kLaunchBits;
+  uint32_t shadowed : 1;
+  uint32_t watching : 1;
+  /// Its block has one of `State::berths`.
+  uint32_t berthed : 1;
+  /// Its launch is a dependent one, and the thread is not known to have waited for the primary.
+  uint32_t beforeWait : 1;
+  uint32_t unused : 2;
   uint32_t block;
   Traits traits;
-  uint16_t epoch;
-  uint16_t thread : 10;
-  uint16_t shadowed : 1;
-  uint16_t watching : 1;
-  /// Its block's entry in `State::fences` says so already.
-  uint16_t acquired : 1;
+  uint32_t epoch : kEpochBits;
+  uint32_t thread : 32 - kEpochBits;
 };
 
 /// A watchpoint that a thread has armed.
@@ -40,68 +44,140 @@ struct Watcher {
   std::array<Held, kMostHeld> held;
 };
 
-/// Near no address, not even shared memory's first.
-inline constexpr uint64_t kNothingObserved = uint64_t{1} << 63;
+/// Two accesses to one granule, of which one writes. `mine` is the later.
+struct Conflict {
+  Record mine;
+  Record peer;
+  uint64_t address;
+  bool shared;
+};
+
+/// What a thread has to do once its instruction has run.
+enum class Due : uint8_t { Nothing, Word, BlockBarrier, NamedBarrier, ClusterBarrier };
+
+/// A thread's last fence of some scope, which its later writes of flags release.
+struct Fence {
+  Cover cover;
+  Knowledge known;
+};
+
+/// A phase of a barrier that the thread has arrived at.
+struct Arrival {
+  Link barrier;
+  uint32_t generation;
+};
+
+/// What the thread knows of a word that it may hold as a lock.
+struct Lock {
+  /// `word` is 0 if there is none.
+  Section section;
+  /// The node in which it saw the word as it took it.
+  Link observation;
+  bool isHeld;
+  /// Whether it has learnt something from the earlier holders, which the order of holders would change.
+  bool isInformed;
+  /// Whether `suspect` lacks an acquire, or lies outside the earlier holder's section.
+  bool lacksAcquire;
+  bool isOutside;
+  /// A conflict that the lock has ordered.
+  Conflict suspect;
+};
+
+/// The state of a thread in a kernel that synchronizes.
+struct Follower {
+  uint64_t logStart;
+  Knowledge known;
+  /// What its whole block knew at the last barrier.
+  Knowledge common;
+  Due due;
+  /// The scopes below this have a fence.
+  uint8_t fencedScopes;
+  /// Whether `observation` is still to be added to `known`. A thread that spins would fill the log with them.
+  bool isObserving;
+  /// Of the access that is due.
+  uint32_t how;
+  Place place;
+  uint32_t observedWord;
+  Observation observation;
+  /// The word that it has written since its last fence.
+  uint32_t releasedWord;
+  std::array<Fence, kScopes> fences;
+  Link ownList;
+  Link blockList;
+  Link latestOwn;
+  /// Its last arrival at an `mbarrier`, a named barrier and its cluster's.
+  Arrival arrival;
+  Arrival namedArrival;
+  Arrival clusterArrival;
+  /// For each queue: the open group, one more than the last group with an access, and the first not waited for.
+  std::array<uint32_t, kQueues> openGroup;
+  std::array<uint32_t, kQueues> usedGroups;
+  std::array<uint32_t, kQueues> waitedGroups;
+  /// The last access that a search found to come before the thread, without its site and value.
+  Record ordered;
+  Lock lock;
+};
 
 struct Thread {
   Identity id;
   /// For reads and for writes.
   std::array<WarpClock, 2> clocks;
-  /// The address of its last access with `kObserves`.
-  uint64_t observed;
-  Watcher watcher;
+  /// The word that it last read atomically, and the last that it also changed.
+  uint32_t observedWord;
+  uint32_t takenWord;
+  /// The launch that its own depends on, or 0.
+  uint32_t primary;
+  union {
+    Watcher watcher;
+    Follower follower;
+  };
 };
 static_assert(sizeof(Thread) <= kThreadBytes && alignof(Thread) <= kThreadAlignment);
 
 /// One granule that a thread is about to access.
 struct Access {
-  const void* pointer;
-  /// For shared memory, the offset.
-  uint64_t address;
-  bool shared;
+  Place place;
   uint32_t site;
   uint32_t kind;
   uint32_t value;
+  Queue queue;
 };
 
 CUSAN_INLINE uint32_t shiftOf(Identity id, bool shared) {
   return shared ? id.traits.sharedShift : id.traits.globalShift;
 }
 
-/// Where a granule belongs in a table.
-struct Key {
-  uint32_t cell;
-  uint32_t tag;
-};
-
-/// Neighbours get neighbouring cells, so that a warp's probes coalesce. The tag tells granules apart even where only
-/// the lowest `bits - 2` bits of the cell are used.
-CUSAN_INLINE Key keyOf(Identity id, const Access& access, uint32_t bits) {
-  const uint64_t granule = access.address >> shiftOf(id, access.shared);
-  const auto low = static_cast<uint32_t>(granule);
-  if (access.shared) {
-    // About as many blocks as a device runs at once. Later ones reuse their cells, which the cache still holds.
-    constexpr uint32_t kResidentBlocks = 4096;
-    const uint32_t cellsPerBlock = (shape().sharedBytes >> id.traits.sharedShift) + 1;
-    const uint32_t first = hash(id.launch) + id.block % kResidentBlocks * ((cellsPerBlock + 7) & ~7U);
-    return {((first & ~7U) + low) & largest(bits), low & largest(kTagBits)};
-  }
-  // Arrays that lie a whole table apart would otherwise evict each other element by element.
-  const uint32_t first = hash(granule >> bits) & ~7U;
-  const uint64_t window = granule >> (bits - 2);
-  return {(first + low) & largest(bits),
-          (static_cast<uint32_t>(window) ^ hash(window >> kTagBits)) & largest(kTagBits)};
+/// A short name for the four bytes around a place. Never 0.
+CUSAN_INLINE uint32_t wordOf(Place place) {
+  return hash(place.address / 4 + (place.shared ? (uint64_t{place.owner} + 1) << 32 : 0)) | 1U << 31;
 }
 
-CUSAN_INLINE Record recordOf(Identity id, const Access& access, Key key, uint32_t tick) {
-  return {id.launch, key.tag, id.block, id.thread, access.site, access.kind, id.epoch, tick, access.value};
+CUSAN_INLINE Ticks ticksOf(const Thread& thread) { return {thread.clocks[0].tick, thread.clocks[1].tick}; }
+
+/// Parts the thread's accesses so far from its later ones.
+CUSAN_INLINE void advance(Thread& thread) {
+  for (WarpClock& clock : thread.clocks) clock.tick = static_cast<uint16_t>(tickAfter(clock.tick));
 }
 
-/// Whether `other`, found in the cell of `mine`, is of the same launch and the same memory.
-CUSAN_INLINE bool sameGranule(Record other, Record mine, bool shared) {
-  return other.site != 0 && other.launch == mine.launch && other.tag == mine.tag &&
-         (!shared || other.block == mine.block);
+/// `stamp` is an epoch and a tick, a group, or a tag.
+CUSAN_INLINE Record recordOf(Identity id, const Access& access, uint64_t stamp) {
+  Record record{};
+  record.launch = id.launch;
+  record.kind = access.kind;
+  record.block = id.block;
+  record.thread = id.thread;
+  record.site = access.site;
+  record.value = access.value;
+  record.queue = static_cast<uint64_t>(access.queue);
+  record.epoch = stamp >> kTickBits;
+  record.tick = stamp;
+  return record;
 }
+
+constexpr uint64_t stampOf(uint64_t epoch, uint64_t tick) { return epoch << kTickBits | tick; }
+constexpr uint64_t stampOf(Record record) { return stampOf(record.epoch, record.tick); }
+constexpr bool isAsynchronous(Record record) { return record.queue != 0; }
+constexpr bool precedes(Record record, Ticks ticks) { return record.tick < ticks[isWrite(record.kind) ? 1 : 0]; }
 
 /// The smallest group that holds the threads of two records.
 enum class Distance : uint8_t { Thread, Warp, Block, Grid };
@@ -112,14 +188,27 @@ CUSAN_INLINE Distance distance(Record a, Record b) {
   return a.thread == b.thread ? Distance::Thread : Distance::Warp;
 }
 
-/// Whether two threads' accesses to one granule race unless something orders them.
-CUSAN_INLINE bool conflict(Record a, Record b) {
-  if (!isWrite(a.kind) && !isWrite(b.kind)) return false;
-  const Strength first = strengthOf(a.kind);
-  const Strength second = strengthOf(b.kind);
-  if (first == Strength::Plain || second == Strength::Plain) return true;
-  if (first == Strength::Volatile && second == Strength::Volatile) return true;
-  return a.block != b.block && (first == Strength::BlockAtomic || second == Strength::BlockAtomic);
+/// The narrowest scope that holds two blocks.
+CUSAN_INLINE Scope scopeBetween(uint32_t block, uint32_t other) {
+  if (block == other) return Scope::Block;
+  return clusterOf(block) == clusterOf(other) ? Scope::Cluster : Scope::Device;
+}
+
+/// Whether program order, block barriers and warp barriers put an access of this launch before the thread's next.
+CUSAN_INLINE bool isBehindBarrier(const Thread& thread, Identity id, Record other) {
+  if (other.block != id.block || isAsynchronous(other)) return false;
+  if (other.epoch != id.epoch || other.thread == id.thread) return true;
+  if (other.thread / kWarpSize != id.thread / kWarpSize) return false;
+  return other.tick < horizonOf(thread.clocks[isWrite(other.kind) ? 1 : 0], other.thread % kWarpSize);
+}
+
+/// Whether two accesses to one granule race unless something orders them. `apart` holds both their threads.
+CUSAN_INLINE bool conflict(uint32_t kind, uint32_t other, Scope apart) {
+  if (!isWrite(kind) && !isWrite(other)) return false;
+  if (strengthOf(kind) == Strength::Plain || strengthOf(other) == Strength::Plain) return true;
+  if (!isAtomic(kind) && !isAtomic(other)) return true;
+  const bool isVolatile = strengthOf(kind) == Strength::Volatile || strengthOf(other) == Strength::Volatile;
+  return (isVolatile && isWrite(kind) && isWrite(other)) || scopeOf(kind) < apart || scopeOf(other) < apart;
 }
 
 }  // namespace cusan::device

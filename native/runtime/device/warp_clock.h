@@ -15,6 +15,8 @@ struct WarpClock {
   uint16_t floor;
   /// The lanes heard of since, directly or through others. Only their entries in `known` count.
   uint32_t heard;
+  /// The tick after the last meeting with some of `heard`.
+  uint16_t met;
   std::array<uint16_t, kWarpSize> known;
 };
 
@@ -23,25 +25,23 @@ CUSAN_INLINE void restart(WarpClock& clock, uint32_t tick = 0) {
   clock.heard = 0;
 }
 
+CUSAN_INLINE uint32_t tickAfter(uint32_t tick) { return tick < largest(kTickBits) ? tick + 1 : tick; }
+
 /// What `lane` stamped with less than this came before what this lane does now.
 CUSAN_INLINE uint32_t horizonOf(const WarpClock& clock, uint32_t lane) {
   return (clock.heard >> lane & 1) != 0 ? clock.known[lane] : clock.floor;
 }
 
-/// For each of `lanes`. `group.greatest(of)` and `group.any(of)` give the maximum and the union of `of(clock)` over
-/// their clocks.
-template <typename Group>
-CUSAN_INLINE void meet(WarpClock& clock, uint32_t lanes, const Group& group) {
-  const uint32_t latest = group.greatest([](const WarpClock& it) { return it.tick; });
-  const uint32_t tick = latest < largest(kTickBits) ? latest + 1 : latest;
+/// For each of `lanes`.
+CUSAN_INLINE void meet(WarpClock& clock, uint32_t lanes) {
+  const uint32_t tick = tickAfter(maxInWarp(lanes, clock.tick));
   if (lanes == ~0U) return restart(clock, tick);
-  const uint32_t heard = group.any([](const WarpClock& it) { return it.heard; }) | lanes;
+  const uint32_t heard = orInWarp(lanes, clock.heard) | lanes;
   for (uint32_t rest = heard; rest != 0; rest &= rest - 1) {
-    const auto lane = static_cast<uint32_t>(__builtin_ctz(rest));
-    const bool isHere = (lanes >> lane & 1) != 0;
-    clock.known[lane] = isHere ? tick : group.greatest([lane](const WarpClock& it) { return horizonOf(it, lane); });
+    const uint32_t lane = lowestBit(rest);
+    clock.known[lane] = (lanes >> lane & 1) != 0 ? tick : maxInWarp(lanes, horizonOf(clock, lane));
   }
-  clock.tick = static_cast<uint16_t>(tick);
+  clock.tick = clock.met = static_cast<uint16_t>(tick);
   clock.heard = heard;
 }
 

@@ -15,14 +15,15 @@ inline constexpr uint32_t kLongWaits = 16;
 inline constexpr uint32_t kFirstBlocks = 16;
 inline constexpr uint32_t kWaitsOfFirstBlocks = 4;
 
-CUSAN_INLINE bool isSampled(uint32_t launch, uint32_t what) {
-  return (hash(uint64_t{launch + context().seed * 0x10001} << 32 | what) & context().rateMask) == 0;
+CUSAN_INLINE bool isSampled(const Context& context, uint32_t launch, uint32_t what) {
+  return (hash(uint64_t{launch + context.seed * 0x10001} << 32 | what) & context.rateMask) == 0;
 }
 
 /// A large grid is watched at its ends, where guards go wrong, and in runs of neighbours, which share their borders.
-CUSAN_INLINE bool watchesBlock(uint32_t launch, uint32_t block, uint64_t blocks) {
+CUSAN_INLINE bool watchesBlock(const Context& context, uint32_t launch, uint32_t block, uint64_t blocks) {
   constexpr uint32_t kRun = 4;
-  return blocks <= kSmallGrid || block < kFirstBlocks || block + 2 >= blocks || isSampled(launch, block / kRun);
+  return blocks <= kSmallGrid || block < kFirstBlocks || block + 2 >= blocks ||
+         isSampled(context, launch, block / kRun);
 }
 
 /// A thread watches its first accesses, each site's first execution, and after that a few runs of accesses.
@@ -32,7 +33,7 @@ CUSAN_INLINE bool watchesAccess(Thread& thread, uint32_t site) {
   const bool isFirst = (watcher.executed & bit) == 0;
   watcher.executed |= bit;
   const uint32_t count = watcher.accesses++;
-  return isFirst || count < (watcher.thorough ? 512 : 16) || isSampled(thread.id.launch, count / 16);
+  return isFirst || count < (watcher.thorough ? 512 : 16) || isSampled(context(thread), thread.id.launch, count / 16);
 }
 
 /// The first four bytes of a granule, at most.
@@ -45,16 +46,16 @@ CUSAN_INLINE uint32_t valueAt(const void* pointer, uint32_t shift) {
 /// Every other block hurries to its end and waits there, so that one block's last accesses meet another's first.
 CUSAN_INLINE uint32_t delayOf(const Thread& thread, bool exiting) {
   const Watcher& watcher = thread.watcher;
-  const uint32_t delay = context().delayNs;
+  const uint32_t delay = context(thread).delayNs;
   // Warps that wait alike would pass a warp barrier together, and never meet what the others held before it.
-  const uint32_t turns = 1 + (thread.id.thread / kWarpSize + context().seed) % 2;
+  const uint32_t turns = 1 + (thread.id.thread / kWarpSize + context(thread).seed) % 2;
   if (!watcher.thorough) {
     if (thread.id.block >= kFirstBlocks) return exiting ? delay / 16 : 0;
     return exiting ? delay / 2 : watcher.waits < kWaitsOfFirstBlocks ? turns * delay / 4 : 0;
   }
   if (exiting) return 2 * delay;
   if (watcher.waits >= kLongWaits) return delay / 32;
-  return turns * ((thread.id.block + context().seed) % 2 == 0 ? delay / 8 : delay);
+  return turns * ((thread.id.block + context(thread).seed) % 2 == 0 ? delay / 8 : delay);
 }
 
 CUSAN_OUT_OF_LINE void disarmAll(Thread& thread, bool exiting) {
@@ -64,7 +65,9 @@ CUSAN_OUT_OF_LINE void disarmAll(Thread& thread, bool exiting) {
   for (uint32_t i = 0; i < watcher.heldCount; ++i) {
     const Held held = watcher.held[i];
     if (held.unchanging != nullptr && valueAt(held.unchanging, shiftOf(thread.id, held.shared)) != held.value) {
-      reportRace(thread.id.traits, load(held.slot), {}, addressOf(held.unchanging, held.shared), held.shared);
+      const auto address = reinterpret_cast<uintptr_t>(held.unchanging);
+      reportRace(thread,
+                 {load(held.slot), {}, held.shared ? address & largest(kSharedOffsetBits) : address, held.shared});
     }
     store(held.slot, {});
   }
@@ -84,34 +87,54 @@ CUSAN_INLINE void stagger(Thread& thread, uint32_t site) {
   Watcher& watcher = thread.watcher;
   if (!watcher.thorough || watcher.waits >= kLongWaits) return;
   ++watcher.waits;
-  if ((thread.id.block + thread.id.thread / kWarpSize + site + context().seed) % 2 == 0) pause(context().delayNs / 4);
+  if ((thread.id.block + thread.id.thread / kWarpSize + site + context(thread).seed) % 2 == 0)
+    pause(context(thread).delayNs / 4);
+}
+
+/// Where a granule belongs among the watchpoints, and what tells it from the others there.
+struct Key {
+  uint32_t cell;
+  uint64_t tag;
+};
+
+/// Neighbours get neighbouring cells, so that a warp's probes coalesce.
+CUSAN_INLINE Key keyOf(Identity id, Place place, uint32_t bits) {
+  const uint64_t granule = place.address >> shiftOf(id, place.shared);
+  // Arrays that lie a whole table apart would otherwise collide element by element.
+  const uint64_t window =
+      place.shared ? uint64_t{place.owner} << (kSharedOffsetBits - bits) | granule >> bits : granule >> bits;
+  const uint32_t first = hash(place.shared ? window ^ uint64_t{id.launch} << 32 : window) & ~7U;
+  return {(first + static_cast<uint32_t>(granule)) & largest(bits), window};
 }
 
 /// Checks the watchpoints on a granule, and arms one if there is room. Only its owner changes an armed slot.
-CUSAN_INLINE void watch(Thread& thread, const Access& access) {
+CUSAN_INLINE void watch(Thread& thread, const Access& access, const void* pointer) {
   constexpr uint32_t kPlainWrite = kindOf(Strength::Plain, true);
   Watcher& watcher = thread.watcher;
   if (watcher.heldCount == kMostHeld) disarmAll(thread, false);
-  const Table table = context().watches;
-  const Key key = keyOf(thread.id, access, table.bits);
-  const Record mine = recordOf(thread.id, access, key, 0);
-  Record* slot = table.records + size_t{(access.shared ? 1U << table.bits : 0) + key.cell} * kWatchesPerCell;
+  const Place place = access.place;
+  const Watches table = context(thread).watches;
+  const Key key = keyOf(thread.id, place, table.bits);
+  const Record mine = recordOf(thread.id, access, key.tag);
+  Record* slot = table.records + size_t{(place.shared ? 1U << table.bits : 0) + key.cell} * kWatchesPerCell;
   // A flag orders what follows the thread that sees it, with no help from its writer. So it only trips watchpoints.
-  const bool mayBeFlag = thread.id.traits.hasFlags && strengthOf(access.kind) != Strength::Plain &&
+  const bool mayBeFlag = thread.id.traits.hasFlags != 0 && strengthOf(access.kind) != Strength::Plain &&
                          access.kind != kindOf(Strength::Volatile, false);
   if (mayBeFlag) stagger(thread, access.site);
   bool armed = mayBeFlag;
   for (const Record* end = slot + kWatchesPerCell; slot != end; ++slot) {
-    const Record other = armed ? load(slot) : claim(slot, mine);
+    const Record other = armed ? load(slot) : claim(thread, slot, mine);
     if (other.site == 0 && !armed) {
       const bool reads = access.kind == kindOf(Strength::Plain, false);
-      const uint32_t value = reads ? valueAt(access.pointer, shiftOf(thread.id, access.shared)) : 0;
-      watcher.held[watcher.heldCount++] = {slot, reads ? access.pointer : nullptr, value, access.shared};
+      const uint32_t value = reads ? valueAt(pointer, shiftOf(thread.id, place.shared)) : 0;
+      watcher.held[watcher.heldCount++] = {slot, reads ? pointer : nullptr, value, place.shared};
       armed = true;
     }
-    if (!sameGranule(other, mine, access.shared)) continue;
+    if (other.site == 0 || other.launch != mine.launch || stampOf(other) != stampOf(mine)) continue;
     if (distance(other, mine) != Distance::Thread) {
-      if (conflict(other, mine)) reportRace(thread.id.traits, mine, other, access.address, access.shared);
+      if (conflict(other.kind, mine.kind, scopeBetween(other.block, mine.block))) {
+        reportRace(thread, {mine, other, place.address, place.shared});
+      }
     } else if (!armed) {
       if (access.kind == kPlainWrite) store(slot, mine);
       armed = access.kind == kPlainWrite || other.kind == kPlainWrite || other.kind == access.kind;

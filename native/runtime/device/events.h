@@ -1,0 +1,208 @@
+// What a thread with a shadow tells it: all before the instruction, and `settle` after it. Probes and patches both
+// call these.
+#pragma once
+
+#include "runtime/device/barriers.h"
+#include "runtime/device/primary.h"
+#include "runtime/device/shadow.h"
+
+namespace cusan::device {
+
+/// For one thread of a block, on behalf of all. `grid` is the same for the blocks of a launch, and differs between
+/// launches that run at once.
+CUSAN_OUT_OF_LINE Ticket joinBlock(Thread& thread, Traits traits, uint32_t grid, Start start = Start::Entry) {
+  const Context& shared = context(thread);
+  const Shape now = shape();
+  Ticket ticket = 0;
+  if (shared.shadow.pages != 0 && now.blocks <= largest(kBlockBits)) {
+    ticket = joinLaunch(shared, traits, grid, start);
+  } else if (shared.shadow.pages != 0 && blockInGrid() == 0) {
+    thread.id.traits = traits;
+    reportLimit(thread, Topic::GridTooLarge);
+  }
+  if (ticket == 0) {
+    Tally* tally = blockInGrid() == 0 ? tallyOf(shared, traits) : nullptr;
+    if (tally == nullptr) return 0;
+    add(&tally->sampled, 1);
+    store(&tally->last, 0U);
+    return 0;
+  }
+  const bool wantsBerth = start == Start::Entry && now.sharedBytes != 0 && now.blocks > kBerths && now.clusterSize == 1;
+  return wantsBerth && exchange(&shared.state->berths[blockInGrid() % kBerths], 1) == 0 ? ticket | kBerthed : ticket;
+}
+
+CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
+  const LaunchInfo info = loadAll(&infoOf(context(thread), thread.id.launch));
+  const bool isOwn = info.number == thread.id.launch;
+  thread.primary = isOwn ? info.primary : 0;
+  thread.id.beforeWait = thread.primary != 0 ? 1 : 0;
+  if (thread.id.traits.synchronizes == 0) return;
+  thread.follower = {};
+  // So far ahead that the log counts as full.
+  thread.follower.logStart = isOwn ? info.logStart : uint64_t{1} << 63;
+}
+
+/// With a ticket of 0, the thread has no shadow and must tell it nothing.
+CUSAN_INLINE void beginThread(Thread& thread, Traits traits, Ticket ticket) {
+  Identity id{};
+  id.launch = ticket >> kTicketShift;
+  id.shadowed = ticket != 0 ? 1 : 0;
+  id.berthed = (ticket & kBerthed) != 0 ? 1 : 0;
+  id.block = blockInGrid();
+  id.traits = traits;
+  id.thread = threadInBlock();
+  thread.id = id;
+  thread.observedWord = thread.takenWord = thread.primary = 0;
+  for (WarpClock& clock : thread.clocks) restart(clock);
+  if (ticket != 0 && (traits.synchronizes != 0 || (ticket & kDependent) != 0)) beginFollowing(thread);
+}
+
+CUSAN_INLINE uint32_t valueHashOf(uint32_t how, uint32_t written) {
+  return (how & kHasValue) != 0 ? (hash(written) % 255) + 1 : 0;
+}
+
+CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, uint64_t stamp) {
+  const Identity id = thread.id;
+  const uint32_t step = 1U << shiftOf(id, access.place.shared);
+#pragma unroll 1
+  for (const uint64_t end = access.place.address + size; access.place.address < end; access.place.address += step) {
+    shadow(thread, id, access, stamp);
+  }
+}
+
+/// What an atomic or volatile access does besides accessing.
+CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t how, uint32_t written) {
+  Follower& me = thread.follower;
+  const bool writes = isWrite(how);
+  const bool observes = (how & kObserves) != 0;
+  const bool isOnLock = me.lock.isHeld && me.lock.section.word == wordOf(place);
+  if (writes && !observes && isOnLock) leaveLock(thread, place, how);
+  if (writes) releaseWord(thread, place, how);
+  if (!observes) return;
+  me.due = Due::Word;
+  me.place = place;
+  me.how = how;
+  if (writes) return mayTakeLock(thread, place, how, written);
+  if (isOnLock && (how & kAcquires) != 0) acquireInSection(thread, scopeOf(how & kKindMask));
+  if (!isOnLock && isAtomic(how & kKindMask)) me.lock.isInformed |= me.lock.isHeld;
+}
+
+/// `how` is the access's kind with further bits, and `written` a value folded to 32 bits.
+CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t how, uint32_t written) {
+  const Identity id = thread.id;
+  Access made{place, site, how & kKindMask, valueHashOf(how, written), Queue::None};
+  if (made.kind == kindOf(Strength::Volatile, true)) {
+    const bool hasFenced = id.traits.synchronizes != 0 && thread.follower.fencedScopes != 0;
+    if (hasFenced || thread.takenWord == wordOf(place)) made.kind = kindOf(Strength::Flag, true);
+  }
+  if (id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, (how & kObserves) != 0);
+  shadowAll(thread, made, size, stampFor(thread, id, made.kind));
+  if (strengthOf(made.kind) == Strength::Plain) return;
+  if ((how & kObserves) != 0) thread.observedWord = wordOf(place);
+  if ((how & kObserves) != 0 && isWrite(made.kind)) thread.takenWord = wordOf(place);
+  if (id.traits.synchronizes != 0) signal(thread, place, how, written);
+}
+
+/// One side of an asynchronous access. `barrier` counts for `Queue::Signalled` alone.
+CUSAN_OUT_OF_LINE void copy(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t kind, Queue queue,
+                            Place barrier) {
+  const Access made{place, site, kind, 0, queue};
+  if (thread.id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, false);
+  shadowAll(thread, made, size, joinGroup(thread, queue));
+  if (queue == Queue::Signalled) arrive(thread, mbarrierAt(thread, barrier), true, queue);
+}
+
+CUSAN_OUT_OF_LINE void barrier(Thread& thread, BarrierStep step, Place place, uint32_t parity) {
+  const Link object = mbarrierAt(thread, place);
+  thread.follower.lock.isInformed = true;
+  if (step == BarrierStep::Init) return initialize(thread, object);
+  if (step == BarrierStep::Passed) {
+    learnOfWait(thread);
+    return passMbarrier(thread, object, parity);
+  }
+  const Queue queue = step == BarrierStep::CopiesArrive ? Queue::Copies : Queue::None;
+  const Arrival arrival = arrive(thread, object, step != BarrierStep::ArriveRelaxed, queue);
+  if (queue == Queue::None) thread.follower.arrival = arrival;
+}
+
+/// Code without probes may do what an acquire and a release of one word can.
+inline constexpr uint32_t kOfUnknownCode = kindOf(Strength::Atomic, true) | kAcquires | kReleases;
+
+/// The part of a `Sync` that the log has to know.
+CUSAN_OUT_OF_LINE void follow(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
+  Follower& me = thread.follower;
+  const uint32_t block = thread.id.block;
+  if (sync != Sync::Fence) me.lock.isInformed |= me.lock.isHeld;
+  switch (sync) {
+    case Sync::WarpExchange:
+    case Sync::WarpBarrier:
+      return shareInWarp(thread, first);
+    case Sync::BlockBarrier:
+      me.due = Due::BlockBarrier;
+      return bringToBlockBarrier(thread);
+    case Sync::Fence:
+      passFence(thread, static_cast<Scope>(first), second);
+      if ((second & kAcquires) != 0) acquireInSection(thread, static_cast<Scope>(first));
+      return;
+    case Sync::NamedArrive:
+    case Sync::NamedSync:
+      me.namedArrival =
+          arrive(thread, findObject(thread, keyOf(Listed::NamedBarrier, block, first), IfAbsent::Create), true);
+      if (sync == Sync::NamedSync) me.due = Due::NamedBarrier;
+      return;
+    case Sync::ClusterArrive: {
+      const Link object = findObject(thread, keyOf(Listed::ClusterBarrier, clusterOf(block)), IfAbsent::Create);
+      me.clusterArrival = arrive(thread, object, (first & kReleases) != 0);
+      return;
+    }
+    case Sync::ClusterWait:
+      me.due = Due::ClusterBarrier;
+      return;
+    case Sync::Commit:
+      return commit(thread, static_cast<Queue>(first));
+    case Sync::WaitForGroups:
+      if (static_cast<Queue>(first) == Queue::BulkWrites) waitForGroups(thread, Queue::BulkReads, second);
+      return waitForGroups(thread, static_cast<Queue>(first), second);
+    case Sync::WaitForPrimary:
+      return waitForPrimary(thread);
+    case Sync::Unknown:
+      releaseWord(thread, {}, kOfUnknownCode);
+      me.due = Due::Word;
+      me.place = {};
+      me.how = kOfUnknownCode;
+      return;
+    default:
+      return;
+  }
+}
+
+CUSAN_INLINE void synchronize(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
+  Identity id = thread.id;
+  if (id.traits.synchronizes != 0 && sync != Sync::Unprobed && sync != Sync::Exit) follow(thread, sync, first, second);
+  if (sync == Sync::BlockBarrier) {
+    if (id.epoch < largest(kEpochBits)) thread.id.epoch = id.epoch + 1;
+    for (WarpClock& clock : thread.clocks) restart(clock);
+  } else if (sync == Sync::WarpExchange || sync == Sync::WarpBarrier) {
+    meet(thread.clocks[0], first);
+    if (sync == Sync::WarpBarrier) meet(thread.clocks[1], first);
+  } else if (sync == Sync::Exit && id.berthed != 0 && id.thread == 0) {
+    store(&context(thread).state->berths[id.block % kBerths], 0U);
+  }
+}
+
+CUSAN_OUT_OF_LINE void settleWhatIsDue(Thread& thread) {
+  Follower& me = thread.follower;
+  const Due due = me.due;
+  me.due = Due::Nothing;
+  if (due == Due::Word) return observeWord(thread, me.place, me.how);
+  learnOfWait(thread);
+  if (due == Due::BlockBarrier) return takeFromBlockBarrier(thread);
+  pass(thread, due == Due::NamedBarrier ? me.namedArrival : me.clusterArrival, kWholeGeneration);
+}
+
+/// The acquiring half of the thread's last event. It must come before its next.
+CUSAN_INLINE void settle(Thread& thread) {
+  if (thread.id.traits.synchronizes != 0 && thread.follower.due != Due::Nothing) settleWhatIsDue(thread);
+}
+
+}  // namespace cusan::device

@@ -1,0 +1,57 @@
+// Programmatic dependent launch. The host has the primary end first, so its records are all in the shadow. What the
+// dependent kernel accesses before it has waited is held against them.
+#pragma once
+
+#include "runtime/device/launches.h"
+#include "runtime/device/log.h"
+#include "runtime/device/pages.h"
+
+namespace cusan::device {
+
+CUSAN_OUT_OF_LINE void waitForPrimary(Thread& thread) {
+  if (thread.id.beforeWait == 0) return;
+  thread.id.beforeWait = 0;
+  if (thread.id.traits.synchronizes != 0) findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Create);
+}
+
+/// After a barrier: one thread may wait for all.
+CUSAN_INLINE void learnOfWait(Thread& thread) {
+  if (thread.id.beforeWait == 0) return;
+  if (findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Nothing) != 0) thread.id.beforeWait = 0;
+}
+
+CUSAN_INLINE void reportBeforeWait(const Thread& thread, const Conflict& conflict, const LaunchInfo& primary) {
+  Message message = messageOf(thread, conflict, Cause::BeforeWait);
+  message.peerExtents = primary.extents;
+  message.peerModule = primary.module;
+  message.peerKernel = primary.traits.site;
+  const uint64_t pc = pairPc(context(thread), conflict.mine.site, conflict.peer.site, false);
+  sendOnce(thread, pc ^ (uint64_t{primary.module} + 1) << 54, message);
+}
+
+CUSAN_OUT_OF_LINE void holdAgainstPrimary(Thread& thread, Access access, uint64_t size, bool observes) {
+  const LaunchInfo primary = loadAll(&infoOf(context(thread), thread.primary));
+  if (primary.number != thread.primary) return;
+  const uint32_t shift = primary.traits.globalShift;
+  const uint64_t start = access.place.address;
+  const Record mine = recordOf(thread.id, access, 0);
+#pragma unroll 1
+  for (uint64_t granule = start >> shift; granule << shift < start + size; ++granule) {
+#pragma unroll 1
+    for (uint32_t ofClass = 0; ofClass < (primary.traits.hasAtomics != 0 ? kClasses : 1); ++ofClass) {
+      const uint64_t entry = entryOf(primary.number, static_cast<Class>(ofClass), granule);
+      const Record* cell = cellIn(context(thread).shadow, findPage(thread, entry, primary.primary, false), granule);
+#pragma unroll 1
+      for (size_t plane = 0; cell != nullptr && plane < kPlanes; ++plane) {
+        const Record other = load(cell + plane * kPlaneSize);
+        if (other.launch != primary.number) continue;
+        // A flag of the primary's is another way to wait for it.
+        if (observes && isWrite(other.kind) && strengthOf(other.kind) != Strength::Plain) return waitForPrimary(thread);
+        if (!conflict(access.kind, other.kind, Scope::Device)) continue;
+        reportBeforeWait(thread, {mine, other, granule << shift < start ? start : granule << shift, false}, primary);
+      }
+    }
+  }
+}
+
+}  // namespace cusan::device
