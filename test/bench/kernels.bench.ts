@@ -1,4 +1,4 @@
-// What the kernel detector costs, beside NVIDIA's tools. See docs/kernels.md.
+// What the kernel detector costs, beside NVIDIA's tools. See docs/reference/kernels.md.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";

@@ -1,4 +1,4 @@
-// What the stream detector costs: on this machine's GPU, or by way of an archive, on another's. See docs/cusan.md.
+// What the stream detector costs: on this machine's GPU, or by way of an archive, on another's. See CONTRIBUTING.md.
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";

@@ -1,4 +1,4 @@
-// The programs with races inside kernels run three ways, and each way is scored. See docs/kernels.md.
+// The programs with races inside kernels run three ways, and each way is scored. See docs/reference/kernels.md.
 import { describe, expect, test } from "vitest";
 import { groupSites } from "@/core/identity/bugs";
 import type { Program, Variant } from "../native/harness/labels";

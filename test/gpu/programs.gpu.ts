@@ -1,4 +1,4 @@
-// The labelled programs on a real GPU: this machine's, or by way of an archive, another's. See docs/cusan.md.
+// The labelled programs on a real GPU: this machine's, or by way of an archive, another's. See CONTRIBUTING.md.
 import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

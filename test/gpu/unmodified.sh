@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs programs that were not rebuilt under CuSan, on a node with a GPU, g++, nvcc and Python. See docs/cusan.md.
+# Runs programs that were not rebuilt under CuSan, on a node with a GPU, g++, nvcc and Python. See CONTRIBUTING.md.
 #
 # Usage: unmodified.sh RESULTS GROUP...     Judge with: CUSAN_RESULTS=RESULTS npm run test:gpu (or: run bench -- streams)
 #   nvcc, mpi         The labelled programs, built by nvcc. mpi needs a CUDA-aware Open MPI, on PATH or in CUSAN_MPI_HOME.

@@ -1,4 +1,4 @@
-// The detector of races inside kernels: see docs/kernels.md. `--cusan-kernels` turns it on.
+// The detector of races inside kernels: see docs/reference/kernels.md. `--cusan-kernels` turns it on.
 #pragma once
 
 #include <llvm/IR/Module.h>

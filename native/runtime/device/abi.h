@@ -1,4 +1,4 @@
-// What the pass, the probes and their host side agree on. docs/kernels.md explains the whole.
+// What the pass, the probes and their host side agree on. docs/reference/kernels.md explains the whole.
 #pragma once
 
 #include <array>

@@ -7,7 +7,7 @@ namespace cusan::probes {
 
 enum class Mode : uint8_t { Sample, Exact, Off };
 
-/// The CUSAN_KERNELS variables, which docs/kernels.md lists.
+/// The CUSAN_KERNELS variables, which docs/reference/kernels.md lists.
 struct Options {
   /// Records each as a setting of the run. Ends the process on a value that makes no sense.
   static Options read();

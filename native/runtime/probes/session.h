@@ -1,5 +1,5 @@
-// The host's side of the detector of races inside kernels: see docs/kernels.md. It does nothing in a program that
-// has no module built with --cusan-kernels.
+// The host's side of the detector of races inside kernels: see docs/reference/kernels.md. It does nothing in a program
+// that has no module built with --cusan-kernels.
 #pragma once
 
 namespace cusan::probes {

@@ -32,7 +32,7 @@ enum class Counter : uint8_t {
   Count,
 };
 
-/// Stored with users' runs, and explained in docs/cusan.md: add names, never change them.
+/// Stored with users' runs, and explained in docs/reference/streams.md: add names, never change them.
 inline constexpr auto kCounterNames = std::to_array<std::string_view>({
     "calls",
     "launches",

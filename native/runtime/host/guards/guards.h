@@ -1,5 +1,5 @@
 // Page guards: pinned memory is protected while work on it is pending, so that any code's access to it faults.
-// docs/host-code.md says what they see. Each function takes the guards' own lock.
+// docs/reference/accesses.md says what they see. Each function takes the guards' own lock.
 #pragma once
 
 #include <span>
