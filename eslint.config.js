@@ -6,8 +6,17 @@ import globals from "globals";
 import ts from "typescript-eslint";
 import { layers } from "./scripts/eslint-layers.js";
 
-/** What each folder holds, from the bottom up. */
+/** What each folder holds, from the bottom up. `*` stands for its files that are not named. */
 const LAYERS = {
+  core: [
+    ...["base", "schema", "text", "runs", "suites", "identity", "readers", "evidence", "suppressions", "debugger"],
+    ...["check", "exports"],
+  ],
+  "core/readers": ["common", "frameworks", "guests", "compute-sanitizer", "thread-sanitizer", "read-log"],
+  agent: ["shared", "context", "delivery", "run", "cli"],
+  "agent/shared": ["*", "secrets", "process"],
+  "agent/run": ["scope", "cusan", "runners", "suites", "*", "fleet"],
+  "agent/cli": ["built-board", "finding-ref", "doctor", "commands", "*"],
   "app/_server": ["platform", "domains", "reactions", "entry"],
   "app/_server/platform": ["pace", "turns", "secrets", "runtime", "telemetry", "db", "http", "deliveries"],
   "app/_server/domains": [
@@ -47,7 +56,7 @@ export default defineConfig(
     extends: [next.configs["core-web-vitals"], reactHooks.configs.flat.recommended],
   },
   {
-    files: ["app/_server/**/*.ts"],
+    files: ["{core,agent,app/_server}/**/*.{ts,tsx}"],
     plugins: { raceboard: { rules: { layers } } },
     rules: { "raceboard/layers": ["error", LAYERS] },
   },

@@ -10,7 +10,7 @@ const outdir = join(ROOT, "dist", "agent");
 rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: ROOT,
-  entryPoints: ["agent/main.ts"],
+  entryPoints: ["agent/cli/main.ts"],
   outdir,
   bundle: true,
   // A subcommand's modules are read only when it is chosen.
@@ -27,4 +27,4 @@ await build({
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });
-copyFileSync(join(ROOT, "agent", "suites", "raceboard_pytest.py"), join(outdir, "raceboard_pytest.py"));
+copyFileSync(join(ROOT, "agent", "run", "suites", "raceboard_pytest.py"), join(outdir, "raceboard_pytest.py"));

@@ -1,6 +1,6 @@
 import type { Frame, Site } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
-import { Secrets } from "../secrets/secrets";
+import { Secrets } from "../shared/secrets/secrets";
 import { countCopies } from "./copies";
 import { demangle } from "./demangle";
 import { Ownership } from "./ownership";

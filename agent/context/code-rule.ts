@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { z } from "zod";
 import type { Frame } from "@/core/schema/report";
 import { matchesEnd } from "@/core/suppressions/glob";
-import { causeOf, UsageError } from "../exit";
+import { causeOf, UsageError } from "../shared/exit";
 
 const CODE_FILE = ".raceboard-code.yaml";
 

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { endsOf } from "@/core/identity/fingerprint";
 import type { Site, Snippet } from "@/core/schema/report";
-import { indexSnippets } from "@/core/snippets";
+import { indexSnippets } from "@/core/identity/snippets";
 import type { SourceTree } from "./source-tree";
 
 const CUDA = [".cu", ".cuh"];

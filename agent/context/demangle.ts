@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import type { Frame } from "@/core/schema/report";
-import { addonPath, loadAddon } from "../addon";
+import { addonPath, loadAddon } from "../shared/addon";
 
 /** Each reference to an earlier part of a name can multiply its demangled length: 20 of them, by 1,500 at most. */
 const BACK_REFERENCE = /[ST][0-9A-Z]{0,3}_/g;

@@ -1,4 +1,4 @@
-import { ask } from "../programs";
+import { ask } from "../shared/programs";
 import { SOURCE_NAME } from "./source-name";
 
 /** Git's answer, or undefined if there is no git, no checkout or no answer. */

@@ -1,4 +1,4 @@
-import { ask } from "../programs";
+import { ask } from "../shared/programs";
 
 /** What a program can be given to run on: a whole GPU, or one MIG instance of it. */
 export interface Gpu {

@@ -4,9 +4,9 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type Machine, MAX_NODE_NAME, type NodeFacts } from "@/core/schema/upload";
-import { clip } from "@/core/text/words";
+import { clip } from "@/core/base/words";
 import { version } from "@/package.json";
-import { ask, findExecutable } from "../programs";
+import { ask, findExecutable } from "../shared/programs";
 import { type Card, type Gpu, grantedGpus, listCards } from "./gpus";
 
 /** The host names that Docker and GitLab's runner make up. */

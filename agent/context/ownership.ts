@@ -1,9 +1,9 @@
 // Says whose code a frame is, where the project's rule or its checkout knows better than the frame's names.
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { apparentLibraryOf, isLaunchStub } from "@/core/identity/frames";
 import { packageAt } from "@/core/identity/installed";
 import type { Frame, Report, Site } from "@/core/schema/report";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import { type CodeRule, ownerByRule } from "./code-rule";
 import { mentionsFunctions } from "./snippets";
 import type { SourceTree } from "./source-tree";

@@ -1,9 +1,18 @@
 // Which code ran, and whether it is proven to be a branch's. Only a proven run of the default branch can fix a finding
 // or make one known, so a CI job's variables are believed only as far as its checkout agrees with them.
-import type { Upload } from "@/core/schema/upload";
-import type { WhereOptions } from "../options";
+import type { Shard, Upload } from "@/core/schema/upload";
 import type { CiJob } from "./ci";
 import * as git from "./git";
+
+/** Which project, test and revision a result belongs to. */
+export interface WhereOptions {
+  project?: string;
+  target?: string;
+  branch?: string;
+  commit?: string;
+  pr?: number;
+  shard?: Shard;
+}
 
 export type Revision = Pick<
   Upload,

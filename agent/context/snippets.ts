@@ -1,8 +1,8 @@
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { isLibraryFrame } from "@/core/identity/frames";
 import type { Frame, Snippet } from "@/core/schema/report";
-import { LINES_AROUND } from "@/core/snippets";
-import { baseName } from "@/core/symbols";
+import { LINES_AROUND } from "@/core/identity/snippets";
+import { baseName } from "@/core/base/symbols";
 import type { SourceFile, SourceTree } from "./source-tree";
 
 const MAX_LINE_LENGTH = 1000;

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { runSchema, type Upload, uploadSchema } from "@/core/schema/upload";
-import { markOf } from "../delivery/token";
-import { UsageError } from "../exit";
-import type { WhereOptions } from "../options";
+import { markOf } from "../shared/secrets/token-mark";
+import { UsageError } from "../shared/exit";
+import type { WhereOptions } from "./revision";
 import { readCiJob } from "./ci";
 import { type CodeRule, loadCodeRule } from "./code-rule";
 import * as git from "./git";

@@ -1,5 +1,5 @@
-import { UsageError } from "../exit";
-import { findLocalBoard } from "../local-board";
+import { UsageError } from "../shared/exit";
+import { findLocalBoard } from "./local-board";
 
 export interface Board {
   /** With no slash at its end. */

@@ -3,8 +3,8 @@ import { constants } from "node:fs";
 import { appendFile, mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Upload, UPLOAD_VERSION } from "@/core/schema/upload";
-import { hasCode } from "../exit";
-import { hasEnded, ownIdentity } from "../process/identity";
+import { hasCode } from "../shared/exit";
+import { hasEnded, ownIdentity } from "../shared/process/identity";
 import { type Entry, lineOf } from "./journal";
 import { CHECKPOINT_EXTENSION, load, store, timeStamp } from "./spool";
 

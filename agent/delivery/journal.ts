@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
 import type { Run, Skip, Upload } from "@/core/schema/upload";
-import { parseJson } from "@/core/text/json";
+import { parseJson } from "@/core/base/json";
 
 export type Entry = { run: Run } | { skip: Skip };
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { apiErrorSchema } from "@/core/schema/upload";
-import { causeOf, UnfinishedError, UsageError } from "../exit";
+import { causeOf, UnfinishedError, UsageError } from "../shared/exit";
 import { findBoard, NO_BOARD } from "./board";
 import { callBoard, isSuccess, statusOf } from "./http";
 

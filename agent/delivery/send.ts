@@ -2,12 +2,13 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { apiErrorSchema, type Receipt, receiptSchema } from "@/core/schema/upload";
-import { parseJson } from "@/core/text/json";
-import { causeOf } from "../exit";
+import { parseJson } from "@/core/base/json";
+import { causeOf } from "../shared/exit";
 import type { Board } from "./board";
 import { callBoard, isSuccess } from "./http";
 import { type Parcel, readdress } from "./spool";
-import { markOf, projectOfToken } from "./token";
+import { projectOfToken } from "./token";
+import { markOf } from "../shared/secrets/token-mark";
 
 export interface Failure {
   /** `refused` will not pass by waiting, `busy` may, and `unreachable` holds for any other upload too. */

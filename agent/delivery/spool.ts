@@ -5,11 +5,16 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { z } from "zod";
 import { slugSchema, type Upload } from "@/core/schema/upload";
-import { causeOf } from "../exit";
-import type { DeliveryOptions } from "../options";
-import { stateDirectory } from "../paths";
-import { tell } from "../terminal";
+import { causeOf } from "../shared/exit";
+import { stateDirectory } from "../shared/paths";
+import { tell } from "../shared/terminal";
 import { replay } from "./journal";
+
+export interface DeliveryOptions {
+  spool?: string;
+  /** In milliseconds. */
+  uploadTimeout: number;
+}
 
 /** An upload as it lies in the spool and travels to the board: gzipped JSON. */
 export interface Parcel {

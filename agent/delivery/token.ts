@@ -1,17 +1,9 @@
 // An agent's token uploads to one project, so a result that names none belongs to that of the token it was made with.
-import { createHmac } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { tokenFactsSchema } from "@/core/schema/upload";
-import { parseJson } from "@/core/text/json";
+import { parseJson } from "@/core/base/json";
 import type { Board } from "./board";
 import { callBoard, statusOf } from "./http";
-
-/** Tells an agent's token again, and gives nothing of it away. Undefined for any other kind. */
-export function markOf(token: string | undefined): string | undefined {
-  const trimmed = token?.trim();
-  if (!trimmed?.startsWith("rba_")) return undefined;
-  return createHmac("sha256", trimmed).update("the project of this token").digest("hex").slice(0, 16);
-}
 
 /** Undefined if the token is no agent's, or the board does not say. */
 export async function projectOfToken(board: Board, signal: AbortSignal): Promise<string | undefined> {

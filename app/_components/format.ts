@@ -1,6 +1,6 @@
 import type { Dim3 } from "@/core/schema/report";
 
-export { clip, formatNumber, plural, shortCommit } from "@/core/text/words";
+export { clip, formatNumber, plural, shortCommit } from "@/core/base/words";
 
 export function formatDim3(index: Dim3): string {
   return `(${index.join(",")})`;

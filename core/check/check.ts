@@ -2,8 +2,8 @@
 import { type CheckName, isOwed, type Missing } from "../evidence/commit";
 import { type Result, resultOf } from "../evidence/result";
 import type { Location, Reason } from "../schema/upload";
-import { formatNumber, plural } from "../text/words";
-import { DISMISSALS, type Review, type Status } from "../vocabulary";
+import { formatNumber, plural } from "../base/words";
+import { DISMISSALS, type Review, type Status } from "../schema/vocabulary";
 
 export const GROUPS = ["new", "fixed", "known", "dismissed"] as const;
 export type Group = (typeof GROUPS)[number];

@@ -1,8 +1,8 @@
 import type { CheckName, Missing } from "../evidence/commit";
-import { groupBy } from "../group";
-import { markdownCode, markdownLink, markdownTable, markdownText } from "../markdown";
-import { someOf } from "../suites/suite";
-import { clip, formatNumber } from "../text/words";
+import { groupBy } from "../base/group";
+import { markdownCode, markdownLink, markdownTable, markdownText } from "../base/markdown";
+import { someOf } from "../schema/suite";
+import { clip, formatNumber } from "../base/words";
 import { type Check, type CheckFinding, type CheckRun, type Group, headlineOf, MAX_ROWS, stateOf } from "./check";
 
 const ICONS = { failed: "❌", incomplete: "⚠️", waiting: "⚠️", passed: "✅" };

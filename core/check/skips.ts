@@ -1,8 +1,8 @@
 // A skipped target has no run, so nothing of a retry would replace what an earlier try left unfinished.
 import { type Run as Try, startsAfter } from "../evidence/run";
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import { EMPTY_SHARD, type Reason, type Skip } from "../schema/upload";
-import type { ReasonCode } from "../vocabulary";
+import type { ReasonCode } from "../schema/vocabulary";
 
 type Outcome = Try & { reasons: Reason[]; findingCount: number };
 

@@ -1,5 +1,5 @@
 import type { Reason } from "../schema/upload";
-import { shellQuote } from "../shell";
+import { shellQuote } from "../base/shell";
 
 /** Whether the program failed by its own account while the tool saw nothing, as when a result is merely wrong. */
 export function failedWithNoFindings(reasons: readonly Reason[], findingCount: number): boolean {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { framesOf, hasLine, isLibraryFrame } from "../identity/frames";
 import type { Report, Snippet } from "../schema/report";
-import { fileName } from "../symbols";
+import { fileName } from "../base/symbols";
 
 const index = z.int32().nonnegative();
 const dim3 = z.tuple([index, index, index]);

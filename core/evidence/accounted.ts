@@ -2,8 +2,8 @@
 import { isDeviceFault } from "../identity/consequences";
 import type { Report } from "../schema/report";
 import type { Reason, Run } from "../schema/upload";
-import type { Suite } from "../suites/suite";
-import type { ReasonCode } from "../vocabulary";
+import type { Suite } from "../schema/suite";
+import type { ReasonCode } from "../schema/vocabulary";
 
 /** How a run ended. A stored run has these fields. */
 export interface Ending {

@@ -1,5 +1,5 @@
 // Sorts the runs of one target at one revision into attempts: ranks go together, and a retry stands apart.
-import { append, groupBy } from "../group";
+import { append, groupBy } from "../base/group";
 import { byStart, isWhole, type Run, shardOf, startsAfter } from "./run";
 
 /** One launch of a scope, or of one shard of it. */

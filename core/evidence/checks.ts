@@ -1,5 +1,5 @@
 // The one question: at this revision, was this finding seen, ruled out, or not checked?
-import { groupBy, joined } from "../group";
+import { groupBy, joined } from "../base/group";
 import { type Attempt, attemptsOf, stemOf } from "./attempts";
 import { type Nature, needsOf } from "./needs";
 import { clears, type Run, shardOf } from "./run";

@@ -1,8 +1,8 @@
 // Which of a commit's runs speak for it, and what it still owes: for a pull request, and for a report of a branch.
 import { z } from "zod";
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import { EMPTY_SHARD, runSchema } from "../schema/upload";
-import { TOOLS } from "../vocabulary";
+import { TOOLS } from "../schema/vocabulary";
 import { Checks } from "./checks";
 import type { Run } from "./run";
 import { isAsWide, isSameTarget, type Scope } from "./scope";

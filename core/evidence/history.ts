@@ -1,5 +1,5 @@
 // The default branch's runs, in the order of the code.
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import { Checks } from "./checks";
 import type { Run } from "./run";
 

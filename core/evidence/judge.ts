@@ -1,6 +1,6 @@
 // A finding's status: what the default branch's revisions answer, one after the other.
-import { append, groupBy } from "../group";
-import type { Status } from "../vocabulary";
+import { append, groupBy } from "../base/group";
+import type { Status } from "../schema/vocabulary";
 import { keyOf, type Member, type Sighting } from "./checks";
 import type { History, Revision, Step } from "./history";
 import type { Run } from "./run";

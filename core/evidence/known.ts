@@ -1,5 +1,5 @@
 // Whether a finding that a run saw fails that run.
-import { DISMISSALS, type Review } from "../vocabulary";
+import { DISMISSALS, type Review } from "../schema/vocabulary";
 import { compareRevisions, type Revision } from "./history";
 import type { Span } from "./judge";
 

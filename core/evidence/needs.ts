@@ -1,5 +1,5 @@
 // The settings under which a tool looks for a kind of bug.
-import type { Kind } from "../kinds";
+import type { Kind } from "../schema/kinds";
 import type { Report } from "../schema/report";
 
 /** What about a finding decides which settings can show it. */

@@ -1,4 +1,4 @@
-import type { Suite } from "../suites/suite";
+import type { Suite } from "../schema/suite";
 import type { Scope } from "./scope";
 
 /** What the model knows of a run. Times are in milliseconds. */

@@ -1,5 +1,5 @@
 // What a run looked at, and whether one scope is at least as wide as another.
-import { KIND_NAMES } from "../kinds";
+import { KIND_NAMES } from "../schema/kinds";
 import { type Nature, needsOf } from "./needs";
 
 export interface Scope {

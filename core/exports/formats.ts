@@ -1,4 +1,4 @@
-import type { ExportFormat } from "../vocabulary";
+import type { ExportFormat } from "../schema/vocabulary";
 import { writeCsv } from "./csv";
 import { writeJunit } from "./junit";
 import { writeSarif } from "./sarif";

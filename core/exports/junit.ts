@@ -1,8 +1,8 @@
-import { sentenceOf } from "../describe";
-import { rawTextOf } from "../raw-text";
-import { someOf } from "../suites/suite";
-import { escapeXml, XML_DECLARATION } from "../text/xml";
-import { DISMISSALS } from "../vocabulary";
+import { sentenceOf } from "../identity/describe";
+import { rawTextOf } from "./raw-text";
+import { someOf } from "../schema/suite";
+import { escapeXml, XML_DECLARATION } from "../base/xml";
+import { DISMISSALS } from "../schema/vocabulary";
 import {
   type ExportedFinding,
   type ExportedRun,

@@ -1,12 +1,12 @@
 import type * as Sarif from "sarif";
-import { sentenceOf } from "../describe";
+import { sentenceOf } from "../identity/describe";
 import { digest } from "../identity/digest";
 import { hasLine, locationFrame, stacksOf } from "../identity/frames";
-import { KIND_NAMES, KINDS } from "../kinds";
+import { KIND_NAMES, KINDS } from "../schema/kinds";
 import type { Frame } from "../schema/report";
-import { indexSnippets } from "../snippets";
-import { shortenSymbol } from "../symbols";
-import { DISMISSALS, isOpen } from "../vocabulary";
+import { indexSnippets } from "../identity/snippets";
+import { shortenSymbol } from "../base/symbols";
+import { DISMISSALS, isOpen } from "../schema/vocabulary";
 import { type ExportedFinding, type ExportSource, jsonItems, nameOfRun, whyIncomplete } from "./source";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";

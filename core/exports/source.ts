@@ -1,8 +1,8 @@
 import { type Ending, gapsOf, isAccountedFor } from "../evidence/accounted";
-import type { Kind } from "../kinds";
+import type { Kind } from "../schema/kinds";
 import type { Report, Snippet } from "../schema/report";
 import type { Location, Reason } from "../schema/upload";
-import type { Review, Status } from "../vocabulary";
+import type { Review, Status } from "../schema/vocabulary";
 
 /** A finding as every export sees it, on the board or with none. */
 export interface ExportedFinding {

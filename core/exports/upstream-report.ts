@@ -1,13 +1,13 @@
 // A finding for people outside the team: all that they need to see it again, and no host name or link to the board.
-import { sentenceOf } from "../describe";
+import { sentenceOf } from "../identity/describe";
 import { locationFrame } from "../identity/frames";
-import { markdownBlock, markdownCode, markdownTable, markdownText } from "../markdown";
-import { rawTextOf } from "../raw-text";
+import { markdownBlock, markdownCode, markdownTable, markdownText } from "../base/markdown";
+import { rawTextOf } from "./raw-text";
 import type { Report, Snippet } from "../schema/report";
 import type { Machine } from "../schema/upload";
-import { shellQuote } from "../shell";
-import { indexSnippets } from "../snippets";
-import { clip, plural } from "../text/words";
+import { shellQuote } from "../base/shell";
+import { indexSnippets } from "../identity/snippets";
+import { clip, plural } from "../base/words";
 
 export interface UpstreamFinding {
   title: string;

@@ -5,7 +5,7 @@
  * that needs the fewest and smallest changes. A change of n lines costs log2(1 + n), and calling a bug new costs as
  * much as a change of `NEAR` lines. A beam search goes through the bugs once, in time that is about linear.
  */
-import { append } from "../group";
+import { append } from "../base/group";
 
 /** How far a lone bug may move, with nothing else to show that the code moved, and still be the same bug. */
 export const NEAR = 50;

@@ -1,7 +1,7 @@
-import { joined } from "../group";
+import { joined } from "../base/group";
 import type { Frame, Report } from "../schema/report";
-import { essenceOf, type SnippetIndex } from "../snippets";
-import { baseName, fileName } from "../symbols";
+import { essenceOf, type SnippetIndex } from "./snippets";
+import { baseName, fileName } from "../base/symbols";
 import { type End, fingerprintOf, stableFileName } from "./fingerprint";
 import { hasLine, isLibraryFrame } from "./frames";
 import { type Keys, traceOf, excerptOf } from "./keys";

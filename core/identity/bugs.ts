@@ -1,8 +1,8 @@
-import { titleOf } from "../describe";
-import { joined } from "../group";
+import { titleOf } from "./describe";
+import { joined } from "../base/group";
 import type { Frame, Report, Site, Snippet } from "../schema/report";
 import type { Location } from "../schema/upload";
-import { indexSnippets, type SnippetIndex } from "../snippets";
+import { indexSnippets, type SnippetIndex } from "./snippets";
 import { anchorOf, type Anchor, lineOrOffset } from "./anchor";
 import { endsOf, fingerprintOf } from "./fingerprint";
 import { partsOf } from "./folders";

@@ -1,7 +1,7 @@
 /** Which of the user's host frames say which bug a report is. */
-import type { Kind } from "../kinds";
+import type { Kind } from "../schema/kinds";
 import type { Frame, Report } from "../schema/report";
-import { baseName, fileName } from "../symbols";
+import { baseName, fileName } from "../base/symbols";
 import { hasLine, isLibraryFrame } from "./frames";
 
 /** What goes wrong in a call that programs wrap in a helper, where the fault is that of the helper's caller. */

@@ -1,4 +1,4 @@
-import type { Kind } from "../kinds";
+import type { Kind } from "../schema/kinds";
 import type { Frame, Report, Stack } from "../schema/report";
 import { endsOf } from "./fingerprint";
 

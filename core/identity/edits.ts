@@ -1,6 +1,6 @@
 /** What two anchors say about the edit between them. */
-import { joined } from "../group";
-import { fileName } from "../symbols";
+import { joined } from "../base/group";
+import { fileName } from "../base/symbols";
 import type { Anchor, Point } from "./anchor";
 import { inOtherFolders } from "./folders";
 

@@ -1,7 +1,7 @@
-import { isRace } from "../kinds";
-import { remembering } from "../remember";
+import { isRace } from "../schema/kinds";
+import { remembering } from "../base/remember";
 import type { Frame, Report } from "../schema/report";
-import { baseName, fileName } from "../symbols";
+import { baseName, fileName } from "../base/symbols";
 import { callersOf } from "./callers";
 import { digest } from "./digest";
 import { callFramesOf, framesOf, hasLine, isLibraryFrame } from "./frames";

@@ -1,5 +1,5 @@
 /** Whether two logs mean one file, when all that they give is its path on the machine that built it. */
-import { remembering } from "../remember";
+import { remembering } from "../base/remember";
 
 /** Folders that are made for one job, and so differ for the same checkout. */
 const OF_ONE_JOB =

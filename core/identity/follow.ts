@@ -1,6 +1,6 @@
 /** The three ways in which a run's bug is found to be a known one, one for each of its keys. */
-import { groupBy, joined } from "../group";
-import { fileName } from "../symbols";
+import { groupBy, joined } from "../base/group";
+import { fileName } from "../base/symbols";
 import type { Judge } from "./align";
 import type { Anchor } from "./anchor";
 import * as edit from "./edits";

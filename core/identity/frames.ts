@@ -1,6 +1,6 @@
-import { joined } from "../group";
+import { joined } from "../base/group";
 import type { Frame, Report, Stack } from "../schema/report";
-import { baseName, fileName, nameParts } from "../symbols";
+import { baseName, fileName, nameParts } from "../base/symbols";
 import { installedWith, THIRD_PARTY } from "./installed";
 import { LIBRARIES, LINKED_IN } from "./libraries";
 

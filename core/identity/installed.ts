@@ -1,5 +1,5 @@
 /** Tells other people's code by where it is installed, which needs no list of its names. */
-import { remembering } from "../remember";
+import { remembering } from "../base/remember";
 import type { Frame } from "../schema/report";
 
 const PYTHON_PACKAGE = /\/(?:site|dist)-packages\//;

@@ -1,8 +1,8 @@
-import { joined } from "../group";
-import { isRace } from "../kinds";
+import { joined } from "../base/group";
+import { isRace } from "../schema/kinds";
 import type { Frame, Report } from "../schema/report";
-import { essenceOf, type SnippetIndex } from "../snippets";
-import { baseName } from "../symbols";
+import { essenceOf, type SnippetIndex } from "./snippets";
+import { baseName } from "../base/symbols";
 import { digest } from "./digest";
 import { type End, nameOf, sortOf } from "./fingerprint";
 import { apparentLibraryOf, framesOf, hasLine } from "./frames";

@@ -1,5 +1,5 @@
 /** The state of pairing one run's bugs with known ones, which each way of following a bug works on. */
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import { align, compareLines, type Judge, type Placed } from "./align";
 import type { Anchor } from "./anchor";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import type { Bug } from "./bugs";
 import { followBugs } from "./follow";
 

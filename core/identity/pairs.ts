@@ -1,4 +1,4 @@
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import type { Report } from "../schema/report";
 import { locationFrame } from "./frames";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Site } from "../schema/report";
-import { fileName } from "../symbols";
+import { fileName } from "../base/symbols";
 import { locationFrame } from "./frames";
 
 /** What a finding can be split by: the target that saw it, the function's whole name, or the line. */

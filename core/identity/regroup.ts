@@ -1,5 +1,5 @@
 /** Sorts what an earlier fingerprint version took for one finding into the bugs that this version sees in it. */
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import type { Bug } from "./bugs";
 import { followBugs } from "./follow";
 import type { KnownBug } from "./matching";

@@ -1,4 +1,4 @@
-import { checkPairs, MOST_TESTS_A_SITE } from "../limits";
+import { checkPairs, MOST_TESTS_A_SITE } from "../base/limits";
 import type { Report, Site } from "../schema/report";
 import {
   isDeviceFault,

@@ -1,4 +1,4 @@
-import { isRace, KINDS } from "../kinds";
+import { isRace, KINDS } from "../schema/kinds";
 import type { Frame, Report } from "../schema/report";
 import { digest } from "./digest";
 import { endsOf, variantOf } from "./fingerprint";

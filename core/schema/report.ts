@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { KIND_NAMES } from "../kinds";
-import { TOOLS } from "../vocabulary";
+import { KIND_NAMES } from "./kinds";
+import { TOOLS } from "./vocabulary";
 
 /** A 64-bit value, which JSON numbers cannot hold. */
 const hex = z.string().regex(/^0x[0-9a-f]{1,16}$/);

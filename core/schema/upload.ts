@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { suiteSchema } from "../suites/suite";
-import { MAX_RULES, ruleSchema } from "../suppressions/rule";
-import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "../vocabulary";
+import { suiteSchema } from "./suite";
+import { MAX_RULES, ruleSchema } from "./rule";
+import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "./vocabulary";
 import { siteSchema, snippetSchema } from "./report";
 
 /** The version of an upload, on the wire and in the spool. Fields may be added within a version if they are optional. */

@@ -1,6 +1,6 @@
 // A kernel's host stack is taken at its launch, so it tells the test however late the report comes.
 import type { Frame, Report } from "../schema/report";
-import { fileName } from "../symbols";
+import { fileName } from "../base/symbols";
 
 /** The function that holds a test's body. The instances of a parameterized or typed test share it. */
 export function bodyOfTest(test: string): string | undefined {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type FrameworkName, type Suite, suiteSchema } from "./suite";
+import { type FrameworkName, type Suite, suiteSchema } from "../schema/suite";
 
 /** A test, with what it takes to run it alone. */
 export const oneTestSchema = suiteSchema.pick({ framework: true, choosers: true }).extend({ name: z.string() });

@@ -1,8 +1,8 @@
-import { XML_DECLARATION, xmlComment } from "../text/xml";
-import type { RuleFormat } from "../vocabulary";
+import { XML_DECLARATION, xmlComment } from "../base/xml";
+import type { RuleFormat } from "../schema/vocabulary";
 import type { Subject } from "./match";
 import { readNative, writeNative } from "./native";
-import type { Exported, Imported, Rule } from "./rule";
+import type { Exported, Imported, Rule } from "../schema/rule";
 import { readSanitizer } from "./sanitizer-read";
 import { sanitizerSection } from "./sanitizer-write";
 import { collectRules, collectSections } from "./translation";

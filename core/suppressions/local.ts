@@ -4,7 +4,7 @@ import { mergeBugs } from "../identity/merge-runs";
 import type { Run } from "../schema/upload";
 import type { Subject } from "./match";
 import { suppressorOf } from "./matcher";
-import type { Rule } from "./rule";
+import type { Rule } from "../schema/rule";
 
 export type JudgedBug = Bug & Subject & { suppressedBy: Rule | undefined; gates: boolean };
 

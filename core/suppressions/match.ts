@@ -1,11 +1,11 @@
 import { libraryOf } from "../identity/frames";
-import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
+import { type Element, readElement } from "../base/xml-tree";
 import type { Frame, Report, Snippet, Stack } from "../schema/report";
-import { fileName, nameParts } from "../symbols";
+import { fileName, nameParts } from "../base/symbols";
 import { matchesEnd, matchesGlob } from "./glob";
 import { fitsRecord } from "./record-match";
-import type { Selector } from "./rule";
-import { frameFieldsOf } from "./scope";
+import type { Selector } from "../schema/rule";
+import { frameFieldsOf } from "../schema/rule-scope";
 import { fitsEntry } from "./tsan-match";
 
 /** What one run saw of one finding. */

@@ -1,11 +1,12 @@
 // Finds the rules that cover a finding without trying each of them.
-import { groupBy } from "../group";
+import { groupBy } from "../base/group";
 import type { Report } from "../schema/report";
 import { covers, namedLibrary, pathInCheckout, qualifiedName, recordOf, type Subject } from "./match";
 import { literalsOfRecord } from "./record-match";
-import type { Rule, Selector } from "./rule";
-import { isExpired } from "./scope";
-import { globalsOf, splitEntry, textsOfFrame } from "./tsan-match";
+import type { Rule, Selector } from "../schema/rule";
+import { isExpired } from "../schema/rule-scope";
+import { globalsOf, textsOfFrame } from "./tsan-match";
+import { splitEntry } from "../schema/rule-tsan";
 
 /** The end of a longer literal tells it from others well enough. */
 const LONGEST_LITERAL = 48;

@@ -1,8 +1,8 @@
 // Raceboard's own suppression file.
 import { type Document, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify, visit } from "yaml";
 import { z } from "zod";
-import { MAX_RULES, type Rule, RuleFileError, ruleSchema } from "./rule";
-import { keyOfRule } from "./scope";
+import { MAX_RULES, type Rule, RuleFileError, ruleSchema } from "../schema/rule";
+import { keyOfRule } from "../schema/rule-scope";
 
 const VERSION = 1;
 const TOO_DEEP = "this is nested too deeply";

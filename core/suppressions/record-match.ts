@@ -2,11 +2,11 @@
 import { readTextReport } from "../readers/compute-sanitizer/text-report";
 import { textOf } from "../readers/compute-sanitizer/text-lines";
 import { readXmlReport } from "../readers/compute-sanitizer/xml-report";
-import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
+import { type Element, readElement } from "../base/xml-tree";
 import { framesOf } from "../identity/frames";
 import type { Frame, Report } from "../schema/report";
-import { baseName, fileName } from "../symbols";
-import { AXES, expressionOf, kindOfRecord, patternIn, type RecordKind } from "./record";
+import { baseName, fileName } from "../base/symbols";
+import { AXES, expressionOf, kindOfRecord, patternIn, type RecordKind } from "../schema/rule-record";
 
 /** The driver's and the runtime's frames, and a kernel's stub, with which every host stack begins. */
 const RUNTIME_FUNCTION = /^(?:\.\*)?(?:libcudart_static|(?:__)?cu(?:da)?[A-Z]|__cudart|(?:__wrapper)?__device_stub)/;

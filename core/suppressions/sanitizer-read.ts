@@ -1,9 +1,9 @@
 // compute-sanitizer's --suppressions file. Each record becomes one rule.
 import { SaxesParser } from "saxes";
-import { DEEPEST_XML } from "../limits";
-import { type Element, readElement } from "../readers/compute-sanitizer/xml-tree";
-import { faultOfRecord, hasAddress, writeRecord } from "./record";
-import { RuleFileError } from "./rule";
+import { DEEPEST_XML } from "../base/limits";
+import { type Element, readElement } from "../base/xml-tree";
+import { faultOfRecord, hasAddress, writeRecord } from "../schema/rule-record";
+import { RuleFileError } from "../schema/rule";
 import type { Candidate } from "./translation";
 
 const ROOT = "ComputeSanitizerOutput";

@@ -1,10 +1,10 @@
 // Rules as compute-sanitizer's --suppressions records. How the tool compares them is in docs/suppressions.md.
 import type { Frame } from "../schema/report";
-import { baseName, fileName, nameParts } from "../symbols";
-import { escapeXml } from "../text/xml";
+import { baseName, fileName, nameParts } from "../base/symbols";
+import { escapeXml } from "../base/xml";
 import { fitsFrame, fitsReport, judgedStacks, namedLibrary, type Subject } from "./match";
-import { RECORD_KINDS, type RecordKind } from "./record";
-import { frameFieldsOf, type Rule } from "./rule";
+import { RECORD_KINDS, type RecordKind } from "../schema/rule-record";
+import { frameFieldsOf, type Rule } from "../schema/rule";
 import type { Section } from "./translation";
 
 /** The tool compares stacks from the top, so "anywhere in the stack" takes a record for each depth. */

@@ -1,8 +1,8 @@
 import { locationFrame } from "../identity/frames";
 import type { Report } from "../schema/report";
-import { fileName, nameParts } from "../symbols";
+import { fileName, nameParts } from "../base/symbols";
 import { judgedStacks } from "./match";
-import type { Selector } from "./rule";
+import type { Selector } from "../schema/rule";
 
 /** A narrow rule that matches the report, for a person to widen. */
 export function suggestSelector(report: Report): Selector {

@@ -1,5 +1,5 @@
 // What the readers and writers of other tools' suppression files share.
-import { clip, formatNumber } from "../text/words";
+import { clip, formatNumber } from "../base/words";
 import {
   describeRule,
   type Imported,
@@ -9,8 +9,8 @@ import {
   RuleFileError,
   ruleSchema,
   type Selector,
-} from "./rule";
-import { keyOfRule } from "./scope";
+} from "../schema/rule";
+import { keyOfRule } from "../schema/rule-scope";
 
 /** One entry of another tool's file. `remark` says what its author may not expect. */
 export type Candidate = { line: number; comment: string } & (

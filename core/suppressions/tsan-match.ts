@@ -1,12 +1,6 @@
 // Matches one line of ThreadSanitizer's suppression file as the tool does.
 import type { Frame, Report, Stack } from "../schema/report";
-
-export const TSAN_TYPES = ["race", "race_top", "deadlock", "mutex", "thread", "signal"];
-
-export function splitEntry(entry: string): [type: string, pattern: string] {
-  const colon = entry.indexOf(":");
-  return [entry.slice(0, colon), entry.slice(colon + 1)];
-}
+import { splitEntry } from "../schema/rule-tsan";
 
 /**
  * The parts between stars must follow each other, anywhere in the text unless `^` or `$` ties them to an end. TSan

@@ -1,10 +1,10 @@
 // ThreadSanitizer's suppression file: `type:pattern` lines.
-import type { Kind } from "../kinds";
-import { clip } from "../text/words";
+import type { Kind } from "../schema/kinds";
+import { clip } from "../base/words";
 import { namedLibrary } from "./match";
-import { describeRule, frameFieldsOf, type Rule, RuleFileError, type Selector } from "./rule";
+import { describeRule, frameFieldsOf, type Rule, RuleFileError, type Selector } from "../schema/rule";
 import type { Candidate, Section } from "./translation";
-import { splitEntry, TSAN_TYPES } from "./tsan-match";
+import { splitEntry, TSAN_TYPES } from "../schema/rule-tsan";
 
 const KINDS_OF: Record<string, Kind[]> = {
   race: ["host-race"],

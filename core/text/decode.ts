@@ -1,7 +1,14 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { Readable, pipeline } from "node:stream";
 import { createGunzip, type Gunzip } from "node:zlib";
-import { HARMLESS_EXPANSION, LARGEST_LOG, MOST_EXPANSION, MOST_GZIP_LAYERS, PastLimit, sizeInWords } from "../limits";
+import {
+  HARMLESS_EXPANSION,
+  LARGEST_LOG,
+  MOST_EXPANSION,
+  MOST_GZIP_LAYERS,
+  PastLimit,
+  sizeInWords,
+} from "../base/limits";
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

@@ -1,4 +1,4 @@
-import { LONGEST_LINE } from "../limits";
+import { LONGEST_LINE } from "../base/limits";
 
 const START = '{"log":"';
 

@@ -1,4 +1,4 @@
-import { ENDLESS_LINE, LONGEST_LINE, PastLimit, sizeInWords } from "../limits";
+import { ENDLESS_LINE, LONGEST_LINE, PastLimit, sizeInWords } from "../base/limits";
 
 export interface LineHandler {
   /** One or more whole lines, with LF between them. */

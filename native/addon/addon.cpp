@@ -1,4 +1,4 @@
-// What the agent cannot do in JavaScript. agent/addon.ts declares the same functions.
+// What the agent cannot do in JavaScript. agent/shared/addon.ts declares the same functions.
 #include <cxxabi.h>
 #include <napi.h>
 

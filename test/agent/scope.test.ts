@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { poolSettings } from "@/agent/runners/memory-pools";
-import { scopeOf } from "@/agent/scope/scope";
-import { nameTarget } from "@/agent/scope/target-name";
-import { filtersInCommand, filtersInEnvironment } from "@/agent/scope/test-filters";
+import { poolSettings } from "@/agent/run/runners/memory-pools";
+import { scopeOf } from "@/agent/run/scope/scope";
+import { nameTarget } from "@/agent/run/scope/target-name";
+import { filtersInCommand, filtersInEnvironment } from "@/agent/run/scope/test-filters";
 import { fleetNode } from "./support/fleet";
 import { gpuNode } from "./support/node";
 

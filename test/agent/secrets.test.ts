@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Secrets } from "@/agent/secrets/secrets";
+import { Secrets } from "@/agent/shared/secrets/secrets";
 import { FAULTY, fleetNode } from "./support/fleet";
 import { recording } from "./support/node";
 

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 
 const ROUNDS = 31;
 const LOG = join(packageRoot(), "test/fixtures/recordings/memcheck-overrun.log");

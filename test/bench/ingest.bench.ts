@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { list } from "../app/uploads";
 import { ADMIN_TOKEN, startBoard } from "../support/board";
 import { describeOnEachDatabase } from "../support/postgres";

@@ -1,7 +1,7 @@
 // node read-once.mjs HOW FILE: reads a log in a process of its own, and prints the time and memory that it took.
 import { createReadStream } from "node:fs";
 import { groupSites } from "@/core/identity/bugs";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 
 const WAYS = {
   async split(file: string) {

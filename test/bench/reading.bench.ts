@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { DISTINCT_BUGS, FORMATS, writeLog } from "./large-logs";
 import { SHAPES } from "./real-logs";
 

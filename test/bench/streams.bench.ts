@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { scratchFolder } from "../native/harness/run";
 import { standInEnv } from "../native/harness/stand-in";
 import { describeWith } from "../support/needs";

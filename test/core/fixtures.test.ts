@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { sentenceOf } from "@/core/describe";
-import { readLog } from "@/core/read-log";
+import { sentenceOf } from "@/core/identity/describe";
+import { readLog } from "@/core/readers/read-log";
 import { siteSchema } from "@/core/schema/report";
 import { fixture, LABELLED, place, read } from "./logs";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import { fixture, LABELLED, logOf, marked, meaningOf, overrun, read, recording } from "./logs";
 
 const guest = (name: string) => fixture(`guest-logs/${name}.log`);

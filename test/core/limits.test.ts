@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { decodeRecords } from "@/agent/cusan/records";
-import { reasonsFor } from "@/agent/cusan/evidence";
-import { checkKept, MOST_KEPT_CHARS, MOST_SITES } from "@/core/limits";
-import { readLog } from "@/core/read-log";
+import { decodeRecords } from "@/agent/run/cusan/records";
+import { reasonsFor } from "@/agent/run/cusan/evidence";
+import { checkKept, MOST_KEPT_CHARS, MOST_SITES } from "@/core/base/limits";
+import { readLog } from "@/core/readers/read-log";
 import { importRules } from "@/core/suppressions/formats";
-import { verdictOf } from "@/core/verdict";
+import { verdictOf } from "@/core/runs/verdict";
 import { logOf, marked, overrun, race, read, recording } from "./logs";
 
 const MIB = 2 ** 20;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { groupSites } from "@/core/identity/bugs";
-import { readLog } from "@/core/read-log";
-import { verdictOf } from "@/core/verdict";
+import { readLog } from "@/core/readers/read-log";
+import { verdictOf } from "@/core/runs/verdict";
 
 const FIXTURES = join(import.meta.dirname, "../fixtures");
 

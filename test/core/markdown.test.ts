@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { markdownBlock, markdownCode, markdownLink, markdownTable, markdownText } from "@/core/markdown";
+import { markdownBlock, markdownCode, markdownLink, markdownTable, markdownText } from "@/core/base/markdown";
 import { readMarkdown } from "../support/markdown";
 
 const PIECES = [

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PatternTree } from "@/core/readers/pattern-tree";
+import { PatternTree } from "@/core/readers/common/pattern-tree";
 
 const GAPS = [/#\d+/, /@[xy]+/];
 const maskOf = (text: string) => text.replace(/#\d+/g, "\0").replace(/@[xy]+/g, "\x01");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sentenceOf, titleOf } from "@/core/describe";
+import { sentenceOf, titleOf } from "@/core/identity/describe";
 import type { Report } from "@/core/schema/report";
 
 const race: Report = {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readLog } from "@/core/read-log";
-import { Dealer } from "@/core/readers/dealer";
+import { readLog } from "@/core/readers/read-log";
+import { Dealer } from "@/core/readers/common/dealer";
 import { SanitizerTextReader } from "@/core/readers/compute-sanitizer/text";
 import { ThreadSanitizerReader } from "@/core/readers/thread-sanitizer/text";
 import { FORMATS } from "../bench/large-logs";

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sentenceOf } from "@/core/describe";
+import { sentenceOf } from "@/core/identity/describe";
 import { libraryOf } from "@/core/identity/frames";
-import { readFrame } from "@/core/readers/sanitizer-frames";
-import { shellQuote } from "@/core/shell";
-import { baseName, shortenSymbol } from "@/core/symbols";
+import { readFrame } from "@/core/readers/common/sanitizer-frames";
+import { shellQuote } from "@/core/base/shell";
+import { baseName, shortenSymbol } from "@/core/base/symbols";
 import { fixture, read } from "./logs";
 
 test.each([

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import { bodyOfTest } from "@/core/suites/on-stack";
 
 const fault = (kernel: string, caller = "launch") =>

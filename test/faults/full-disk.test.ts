@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { pack, store } from "@/agent/delivery/spool";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { openEmbedded } from "@/app/_server/platform/db/embedded";
 import { PrismaClient } from "@/app/_server/platform/db/generated/client";
 import { outageOf } from "@/app/_server/platform/db/outage";

@@ -1,6 +1,6 @@
 // node campaign.mjs TARGET SEED SECONDS [RECIPE]: fuzzes one target. scripts/fuzz.js bundles it and watches over it.
 import { ftruncateSync, openSync, readFileSync, writeFileSync, writeSync } from "node:fs";
-import { plural } from "@/core/text/words";
+import { plural } from "@/core/base/words";
 import { checkGrowth, checkReading } from "./checks";
 import { startCoverage } from "./coverage";
 import { Mutator } from "./mutator";

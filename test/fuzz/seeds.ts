@@ -1,10 +1,10 @@
 // What each target's inputs start from, and the words that are put into them.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import { exportRules } from "@/core/suppressions/formats";
-import type { Rule } from "@/core/suppressions/rule";
-import { RULE_FORMATS } from "@/core/vocabulary";
+import type { Rule } from "@/core/schema/rule";
+import { RULE_FORMATS } from "@/core/schema/vocabulary";
 import type { TargetName } from "./targets";
 
 export interface Seeds {

@@ -1,17 +1,17 @@
 // What is fuzzed: each reader, and all that is done with its result before it reaches a board.
 import assert from "node:assert/strict";
-import { decodeRecords } from "@/agent/cusan/records";
-import { detectionOf } from "@/agent/runners/cusan";
-import { sentenceOf } from "@/core/describe";
+import { decodeRecords } from "@/agent/run/cusan/records";
+import { detectionOf } from "@/agent/run/runners/cusan";
+import { sentenceOf } from "@/core/identity/describe";
 import { groupSites } from "@/core/identity/bugs";
 import { siteIdOf, siteKeyOf } from "@/core/identity/site";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import { runSchema } from "@/core/schema/upload";
 import { exportRules, importRules } from "@/core/suppressions/formats";
-import { RuleFileError } from "@/core/suppressions/rule";
-import { shortenSymbol } from "@/core/symbols";
-import { verdictOf } from "@/core/verdict";
-import { RULE_FORMATS } from "@/core/vocabulary";
+import { RuleFileError } from "@/core/schema/rule";
+import { shortenSymbol } from "@/core/base/symbols";
+import { verdictOf } from "@/core/runs/verdict";
+import { RULE_FORMATS } from "@/core/schema/vocabulary";
 
 const RUN = {
   target: "fuzz",

@@ -1,10 +1,10 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
-import { findBuildTools } from "@/agent/cusan/build-tools";
-import { provideLibrary } from "@/agent/cusan/libraries";
-import { collectRecords } from "@/agent/runners/cusan";
-import { shellQuote } from "@/core/shell";
+import { findBuildTools } from "@/agent/run/cusan/build-tools";
+import { provideLibrary } from "@/agent/run/cusan/libraries";
+import { collectRecords } from "@/agent/run/runners/cusan";
+import { shellQuote } from "@/core/base/shell";
 import { buildProgram, toolchain } from "../native/harness/build";
 import type { Program, Variant } from "../native/harness/labels";
 import { scratchFolder, type Outcome } from "../native/harness/run";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { loadAddon, type Addon } from "@/agent/addon";
+import { loadAddon, type Addon } from "@/agent/shared/addon";
 import { siteToken } from "@/core/identity/token";
 import { describeWith } from "../support/needs";
 import { scratchFolder } from "./harness/run";

@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { describeWith } from "../support/needs";
 import { buildPlain, buildProgram, PREFIX } from "./harness/build";
 import { standInEnv } from "./harness/stand-in";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { groupSites } from "@/core/identity/bugs";
-import { shellQuote } from "@/core/shell";
+import { shellQuote } from "@/core/base/shell";
 import { fleetNode } from "../agent/support/fleet";
 import { describeWith } from "../support/needs";
 import { buildProgram, buildWithNvcc } from "./harness/build";

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
 import { anchorOf } from "@/core/identity/anchor";
 import { endsOf } from "@/core/identity/fingerprint";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import type { Report } from "@/core/schema/report";
 import { describeWith } from "../support/needs";
 import { buildProgram } from "./harness/build";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { describeWith, NEEDS } from "../support/needs";
 import { standInFor } from "./harness/stand-in";
 import { expectRaceFound, PARTLY_CHECKED, workspace } from "./wrappers/workspace";

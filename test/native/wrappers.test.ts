@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { isInstrumented } from "@/agent/runners/cusan";
+import { isInstrumented } from "@/agent/run/runners/cusan";
 import { describeWith } from "../support/needs";
 import { standInEnv } from "./harness/stand-in";
 import { expectRaceFound, PARTLY_CHECKED, workspace } from "./wrappers/workspace";

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { loadAddon } from "@/agent/addon";
-import { packageRoot } from "@/agent/paths";
+import { loadAddon } from "@/agent/shared/addon";
+import { packageRoot } from "@/agent/shared/paths";
 import { startBoard, userEnv } from "../support/board";
 import { describeWith, MOUNT_PRIVATELY } from "../support/needs";
 

@@ -3,9 +3,9 @@ import { listTranscripts, targetOfFinding } from "@/app/_server/domains/debugger
 import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { gdbScript } from "@/core/debugger/script";
 import { describeTarget } from "@/core/debugger/target";
-import { shellQuote } from "@/core/shell";
+import { shellQuote } from "@/core/base/shell";
 import { withOneTest } from "@/core/suites/one-test";
-import { testsOf } from "@/core/suites/suite";
+import { testsOf } from "@/core/schema/suite";
 import { Command, Output } from "../ui/code";
 import { CopyButton } from "../ui/copy-button";
 import { Disclosure } from "../ui/disclosure";

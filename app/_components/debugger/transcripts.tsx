@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { StoredTranscript } from "@/app/_server/domains/debugger";
 import { endingOf } from "@/core/debugger/script";
-import { shellQuote } from "@/core/shell";
+import { shellQuote } from "@/core/base/shell";
 import { Badge } from "../ui/badge";
 import { Output } from "../ui/code";
 import { Disclosure } from "../ui/disclosure";

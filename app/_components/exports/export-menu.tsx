@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { EXPORTS } from "@/core/exports/formats";
-import { EXPORT_FORMATS } from "@/core/vocabulary";
+import { EXPORT_FORMATS } from "@/core/schema/vocabulary";
 import { Menu } from "../ui/menu";
 import { DownloadLink } from "./download-link";
 

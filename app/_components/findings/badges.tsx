@@ -12,7 +12,7 @@ import {
   ThumbsUp,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Review, Status } from "@/core/vocabulary";
+import type { Review, Status } from "@/core/schema/vocabulary";
 import { Badge, type Tone } from "../ui/badge";
 
 interface Look {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Part } from "@/core/identity/parts";
 import type { Location } from "@/core/schema/upload";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import styles from "./findings.module.css";
 
 /** A file's name and line. The name gives way first, and the whole path is the tooltip. */

@@ -8,7 +8,7 @@ import {
 import type { ReactNode } from "react";
 import type { Marks } from "@/app/_server/domains/findings/detail";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import { formatNumber } from "../format";
 import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { RowLink } from "../ui/row-link";

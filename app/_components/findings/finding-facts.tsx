@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import { runPath } from "@/app/_server/platform/http/urls";
-import { KINDS } from "@/core/kinds";
-import { someOf } from "@/core/suites/suite";
+import { KINDS } from "@/core/schema/kinds";
+import { someOf } from "@/core/schema/suite";
 import { formatNumber } from "../format";
 import { Revision } from "../runs/revision";
 import { Facts } from "../ui/facts";

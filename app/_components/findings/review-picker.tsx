@@ -2,7 +2,7 @@
 
 import { type ReactNode, useOptimistic, useTransition } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
-import { type Review, REVIEWS } from "@/core/vocabulary";
+import { type Review, REVIEWS } from "@/core/schema/vocabulary";
 import { useTriage } from "../triage/triage";
 import { ReviewBadge } from "./badges";
 import styles from "./findings.module.css";

@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, type SyntheticEvent, useEffect, useRef, useState, useTransition } from "react";
-import { TOOLS } from "@/core/vocabulary";
+import { TOOLS } from "@/core/schema/vocabulary";
 import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ReactNode } from "react";
 import { getRuntime } from "@/app/_server/platform/runtime";
-import { shellQuote } from "@/core/shell";
+import { shellQuote } from "@/core/base/shell";
 import { Command } from "../ui/code";
 
 /** The command that sends a first run to the board. It names the script in full, which may not be on PATH. */

@@ -1,6 +1,6 @@
 import type { Project } from "@/app/_server/platform/db";
 import { listChoices } from "@/app/_server/domains/runs";
-import { TOOLS } from "@/core/vocabulary";
+import { TOOLS } from "@/core/schema/vocabulary";
 import { asOptions, type Filter } from "./params";
 
 /** The filters by where something ran, which findings and runs share. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { NodeItem } from "@/app/_server/domains/nodes/list";
-import { countModels } from "@/core/gpu-models";
+import { countModels } from "@/core/runs/gpu-models";
 import { RowLink } from "../ui/row-link";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";

@@ -1,6 +1,6 @@
 import type { Frame, Snippet } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
-import type { SnippetIndex } from "@/core/snippets";
+import type { SnippetIndex } from "@/core/identity/snippets";
 
 /** The source that came with a report, and the kind of run that brought it. */
 export interface Sources {

@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Frame } from "@/core/schema/report";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import { clip } from "../format";
 import { Badge } from "../ui/badge";
 import styles from "./stack.module.css";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { isRace } from "@/core/kinds";
+import { isRace } from "@/core/schema/kinds";
 import type { Report } from "@/core/schema/report";
 import { Panel } from "../ui/panel";
 import { Meeting } from "./meeting";

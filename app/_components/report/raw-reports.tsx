@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { titleOf } from "@/core/describe";
+import { titleOf } from "@/core/identity/describe";
 import { locationFrame } from "@/core/identity/frames";
 import { siteIdOf } from "@/core/identity/site";
-import { rawTextOf } from "@/core/raw-text";
+import { rawTextOf } from "@/core/exports/raw-text";
 import type { Report, Site } from "@/core/schema/report";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import { plural } from "../format";
 import { Output } from "../ui/code";
 import { CopyButton } from "../ui/copy-button";

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { locationFrame, stacksOf } from "@/core/identity/frames";
-import { isRace } from "@/core/kinds";
+import { isRace } from "@/core/schema/kinds";
 import type { Access, Frame, Report, Stack } from "@/core/schema/report";
 import { Notice } from "../ui/notice";
 import { Panel } from "../ui/panel";

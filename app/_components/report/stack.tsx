@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { libraryOf } from "@/core/identity/frames";
 import type { Frame, Stack } from "@/core/schema/report";
-import type { SnippetIndex } from "@/core/snippets";
-import { shortenSymbol } from "@/core/symbols";
+import type { SnippetIndex } from "@/core/identity/snippets";
+import { shortenSymbol } from "@/core/base/symbols";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Disclosure } from "../ui/disclosure";

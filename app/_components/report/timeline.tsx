@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { locationFrame } from "@/core/identity/frames";
 import type { Access, Report } from "@/core/schema/report";
-import { fileName } from "@/core/symbols";
+import { fileName } from "@/core/base/symbols";
 import { clip, plural } from "../format";
 import styles from "./race-figure.module.css";
 

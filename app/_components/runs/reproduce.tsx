@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
-import { shellQuote } from "@/core/shell";
+import { shellQuote } from "@/core/base/shell";
 import { withOneTest } from "@/core/suites/one-test";
 import { shortCommit } from "../format";
 import { Command } from "../ui/code";

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
-import { describeLaunches } from "@/core/launch-counts";
-import { shellQuote } from "@/core/shell";
-import { describeSuite } from "@/core/suites/suite";
+import { describeLaunches } from "@/core/runs/launch-counts";
+import { shellQuote } from "@/core/base/shell";
+import { describeSuite } from "@/core/schema/suite";
 import { formatDuration, formatNumber } from "../format";
 import { type Fact, Facts } from "../ui/facts";
 import { Panel } from "../ui/panel";

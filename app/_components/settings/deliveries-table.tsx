@@ -1,7 +1,7 @@
 import { CircleCheck, CircleMinus, CircleX, Clock, GitPullRequest, RotateCw, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DeliveryItem } from "@/app/_server/platform/deliveries/list";
-import { shortCommit } from "@/core/text/words";
+import { shortCommit } from "@/core/base/words";
 import type { ActionResult } from "../action-result";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { UploadSummary } from "@/app/_server/domains/manage/upload-summary";
-import { shortCommit } from "@/core/text/words";
+import { shortCommit } from "@/core/base/words";
 import { ReviewBadge } from "../findings/badges";
 import { plural } from "../format";
 import { Output } from "../ui/code";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Project } from "@/app/_server/platform/db";
 import { exportRuleFile } from "@/app/_server/domains/suppressions/files";
-import { RULE_FORMATS, type RuleFormat } from "@/core/vocabulary";
+import { RULE_FORMATS, type RuleFormat } from "@/core/schema/vocabulary";
 import { DownloadLink } from "../exports/download-link";
 import { plural } from "../format";
 import { Disclosure } from "../ui/disclosure";

@@ -1,5 +1,5 @@
 import { getDb, type Project } from "@/app/_server/platform/db";
-import { describeRule, type Rule } from "@/core/suppressions/rule";
+import { describeRule, type Rule } from "@/core/schema/rule";
 import type { Filter } from "../list/params";
 
 const SUPPRESSED: Filter = {

@@ -3,8 +3,8 @@
 import { type ChangeEvent, type ReactNode, type SyntheticEvent, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { addRuleAction } from "@/app/p/[slug]/suppressions/actions";
-import { KIND_NAMES, KINDS } from "@/core/kinds";
-import type { Selector } from "@/core/suppressions/rule";
+import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
+import type { Selector } from "@/core/schema/rule";
 import { plural } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";

@@ -3,8 +3,8 @@
 import { BellOff, CalendarX, CircleDashed } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
-import { KINDS } from "@/core/kinds";
-import { frameFieldsOf, summaryOfRecord } from "@/core/suppressions/scope";
+import { KINDS } from "@/core/schema/kinds";
+import { frameFieldsOf, summaryOfRecord } from "@/core/schema/rule-scope";
 import { useMay } from "../access/role";
 import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";

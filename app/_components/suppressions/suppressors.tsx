@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { listSuppressors } from "@/app/_server/domains/suppressions/list";
-import { describeRule } from "@/core/suppressions/rule";
+import { describeRule } from "@/core/schema/rule";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 

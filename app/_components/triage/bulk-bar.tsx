@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { Merge, X } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { Edit } from "@/app/_server/domains/review/edit";
-import { REVIEWS } from "@/core/vocabulary";
+import { REVIEWS } from "@/core/schema/vocabulary";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";
 import { Input, Select } from "../ui/fields";

@@ -2,7 +2,7 @@
 
 import { Keyboard } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
-import { type Review, REVIEWS } from "@/core/vocabulary";
+import { type Review, REVIEWS } from "@/core/schema/vocabulary";
 import { useMay } from "../access/role";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";

@@ -1,6 +1,6 @@
 /** What a report's words mean. Text and XML both come through here, so that they agree. */
 import type { Access, Report } from "../../schema/report";
-import { toCount, toDirection, toHex, withoutNumbers } from "../values";
+import { toCount, toDirection, toHex, withoutNumbers } from "../common/values";
 
 export type Meaning = Pick<Report, "tool" | "kind" | "detail" | "api" | "allocation" | "cause"> & { access?: Access };
 

@@ -1,5 +1,5 @@
 /** Gathers the lines that carry compute-sanitizer's marker into blocks, each a headline and what belongs to it. */
-import { Draft, type Backlog } from "../draft";
+import { Draft, type Backlog } from "../common/draft";
 
 /** The parts of a report, in the order that they are printed. */
 export enum Part {

@@ -1,6 +1,6 @@
 /** Stack frames, in each syntax that cuda-memcheck and compute-sanitizer have had. */
 import type { Frame } from "../../schema/report";
-import { toHex, toLine } from "../values";
+import { toHex, toLine } from "../common/values";
 
 const named = (text: string): string | null => (/^(?:\[?\.\.\.\]?|\?+|)$/.test(text.trim()) ? null : text.trim());
 

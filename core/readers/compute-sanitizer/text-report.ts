@@ -1,5 +1,5 @@
 import type { Access, Report, Stack } from "../../schema/report";
-import { toCount, toDim3, toDirection, toHex } from "../values";
+import { toCount, toDim3, toDirection, toHex } from "../common/values";
 import { meaningOf, splitSeverity, startReport, unknownMeaning } from "./headlines";
 import { readDeviceFrame, readHostFrame } from "./text-frames";
 

@@ -1,6 +1,6 @@
-import type { ReasonCode } from "../../vocabulary";
-import type { Sink } from "../reader";
-import { toCount } from "../values";
+import type { ReasonCode } from "@/core/schema/vocabulary";
+import type { Sink } from "../common/reader";
+import { toCount } from "../common/values";
 
 const BANNER = /^(?:COMPUTE-SANITIZER|CUDA-MEMCHECK)$/;
 const BOOKKEEPING = new RegExp(`${BANNER.source}|^(?:ERROR|RACECHECK) SUMMARY:`);

@@ -1,12 +1,12 @@
 /** The text output of compute-sanitizer and cuda-memcheck: every line of theirs carries a marker of nine `=`. */
-import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
+import { checkOrigins, MOST_REPORT_LINES } from "@/core/base/limits";
 import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
 import { isTagOf, type Line } from "../../text/prefixes";
 import { Unwrapper, Wrapped } from "../../text/unwrap";
-import { Backlog } from "../draft";
-import type { Reader, Repeat, Repeats, Sink } from "../reader";
-import { RepeatCache } from "../repeat-cache";
+import { Backlog } from "../common/draft";
+import type { Reader, Repeat, Repeats, Sink } from "../common/reader";
+import { RepeatCache } from "../common/repeat-cache";
 import { OpenBlocks, Part, partOf, VARYING, type Block } from "./text-blocks";
 import { isWhole, MARKER, markerIn, textOf } from "./text-lines";
 import { readTextReport } from "./text-report";

@@ -1,8 +1,8 @@
 import type { Access, Dim3, Frame, Report, Stack } from "../../schema/report";
-import { toCount, toDim3, toDirection, toHex, toLine } from "../values";
+import { toCount, toDim3, toDirection, toHex, toLine } from "../common/values";
 import { meaningOf, splitSeverity, startReport, unknownMeaning, type Meaning } from "./headlines";
 import { deviceStack, hostStack } from "./text-report";
-import type { Element } from "./xml-tree";
+import type { Element } from "@/core/base/xml-tree";
 
 function frameOf(element: Element): Frame {
   return {

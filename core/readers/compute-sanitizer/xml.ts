@@ -1,13 +1,13 @@
 /** compute-sanitizer's `--xml` output, read a record at a time so that a cut or surrounded document still reads. */
-import { checkOrigins, MOST_RECORD_LINES, PastLimit } from "../../limits";
+import { checkOrigins, MOST_RECORD_LINES, PastLimit } from "@/core/base/limits";
 import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
 import type { Line } from "../../text/prefixes";
-import { Backlog, Draft } from "../draft";
-import type { Reader, Sink } from "../reader";
-import { RepeatCache } from "../repeat-cache";
+import { Backlog, Draft } from "../common/draft";
+import type { Reader, Sink } from "../common/reader";
+import { RepeatCache } from "../common/repeat-cache";
 import { readXmlReport } from "./xml-report";
-import { readElement } from "./xml-tree";
+import { readElement } from "@/core/base/xml-tree";
 
 const ROOT = /<(?:ComputeSanitizer|CudaMemcheck)Output\b/;
 /** A web page's document type, in a program's output, is none of this reader's business. */

@@ -1,8 +1,8 @@
 /** One report of ThreadSanitizer, or of ConcurrencySanitizer, which prints the same shape. */
-import type { Kind } from "../../kinds";
+import type { Kind } from "@/core/schema/kinds";
 import type { Access, Report, Stack } from "../../schema/report";
-import { readFrame } from "../sanitizer-frames";
-import { toCount, toDim3, toDirection, toHex } from "../values";
+import { readFrame } from "../common/sanitizer-frames";
+import { toCount, toDim3, toDirection, toHex } from "../common/values";
 
 export const HEADER = /WARNING: (Thread|Concurrency)Sanitizer: /;
 export const FRAME = /^#\d+ /;

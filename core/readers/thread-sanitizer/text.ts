@@ -1,13 +1,13 @@
 /** The output of ThreadSanitizer and ConcurrencySanitizer. Only a report's first line names the tool. */
-import { checkOrigins, MOST_REPORT_LINES } from "../../limits";
+import { checkOrigins, MOST_REPORT_LINES } from "@/core/base/limits";
 import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
 import { Margin } from "../../text/margin";
 import { isTagOf, type Line } from "../../text/prefixes";
 import { Unwrapper, Wrapped } from "../../text/unwrap";
-import { Backlog, Draft } from "../draft";
-import type { Reader, Repeat, Repeats, Sink } from "../reader";
-import { RepeatCache } from "../repeat-cache";
+import { Backlog, Draft } from "../common/draft";
+import type { Reader, Repeat, Repeats, Sink } from "../common/reader";
+import { RepeatCache } from "../common/repeat-cache";
 import { FRAME, HEADER, readSanitizerReport, sortOfHeading } from "./report";
 
 /** How the lines of a report begin. Anything else inside one is a wrapped rest, or the program's own output. */

@@ -17,7 +17,7 @@ inline constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15ULL;
 /// A GPU instruction takes 16 bytes, so the low four bits of its PC say nothing.
 inline constexpr unsigned kInstructionBits = 4;
 
-/// `kind` is a number from core/kinds.ts. Tokens are stored with users' data: the formula must never change.
+/// `kind` is a number from core/schema/kinds.ts. Tokens are stored with users' data: the formula must never change.
 CUSAN_HOST_DEVICE constexpr uint64_t siteToken(uint64_t pc, uint32_t kind) {
   return (pc >> kInstructionBits) ^ (kind * kGoldenRatio);
 }

@@ -118,7 +118,7 @@ static_assert(sizeof(Record) == 16);
 
 constexpr bool writeSameValue(Record a, Record b) { return a.value != 0 && a.value == b.value; }
 
-/// The first three are the kinds of core/kinds.ts.
+/// The first three are the kinds of core/schema/kinds.ts.
 enum class Topic : uint8_t {
   Race,
   UnknownOrigin,

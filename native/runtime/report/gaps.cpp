@@ -10,7 +10,7 @@ namespace cusan {
 namespace {
 
 struct Kind {
-  /// Its reason in core/vocabulary.ts.
+  /// Its reason in core/schema/vocabulary.ts.
   std::string_view code;
   size_t mostMessages = 1;
 };

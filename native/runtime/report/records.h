@@ -1,5 +1,5 @@
 // The process's structured output. With CUSAN_RECORDS set to a folder, each process writes a file there, a JSON
-// record a line. A record is written whole and at once, so a crash loses none. agent/cusan/records.ts reads them.
+// record a line. A record is written whole and at once, so a crash loses none. agent/run/cusan/records.ts reads them.
 #pragma once
 
 #include <mutex>

@@ -48,7 +48,7 @@ struct ReportStack {
 };
 
 struct Report {
-  /// A name from core/kinds.ts.
+  /// A name from core/schema/kinds.ts.
   std::string_view kind;
   /// What follows "WARNING: ThreadSanitizer: ".
   std::string_view title;

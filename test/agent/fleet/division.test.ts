@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { grantedGpus } from "@/agent/context/gpus";
 import { readRank } from "@/agent/context/ranks";
-import { GpuPool, shareOf } from "@/agent/fleet/gpu-pool";
-import { divide, scheduledShard } from "@/agent/fleet/shard";
-import { splitWords } from "@/agent/fleet/words";
-import { shellQuote } from "@/core/shell";
+import { GpuPool, shareOf } from "@/agent/run/fleet/gpu-pool";
+import { divide, scheduledShard } from "@/agent/run/fleet/shard";
+import { splitWords } from "@/agent/run/fleet/words";
+import { shellQuote } from "@/core/base/shell";
 
 const target = (name: string, more = {}) => ({ name, command: ["true"], cwd: "/", ...more });
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "@/agent/doctor/check";
+import type { Check } from "@/agent/cli/doctor/check";
 import type { Run } from "@/core/schema/upload";
 import { findProgram, NEEDS } from "@/test/support/needs";
 import { CLI, gpuNode } from "./node";

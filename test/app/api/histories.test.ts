@@ -2,7 +2,7 @@
 // on every page what the model says when it is asked anew.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { turnsOf } from "@/core/evidence/judge";
-import { isOpen } from "@/core/vocabulary";
+import { isOpen } from "@/core/schema/vocabulary";
 import { ModelBoard } from "../../core/evidence/model-board";
 import { type Bug, type Event, Team } from "../../core/evidence/team";
 import { ADMIN_TOKEN, type Board, cookieFrom, startBoard } from "../../support/board";

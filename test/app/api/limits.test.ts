@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { IN_HAND } from "@/app/_server/domains/ingest/receive";
 import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
 import { addressOf, fault, list, newSlug, recording, runOf, send, uploadOf } from "../uploads";

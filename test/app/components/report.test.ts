@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { excerptOf } from "@/app/_components/report/excerpt";
 import { foldFrames } from "@/app/_components/report/fold-frames";
 import { highlight } from "@/app/_components/report/highlight";
-import { indexSnippets } from "@/core/snippets";
+import { indexSnippets } from "@/core/identity/snippets";
 
 const own = (line = 1) => ({ function: "step", file: "solver.cu", line });
 const cub = () => ({

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Pool } from "pg";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { openEmbedded } from "@/app/_server/platform/db/embedded";
 import { migrate } from "@/app/_server/platform/db/migrate";
 import { openPostgres } from "@/app/_server/platform/db/postgres";

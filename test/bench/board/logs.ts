@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { readLog } from "@/core/read-log";
+import { readLog } from "@/core/readers/read-log";
 import type { Run, Upload } from "@/core/schema/upload";
 import { addressOf, runOf, uploadOf } from "../../app/uploads";
 import { DISTINCT_BUGS, FORMATS } from "../large-logs";

@@ -1,7 +1,7 @@
 // A project with a long history, written by SQL. Each of its commits ran every target; every fifth is a pull request's.
 import type { Pool } from "pg";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
-import { KIND_NAMES } from "@/core/kinds";
+import { KIND_NAMES } from "@/core/schema/kinds";
 import { fault } from "../../app/uploads";
 
 export const SLUG = "solver";

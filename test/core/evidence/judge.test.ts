@@ -4,7 +4,7 @@ import { Checks } from "@/core/evidence/checks";
 import { History, type PlacedRun } from "@/core/evidence/history";
 import { judge, lastGood, type Retirement, turnsOf } from "@/core/evidence/judge";
 import { cleanChecksNeeded, newWatch } from "@/core/evidence/watch";
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import { runOf } from "./runs";
 
 type Told = Partial<PlacedRun> & { commit: number; saw?: boolean };

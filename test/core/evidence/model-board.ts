@@ -9,7 +9,7 @@ import { isModified, placeOf, proofOf } from "@/core/evidence/place";
 import { judgeJob, resultOf } from "@/core/evidence/result";
 import { changeOf, extentOf } from "@/core/evidence/views";
 import type { Run, Upload } from "@/core/schema/upload";
-import type { Review } from "@/core/vocabulary";
+import type { Review } from "@/core/schema/vocabulary";
 import type { Bug, Event } from "./team";
 
 type Row = ReturnType<ModelBoard["rowOf"]>;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { natureOf } from "@/core/evidence/needs";
 import { covers, programOf, type Scope } from "@/core/evidence/scope";
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import { runOf } from "./runs";
 
 type Settings = Record<string, string>;

@@ -1,5 +1,5 @@
 // A team whose true bugs are known: it commits, branches, merges and runs jobs, and things go wrong on the way.
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import type { Reason, Run, Upload } from "@/core/schema/upload";
 import { fault, runOf } from "../../app/uploads";
 

@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { cached, filesIn, hashOf, once, toolkit } from "./cache";
 import { PROGRAMS, type Program } from "./labels";
 import { standInDriver } from "./stand-in";

@@ -3,8 +3,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { findBuildTools, headersOf } from "@/agent/cusan/build-tools";
-import { packageRoot } from "@/agent/paths";
+import { findBuildTools, headersOf } from "@/agent/run/cusan/build-tools";
+import { packageRoot } from "@/agent/shared/paths";
 
 export function once<T>(make: () => Promise<T>) {
   let result: Promise<T> | undefined;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { mpirun } from "./mpi";
 
 export const PROGRAMS = join(packageRoot(), "test", "programs");

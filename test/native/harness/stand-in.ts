@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { packageRoot } from "@/agent/paths";
+import { packageRoot } from "@/agent/shared/paths";
 import { cached, filesIn, hashOf, once, toolkit } from "./cache";
 
 const SOURCES = join(import.meta.dirname, "..", "stand-in");

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { collectRecords, cusanRunner } from "@/agent/runners/cusan";
-import type { Detection } from "@/agent/runners/runner";
-import { chooseTools } from "@/agent/runners/tools";
+import { collectRecords, cusanRunner } from "@/agent/run/runners/cusan";
+import type { Detection } from "@/agent/run/runners/runner";
+import { chooseTools } from "@/agent/run/runners/tools";
 import { groupSites } from "@/core/identity/bugs";
 import { describeWith } from "../../support/needs";
 import { buildProgram } from "../harness/build";

@@ -1,7 +1,7 @@
 import { type Transcript, transcriptSchema } from "@/core/debugger/script";
 import { type DebugTarget, debugTargetOf } from "@/core/debugger/target";
 import type { OneTest } from "@/core/suites/one-test";
-import { testsOf } from "@/core/suites/suite";
+import { testsOf } from "@/core/schema/suite";
 import type { Principal } from "../auth/principal";
 import { getDb } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { KIND_NAMES } from "@/core/kinds";
-import { REVIEWS, STATUSES, TOOLS } from "@/core/vocabulary";
+import { KIND_NAMES } from "@/core/schema/kinds";
+import { REVIEWS, STATUSES, TOOLS } from "@/core/schema/vocabulary";
 
 export const SORT_COLUMNS = [
   "id",

@@ -1,6 +1,6 @@
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import type { Location } from "@/core/schema/upload";
-import type { Review, Status, Tool } from "@/core/vocabulary";
+import type { Review, Status, Tool } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";

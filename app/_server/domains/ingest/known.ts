@@ -3,7 +3,7 @@ import type { Anchor } from "@/core/identity/anchor";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Keys } from "@/core/identity/keys";
 import type { Part } from "@/core/identity/parts";
-import type { Status } from "@/core/vocabulary";
+import type { Status } from "@/core/schema/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
 import { standingColumns } from "../status/seen";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { lacksTool, targetOfLog, targetOfPaste, toolOfLog } from "@/core/imported-log";
-import { readLog } from "@/core/read-log";
+import { lacksTool, targetOfLog, targetOfPaste, toolOfLog } from "@/core/runs/imported-log";
+import { readLog } from "@/core/readers/read-log";
 import { type Run, runSchema, type Upload, UPLOAD_VERSION, uploadSchema } from "@/core/schema/upload";
-import { TOOLS } from "@/core/vocabulary";
+import { TOOLS } from "@/core/schema/vocabulary";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 
 export const logOptionsSchema = z.object({

@@ -1,10 +1,10 @@
 // Decides which finding each bug of an upload continues. It works in memory, between one read and one write.
-import { append, groupBy } from "@/core/group";
+import { append, groupBy } from "@/core/base/group";
 import { type Follow, followBugs, followRenames, followTraces } from "@/core/identity/follow";
 import type { Keys } from "@/core/identity/keys";
 import { divideSites } from "@/core/identity/parts";
 import type { Site } from "@/core/schema/report";
-import { DISMISSALS } from "@/core/vocabulary";
+import { DISMISSALS } from "@/core/schema/vocabulary";
 import { forEachPaced } from "@/app/_server/platform/pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
 import { narrowBug, type PreparedBug } from "./prepare";

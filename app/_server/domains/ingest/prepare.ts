@@ -5,13 +5,13 @@ import { digest } from "@/core/identity/digest";
 import { locationFrame } from "@/core/identity/frames";
 import type { Keys } from "@/core/identity/keys";
 import { siteIdOf, siteKeyOf } from "@/core/identity/site";
-import { remembering } from "@/core/remember";
+import { remembering } from "@/core/base/remember";
 import type { Site, Snippet } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
-import { indexSnippets, type SnippetIndex } from "@/core/snippets";
-import { testsOf } from "@/core/suites/suite";
-import { shortenSymbol } from "@/core/symbols";
-import { type Verdict, verdictOf } from "@/core/verdict";
+import { indexSnippets, type SnippetIndex } from "@/core/identity/snippets";
+import { testsOf } from "@/core/schema/suite";
+import { shortenSymbol } from "@/core/base/symbols";
+import { type Verdict, verdictOf } from "@/core/runs/verdict";
 import { clip, storable } from "@/app/_server/platform/db/storable";
 import { type BugReports, Payload } from "./payload";
 

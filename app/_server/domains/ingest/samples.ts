@@ -2,7 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Snippet } from "@/core/schema/report";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
-import { LINES_AROUND } from "@/core/snippets";
+import { LINES_AROUND } from "@/core/identity/snippets";
 import { getDb } from "@/app/_server/platform/db";
 import { getRuntime } from "@/app/_server/platform/runtime";
 import { storeUpload } from ".";

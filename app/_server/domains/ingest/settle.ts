@@ -1,6 +1,6 @@
 // After an upload's sightings are written: what they mean for merged findings, and for statuses.
-import { groupBy } from "@/core/group";
-import { isOpen } from "@/core/vocabulary";
+import { groupBy } from "@/core/base/group";
+import { isOpen } from "@/core/schema/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import { recount } from "../findings/totals";
 import { applyEvidence } from "../status/arrival";

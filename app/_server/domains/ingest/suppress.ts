@@ -1,7 +1,7 @@
 // Keeps the matches of rules in step with the sightings that ingest and splits write.
 import { digest } from "@/core/identity/digest";
 import { matcherOf } from "@/core/suppressions/matcher";
-import { isExpired, type Rule } from "@/core/suppressions/rule";
+import { isExpired, type Rule } from "@/core/schema/rule";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { PreparedBug, UploadFacts } from "./prepare";
 import { jsonBatches, pacer } from "@/app/_server/platform/pace";

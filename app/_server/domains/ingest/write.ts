@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Revision } from "@/core/evidence/history";
 import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
-import { testsOf } from "@/core/suites/suite";
+import { testsOf } from "@/core/schema/suite";
 import type { Transaction } from "@/app/_server/platform/db";
 import { jsonBatches, textBatches } from "@/app/_server/platform/pace";
 import { firstDerived } from "../status/arrival";

@@ -1,6 +1,6 @@
 // What an upload holds, and so what removing it takes away.
 import { z } from "zod";
-import { REVIEWS } from "@/core/vocabulary";
+import { REVIEWS } from "@/core/schema/vocabulary";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
 import { Refusal } from "@/app/_server/platform/http/refusal";

@@ -1,4 +1,4 @@
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { MAX_NODE_NAME, type Run } from "@/core/schema/upload";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { StoredUpload } from "../news";

@@ -1,9 +1,9 @@
 import { Checks } from "@/core/evidence/checks";
 import { isModified } from "@/core/evidence/place";
 import { type Change, changeOf } from "@/core/evidence/views";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import type { Location } from "@/core/schema/upload";
-import type { Review } from "@/core/vocabulary";
+import type { Review } from "@/core/schema/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
 import { forEachPaced } from "@/app/_server/platform/pace";

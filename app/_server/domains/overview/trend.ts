@@ -1,4 +1,4 @@
-import { isOpen, STATUSES } from "@/core/vocabulary";
+import { isOpen, STATUSES } from "@/core/schema/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { countListed } from "../findings/list";
 import { findingsQuerySchema, queryOfParams } from "../findings/list-query";

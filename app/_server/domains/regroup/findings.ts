@@ -4,7 +4,7 @@ import { FINGERPRINT_VERSION } from "@/core/identity/fingerprint";
 import type { Keys } from "@/core/identity/keys";
 import { Regrouping } from "@/core/identity/regroup";
 import type { Site, Snippet } from "@/core/schema/report";
-import { indexSnippets } from "@/core/snippets";
+import { indexSnippets } from "@/core/identity/snippets";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { jsonBatches } from "@/app/_server/platform/pace";
 import { buildOf, prepareWhole } from "../ingest/prepare";

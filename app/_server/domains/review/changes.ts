@@ -1,6 +1,6 @@
 // Every change that a person makes to findings goes through here: versioned, recorded, and so open to undo.
 import { randomUUID } from "node:crypto";
-import type { EventType, Review } from "@/core/vocabulary";
+import type { EventType, Review } from "@/core/schema/vocabulary";
 import type { Part } from "@/core/identity/parts";
 import type { Principal } from "../auth/principal";
 import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { REVIEWS } from "@/core/vocabulary";
+import { REVIEWS } from "@/core/schema/vocabulary";
 import { nameSchema } from "../auth/fields";
 import type { Principal } from "../auth/principal";
 import type { Project } from "@/app/_server/platform/db";

@@ -1,4 +1,4 @@
-import type { EventType } from "@/core/vocabulary";
+import type { EventType } from "@/core/schema/vocabulary";
 import { getDb } from "@/app/_server/platform/db";
 import type { EventDetail } from "./changes";
 

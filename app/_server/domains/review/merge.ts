@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DISMISSALS } from "@/core/vocabulary";
+import { DISMISSALS } from "@/core/schema/vocabulary";
 import type { Principal } from "../auth/principal";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";

@@ -1,6 +1,6 @@
 import type { Proof, Reason, Run as UploadedRun } from "@/core/schema/upload";
-import type { Suite } from "@/core/suites/suite";
-import type { Outcome } from "@/core/vocabulary";
+import type { Suite } from "@/core/schema/suite";
+import type { Outcome } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project, type Run } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { distinctOfRuns } from "./distinct";

@@ -1,5 +1,5 @@
 import type { Location } from "@/core/schema/upload";
-import type { Review } from "@/core/vocabulary";
+import type { Review } from "@/core/schema/vocabulary";
 import { getDb, Prisma } from "@/app/_server/platform/db";
 import { locationOf } from "@/app/_server/platform/db/location";
 import { sightingIsSuppressed } from "../suppressions/sql";

@@ -2,7 +2,7 @@
 import type { Revision } from "@/core/evidence/history";
 import { markOf, type Span } from "@/core/evidence/judge";
 import type { Place } from "@/core/evidence/place";
-import { isOpen, type Status } from "@/core/vocabulary";
+import { isOpen, type Status } from "@/core/schema/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { Placed } from "./revisions";
 import { turnColumns, type TurnColumns } from "./turns";

@@ -3,9 +3,9 @@ import type { Member } from "@/core/evidence/checks";
 import { draftRevision, type PlacedRun } from "@/core/evidence/history";
 import type { Retirement, Span } from "@/core/evidence/judge";
 import { natureOf } from "@/core/evidence/needs";
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import type { Access } from "@/core/schema/report";
-import type { Status } from "@/core/vocabulary";
+import type { Status } from "@/core/schema/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { type LoadedRun, loadRuns, MODIFIED } from "./runs";
 

@@ -1,7 +1,7 @@
 // The runs that a list of findings rests on.
 import { type Missing, standingRuns } from "@/core/evidence/commit";
 import type { Run } from "@/core/evidence/run";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { type StoredRun, typedRun } from "../runs";
 import { evidenceRun, MODIFIED } from "./runs";

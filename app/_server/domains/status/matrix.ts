@@ -4,7 +4,7 @@ import { compareRevisions, type History } from "@/core/evidence/history";
 import type { Span } from "@/core/evidence/judge";
 import type { Run } from "@/core/evidence/run";
 import { missesIn } from "@/core/evidence/views";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { type Family, runIdsOf } from "./history";
 import { loadRuns, MODIFIED } from "./runs";

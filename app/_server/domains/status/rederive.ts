@@ -1,7 +1,7 @@
 // Works out anew all that follows from a project's stored runs.
 import { isSameCommit, SHORTEST_HASH } from "@/core/check/commits";
 import { type Origin, placeOf } from "@/core/evidence/place";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
 import { rejudge } from "./update";

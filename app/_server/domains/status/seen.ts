@@ -1,7 +1,7 @@
 // What some runs of one commit saw, and how each of those findings stands with that commit.
 import type { Revision } from "@/core/evidence/history";
 import { gates, isKnown, type Standing } from "@/core/evidence/known";
-import type { Status } from "@/core/vocabulary";
+import type { Status } from "@/core/schema/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { sightingIsSuppressed } from "../suppressions/sql";
 import { MODIFIED } from "./runs";

@@ -1,8 +1,8 @@
 // Keeps what is stored of each finding equal to what `judge` says of its whole history.
 import { History } from "@/core/evidence/history";
 import { judge, type Judgement, ownSpans, type Span, type Turn, turnsOf } from "@/core/evidence/judge";
-import { groupBy } from "@/core/group";
-import type { Status } from "@/core/vocabulary";
+import { groupBy } from "@/core/base/group";
+import type { Status } from "@/core/schema/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
 import { forEachPaced, slicesOf } from "@/app/_server/platform/pace";
 import { type Family, loadFamilies, loadHistory, loadRetirements } from "./history";

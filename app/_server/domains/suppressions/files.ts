@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { exportRules, importRules } from "@/core/suppressions/formats";
 import type { Subject } from "@/core/suppressions/match";
-import { type Exported, type Imported, type Rule, RuleFileError } from "@/core/suppressions/rule";
-import { RECORD_KINDS } from "@/core/suppressions/record";
-import { RULE_FORMATS, type RuleFormat } from "@/core/vocabulary";
+import { type Exported, type Imported, type Rule, RuleFileError } from "@/core/schema/rule";
+import { RECORD_KINDS } from "@/core/schema/rule-record";
+import { RULE_FORMATS, type RuleFormat } from "@/core/schema/vocabulary";
 import type { Principal } from "../auth/principal";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";

@@ -1,4 +1,4 @@
-import { isExpired, type Rule } from "@/core/suppressions/rule";
+import { isExpired, type Rule } from "@/core/schema/rule";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { inForce, sightingIsSuppressed } from "./sql";
 

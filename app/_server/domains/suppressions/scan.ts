@@ -1,9 +1,9 @@
-import type { Kind } from "@/core/kinds";
+import type { Kind } from "@/core/schema/kinds";
 import type { Site, Snippet } from "@/core/schema/report";
 import type { Location } from "@/core/schema/upload";
 import { covers } from "@/core/suppressions/match";
-import { type Selector, selectorSchema } from "@/core/suppressions/rule";
-import type { Status } from "@/core/vocabulary";
+import { type Selector, selectorSchema } from "@/core/schema/rule";
+import type { Status } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project, type Transaction } from "@/app/_server/platform/db";
 import { locationOf } from "@/app/_server/platform/db/location";
 import { validate } from "@/app/_server/platform/http/refusal";

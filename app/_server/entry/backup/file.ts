@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip, createGzip } from "node:zlib";
 import { z } from "zod";
-import { parseJson } from "@/core/text/json";
+import { parseJson } from "@/core/base/json";
 
 const FORMAT = "raceboard-backup";
 const VERSION = 1;

@@ -12,7 +12,7 @@ import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "pg";
-import { causeOf } from "@/core/cause";
+import { causeOf } from "@/core/base/cause";
 import { isLocked } from "@/app/_server/platform/db/embedded/lock";
 import { log } from "@/app/_server/platform/telemetry/log";
 import { dump } from "./dump";

@@ -1,7 +1,7 @@
 // `raceboard backup` and `raceboard restore`, on the database that `raceboard serve` would use.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { BoardModule, DatabasePlace } from "@/core/board-server";
+import type { BoardModule, DatabasePlace } from "@/core/schema/board-server";
 import type { Database } from "@/app/_server/platform/db/database";
 import { openEmbedded } from "@/app/_server/platform/db/embedded";
 import { isLocked, lockDirectory } from "@/app/_server/platform/db/embedded/lock";

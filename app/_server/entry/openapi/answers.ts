@@ -1,9 +1,9 @@
 // Answers that no route has to validate, as they are in JSON. A test holds real ones against these.
 import { z } from "zod";
-import { KIND_NAMES } from "@/core/kinds";
+import { KIND_NAMES } from "@/core/schema/kinds";
 import { locationSchema } from "@/core/schema/upload";
-import { ruleSchema } from "@/core/suppressions/rule";
-import { REVIEWS, STATUSES, TOOLS } from "@/core/vocabulary";
+import { ruleSchema } from "@/core/schema/rule";
+import { REVIEWS, STATUSES, TOOLS } from "@/core/schema/vocabulary";
 
 export const items = (item: z.ZodType): z.ZodType => z.object({ items: z.array(item) });
 

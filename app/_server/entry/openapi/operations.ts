@@ -6,7 +6,7 @@ import { EXPORTS } from "@/core/exports/formats";
 import { partSchema } from "@/core/identity/parts";
 import { receiptSchema, tokenFactsSchema, uploadSchema } from "@/core/schema/upload";
 import { oneTestSchema } from "@/core/suites/one-test";
-import { ruleSchema, selectorSchema } from "@/core/suppressions/rule";
+import { ruleSchema, selectorSchema } from "@/core/schema/rule";
 import { deliveryItemSchema } from "@/app/_server/platform/deliveries/list";
 import { exportQuerySchema } from "@/app/_server/reactions/exports/findings";
 import { findingsQuerySchema, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";

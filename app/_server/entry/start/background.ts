@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "pg";
-import { causeOf } from "@/core/cause";
+import { causeOf } from "@/core/base/cause";
 import { answerBackupRequests, HANDOVER_POLL_MS } from "../backup/handover";
 import { startDeliveries } from "@/app/_server/platform/deliveries/worker";
 import { sendCommitStatus, sendPullRequest } from "@/app/_server/reactions/forge/send";

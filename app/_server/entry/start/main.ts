@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import type { Pool } from "pg";
-import type { BoardOptions, RunBoard } from "@/core/board-server";
+import type { BoardOptions, RunBoard } from "@/core/schema/board-server";
 import { issueCredential } from "@/app/_server/domains/auth/credentials";
 import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 import { addListeners } from "@/app/_server/domains/news";

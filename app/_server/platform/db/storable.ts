@@ -1,4 +1,4 @@
-export { clip } from "@/core/text/words";
+export { clip } from "@/core/base/words";
 
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 const SUSPECT = /[\0\ud800-\udfff]/;

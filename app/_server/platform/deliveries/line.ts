@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf } from "@/core/cause";
+import { causeOf } from "@/core/base/cause";
 import { DeliveryFailure, waitAskedBy } from "./failure";
 import { type Lease, LEASE_MS } from "./lane";
 

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { causeOf } from "@/core/cause";
+import { causeOf } from "@/core/base/cause";
 import { log } from "../telemetry/log";
 import { DeliveryFailure, retryOf } from "./failure";
 import { LEASE_MS, takeLane } from "./lane";

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { format, stripVTControlCharacters } from "node:util";
 import { type Level, type Logger, pino } from "pino";
-import { causeOf } from "@/core/cause";
+import { causeOf } from "@/core/base/cause";
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 export const LOG_FORMATS = ["json", "text"] as const;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "@/core/text/json";
+import { parseJson } from "@/core/base/json";
 import { DeliveryFailure, failureOf } from "@/app/_server/platform/deliveries/failure";
 import type { Answer, Line } from "@/app/_server/platform/deliveries/line";
 import { type ForgeAccess, type ForgeName, FORGES } from "./forge";

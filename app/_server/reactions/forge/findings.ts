@@ -3,7 +3,7 @@ import { sourceUrlOf } from "@/core/check/source-url";
 import { groupSites } from "@/core/identity/bugs";
 import { isLibraryFrame, locationFrame } from "@/core/identity/frames";
 import type { Site, Snippet } from "@/core/schema/report";
-import { testsOf } from "@/core/suites/suite";
+import { testsOf } from "@/core/schema/suite";
 import type { Transaction } from "@/app/_server/platform/db";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { familyOf } from "@/app/_server/domains/status/history";

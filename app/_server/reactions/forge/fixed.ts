@@ -1,7 +1,7 @@
 import { History, type PlacedRun } from "@/core/evidence/history";
 import { judge } from "@/core/evidence/judge";
 import type { Run } from "@/core/evidence/run";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import type { Transaction } from "@/app/_server/platform/db";
 import { loadFamilies, loadHistory, loadRetirements } from "@/app/_server/domains/status/history";
 import type { Listed } from "./findings";

@@ -1,6 +1,6 @@
 // A webhook's body: facts for a program, and the same as `text` and `blocks` for Slack, which ignores the rest.
 import type { Location } from "@/core/schema/upload";
-import { clip, formatNumber, plural, shortCommit } from "@/core/text/words";
+import { clip, formatNumber, plural, shortCommit } from "@/core/base/words";
 
 export interface WebhookFinding {
   id: string;

@@ -24,8 +24,8 @@ import { listAssignees, listFindings, listTests } from "@/app/_server/domains/fi
 import { findingsQuerySchema, queryOfParams, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { listSavedFilters } from "@/app/_server/domains/review/saved-filters";
 import { hasRuns } from "@/app/_server/domains/runs";
-import { KIND_NAMES, KINDS } from "@/core/kinds";
-import { REVIEWS, STATUSES } from "@/core/vocabulary";
+import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
+import { REVIEWS, STATUSES } from "@/core/schema/vocabulary";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Findings" };

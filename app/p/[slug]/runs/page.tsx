@@ -13,7 +13,7 @@ import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { listRuns } from "@/app/_server/domains/runs";
-import { OUTCOMES } from "@/core/vocabulary";
+import { OUTCOMES } from "@/core/schema/vocabulary";
 import { openProject, type ProjectPageProps } from "../open-project";
 
 export const metadata: Metadata = { title: "Runs" };

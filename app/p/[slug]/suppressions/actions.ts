@@ -5,7 +5,7 @@ import { inProject } from "@/app/_server/domains/auth/actions";
 import { addRule, changeRule, removeRule } from "@/app/_server/domains/suppressions/edit";
 import { type ImportOutcome, importRuleFile } from "@/app/_server/domains/suppressions/files";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
-import type { Rule } from "@/core/suppressions/rule";
+import type { Rule } from "@/core/schema/rule";
 
 export async function addRuleAction(slug: string, rule: unknown): Promise<ActionResult<RuleItem>> {
   return inProject(slug, "triage", (project, by) => addRule(project, rule, by));

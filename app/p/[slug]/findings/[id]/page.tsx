@@ -31,9 +31,9 @@ import { findFindingDetail, type FindingDetail } from "@/app/_server/domains/fin
 import { listHistory } from "@/app/_server/domains/review/history";
 import { listParts } from "@/app/_server/domains/review/split";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
-import { sentenceOf } from "@/core/describe";
-import { indexSnippets } from "@/core/snippets";
-import { testsOf } from "@/core/suites/suite";
+import { sentenceOf } from "@/core/identity/describe";
+import { indexSnippets } from "@/core/identity/snippets";
+import { testsOf } from "@/core/schema/suite";
 import { openProject, type ProjectPageProps } from "../../open-project";
 import { commentAction } from "../actions";
 

@@ -1,0 +1,40 @@
+// Every start loads this file, so it imports nothing heavy.
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Use a number from 1 to 9999.");
+  return Number(text);
+}
+
+function parseFactor(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Use a number above zero.");
+  return Number(text);
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function withListOptions(command: Command): Command {
+  return command
+    .optionsGroup("Many targets, in place of -- PROGRAM:")
+    .addOption(new Option("--targets <file>", "a command on each line, or a YAML or JSON list").conflicts("ctest"))
+    .option("--ctest <dir>", "the tests of a CMake build directory")
+    .option("--tests-regex <regex>", "only the tests whose names match, as ctest -R")
+    .option("--exclude-regex <regex>", "not the tests whose names match, as ctest -E")
+    .option("--label-regex <regex>", "only the tests with such a label, as ctest -L; repeatable", collect)
+    .option("--label-exclude <regex>", "not the tests with such a label, as ctest -LE; repeatable", collect)
+    .option("--build-config <name>", "the configuration to test, as ctest -C")
+    .option("--jobs-per-gpu <n>", "how many targets share a GPU at once (default: 1)", parseCount)
+    .option("--gpus-per-target <n>", "how many GPUs a target gets that does not say (default: 1)", parseCount)
+    .addOption(
+      new Option("--shard-count <n>", "how many shards there are, where the scheduler gives only an index")
+        .env("RACEBOARD_SHARD_COUNT")
+        .argParser((text) => (text === "" ? undefined : parseCount(text))),
+    )
+    .option("--share-list", "divide the list among the tasks of a Slurm array, which all have this same one")
+    .option("--test-arg <arg>", "add an argument to every test's command; repeatable", collect)
+    .option("--timeout-factor <n>", "multiply each target's own time-out, as the tools slow it down", parseFactor)
+    .option("--skip-host-only", "skip a target that passes with nothing for the tool to check")
+    .addOption(
+      new Option("--show-output <when>", "whose output to print (default: failed)").choices(["failed", "all", "none"]),
+    );
+}

@@ -1,0 +1,28 @@
+import { open, stat } from "node:fs/promises";
+import { loadAddon } from "@/agent/shared/addon";
+
+const ELF_MAGIC = Buffer.from("\x7fELF", "latin1");
+/** The name in native/runtime/common/marker.h, as it stands in a table of section names. */
+const MARKER = Buffer.from("\0.cusan.runtime\0");
+/** Linkers write the section names last, followed only by the section headers. */
+const TAIL_BYTES = 64 * 1024;
+
+/** Whether `path` is a program with CuSan's runtime linked in. */
+export async function isInstrumented(path: string): Promise<boolean> {
+  const addon = loadAddon();
+  return addon ? (addon.readElf(path)?.instrumented ?? false) : endsWithMarker(path);
+}
+
+/** The same answer without the addon, from the end of the file. */
+export async function endsWithMarker(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => null);
+  const file = stats?.isFile() ? await open(path).catch(() => null) : null;
+  if (!stats || !file) return false;
+  try {
+    const head = await file.read(Buffer.alloc(ELF_MAGIC.length), 0, ELF_MAGIC.length, 0);
+    const tail = await file.read(Buffer.alloc(TAIL_BYTES), 0, TAIL_BYTES, Math.max(0, stats.size - TAIL_BYTES));
+    return head.buffer.equals(ELF_MAGIC) && tail.buffer.includes(MARKER);
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,46 @@
+// The flags of `run`, as cli/ hands them over.
+import type { RunTool } from "@/core/schema/vocabulary";
+import type { WhereOptions } from "../context/revision";
+import type { ExportRequest } from "../delivery/export-result";
+import type { DeliveryOptions } from "../delivery/spool";
+import type { KernelMode } from "./cusan/kernels";
+
+/** What `run` and `import` share. */
+export interface ResultOptions extends WhereOptions, DeliveryOptions {
+  source: boolean;
+  suppressionFile?: string;
+  export?: ExportRequest[];
+  /** A file to add the result to, as Markdown. */
+  summary?: string;
+}
+
+export interface CtestOptions {
+  buildConfig?: string;
+  testsRegex?: string;
+  excludeRegex?: string;
+  labelRegex?: string[];
+  labelExclude?: string[];
+}
+
+export interface ListOptions extends CtestOptions {
+  targets?: string;
+  ctest?: string;
+  jobsPerGpu?: number;
+  gpusPerTarget?: number;
+  shardCount?: number;
+  shareList?: boolean;
+  testArg?: string[];
+  timeoutFactor?: number;
+  skipHostOnly?: boolean;
+  showOutput?: "failed" | "all" | "none";
+}
+
+export interface RunOptions extends ResultOptions, ListOptions {
+  tool?: RunTool[];
+  toolArg?: string[];
+  programOutput: boolean;
+  kernels?: KernelMode;
+  /** In milliseconds. */
+  timeout?: number;
+  testTimeout?: number;
+}

@@ -1,0 +1,59 @@
+// AddressSanitizer, UBSan, asserts and their like print among the program's own output, whichever tool it runs under.
+import { createReadStream } from "node:fs";
+import { SiteCollector } from "@/core/identity/site-collector";
+import { readLog } from "@/core/readers/read-log";
+import { withAssertsAsCauses } from "@/core/readers/guests/device-assert";
+import type { Variables } from "@/agent/shared/programs";
+import type { Detection } from "./runner";
+import type { Output } from "@/agent/shared/process/ending";
+
+/** The dynamic symbols, which name a sanitizer's runtime however it is linked, come before a program's code. */
+const HEAD_BYTES = 16 * 2 ** 20;
+const SYMBOLS = { asan: "\0__asan_init\0", lsan: "\0__lsan_init\0", ubsan: "\0__ubsan_handle_" };
+
+async function linkedInto(binary: string): Promise<string[]> {
+  const found = new Set<string>();
+  let seam = "";
+  for await (const chunk of createReadStream(binary, { end: HEAD_BYTES, encoding: "latin1", highWaterMark: 1 << 20 })) {
+    const text = seam + (chunk as string);
+    for (const [tool, symbol] of Object.entries(SYMBOLS)) if (text.includes(symbol)) found.add(tool);
+    seam = text.slice(-32);
+  }
+  return [...found];
+}
+
+/** These tools say nothing of a clean run, so only a run that is known to have had them can rule out what they saw. */
+async function guestsOf(binary: string | undefined, environment: Variables): Promise<Record<string, string>> {
+  const tools = new Set(binary ? await linkedInto(binary).catch(() => []) : []);
+  if (/lib(?:clang_rt\.)?asan/.test(environment.LD_PRELOAD ?? "")) tools.add("asan");
+  if (tools.has("asan")) tools.add("lsan");
+  if (/detect_leaks=(?:0|false|no)/.test(`${environment.ASAN_OPTIONS} ${environment.LSAN_OPTIONS}`))
+    tools.delete("lsan");
+  if (environment.TORCH_CUDA_SANITIZER !== undefined) tools.add("torch-csan");
+  return Object.fromEntries([...tools].map((tool) => [tool, "yes"]));
+}
+
+/** Adds the reports in the program's output to what its tool found. */
+export async function withProgramReports(
+  detection: Detection,
+  output: Output,
+  binary: string | undefined,
+  environment: Variables,
+): Promise<Detection> {
+  const collector = new SiteCollector();
+  const reasons = [...detection.reasons];
+  for (const file of [output.stdout, output.stderr]) {
+    const reading = await readLog(createReadStream(file), { guests: "only" });
+    // A program may print gigabytes with no line's end. That is past a log's limits, and says nothing against its run.
+    if (reading.tool === null) continue;
+    for (const site of reading.sites) collector.merge(site);
+    reasons.unshift(...reading.reasons.filter(({ code }) => !reasons.some((known) => known.code === code)));
+  }
+  const guests = await guestsOf(binary, environment);
+  return {
+    ...detection,
+    sites: withAssertsAsCauses([...detection.sites, ...collector.sites]),
+    reasons,
+    ...(Object.keys(guests).length > 0 && { settings: { ...detection.settings, ...guests } }),
+  };
+}

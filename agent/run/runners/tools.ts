@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import type { RunTool } from "@/core/schema/vocabulary";
+import type { KernelMode } from "../cusan/kernels";
+import { UsageError } from "@/agent/shared/exit";
+import { executablesIn } from "@/agent/shared/programs";
+import { computeSanitizerRunner } from "./compute-sanitizer";
+import { cusanRunner, isInstrumented } from "./cusan";
+import type { Runner } from "./runner";
+import { checkFlags, type Flag, parseFlags } from "./sanitizer-flags";
+
+/** A tool, with its share of the arguments that the user passes through. */
+export interface ToolChoice {
+  tool: RunTool;
+  toolArgs: readonly string[];
+  kernels?: KernelMode;
+}
+
+interface Program {
+  command: readonly string[];
+  cwd?: string;
+}
+
+export function runnerFor(tool: RunTool): Runner {
+  return tool === "cusan" ? cusanRunner : computeSanitizerRunner(tool);
+}
+
+/** The tools for one command. */
+export async function chooseTools(
+  named: RunTool[] | undefined,
+  command: readonly string[],
+  passed: readonly string[],
+  kernels?: KernelMode,
+): Promise<ToolChoice[]> {
+  const tools = named ?? [await defaultTool({ command }, kernels)];
+  const { flags, others } = sortArguments(tools, named, passed, kernels);
+  return tools.map((tool) => choiceOf(tool, flags, others, kernels));
+}
+
+/** The tools for each target of a list. With none named, each target has its own default. */
+export async function chooseToolsForList<Target extends Program>(
+  named: RunTool[] | undefined,
+  targets: Target[],
+  passed: readonly string[],
+  kernels?: KernelMode,
+): Promise<Map<Target, ToolChoice[]>> {
+  const toolsOf = new Map<Target, RunTool[]>();
+  for (const target of targets) toolsOf.set(target, named ?? [await defaultTool(target, kernels)]);
+  const { flags, others } = sortArguments([...toolsOf.values()].flat(), named, passed, kernels);
+  // The tool starts in each target's own directory.
+  const anchored = flags.map((flag) =>
+    flag.name === "--suppressions" && flag.value ? { ...flag, words: [flag.name, resolve(flag.value)] } : flag,
+  );
+  return new Map(
+    [...toolsOf].map(([target, tools]) => [target, tools.map((tool) => choiceOf(tool, anchored, others, kernels))]),
+  );
+}
+
+/** compute-sanitizer takes flags, and CuSan `name=value` words. An argument that no chosen tool takes is an error. */
+function sortArguments(
+  tools: RunTool[],
+  named: RunTool[] | undefined,
+  passed: readonly string[],
+  kernels: KernelMode | undefined,
+): ReturnType<typeof parseFlags> {
+  if (kernels && named && !named.includes("cusan")) throw new UsageError("--kernels is an option of --tool cusan");
+  const { flags, others } = parseFlags(passed);
+  const stray = others.find((word) => !tools.includes("cusan") || !/^\w+=/.test(word));
+  if (stray !== undefined) throw new UsageError(`"${stray}" is not a flag or its value; the program goes after --`);
+  if (flags[0] && tools.every((tool) => tool === "cusan")) {
+    throw new UsageError(`unknown option ${flags[0].name}; CuSan's options are given as --tool-arg name=value`);
+  }
+  checkFlags(flags);
+  return { flags, others };
+}
+
+function choiceOf(tool: RunTool, flags: Flag[], others: string[], kernels: KernelMode | undefined): ToolChoice {
+  return { tool, kernels, toolArgs: tool === "cusan" ? others : flags.flatMap(({ words }) => words) };
+}
+
+async function defaultTool({ command, cwd }: Program, kernels: KernelMode | undefined): Promise<RunTool> {
+  if (kernels && kernels !== "off") return "cusan";
+  const instrumented = await Promise.all(executablesIn(command, cwd).map(isInstrumented));
+  return instrumented.includes(true) ? "cusan" : "memcheck";
+}

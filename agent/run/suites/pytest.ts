@@ -1,0 +1,90 @@
+// pytest finds the agent's plugin as it finds an installed one. A Python that does not see it runs as it would have.
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { basename, delimiter, join } from "node:path";
+import { z } from "zod";
+import { parseJson } from "@/core/base/json";
+import { packageRoot } from "@/agent/shared/paths";
+import type { Framework, Listener, Program, Selection } from "./framework";
+
+const PLUGIN = "raceboard_pytest";
+
+const eventSchema = z.object({
+  worker: z.string(),
+  choosers: z.array(z.string()).optional(),
+  plan: z.array(z.string()).optional(),
+  broken: z.string().optional(),
+  test: z.string().optional(),
+  outcome: z.enum(["passed", "failed", "skipped"]).optional(),
+});
+
+async function install(folder: string): Promise<void> {
+  const facts = join(folder, `${PLUGIN}-1.dist-info`);
+  await mkdir(facts, { recursive: true });
+  await Promise.all([
+    copyFile(join(packageRoot(), "dist", "agent", `${PLUGIN}.py`), join(folder, `${PLUGIN}.py`)),
+    writeFile(join(facts, "METADATA"), "Metadata-Version: 2.1\nName: raceboard-pytest\nVersion: 1\n"),
+    writeFile(join(facts, "entry_points.txt"), `[pytest11]\n${PLUGIN} = ${PLUGIN}\n`),
+    writeFile(join(folder, "events"), ""),
+  ]);
+}
+
+export class Pytest implements Framework {
+  readonly name = "pytest";
+  /** Of the first launch: the choosers of each session, and all their tests. */
+  private readonly sessions: string[][] = [];
+  private readonly tests = new Set<string>();
+
+  constructor(private readonly program: Program) {}
+
+  async listen(parent: string, selection?: Selection): Promise<Listener> {
+    const folder = join(parent, "pytest");
+    await install(folder);
+    if (selection) await writeFile(join(folder, "selection.json"), JSON.stringify(selection));
+    else this.sessions.length = 0;
+    const own = { ...process.env, ...this.program.env };
+    const withPlugin = (path?: string): string => (path ? path + delimiter + folder : folder);
+    const isByName = own.PYTEST_DISABLE_PLUGIN_AUTOLOAD && this.isInCommand();
+    const planned = new Set<string>();
+    return {
+      command: this.program.command.map((word) => (/^PYTHONPATH=\S+$/.test(word) ? withPlugin(word) : word)),
+      env: {
+        PYTHONPATH: withPlugin(own.PYTHONPATH),
+        RACEBOARD_PYTEST: folder,
+        RACEBOARD_PYTEST_TAKEN: undefined,
+        ...(isByName && { PYTEST_PLUGINS: [own.PYTEST_PLUGINS, PLUGIN].filter(Boolean).join(",") }),
+      },
+      file: join(folder, "events"),
+      read: (line, timeline) => {
+        const {
+          worker,
+          choosers,
+          plan = [],
+          broken,
+          test,
+          outcome,
+        } = eventSchema.safeParse(parseJson(line)).data ?? {};
+        if (choosers && !selection) this.sessions.push(choosers);
+        for (const each of plan) planned.add(each);
+        for (const each of selection ? [] : plan) this.tests.add(each);
+        timeline.announced = planned.size;
+        // A file that cannot be collected is a failure that no fault in another excuses.
+        if (broken !== undefined) timeline.finish(timeline.begin(broken, worker).test, "failed", worker);
+        if (test !== undefined && outcome) timeline.finish(test, outcome, worker);
+        else if (test !== undefined) timeline.begin(test, worker);
+      },
+    };
+  }
+
+  choosers(): string[] | undefined {
+    return this.isInCommand() ? this.sessions[0] : undefined;
+  }
+
+  /** A script that runs several sessions may do more between them, and is not started again. */
+  plan(): Promise<string[] | undefined> {
+    return Promise.resolve(this.isInCommand() || this.sessions.length === 1 ? [...this.tests] : undefined);
+  }
+
+  private isInCommand(): boolean {
+    return this.program.command.some((word) => /^(-m)?py\.?test(-[\d.]+)?$/.test(basename(word)));
+  }
+}

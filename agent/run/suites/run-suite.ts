@@ -1,0 +1,233 @@
+// Runs a target, and if it is a suite of tests, runs it again until nothing hides any of them.
+import { aborts } from "@/core/evidence/accounted";
+import { isStickyError } from "@/core/identity/consequences";
+import { siteKeyOf } from "@/core/identity/site";
+import { SiteCollector } from "@/core/identity/site-collector";
+import type { Reason } from "@/core/schema/upload";
+import type { Suite } from "@/core/schema/suite";
+import type { ReasonCode } from "@/core/schema/vocabulary";
+import type { Detection } from "../runners/runner";
+import { plural, tell } from "@/agent/shared/terminal";
+import { Attribution, type Trial } from "./attribute";
+import { asCatch2 } from "./catch2";
+import type { Following, Trail } from "./follow";
+import type { Framework, Program } from "./framework";
+import { GoogleTest } from "./google-test";
+import { Pytest } from "./pytest";
+import { Tally } from "./tally";
+import type { Execution } from "./timeline";
+
+/** A suite that ends this often has one cause for that, and a node has other work. */
+const MOST_LAUNCHES = 100;
+const MOST_TRIALS = 64;
+/** Trials may take this long, or a tenth of the time that the tests took if that is more. */
+const TRIALS_MS = 120_000;
+/** What a launch comes to when one of its tests ends it. */
+const OF_AN_ENDING: readonly ReasonCode[] = ["crashed", "timed-out", "cut-short", "program-failed", "context-lost"];
+
+const OF_NO_START: readonly ReasonCode[] = ["tool-failed", "no-output", "program-missing"];
+
+export type Launched = Detection & { trail?: Trail; limitMs?: number };
+
+export interface Circumstances {
+  program: Program & { name: string };
+  interrupt: AbortSignal;
+  /** False for one rank of a launch, which cannot start again without the others. */
+  isAlone: boolean;
+  testTimeoutMs?: number;
+}
+
+export async function runSuite<L extends Launched>(
+  launch: (following: Following) => Promise<L>,
+  circumstances: Circumstances,
+): Promise<L & { suite?: Suite }> {
+  const { program, isAlone } = circumstances;
+  const catch2 = isAlone ? await asCatch2(program) : undefined;
+  const startedAt = performance.now();
+  const first = await launch({ frameworks: catch2 ? [catch2] : [new Pytest(program), new GoogleTest(program)] });
+  if (!hasRun(first)) return first;
+  return { ...first, ...(await new SuiteRun(first.trail.framework, launch, circumstances, startedAt).finish(first)) };
+}
+
+class SuiteRun {
+  private readonly tally = new Tally();
+  private readonly launches: Launched[] = [];
+  /** The launches' reasons that no single test answers for. */
+  private readonly doubts: Reason[] = [];
+  private readonly endings = new Map<string, string>();
+  private readonly trials = new Map<string, ReadonlySet<string> | undefined>();
+  private trialsMs = 0;
+  /** Whether a fault struck where no test can be named, which leaves every test in doubt. */
+  private hasUnplacedFault = false;
+
+  constructor(
+    private readonly framework: Framework,
+    private readonly launch: (following: Following) => Promise<Launched>,
+    private readonly circumstances: Circumstances,
+    private readonly startedAt: number,
+  ) {}
+
+  async finish(first: Launched): Promise<Pick<Detection, "sites" | "reasons" | "notes"> & { suite: Suite }> {
+    const { tally, framework } = this;
+    let [launched, keepsResults] = [first, false];
+    for (let before = Infinity; ;) {
+      const goesOn = await this.account(launched);
+      if (launched === first) await this.noteTheRest(first);
+      const rest = tally.with("unchecked");
+      const mayGoOn = goesOn && rest.length > 0 && rest.length < before && this.launches.length < MOST_LAUNCHES;
+      if (!mayGoOn || !(await this.maySteer())) break;
+      before = rest.length;
+      keepsResults ||= launched.trail?.timeline.running.size === 0;
+      tell(`starting ${this.circumstances.program.name} again, for the remaining ${plural(rest.length, "test")}`);
+      launched = await this.launch({ frameworks: [framework], selection: { tests: rest, keepsResults } });
+    }
+    const collector = new SiteCollector();
+    for (const site of this.launches.flatMap(({ sites }) => sites)) collector.merge(site);
+    // The tests of one launch may well have made no CUDA call.
+    const usesNoGpu = this.launches.every(({ reasons }) => reasons.some(({ code }) => code === "not-instrumented"));
+    const doubts = this.doubts.filter(({ code }) => code !== "not-instrumented" || usesNoGpu);
+    const reasons = [...doubts, ...tally.reasons(this.endings)];
+    const restarts = this.launches.length - 1;
+    return {
+      sites: collector.sites,
+      reasons: [...new Map(reasons.map((reason) => [reason.message, reason])).values()],
+      notes: [
+        ...new Set(this.launches.flatMap(({ notes }) => notes)),
+        ...(restarts > 0 ? [`The program was started ${plural(restarts, "more time")}, for the remaining tests.`] : []),
+      ],
+      suite: {
+        framework: framework.name,
+        ...tally.counts(doubts.length === 0 && !this.hasUnplacedFault),
+        choosers: framework.choosers(),
+      },
+    };
+  }
+
+  private async maySteer(): Promise<boolean> {
+    const { isAlone, interrupt } = this.circumstances;
+    return isAlone && !interrupt.aborted && (await this.framework.plan()) !== undefined;
+  }
+
+  private async noteTheRest({ trail }: Launched): Promise<void> {
+    if (!trail) return;
+    const { announced, executions, running } = trail.timeline;
+    const isDone = announced > 0 && running.size === 0 && executions.length >= announced;
+    if (isDone) return;
+    const plan = this.circumstances.isAlone ? await this.framework.plan() : undefined;
+    for (const test of plan ?? []) this.tally.record(test, "unchecked");
+    if (!plan) this.tally.unnamed = Math.max(0, announced - executions.length);
+  }
+
+  /** Takes in what a launch found and what became of its tests. True if a fault, a crash or a hang cut it short. */
+  private async account(launched: Launched): Promise<boolean> {
+    const { reasons } = launched;
+    this.launches.push(launched);
+    if (!hasRun(launched)) {
+      this.doubts.push(...reasons);
+      return false;
+    }
+    const { tally } = this;
+    const { trail } = launched;
+    const { executions, running } = trail.timeline;
+    const has = (code: ReasonCode): boolean => reasons.some((reason) => reason.code === code);
+    const isFlooded = reasons.some(({ message }) => /not printed/.test(message));
+    const { lastToReport, isUnplaced } = await this.attribute(trail);
+    const isSilenced = isFlooded || (has("context-lost") && running.size === 0) || hasLostContext(launched);
+    const silencers = isSilenced ? lastToReport.filter(({ test }) => isFlooded || tally.faulted.has(test)) : [];
+    const isHidden = ({ worker, start, end }: Execution): boolean =>
+      // All the processes have one print limit, and a context each.
+      silencers.some(
+        (one) => start !== one.start && (isFlooded ? end > one.start : worker === one.worker && start > one.start),
+      );
+    if (isFlooded) for (const { test } of silencers) tally.flooded.add(test);
+
+    const hung = has("timed-out") ? this.hungIn(launched, trail) : [];
+    const wasStopped = has("timed-out") || has("interrupted");
+    for (const execution of executions) {
+      const { test, outcome } = execution;
+      const isCulprit = silencers.includes(execution);
+      const unfinished = hung.includes(execution) ? "hung" : wasStopped ? "unchecked" : "crashed";
+      tally.record(test, !isCulprit && isHidden(execution) ? "unchecked" : (outcome ?? unfinished));
+      if (outcome === "failed" && reasons.length === 0) tally.allowed.add(test);
+      const signal = outcome
+        ? undefined
+        : /SIG[A-Z]+/.exec(reasons.find(({ code }) => code === "crashed")?.message ?? "");
+      if (signal) this.endings.set(test, ` (${signal[0]})`);
+    }
+
+    const explained = new Set<ReasonCode>(running.size > 0 && (!wasStopped || hung.length > 0) ? OF_AN_ENDING : []);
+    if (executions.some(({ outcome }) => outcome === "failed")) explained.add("program-failed");
+    if (silencers.length > 0) explained.add("context-lost");
+    else if (isSilenced) explained.delete("context-lost");
+    if (silencers.length > 0 && isFlooded) explained.add("reports-missing");
+    this.doubts.push(...reasons.filter(({ code }) => !explained.has(code)));
+    this.hasUnplacedFault ||= isUnplaced;
+    if (wasStopped) return hung.length > 0;
+    // A suite that is told to stop at its first failure has its way, unless a fault was that failure.
+    const failures = executions.filter(({ outcome }) => outcome === "failed");
+    return (
+      running.size > 0 ||
+      silencers.length > 0 ||
+      (failures.length > 0 && failures.every(({ test }) => tally.faulted.has(test)))
+    );
+  }
+
+  /** The tests that used up the time. A suite that is only too long for its limit has none. */
+  private hungIn({ limitMs = 0 }: Launched, { timeline, endedAt }: Trail): Execution[] {
+    const isTestLimit = limitMs === this.circumstances.testTimeoutMs;
+    const leastMs = isTestLimit ? limitMs : Math.max(limitMs / 4, timeline.longestMs);
+    return [...timeline.running].filter(({ startedAt }) => endedAt - startedAt >= leastMs);
+  }
+
+  /** Gives each site its tests, and says which tests made the last report of each log. */
+  private async attribute({
+    timeline,
+    occurrences,
+  }: Trail): Promise<{ lastToReport: Execution[]; isUnplaced: boolean }> {
+    const attribution = new Attribution(timeline, (tests) => this.trial(tests));
+    const lastToReport: Execution[] = [];
+    let isUnplaced = false;
+    // The readers have gone by the order of lines alone.
+    for (const { site } of occurrences) delete site.tests;
+    for (const [{ site, isLast }, tests] of await attribution.testsOfAll(occurrences)) {
+      if (tests.length > 0) site.tests = [...new Set([...(site.tests ?? []), ...tests])];
+      const isFault = aborts(site.report) || isStickyError(site.report);
+      if (isFault) for (const test of tests) this.tally.faulted.add(test);
+      isUnplaced ||= isFault && tests.length === 0;
+      // Of several, the first is the safe one to go on from.
+      if (isLast) lastToReport.push(...timeline.executions.filter(({ test }) => tests.includes(test)).slice(0, 1));
+    }
+    const order = new Map(timeline.executions.map(({ test }, index) => [test, index]));
+    for (const site of new Set(occurrences.map((one) => one.site))) {
+      site.tests?.sort((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
+    }
+    return { lastToReport, isUnplaced };
+  }
+
+  private async trial(tests: string[]): ReturnType<Trial> {
+    const id = JSON.stringify(tests);
+    if (this.trials.has(id)) return this.trials.get(id);
+    const startedAt = performance.now();
+    const allowedMs = Math.max(TRIALS_MS, (startedAt - this.startedAt - this.trialsMs) / 10);
+    if (this.trials.size >= MOST_TRIALS || this.trialsMs > allowedMs || !(await this.maySteer())) return undefined;
+    if (this.trials.size === 0)
+      tell(`running some tests of ${this.circumstances.program.name} alone, to tell whose reports are whose`);
+    const { sites } = await this.launch({
+      frameworks: [this.framework],
+      selection: { tests, keepsResults: true },
+      isTrial: true,
+    });
+    this.trialsMs += performance.now() - startedAt;
+    this.trials.set(id, new Set(sites.map(({ report }) => siteKeyOf(report))));
+    return this.trials.get(id);
+  }
+}
+
+/** Catch2's first test is taken to begin with the launch, which may have started no program at all. */
+function hasRun(launched: Launched): launched is Launched & { trail: Trail } {
+  const { trail, reasons } = launched;
+  return trail !== undefined && (trail.timeline.clock > 1 || !reasons.some(({ code }) => OF_NO_START.includes(code)));
+}
+
+const hasLostContext = ({ sites }: Launched): boolean =>
+  sites.some((site) => [site, ...site.consequences].some(({ report }) => isStickyError(report)));

@@ -1,0 +1,62 @@
+// Keeps what became of each test over the launches of one run.
+import type { Reason } from "@/core/schema/upload";
+import { MOST_UNCLEARED, someOf, type Suite } from "@/core/schema/suite";
+import { plural } from "@/agent/shared/terminal";
+import type { Outcome } from "./timeline";
+
+export type Fate = Outcome | "crashed" | "hung" | "unchecked";
+
+/** Of a test that ran several times, as in each rank, the later of these counts. */
+const WORSE: readonly Fate[] = ["unchecked", "skipped", "passed", "failed", "crashed", "hung"];
+
+export class Tally {
+  private readonly fates = new Map<string, Fate>();
+  /** The tests in which a fault ended a kernel or the program. */
+  readonly faulted = new Set<string>();
+  /** Those that used up the print limit. */
+  readonly flooded = new Set<string>();
+  /** Those whose failure the target's own idea of passing allows. */
+  readonly allowed = new Set<string>();
+  /** How many never ran, and are not known by name. */
+  unnamed = 0;
+
+  record(test: string, fate: Fate): void {
+    if (WORSE.indexOf(fate) >= WORSE.indexOf(this.fates.get(test) ?? "unchecked")) this.fates.set(test, fate);
+  }
+
+  with(...fates: Fate[]): string[] {
+    return [...this.fates].flatMap(([test, fate]) => (fates.includes(fate) ? [test] : []));
+  }
+
+  /** A fault accounts for the test that it struck, and for no other. `endings` says how tests that crashed or hung did. */
+  reasons(endings: Map<string, string>): Reason[] {
+    const unexcused = (tests: string[]): string[] => tests.filter((test) => !this.faulted.has(test));
+    const told = (tests: string[]): string => someOf(tests, (test) => test + (endings.get(test) ?? ""));
+    const say = (code: Reason["code"], tests: string[], what: string): Reason[] =>
+      tests.length > 0 ? [{ code, message: `${plural(tests.length, "test")} ${what}: ${told(tests)}.` }] : [];
+    const unchecked = this.with("unchecked");
+    return [
+      ...say("timed-out", this.with("hung"), "timed out"),
+      ...say("crashed", unexcused(this.with("crashed")), "crashed"),
+      ...say("program-failed", unexcused(this.with("failed").filter((test) => !this.allowed.has(test))), "failed"),
+      ...say("reports-missing", unexcused([...this.flooded]), "had more reports than the print limit"),
+      ...say("cut-short", unchecked, "went unchecked"),
+      ...(this.unnamed > 0
+        ? [{ code: "cut-short", message: `${plural(this.unnamed, "test")} never ran.` } as const]
+        : []),
+    ];
+  }
+
+  /** `isWhole` says that nothing casts doubt on the run but what became of single tests. */
+  counts(isWhole: boolean): Omit<Suite, "framework" | "choosers"> {
+    const others = this.with("failed", "crashed", "hung", "skipped", "unchecked");
+    const uncleared = [...new Set([...others, ...this.faulted, ...this.flooded])];
+    return {
+      passed: this.with("passed").length,
+      failed: this.with("failed", "crashed", "hung").length,
+      skipped: this.with("skipped").length,
+      unchecked: this.with("unchecked").length + this.unnamed,
+      uncleared: isWhole && this.unnamed === 0 && uncleared.length <= MOST_UNCLEARED ? uncleared : undefined,
+    };
+  }
+}

@@ -1,0 +1,129 @@
+// Follows a launch: which tests it runs, and between which of them each file of reports has grown.
+import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import { stripVTControlCharacters } from "node:util";
+import { append } from "@/core/base/group";
+import type { Output } from "@/agent/shared/process/ending";
+import type { Framework, Listener } from "./framework";
+import { Timeline } from "./timeline";
+
+const TICK_MS = 5;
+const IDLE_TICK_MS = 50;
+/** Of a line of a program's output, only the end can be a framework's. */
+const LONGEST_LINE = 64 * 1024;
+
+/** Some bytes were written after the clock read `from`, and before it passed `to`. */
+export interface Window {
+  from: number;
+  to: number;
+}
+
+/** Reads the lines that a file has gained. */
+class Tail {
+  private position = 0;
+  private rest = "";
+  private readonly decoder = new StringDecoder();
+  private readonly buffer = Buffer.allocUnsafe(256 * 1024);
+
+  constructor(
+    private readonly file: string,
+    private readonly longest: number,
+  ) {}
+
+  *lines(): Generator<string> {
+    const size = sizeOf(this.file);
+    if (size <= this.position) return;
+    const descriptor = openSync(this.file, "r");
+    try {
+      for (let length = 1; length > 0 && this.position < size; this.position += length) {
+        length = readSync(descriptor, this.buffer, 0, this.buffer.length, this.position);
+        const lines = (this.rest + this.decoder.write(this.buffer.subarray(0, length))).split(/\r?\n/);
+        this.rest = lines.pop()?.slice(-this.longest) ?? "";
+        yield* lines;
+      }
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}
+
+const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+
+export class Watch {
+  private readonly followed: { framework: Framework; listener: Listener; tail: Tail; timeline: Timeline }[];
+  private readonly growth = new Map<string, (Window & { size: number })[]>();
+  /** What the program printed before these grew may still be in its pipe. */
+  private unsettled: Window[] = [];
+  private clockAtLastLook = 0;
+  private timer?: NodeJS.Timeout;
+
+  /** Of several frameworks, the first that runs a test counts. `logs` is the folder that the tool writes in. */
+  constructor(
+    listeners: { framework: Framework; listener: Listener }[],
+    private readonly output: Output,
+    private readonly logs: string,
+  ) {
+    this.followed = listeners.map(({ framework, listener }) => {
+      const tail = listener.file ? new Tail(listener.file, Infinity) : new Tail(output.stdout, LONGEST_LINE);
+      const timeline = new Timeline();
+      listener.read("", timeline);
+      return { framework, listener, tail, timeline };
+    });
+    this.tick();
+  }
+
+  get suite(): { framework: Framework; timeline: Timeline } | undefined {
+    return this.followed.find(({ timeline }) => timeline.clock > 0);
+  }
+
+  /** The files that have had something written to them, which are known once the watch has ended. */
+  get files(): string[] {
+    return [...this.growth.keys()];
+  }
+
+  windowAt(file: string, offset: number): Window | undefined {
+    return this.growth.get(file)?.find(({ size }) => offset < size);
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.look();
+  }
+
+  private tick(): void {
+    this.timer = setTimeout(
+      () => {
+        try {
+          this.look();
+        } catch {
+          // A look that fails leaves the next one a wider window. The last one is not let off.
+        }
+        this.tick();
+      },
+      this.suite ? TICK_MS : IDLE_TICK_MS,
+    ).unref();
+  }
+
+  private look(): void {
+    for (const { listener, tail, timeline } of this.followed) {
+      for (const line of tail.lines())
+        listener.read(line.includes("\x1b") ? stripVTControlCharacters(line) : line, timeline);
+    }
+    const clock = this.suite?.timeline.clock;
+    if (clock === undefined) return;
+    // While the agent's own reader lags, the program's output waits in the pipe.
+    if (!process.stdout.writableNeedDrain) for (const window of this.unsettled.splice(0)) window.to = clock;
+    const logs = readdirSync(this.logs, { recursive: true, encoding: "utf8" }).filter((name) =>
+      /\.(log|jsonl)$/.test(name),
+    );
+    for (const file of [this.output.stdout, this.output.stderr, ...logs.map((name) => join(this.logs, name))]) {
+      const size = sizeOf(file);
+      if (size <= (this.growth.get(file)?.at(-1)?.size ?? 0)) continue;
+      const window = { size, from: this.clockAtLastLook, to: Infinity };
+      append(this.growth, file, window);
+      this.unsettled.push(window);
+    }
+    this.clockAtLastLook = clock;
+  }
+}

@@ -1,0 +1,31 @@
+/** Follows `pytest -v`, which names a test as it starts and adds its outcome to that line. It takes no line. */
+import { copyOf } from "@/core/text/lines";
+import type { Line } from "@/core/text/prefixes";
+import type { Reader, Sink } from "../common/reader";
+
+const START = /^([\w./-]{1,300}\.py::[\w:]{1,300}(?:\[.{0,300}?\])?)(?: |$)/;
+const OUTCOME = /(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: +[[(]| *$)/;
+const WORKERS = /^(?:\[gw\d+\] |gw\d+ [[I]|\d+ workers? \[)/;
+
+export class PytestReader implements Reader {
+  private isRunning = false;
+  /** With xdist several tests run at once, and the order of lines tells nothing. */
+  private hasWorkers = false;
+
+  constructor(private readonly sink: Sink) {}
+
+  take({ text, origin }: Line): boolean {
+    this.hasWorkers ||= text.includes("w") && WORKERS.test(text);
+    // A line of the tool's may follow the name. A name alone on its line is in the summary of warnings.
+    const test = !this.hasWorkers && text.includes(".py::") && text.includes(" ") && START.exec(text)?.[1];
+    if (test) this.sink.setTest(origin, copyOf(test));
+    this.isRunning ||= Boolean(test);
+    if (this.isRunning && (this.hasWorkers || OUTCOME.test(text))) {
+      this.isRunning = false;
+      this.sink.setTest(origin, undefined);
+    }
+    return false;
+  }
+
+  end(): void {}
+}
