@@ -15,6 +15,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# CMake would mark what it precompiles as the system's, which silences warnings in it.
+set(CMAKE_PCH_PROLOGUE "")
 add_compile_options(-Wall -Wextra -fno-exceptions)
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 

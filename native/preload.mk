@@ -31,6 +31,13 @@ mpi: $(OUT)/libCusanMPIInterceptor.so
 $(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(RUNTIME) -ldl -pthread -o $@
 
+$(RUNTIME): private FLAGS += -fpch-preprocess -include $(OUT)/precompiled.h
+$(RUNTIME): $(OUT)/precompiled.h.gch
+$(OUT)/precompiled.h.gch: $(HERE)/runtime/precompiled.h
+	@mkdir -p $(@D)
+	cp $< $(OUT)/precompiled.h
+	$(CXX) $(FLAGS) $(CXXFLAGS) -x c++-header -c $< -o $@
+
 $(RUNTIME) $(OBSERVER): $(OUT)/%.o: $(HERE)/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
@@ -61,4 +68,4 @@ $(OUT)/mpi_functions.inc:
 	tr '\n' ' ' <$@.h | grep -oE '\bint +PMPI_\w+' | grep -vE '_(Abort|c2f)$$' | \
 	  sed -E 's/.*PMPI_(.*)/CUSAN_FORWARD(\1)/' | sort -u >$@
 
--include $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d)
+-include $(OUT)/precompiled.h.d $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d)
