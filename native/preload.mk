@@ -1,6 +1,6 @@
 # Builds what checks a program that was not rebuilt, from g++ and the CUDA toolkit alone.
 #
-#   make -f preload.mk -j OUT=FOLDER CUDA_HOME=TOOLKIT [SANITIZER_HOME=FOLDER] [MPICXX=mpicxx] [runtime observer mpi]
+#   make -f preload.mk -j OUT=FOLDER CUDA_HOME=TOOLKIT [SANITIZER_HOME=FOLDER] [MPICXX=mpicxx] [runtime observer mpi initcheck]
 HERE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 OUT ?= build
 CUDA_HOME ?= /usr/local/cuda
@@ -18,15 +18,17 @@ objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime
 RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
   libraries/* libraries/*/* probes/* report/* mpi/exits)
 OBSERVER := $(call objectsIn,observer/*)
+INITCHECK := $(call objectsIn,initcheck/*)
 # Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
 MPI := $(filter-out %/exits.o %/others.o,$(call objectsIn,mpi/*)) $(OUT)/runtime/mpi/others.o
 
-.PHONY: all runtime observer mpi
+.PHONY: all runtime observer mpi initcheck
 .DELETE_ON_ERROR:
 all: runtime observer
 runtime: $(OUT)/libCusan.so
 observer: $(OUT)/libCusanObserver.so
 mpi: $(OUT)/libCusanMPIInterceptor.so
+initcheck: $(OUT)/libCusanInitcheck.so
 
 $(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(RUNTIME) -ldl -pthread -o $@
@@ -38,7 +40,10 @@ $(OUT)/precompiled.h.gch: $(HERE)/runtime/precompiled.h
 	cp $< $(OUT)/precompiled.h
 	$(CXX) $(FLAGS) $(CXXFLAGS) -x c++-header -c $< -o $@
 
-$(RUNTIME) $(OBSERVER): $(OUT)/%.o: $(HERE)/%.cpp
+$(OUT)/libCusanInitcheck.so: $(INITCHECK) $(call objectsIn,common/driver libraries/vendors/entry libraries/vendors/cu*)
+	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,defs,--version-script=$(HERE)/runtime/initcheck/exports.map $^ -ldl -pthread -o $@
+
+$(RUNTIME) $(OBSERVER) $(INITCHECK): $(OUT)/%.o: $(HERE)/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
 
@@ -68,4 +73,4 @@ $(OUT)/mpi_functions.inc:
 	tr '\n' ' ' <$@.h | grep -oE '\bint +PMPI_\w+' | grep -vE '_(Abort|c2f)$$' | \
 	  sed -E 's/.*PMPI_(.*)/CUSAN_FORWARD(\1)/' | sort -u >$@
 
--include $(OUT)/precompiled.h.d $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d)
+-include $(OUT)/precompiled.h.d $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d) $(INITCHECK:.o=.d)

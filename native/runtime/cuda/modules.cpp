@@ -17,12 +17,8 @@ void foundVariable(Context& cusan, void* owner, const char* name, Space space) {
 
 void encodedMap(Context& cusan, const void* map, unsigned type, unsigned rank, Word start, const uint64_t* sizes,
                 const uint64_t* strides) {
-  // By CUtensorMapDataType. The packed types that follow take at most a byte.
-  constexpr std::array<uint8_t, 13> kBytes = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
-  Region region(Range{start, start + (sizes[0] * (type < kBytes.size() ? kBytes[type] : 1))});
-  for (unsigned axis = 1; axis < rank; ++axis) region = region.repeated(sizes[axis], strides[axis - 1]);
   cusan.call.detector();
-  TensorMaps::instance().add(map, region);
+  TensorMaps::instance().add(map, tiledRegion(type, rank, start, sizes, strides));
 }
 
 }  // namespace

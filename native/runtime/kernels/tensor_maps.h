@@ -1,6 +1,7 @@
 // No patch sees a tensor copy. But the map that it goes by is made by the driver, and passed as an argument.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -9,6 +10,16 @@
 #include "runtime/engine/region.h"
 
 namespace cusan {
+
+/// What a map covers, from the arguments of cuTensorMapEncodeTiled.
+inline Region tiledRegion(unsigned type, unsigned rank, uintptr_t start, const uint64_t* sizes,
+                          const uint64_t* strides) {
+  // By CUtensorMapDataType. The packed types that follow take at most a byte.
+  constexpr std::array<uint8_t, 13> kBytes = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
+  Region region(Range{start, start + (sizes[0] * (type < kBytes.size() ? kBytes[type] : 1))});
+  for (unsigned axis = 1; axis < rank; ++axis) region = region.repeated(sizes[axis], strides[axis - 1]);
+  return region;
+}
 
 /// The detector's lock guards it.
 class TensorMaps {
