@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { z } from "zod";
 import type { Frame } from "@/core/schema/report";
 import { matchesEnd } from "@/core/suppressions/glob";
 import { causeOf, UsageError } from "../shared/exit";
+import { readText } from "../shared/log-input";
 
 const CODE_FILE = ".raceboard-code.yaml";
 
@@ -19,7 +20,7 @@ export async function loadCodeRule(root: string): Promise<CodeRule> {
   // It is CommonJS, so a bundle gives it no named exports.
   const { parse } = (await import("yaml")).default;
   try {
-    const { own, library } = ruleSchema.parse(parse(readFileSync(file, "utf8"))) ?? {};
+    const { own, library } = ruleSchema.parse(parse(await readText(file))) ?? {};
     return [
       ...(own ?? []).map((pattern) => ({ pattern, owner: "user" as const })),
       ...(library ?? []).map((pattern) => ({ pattern, owner: "library" as const })),

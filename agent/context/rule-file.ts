@@ -1,13 +1,12 @@
 import { existsSync, statSync } from "node:fs";
-import { chmod, readFile, realpath, rename } from "node:fs/promises";
+import { chmod, realpath, rename } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { text } from "node:stream/consumers";
 import { EXPORT_MARK, importRules, RULE_FILE, RULE_FILE_NAMES } from "@/core/suppressions/formats";
 import { extendNative, readNative, writeNative } from "@/core/suppressions/native";
 import { describeRule, type Imported, isExpired, MAX_RULES, type Rule, RuleFileError } from "@/core/schema/rule";
 import type { Where } from "./where";
 import { UsageError } from "../shared/exit";
-import { logBytes } from "../shared/log-input";
+import { readText } from "../shared/log-input";
 import { writeOutput } from "../shared/output-file";
 import { plural, tell } from "../shared/terminal";
 
@@ -16,7 +15,7 @@ export interface RuleFileOptions {
 }
 
 async function read<T>(file: string, parse: (text: string) => T): Promise<T> {
-  const content = await text(logBytes(file));
+  const content = await readText(file);
   try {
     return parse(content);
   } catch (error) {
@@ -71,7 +70,7 @@ export async function saveRules(rules: Rule[], file: string | undefined): Promis
 
 /** Writes another tool's file, unless that would replace one that a person wrote. */
 export async function saveExport(text: string, file: string | undefined): Promise<void> {
-  if (hasContent(file) && !(await readFile(file, "utf8")).includes(EXPORT_MARK)) {
+  if (hasContent(file) && !(await readText(file)).includes(EXPORT_MARK)) {
     throw new UsageError(
       `${file} was not written by this command, so it is left as it is. Remove it, or name another file`,
     );

@@ -49,6 +49,8 @@ export interface ReadOptions {
 
 const MOST_NOTES = 50;
 const LONGEST_MESSAGE = 1000;
+const NOT_UTF8 =
+  "Some names in the reports are not in UTF-8, and show \ufffd for what could not be read. Save the log as UTF-8.";
 /** These say only that something went wrong, so any other reason goes before them. */
 const VAGUE: readonly ReasonCode[] = ["program-failed", "cut-short"];
 /** All four of compute-sanitizer's tools report these. */
@@ -136,10 +138,12 @@ class Ledger implements Sink {
 
   close(): Reading {
     const tools = this.recognized ? [...this.tools] : GUEST_TOOLS.filter((tool) => this.guests.has(tool)).slice(0, 1);
+    const sites = withAssertsAsCauses(this.collector.sites);
+    if (sites.some(({ report }) => report.raw.includes("\ufffd"))) this.note(NOT_UTF8);
     return {
       tool: tools.length === 1 ? (tools[0] ?? null) : null,
       reportCount: this.reportCount,
-      sites: withAssertsAsCauses(this.collector.sites),
+      sites,
       reasons: this.finalReasons(),
       notes: [...this.notes],
     };

@@ -1,6 +1,6 @@
-import { isAscii, isUtf8 } from "node:buffer";
 import { Readable, pipeline } from "node:stream";
 import { createGunzip, type Gunzip } from "node:zlib";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import {
   HARMLESS_EXPANSION,
   LARGEST_LOG,
@@ -15,8 +15,8 @@ export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 /** A compressed log that is cut short or corrupt. What came before the damage has been read. */
 export class DamagedLog extends Error {}
 
-/** Enough to tell an encoding by, even behind a short first line. */
-const SNIFFED_BYTES = 512;
+/** Enough for gzip's mark, or for a byte-order mark. */
+const SNIFFED_BYTES = 3;
 /** However large the caller's chunks are, no string made of one is larger than this. */
 const LARGEST_CHUNK = 1 << 18;
 
@@ -58,55 +58,7 @@ async function* gunzip(source: AsyncIterable<Uint8Array>, inflater: Gunzip): Asy
   }
 }
 
-function encodingOf(head: Buffer): string {
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
-  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
-  // Without a byte-order mark, ASCII in UTF-16 shows as a zero in every other byte.
-  const zeros = (parity: number): number => head.filter((byte, i) => byte === 0 && i % 2 === parity).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.abs(even - odd) < head.length / 4 || head.length === 0) return "utf-8";
-  return odd > even ? "utf-16le" : "utf-16be";
-}
-
-/** Decodes whole lines as UTF-8, and any line that is not as Latin-1, in which older Windows tools write paths. */
-function decodeLines(bytes: Buffer): string {
-  if (isAscii(bytes)) return bytes.toString("latin1");
-  if (isUtf8(bytes)) return bytes.toString("utf8");
-  return bytes.toString("latin1").replace(/[^\r\n]+/g, (line) => {
-    const own = Buffer.from(line, "latin1");
-    return isUtf8(own) ? own.toString("utf8") : line;
-  });
-}
-
-/** How many of the last bytes may be the start of a character that the next chunk ends. */
-function unfinishedBytes(bytes: Buffer): number {
-  for (let back = 1; back <= 3; back++) {
-    const byte = bytes[bytes.length - back] ?? 0;
-    if (byte < 0x80) break;
-    if (byte >= 0xc0) return back;
-  }
-  return 0;
-}
-
-async function* decode8(source: AsyncIterable<Uint8Array>): AsyncIterable<string> {
-  let held: Buffer = Buffer.alloc(0);
-  for await (const chunk of source) {
-    const bytes = held.length
-      ? Buffer.concat([held, chunk])
-      : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    const end = bytes.length - unfinishedBytes(bytes);
-    held = Buffer.from(bytes.subarray(end));
-    yield decodeLines(bytes.subarray(0, end));
-  }
-  yield decodeLines(held);
-}
-
-async function* decode16(source: AsyncIterable<Uint8Array>, encoding: string): AsyncIterable<string> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of source) yield decoder.decode(chunk, { stream: true });
-}
-
-/** The text of a log, whether it is gzipped or not, in UTF-8, UTF-16 or Latin-1. */
+/** The text of a log, gzipped or not. It is in UTF-8, unless a byte-order mark says UTF-16. */
 export async function* decodeLog(source: Bytes): AsyncIterable<string> {
   let outermost: Gunzip | undefined;
   const checkExpansion = (unpacked: number): void => {
@@ -124,8 +76,9 @@ export async function* decodeLog(source: Bytes): AsyncIterable<string> {
       outermost ??= inflater;
       [head, bytes] = await peek(measured(gunzip(bytes, inflater), checkExpansion));
     }
-    const encoding = encodingOf(head);
-    yield* encoding === "utf-8" ? decode8(bytes) : decode16(bytes, encoding);
+    const decoder = new TextDecoder(getBOMEncoding(head) ?? "utf-8");
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
   } finally {
     // Closes a file that is left half read. A source that has stalled must not hold up the answer.
     file.return(undefined).catch(() => {});

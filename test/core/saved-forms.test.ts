@@ -16,6 +16,7 @@ const FORMS = {
   "lone CR": (log) => log.replaceAll("\n", "\r"),
   "UTF-8 with a BOM": (log) => `\ufeff${log}`,
   "UTF-16LE": (log) => Buffer.from(`\ufeff${log.replaceAll("\n", "\r\n")}`, "utf16le"),
+  "UTF-16BE": (log) => Buffer.from(`\ufeff${log}`, "utf16le").swap16(),
   "UTF-16BE without a BOM": (log) => Buffer.from(log, "utf16le").swap16(),
   gzip: (log) => gzipSync(log),
   "gzipped UTF-16": (log) => gzipSync(Buffer.from(`\ufeff${log}`, "utf16le")),
@@ -63,11 +64,24 @@ describe.each(Object.entries(FORMS))("a log with %s", (form, save) => {
   });
 });
 
-test("accents in a path read the same from UTF-8 and Latin-1", async () => {
-  const log = logOf(overrun({ file: "C:\\Users\\José\\café.cu" }));
-  for (const encoding of ["utf8", "latin1"] as const) {
-    expect((await read(Buffer.from(log, encoding))).bugs[0].location.file).toBe("C:\\Users\\José\\café.cu");
-  }
+describe("accents in a path", () => {
+  const file = "C:\\Users\\José\\café.cu";
+  const log = logOf(overrun({ file }));
+
+  test.each(["utf8", "utf16le"] as const)("are read from %s", async (encoding) => {
+    const { bugs, notes } = await read(Buffer.from(`\ufeff${log}`, encoding));
+    expect([bugs[0].location.file, notes]).toEqual([file, []]);
+  });
+
+  test.each(["latin1", "utf16le"] as const)("in unmarked %s leave the finding, and a note", async (encoding) => {
+    const { bugs, notes, codes } = await read(Buffer.from(log, encoding));
+    expect(bugs.map(({ location }) => location.file)).toEqual([file.replaceAll("é", "\ufffd")]);
+    expect([notes, codes]).toEqual([[expect.stringContaining("Save the log as UTF-8")], []]);
+  });
+
+  test("are no cause for a note when only the program's own output is not UTF-8", async () => {
+    expect((await read(Buffer.from(`café\n${logOf(overrun())}`, "latin1"))).notes).toEqual([]);
+  });
 });
 
 test("a gzip file that is cut short gives what it has, and is not complete", async () => {
@@ -80,7 +94,7 @@ test("a gzip file that is cut short gives what it has, and is not complete", asy
 test("where the chunks of a stream end makes no difference", async () => {
   const log = `é✓\n${recording("memcheck-overrun.log").replaceAll("faults", "défaut✓")}`.replaceAll("\n", "\r\n");
   const { reports } = await read(log);
-  const forms = [Buffer.from(log), Buffer.from(log, "utf16le"), gzipSync(log)];
+  const forms = [Buffer.from(log), Buffer.from(`\ufeff${log}`, "utf16le"), gzipSync(log)];
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...forms), fc.integer({ min: 1, max: 40 }), async (bytes, size) => {
       const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, i) =>

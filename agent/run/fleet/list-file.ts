@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { checkoutRoot } from "@/agent/context/git";
 import { causeOf, UsageError } from "@/agent/shared/exit";
-import { logBytes } from "@/agent/shared/log-input";
+import { readText } from "@/agent/shared/log-input";
 import { parseDuration } from "@/agent/shared/duration";
 import { nameTarget } from "../scope/target-name";
 import type { ListedTarget } from "./listed-target";
@@ -29,7 +28,7 @@ type Item = [place: string, content: unknown];
 
 /** The targets of a file: a command on each line or, by its extension, a YAML or JSON list. */
 export async function readListFile(file: string): Promise<ListedTarget[]> {
-  const content = await text(logBytes(file));
+  const content = await readText(file);
   const items = /\.(ya?ml|json)$/i.test(file) ? await yamlItems(file, content) : lineItems(file, content);
   const root = (await checkoutRoot()) ?? process.cwd();
   const places = new Map<string, string>();

@@ -1,5 +1,6 @@
 "use client";
 
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { ChangeEvent, ReactNode } from "react";
 import type { ImportOutcome } from "@/app/_server/domains/suppressions/files";
 import { importRulesAction } from "@/app/p/[slug]/suppressions/actions";
@@ -20,7 +21,7 @@ export function ImportRules({ slug }: { slug: string }): ReactNode {
     if (!file) return;
     start(async () => {
       if (file.size > MAX_BYTES) return { error: "It is too large for this page: use raceboard suppressions import." };
-      const text = await file.text();
+      const text = legacyHookDecode(await file.arrayBuffer());
       // Lets the same file be chosen again once it is put right.
       target.value = "";
       return importRulesAction(slug, text);
