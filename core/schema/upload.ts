@@ -127,7 +127,7 @@ export const uploadSchema = z.object({
   /** Set when `commit` is one that a merge queue has made to try, and waits to hear of. There is then no `pr`. */
   mergeQueue: z.boolean().optional(),
   shard: shardSchema.optional(),
-  /** Set when the shards divide a list, so that each run is of a whole target. `shard` repeats it for older boards. */
+  /** In place of `shard` when the shards divide a list, so that each run is of a whole target. */
   listShard: shardSchema.optional(),
   /** What the list skipped, so that a retry also answers for the targets that it has no run of. */
   skipped: z.array(skipSchema).optional(),

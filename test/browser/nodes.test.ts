@@ -33,15 +33,17 @@ describeWith(["Chromium"], "a fleet and its board", () => {
     const node = agentOf(slug);
     await node.list(["true"], [], { KUBERNETES_SERVICE_HOST: "127.0.0.1", RACEBOARD_NODE: "gpu-a17" });
     const older = { machine: { host: "pod-x7k2", driver: "535.1" }, startedAt: "2020-01-01T00:00:00Z" };
-    await send(board, uploadOf(slug, [runOf([], { machine: { host: "<b>old</b>", gpu: "NVIDIA A100" } })]));
+    const other = { name: "<b>old</b>", gpus: ["NVIDIA A100"], agent: "0.0.1" };
+    await send(board, uploadOf(slug, [runOf([])], { node: other }));
+    await send(board, uploadOf(slug, [runOf([], { machine: { host: "of no node" } })]));
     await send(board, uploadOf(slug, [runOf([], older)], { node: { name: "gpu-a17", gpus: [], agent: "0.0.1" } }));
-    await send(board, uploadOf(slug, [runOf([], { source: "import", machine: { host: "laptop" } })]));
+    await send(board, uploadOf(slug, [runOf([], { source: "import" })], { node: { ...other, name: "laptop" } }));
 
     expect((await board.api("GET", `/projects/${slug}/nodes`)).body).toMatchObject({
       total: 2,
       items: [
         { name: "gpu-a17", gpus: ["NVIDIA H100", "NVIDIA H100"], driver: "580.65", sanitizer: "2025.3.1.0" },
-        { name: "<b>old</b>", gpus: ["NVIDIA A100"], agent: null },
+        other,
       ],
     });
     await visit(page, `/p/${slug}/nodes`);

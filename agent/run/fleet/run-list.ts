@@ -27,7 +27,7 @@ export async function runList(options: RunOptions, toolArgs: string[]): Promise<
   const pool = new GpuPool(shareOf(node.gpus, context.rank), options);
   const machine = machineOf(node);
   const shard = plan.shard && plan.shard.count > 1 ? { index: plan.shard.index, count: plan.shard.count } : undefined;
-  const revision = { ...context.where.revision, shard, listShard: shard };
+  const revision = { ...context.where.revision, shard: undefined, listShard: shard };
   const runsSoFar = (unfinished: Reason): Run[] => {
     const runs = runsOf(jobs, machine, unfinished);
     return shard ? [...runs, ...emptyShardRuns(runs, plan.tools, machine)] : runs;

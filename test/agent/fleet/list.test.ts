@@ -194,12 +194,12 @@ describe("shards", () => {
     }
     expect(node.uploads()).toMatchObject(
       ["a", "b", EMPTY_SHARD].map((target, i) => ({
-        shard: { index: i + 1, count: 3 },
         listShard: { index: i + 1, count: 3 },
         node: { name: "containers on GPU-000" },
         runs: [{ target, tool: "memcheck", reasons: [] }],
       })),
     );
+    expect(node.lastUpload()).not.toHaveProperty("shard");
   });
 
   test("of host-only tests pass only where a GPU is listed, whatever CUDA_VISIBLE_DEVICES says", async () => {

@@ -22,6 +22,7 @@ export function readUpload(body: unknown, address: Address): Upload {
     throw new Refusal("invalid", `this upload belongs at /api/v1/projects/${upload.project}/uploads/${upload.id}`);
   }
   // A target moves between the shards of a list as the list grows, and a clean run in any of them may fix its findings.
+  // A spool of the first release has both fields.
   return upload.listShard ? { ...upload, shard: undefined } : upload;
 }
 

@@ -1,5 +1,4 @@
-import { groupBy } from "@/core/base/group";
-import { MAX_NODE_NAME, type Run } from "@/core/schema/upload";
+import { MAX_NODE_NAME, type NodeFacts, type Run } from "@/core/schema/upload";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { StoredUpload } from "../news";
 
@@ -10,41 +9,40 @@ interface Sent extends Pick<StoredUpload, "project" | "upload"> {
 
 /** Notes who sent an upload: which node, which shard of a list, and what that skipped. */
 export async function recordSender(tx: Transaction, sent: Sent): Promise<void> {
-  const { upload, uploadId, runs } = sent;
+  const { project, upload, uploadId, runs } = sent;
   const { listShard, skipped, node } = upload;
   if (listShard || skipped?.length || node) {
     const data = { shardIndex: listShard?.index, shardCount: listShard?.count, skipped, node };
     await tx.upload.update({ where: { id: uploadId }, data, select: { id: true } });
   }
-  // An imported log was not made where it was read. An older agent names only the host.
+  // An imported log was not made where it was read.
   const made = runs.filter(({ run }) => run.source === "run");
-  const byNode = groupBy(made, ({ run }) => upload.node?.name ?? run.machine.host ?? "");
-  for (const [name, itsRuns] of byNode) {
-    if (name) await recordNode(tx, sent, [...name].slice(0, MAX_NODE_NAME).join(""), itsRuns);
-  }
+  if (node && made.length > 0) await recordNode(tx, project.id, node, made);
 }
 
 /** A result that waited in a spool counts as contact, but does not bring back the versions of its day. */
-async function recordNode(tx: Transaction, { project, upload }: Sent, name: string, runs: Sent["runs"]) {
+async function recordNode(tx: Transaction, projectId: number, { name, gpus, agent }: NodeFacts, runs: Sent["runs"]) {
   const newestFirst = runs.toSorted((a, b) => b.startedAt - a.startedAt);
   const { id, startedAt, run } = newestFirst[0]!;
-  const { gpu, driver, toolkit } = run.machine;
-  const gpus = upload.node?.gpus ?? (gpu ? [gpu] : []);
+  const { driver, toolkit } = run.machine;
   const sanitizer = newestFirst.find((each) => each.run.machine.toolVersion)?.run.machine.toolVersion;
   const stored = await tx.$executeRaw`
     INSERT INTO nodes (project_id, name, gpus, driver, toolkit, sanitizer, agent, last_run_id, last_run_at, last_contact_at)
-    VALUES (${project.id}, ${name}, ${gpus}::text[], ${driver ?? null}, ${toolkit ?? null}, ${sanitizer ?? null},
-            ${upload.node?.agent ?? null}, ${id}, ${new Date(startedAt).toISOString()}::text::timestamptz, now())
+    VALUES (${projectId}, ${name}, ${gpus}::text[], ${driver ?? null}, ${toolkit ?? null}, ${sanitizer ?? null},
+            ${agent}, ${id}, ${new Date(startedAt).toISOString()}::text::timestamptz, now())
     ON CONFLICT (project_id, name) DO UPDATE SET
       gpus = excluded.gpus, driver = excluded.driver, toolkit = excluded.toolkit, agent = excluded.agent,
       sanitizer = coalesce(excluded.sanitizer, nodes.sanitizer),
       last_run_id = excluded.last_run_id, last_run_at = excluded.last_run_at, last_contact_at = now()
     WHERE nodes.last_run_at <= excluded.last_run_at`;
   if (stored > 0) return;
-  await tx.$executeRaw`UPDATE nodes SET last_contact_at = now() WHERE project_id = ${project.id} AND name = ${name}`;
+  await tx.$executeRaw`UPDATE nodes SET last_contact_at = now() WHERE project_id = ${projectId} AND name = ${name}`;
 }
 
-/** Call this once runs are deleted. A node whose newest run was one of them is as the run before found it, or gone. */
+/**
+ * Call this once runs are deleted. A node whose newest run was one of them is as the run before found it, or gone.
+ * The first release stored no node with an upload, so its runs go by their host.
+ */
 export async function forgetRuns(tx: Transaction, projectId: number, runIds: number[]): Promise<void> {
   await tx.$executeRaw`
     WITH stale AS (SELECT name FROM nodes WHERE project_id = ${projectId} AND last_run_id = ANY(${runIds}::int[])),
