@@ -6,16 +6,16 @@ import { fileName } from "@/core/base/symbols";
 import { clip, plural } from "../format";
 import styles from "./race-figure.module.css";
 
-const laneOf = (access: Access): string => access.stream ?? access.actor ?? "another thread";
+const actorOf = (access: Access): string => access.stream ?? access.actor ?? "another thread";
 
-function Lane({ report, index }: { report: Report; index: number }): ReactNode {
+function Track({ report, index }: { report: Report; index: number }): ReactNode {
   const access = report.accesses[index] ?? { direction: "unknown" };
   const frame = locationFrame(report, index);
   const verb = { read: "Read", write: "Write", atomic: "Atomic access", unknown: "Access" }[access.direction];
   return (
     <>
-      <div className={styles.actor}>{clip(laneOf(access), 60)}</div>
-      <div className={styles.lane}>
+      <div className={styles.actor}>{clip(actorOf(access), 60)}</div>
+      <div className={styles.track}>
         <div
           className={clsx(
             styles.work,
@@ -33,17 +33,17 @@ function Lane({ report, index }: { report: Report; index: number }): ReactNode {
   );
 }
 
-/** A race between two streams or threads, as two lanes of time. Tools print the later access first. */
+/** A race between two streams or threads, as two tracks of time. Tools print the later access first. */
 export function Timeline({ report }: { report: Report }): ReactNode {
-  const lanes = report.accesses.map((access) => clip(laneOf(access), 40));
+  const actors = report.accesses.map((access) => clip(actorOf(access), 40));
   const shared = report.overlap ? plural(report.overlap.size, "byte") : "memory";
   return (
     <div
       className={clsx(styles.figure, styles.timeline)}
       role="img"
-      aria-label={`Work on ${lanes[0]} may start while work on ${lanes[1]} still uses the same ${shared}`}
+      aria-label={`Work on ${actors[0]} may start while work on ${actors[1]} still uses the same ${shared}`}
     >
-      <Lane report={report} index={1} />
+      <Track report={report} index={1} />
       <div className={styles.between}>
         <div className={styles.unordered}>Nothing orders these</div>
         <div className="muted">
@@ -51,7 +51,7 @@ export function Timeline({ report }: { report: Report }): ReactNode {
           {report.overlap && <span className={styles.code}> at {report.overlap.address}</span>}
         </div>
       </div>
-      <Lane report={report} index={0} />
+      <Track report={report} index={0} />
     </div>
   );
 }

@@ -57,20 +57,20 @@ const COLUMNS: TableColumn<WatchEvidence>[] = [
   },
 ];
 
-function summaryOf({ status }: FindingItem, { lanes, onDefaultBranch }: FindingEvidence, branch: string): string {
+function summaryOf({ status }: FindingItem, { watches, onDefaultBranch }: FindingEvidence, branch: string): string {
   if (status === "retired") return "Only targets or GPUs that no longer run have seen it, so nothing checks for it.";
   if (status === "fixed") return `Whole checks on ${branch} of everything that saw it no longer do.`;
-  if (lanes.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
+  if (watches.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
   if (!onDefaultBranch) {
     return `Seen only in code that nothing proves to be ${branch}'s, such as local changes, so it is not known there. A whole check of a later commit of ${branch} closes it.`;
   }
   const left = Math.max(
     1,
-    lanes.reduce((sum, watch) => sum + remaining(watch), 0),
+    watches.reduce((sum, watch) => sum + remaining(watch), 0),
   );
   const needs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}: in every rank and shard, with no device fault and no narrower filter, and of a later commit than its last sighting.`;
-  if (lanes.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
-  return lanes.some(({ misses }) => misses > 0)
+  if (watches.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
+  return watches.some(({ misses }) => misses > 0)
     ? `${needs} It is flaky, or depends on the toolkit, so one clean run proves little.`
     : needs;
 }
@@ -82,7 +82,7 @@ interface EvidenceProps {
 }
 
 export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): ReactNode {
-  const { lanes, lastGood, firstBad, fixedIn } = evidence;
+  const { watches, lastGood, firstBad, fixedIn } = evidence;
   return (
     <Panel title="Status" flush>
       <div className={styles.summary}>
@@ -94,16 +94,16 @@ export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): R
             ["Last good commit", firstBad && (commitOf(lastGood) ?? "None known")],
             ["First bad commit", commitOf(firstBad)],
             ["Fixed as of", commitOf(fixedIn)],
-            ["Hit rate", lanes.length > 0 && hitRate(lanes)],
+            ["Hit rate", watches.length > 0 && hitRate(watches)],
           ]}
         />
         <p>{summaryOf(finding, evidence, defaultBranch)}</p>
       </div>
-      {lanes.length > 0 && (
+      {watches.length > 0 && (
         <Table
           label="What must stop seeing it"
           columns={COLUMNS}
-          items={lanes.toSorted((a, b) => remaining(b) - remaining(a))}
+          items={watches.toSorted((a, b) => remaining(b) - remaining(a))}
         />
       )}
     </Panel>

@@ -24,7 +24,7 @@ const CRASHED = { reasons: [{ code: "crashed" as const, message: "crashed with S
 const CREATE = /^POST .*\/(comments|notes)$/;
 const EDIT = /^(PATCH|PUT) /;
 
-// Each forge has a lane of its own, so the two suites wait out their pauses side by side.
+// Each forge has a channel of its own, so the two suites wait out their pauses side by side.
 describe.concurrent.each(["github", "gitlab"] as const)("on %s", (name) => {
   const open = () => openPull(() => board, forges[name]);
   const FAILED = name === "github" ? "failure" : "failed";

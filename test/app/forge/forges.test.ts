@@ -12,12 +12,12 @@ import { type Reply, startLoopback } from "@/test/support/loopback";
 
 const FORBIDDEN = { status: 403, body: { message: "Resource not accessible by integration" } };
 
-const newLine = (holdsLane = true) => new Line({ renew: async () => holdsLane }, new AbortController().signal);
+const newLine = (holdsChannel = true) => new Line({ renew: async () => holdsChannel }, new AbortController().signal);
 
-async function clientOf(name: ForgeName, replies: Record<string, Reply>, holdsLane = true) {
+async function clientOf(name: ForgeName, replies: Record<string, Reply>, holdsChannel = true) {
   const server = await startLoopback(({ url }) => replies[url.pathname] ?? FORBIDDEN);
   onTestFinished(() => server.stop());
-  const line = newLine(holdsLane);
+  const line = newLine(holdsChannel);
   return { server, line, api: new ForgeApi(name, { apiUrl: server.origin, token: "token" }, line) };
 }
 
@@ -41,7 +41,7 @@ test("a renamed repository is followed, but not to another origin", async () => 
   expect(elsewhere.heard).toEqual([]);
 });
 
-test("nothing more is sent once a success has used up the limit, or another board has the lane", async () => {
+test("nothing more is sent once a success has used up the limit, or another board has the channel", async () => {
   const headers = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": `${Math.floor(Date.now() / 1000) + 600}` };
   const limited = await clientOf("github", { "/last": { status: 200, headers } });
   await limited.api.write("POST", "/last");

@@ -28,7 +28,7 @@ async function open(name: "github" | "gitlab") {
   return { ...pr, api, statusOf };
 }
 
-// Each forge has a lane of its own, so the suites wait out their pauses side by side.
+// Each forge has a channel of its own, so the suites wait out their pauses side by side.
 describe.concurrent.each(["github", "gitlab"] as const)("a merge queue on %s", (name) => {
   test("gets a status on its commit, and no comment", async () => {
     const pr = await open(name);

@@ -31,12 +31,12 @@ export interface WatchEvidence extends Pick<Watch, "hits" | "misses" | "clean"> 
 }
 
 export interface FindingEvidence {
-  /** Otherwise `lanes` tell of runs that nothing proves to be the default branch's. */
+  /** Otherwise `watches` tell of runs that nothing proves to be the default branch's. */
   onDefaultBranch: boolean;
   lastGood: Landmark | null;
   firstBad: Landmark | null;
   fixedIn: Landmark | null;
-  lanes: WatchEvidence[];
+  watches: WatchEvidence[];
   matrix: Matrix;
 }
 
@@ -56,7 +56,7 @@ export async function readEvidence(project: Project, finding: { id: string }): P
     readMatrix(project, families, history, judgement.onDefaultBranch ? span : undefined),
   ]);
   const { onDefaultBranch, watches } = judgement;
-  return { onDefaultBranch, lastGood: good, firstBad, fixedIn, lanes: watches.map(describeWatch), matrix };
+  return { onDefaultBranch, lastGood: good, firstBad, fixedIn, watches: watches.map(describeWatch), matrix };
 }
 
 /** A draft has none. */

@@ -28,7 +28,7 @@ export interface Retry {
   givesUp: boolean;
   waitMs: number;
   /** Whether the wait holds for every delivery to that server. */
-  pausesLane: boolean;
+  pausesChannel: boolean;
 }
 
 /** What follows a failure that came after `earlier` others in a row. */
@@ -37,7 +37,7 @@ export function retryOf({ kind, answer }: DeliveryFailure, earlier: number): Ret
   return {
     givesUp: earlier + 1 >= attempts,
     waitMs: answer.waitMs ?? Math.min(firstMs * 2 ** earlier, HOUR),
-    pausesLane: kind === "limited",
+    pausesChannel: kind === "limited",
   };
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "@/core/base/cause";
 import { DeliveryFailure, waitAskedBy } from "./failure";
-import { type Lease, LEASE_MS } from "./lane";
+import { type Lease, LEASE_MS } from "./channel";
 
 /** GitHub asks for a second between writes, and Slack for a second between messages. */
 const WRITE_GAP_MS = 1000;
@@ -17,7 +17,7 @@ export interface Outgoing {
 
 export type Answer = Pick<Response, "ok" | "status" | "headers"> & { text: string };
 
-/** One attempt's requests to one server: one at a time, paced, and only while the attempt holds the lane. */
+/** One attempt's requests to one server: one at a time, paced, and only while the attempt holds the channel. */
 export class Line {
   private nextWriteAt = 0;
   private limitEndsAt = 0;

@@ -67,15 +67,17 @@ async function requireDelivery(project: Project, id: string): Promise<DeliveryIt
 }
 
 async function itemsOf(deliveries: Delivery[]): Promise<DeliveryItem[]> {
-  const lanes = await getDb().lane.findMany({ where: { name: { in: deliveries.map(({ lane }) => lane) } } });
-  return deliveries.map(({ id, kind, key, lane, state, failures, detail, url, updatedAt, dueAt }) => {
-    const laneFreeAt = lanes.find(({ name }) => name === lane)?.busyUntil ?? dueAt;
+  const channels = await getDb().channel.findMany({
+    where: { name: { in: deliveries.map(({ channel }) => channel) } },
+  });
+  return deliveries.map(({ id, kind, key, channel, state, failures, detail, url, updatedAt, dueAt }) => {
+    const channelFreeAt = channels.find(({ name }) => name === channel)?.busyUntil ?? dueAt;
     return {
       ...{ id: String(id), kind: kind as DeliveryKind, state: state as DeliveryState, failures, detail, url },
       pr: kind === "pull-request" ? Number(key) : null,
       commit: kind === "commit-status" ? key : null,
       updatedAt: updatedAt.toISOString(),
-      nextAttemptAt: state === "pending" ? (laneFreeAt > dueAt ? laneFreeAt : dueAt).toISOString() : null,
+      nextAttemptAt: state === "pending" ? (channelFreeAt > dueAt ? channelFreeAt : dueAt).toISOString() : null,
     };
   });
 }

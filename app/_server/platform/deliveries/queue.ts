@@ -33,21 +33,21 @@ interface Wanted {
   projectId: number;
   kind: DeliveryKind;
   key: string;
-  lane: string;
+  channel: string;
   payload: object;
 }
 
 /** Asks for a delivery. Requests with one key are met by one attempt that starts after the last of them. */
-export async function enqueue(tx: Transaction, { projectId, kind, key, lane, payload }: Wanted): Promise<void> {
+export async function enqueue(tx: Transaction, { projectId, kind, key, channel, payload }: Wanted): Promise<void> {
   await tx.$executeRaw`
     INSERT INTO deliveries AS old (project_id, kind, key, lane, payload, state)
-    VALUES (${projectId}, ${kind}, ${key}, ${lane}, ${JSON.stringify(payload)}::json, 'pending')
+    VALUES (${projectId}, ${kind}, ${key}, ${channel}, ${JSON.stringify(payload)}::json, 'pending')
     ON CONFLICT (project_id, kind, key) DO UPDATE SET
       lane = excluded.lane, payload = excluded.payload, state = 'pending', version = old.version + 1,
       failures = CASE old.state WHEN 'pending' THEN old.failures ELSE 0 END, due_at = now(), updated_at = now()`;
 }
 
-/** Makes deliveries due now, with a fresh count of attempts. A lane's pause still holds. */
+/** Makes deliveries due now, with a fresh count of attempts. A channel's pause still holds. */
 export async function requeue(tx: Transaction, ids: number[]): Promise<void> {
   await tx.$executeRaw`
     UPDATE deliveries SET state = 'pending', version = version + 1, failures = 0, detail = NULL, memo = NULL,
@@ -55,19 +55,19 @@ export async function requeue(tx: Transaction, ids: number[]): Promise<void> {
     WHERE id = ANY(${ids}::int[])`;
 }
 
-/** The lanes that are free and have something due. */
-export async function readyLanes(): Promise<string[]> {
-  const rows = await getDb().$queryRaw<{ lane: string }[]>`
-    SELECT DISTINCT lane FROM deliveries WHERE state = 'pending' AND due_at <= now()
+/** The channels that are free and have something due. */
+export async function readyChannels(): Promise<string[]> {
+  const rows = await getDb().$queryRaw<{ channel: string }[]>`
+    SELECT DISTINCT lane AS channel FROM deliveries WHERE state = 'pending' AND due_at <= now()
       AND NOT EXISTS (SELECT FROM lanes WHERE name = lane AND busy_until > now())`;
-  return rows.map(({ lane }) => lane);
+  return rows.map(({ channel }) => channel);
 }
 
-/** For the lane's holder. The delivery stays pending until it is settled, so a board that dies loses nothing. */
-export async function nextDue(lane: string): Promise<(Delivery & { project: Project }) | null> {
+/** For the channel's holder. The delivery stays pending until it is settled, so a board that dies loses nothing. */
+export async function nextDue(channel: string): Promise<(Delivery & { project: Project }) | null> {
   const db = getDb();
   const [due] = await db.$queryRaw<{ id: number }[]>`
-    SELECT id FROM deliveries WHERE state = 'pending' AND due_at <= now() AND lane = ${lane} ORDER BY due_at, id LIMIT 1`;
+    SELECT id FROM deliveries WHERE state = 'pending' AND due_at <= now() AND lane = ${channel} ORDER BY due_at, id LIMIT 1`;
   const delivery = due && (await db.delivery.findUnique({ where: due, include: { project: true } }));
   // The memo tells what the server holds, which is unknown from here until the attempt ends well.
   if (delivery?.memo) await db.delivery.updateMany({ where: due, data: { memo: null } });

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "@/core/base/cause";
 import { log } from "../telemetry/log";
 import { DeliveryFailure, retryOf } from "./failure";
-import { LEASE_MS, takeLane } from "./lane";
+import { LEASE_MS, takeChannel } from "./channel";
 import { Line } from "./line";
-import { type Attempt, type DeliveryKind, nextDue, readyLanes, type Sent, settleFailed, settleSent } from "./queue";
+import { type Attempt, type DeliveryKind, nextDue, readyChannels, type Sent, settleFailed, settleSent } from "./queue";
 
 /** Polling, unlike a notification, also finds what another board queued, and retries that have come due. */
 const POLL_MS = 500;
@@ -21,7 +21,7 @@ interface Work {
 /** Works the queue until the function that it returns is called. An attempt that is cut off is made again later. */
 export function startDeliveries(senders: Senders, origin: string): () => Promise<void> {
   const stopping = new AbortController();
-  // Each busy lane listens.
+  // Each busy channel listens.
   setMaxListeners(0, stopping.signal);
   const done = poll({ senders, origin, stop: stopping.signal });
   return () => {
@@ -40,12 +40,12 @@ async function poll(work: Work): Promise<void> {
     return [];
   };
   while (!work.stop.aborted) {
-    for (const lane of await readyLanes().catch(complain)) {
-      if (busy.has(lane)) continue;
-      const serving = serve(lane, work).catch(complain);
+    for (const channel of await readyChannels().catch(complain)) {
+      if (busy.has(channel)) continue;
+      const serving = serve(channel, work).catch(complain);
       busy.set(
-        lane,
-        serving.finally(() => busy.delete(lane)),
+        channel,
+        serving.finally(() => busy.delete(channel)),
       );
     }
     await sleep(POLL_MS, undefined, { signal: work.stop }).catch(() => {});
@@ -53,16 +53,16 @@ async function poll(work: Work): Promise<void> {
   await Promise.all(busy.values());
 }
 
-/** Makes one attempt on a lane, if no other board is quicker. */
-async function serve(lane: string, work: Work): Promise<void> {
-  const lease = await takeLane(lane);
+/** Makes one attempt on a channel, if no other board is quicker. */
+async function serve(channel: string, work: Work): Promise<void> {
+  const lease = await takeChannel(channel);
   if (!lease) return;
   // A renewal that fails does no harm: each write asks again first.
   const heartbeat = setInterval(() => void lease.renew().catch(() => {}), LEASE_MS / 4);
   const line = new Line(lease, work.stop);
   let pauseMs = 0;
   try {
-    const delivery = await nextDue(lane);
+    const delivery = await nextDue(channel);
     if (delivery) pauseMs = await attempt({ delivery, project: delivery.project, line, origin: work.origin }, work);
   } finally {
     clearInterval(heartbeat);
@@ -70,7 +70,7 @@ async function serve(lane: string, work: Work): Promise<void> {
   }
 }
 
-/** Gives the pause that the lane is owed for a rate limit. */
+/** Gives the pause that the channel is owed for a rate limit. */
 async function attempt(given: Attempt, { senders, stop }: Work): Promise<number> {
   const { delivery } = given;
   try {
@@ -81,7 +81,7 @@ async function attempt(given: Attempt, { senders, stop }: Work): Promise<number>
     const failure = error instanceof DeliveryFailure ? error : ownFault(error);
     const retry = retryOf(failure, delivery.failures);
     await settleFailed(delivery, failure.message, retry);
-    return retry.pausesLane ? retry.waitMs : 0;
+    return retry.pausesChannel ? retry.waitMs : 0;
   }
 }
 

@@ -34,7 +34,7 @@ async function requestComment(tx: Transaction, { id: projectId, repository }: Co
     projectId,
     kind: "pull-request",
     key: String(pr),
-    lane: parseRepository(repository).forge,
+    channel: parseRepository(repository).forge,
     payload,
   });
 }
@@ -46,8 +46,8 @@ async function requestStatus(
   payload: CommitStatusPayload,
 ): Promise<void> {
   if (!project.repository) return;
-  const lane = parseRepository(project.repository).forge;
-  await enqueue(tx, { projectId: project.id, kind: "commit-status", key: commit, lane, payload });
+  const channel = parseRepository(project.repository).forge;
+  await enqueue(tx, { projectId: project.id, kind: "commit-status", key: commit, channel, payload });
 }
 
 /**

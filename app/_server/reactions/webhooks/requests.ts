@@ -47,7 +47,7 @@ async function moveWebhooks(tx: Transaction, { id: projectId, webhookUrl }: Proj
 async function queueEvent(tx: Transaction, projectId: number, payload: WebhookEvent): Promise<void> {
   const old = { state: { not: "pending" }, updatedAt: { lt: new Date(Date.now() - KEPT_MS) } };
   await tx.delivery.deleteMany({ where: { projectId, kind: "webhook", ...old } });
-  await enqueue(tx, { projectId, kind: "webhook", key: randomUUID(), lane: `webhook:${projectId}`, payload });
+  await enqueue(tx, { projectId, kind: "webhook", key: randomUUID(), channel: `webhook:${projectId}`, payload });
 }
 
 export const webhookListener: Listener = { uploadStored: requestWebhook, webhookChanged: moveWebhooks };

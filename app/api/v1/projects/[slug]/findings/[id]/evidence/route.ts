@@ -5,5 +5,7 @@ import { readEvidence } from "@/app/_server/domains/status/evidence";
 
 export const GET: Route<{ slug: string; id: string }> = route("view", async (_request, { slug, id }) => {
   const project = await requireProject(slug);
-  return Response.json(await readEvidence(project, await requireFindingItem(project, id)));
+  const { watches, ...evidence } = await readEvidence(project, await requireFindingItem(project, id));
+  // The API's word for them is a released name.
+  return Response.json({ ...evidence, lanes: watches });
 });

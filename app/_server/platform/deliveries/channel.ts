@@ -1,19 +1,20 @@
+// A channel is the way to one server: the table `lanes` has a row for each.
 // Leases are timed by the database's clock, the one clock that all boards share.
 import { randomUUID } from "node:crypto";
 import { getDb } from "../db";
 
-/** How long a board that was killed keeps its lane. A request that it had sent has that long to take effect. */
+/** How long a board that was killed keeps its channel. A request that it had sent has that long to take effect. */
 export const LEASE_MS = 10_000;
 
 export interface Lease {
-  /** False once another board has the lane. */
+  /** False once another board has the channel. */
   renew(): Promise<boolean>;
-  /** Leaves the lane to the next attempt, which may start after the pause. */
+  /** Leaves the channel to the next attempt, which may start after the pause. */
   release(pauseMs: number): Promise<void>;
 }
 
-/** The lane, unless it is held or paused. */
-export async function takeLane(name: string): Promise<Lease | null> {
+/** The channel, unless it is held or paused. */
+export async function takeChannel(name: string): Promise<Lease | null> {
   const holder = randomUUID();
   const taken = await getDb().$executeRaw`
     INSERT INTO lanes (name, holder, busy_until)
