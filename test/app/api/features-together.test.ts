@@ -40,6 +40,14 @@ test("a target that moved to another shard is fixed as the last shard reports", 
   expect(await statusIn(slug)).toBe("fixed");
 });
 
+test("a spool of the first release, which gave a list's shard twice, is still that of a list", async () => {
+  const slug = newSlug();
+  const twice = (index: number, commit: string) => ({ ...shard(index, commit), listShard: { index, count: 2 } });
+  await send(board, uploadOf(slug, [runOf(BUG)], twice(1, "c1")));
+  await send(board, uploadOf(slug, [runOf([])], twice(2, "c2")));
+  expect(await statusIn(slug)).toBe("fixed");
+});
+
 test("a bug that someone tried out on the default branch still fails their pull request", async () => {
   const pr = await openPull(() => board, forges.github);
   const tryOut = () => send(board, uploadOf(pr.slug, [runOf(BUG)], { commit: newCommit(), dirty: true }));
