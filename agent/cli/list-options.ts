@@ -1,5 +1,7 @@
 // Every start loads this file, so it imports nothing heavy.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { RUN_TOOLS } from "@/core/schema/vocabulary";
+import type { ListOptions } from "../run/options";
 
 function parseCount(text: string): number {
   if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Use a number from 1 to 9999.");
@@ -12,6 +14,35 @@ function parseFactor(text: string): number {
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function parseRegex(text: string): RegExp {
+  try {
+    return new RegExp(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}.`);
+  }
+}
+
+function parseVariable(text: string, earlier: ListOptions["testEnv"] = []): ListOptions["testEnv"] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Use NAME=VALUE.");
+  return [...earlier, [name, value]];
+}
+
+function parseSkip(text: string, earlier: ListOptions["skip"] = []): ListOptions["skip"] {
+  const [, named, names = text] = /^([a-z,]+)=(.*)$/s.exec(text) ?? [];
+  const tools = RUN_TOOLS.filter((tool) => named?.split(",").includes(tool) ?? true);
+  if (!names || (named && tools.length !== new Set(named.split(",")).size)) {
+    throw new InvalidArgumentError(`Use REGEX or TOOLS=REGEX, with tools among ${RUN_TOOLS.join(",")}.`);
+  }
+  return [...earlier, { tools, names: parseRegex(names) }];
+}
+
+function parseToolArg(text: string, earlier: ListOptions["toolArgFor"] = []): ListOptions["toolArgFor"] {
+  const [, names, arg] = /^(.+?)=(-.+)$/s.exec(text) ?? [];
+  if (!names || !arg) throw new InvalidArgumentError("Use REGEX=FLAG, as in big_test=--padding=0.");
+  return [...earlier, { names: parseRegex(names), arg }];
+}
 
 export function withListOptions(command: Command): Command {
   return command
@@ -32,6 +63,13 @@ export function withListOptions(command: Command): Command {
     )
     .option("--share-list", "divide the list among the tasks of a Slurm array, which all have this same one")
     .option("--test-arg <arg>", "add an argument to every test's command; repeatable", collect)
+    .option("--test-env <name=value>", "set a variable for every test; repeatable", parseVariable)
+    .option("--skip <[tools=]regex>", "skip the targets whose names match, under those tools; repeatable", parseSkip)
+    .option(
+      "--tool-arg-for <regex=flag>",
+      "a flag of compute-sanitizer for the targets whose names match; repeatable",
+      parseToolArg,
+    )
     .option("--timeout-factor <n>", "multiply each target's own time-out, as the tools slow it down", parseFactor)
     .option("--skip-host-only", "skip a target that passes with nothing for the tool to check")
     .addOption(

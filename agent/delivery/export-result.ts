@@ -1,3 +1,4 @@
+import { firstReviewOf } from "@/core/evidence/known";
 import { endingOf } from "@/core/evidence/accounted";
 import { EXPORTS } from "@/core/exports/formats";
 import { type ExportedFinding, exportedRun, type ExportSource, type SkippedRun } from "@/core/exports/source";
@@ -41,7 +42,7 @@ function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportS
     const files = new Set(report.stacks.flatMap(({ frames }) => frames.map(({ file }) => file)));
     return {
       ...{ id: known?.id ?? null, url: known?.url ?? null, title, kind: report.kind, location },
-      ...{ status: known?.status ?? "open", review: known?.review ?? "unreviewed", reason: null },
+      ...{ status: known?.status ?? "open", review: known?.review ?? firstReviewOf(report.kind), reason: null },
       suppression: bug.suppressedBy?.reason ?? (known?.suppressed ? "by a rule on the board" : null),
       gates: known?.gates ?? (bug.gates && mayGate),
       count,

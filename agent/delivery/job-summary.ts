@@ -1,3 +1,4 @@
+import { firstReviewOf } from "@/core/evidence/known";
 import { appendFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Check, type CheckFinding, type Group, standingOf } from "@/core/check/check";
@@ -91,12 +92,12 @@ function findingsOf({ runs, receipt, rules = [] }: Result): (CheckFinding & { gr
     const earlier = (receipt.earlier ?? []).map((finding) => ({ ...finding, group: "new", remark: EARLIER }) as const);
     return [...seen, ...earlier];
   }
-  return bugs.map(({ title, location, gates, sites }) => {
+  return bugs.map(({ title, location, gates, sites, report }) => {
     return {
       title,
       location,
       tests: testsOf(sites),
-      ...standingOf({ gates, suppressed: !gates, review: "unreviewed", status: "open" }),
+      ...standingOf({ gates, suppressed: !gates, review: firstReviewOf(report.kind), status: "open" }),
     };
   });
 }

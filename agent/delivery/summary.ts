@@ -74,7 +74,7 @@ function bugLines(bug: JudgedBug, snippets: SnippetIndex, colors: Colors): strin
     return [`• ${headline(bug, colors)} [suppressed: ${safe(bug.suppressedBy.reason)}]`, ...placeLines(bug.location)];
   }
   return [
-    `${colors.red("✗")} ${headline(bug, colors)}`,
+    `${bug.gates ? colors.red("✗") : "•"} ${headline(bug, colors)}`,
     `  ${safe(sentenceOf(bug.report))}`,
     ...placeLines(bug.location, snippets),
     ...testLines(bug),

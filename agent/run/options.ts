@@ -30,6 +30,9 @@ export interface ListOptions extends CtestOptions {
   shardCount?: number;
   shareList?: boolean;
   testArg?: string[];
+  testEnv?: [name: string, value: string][];
+  skip?: { tools: RunTool[]; names: RegExp }[];
+  toolArgFor?: { names: RegExp; arg: string }[];
   timeoutFactor?: number;
   skipHostOnly?: boolean;
   showOutput?: "failed" | "all" | "none";

@@ -12,10 +12,12 @@ import { supervise, type Supervision } from "../shared/process/supervise";
 import { findExecutable, testedBinary, type Variables } from "../shared/programs";
 import { withProgramReports } from "./runners/program-reports";
 import type { Exit, Output } from "../shared/process/ending";
+import type { Remedies } from "./runners/runner";
 import { runnerFor, type ToolChoice } from "./runners/tools";
 import { scopeOf } from "./scope/scope";
 import type { Naming } from "./scope/target-name";
 import { inScratch, whileThereIsRoom } from "./scratch";
+import { SecondTries } from "./second-tries";
 import { conceal } from "../shared/secrets/conceal";
 import { Secrets } from "../shared/secrets/secrets";
 import { follow, type Follower, type Following } from "./suites/follow";
@@ -35,7 +37,7 @@ export interface Target extends Naming {
   /** Whether its standard error goes where its standard output does. */
   hasOneStream?: boolean;
   /** For a test with its own idea of passing. Undefined leaves it to the exit status. */
-  judge?(exit: Exit, output: Output): Promise<Judgement | undefined>;
+  judge?: (exit: Exit, output: Output) => Promise<Judgement | undefined>;
 }
 
 export type Judgement = { passed: true } | { failed: string } | { skipped: string };
@@ -51,27 +53,38 @@ export type Conditions = Omit<Supervision, "label"> & {
 };
 
 type Attempt = Launched & Pick<BareRun, "exit" | "reproduce" | "output">;
-type Setting = Conditions & { following: Following };
+type Setting = Conditions & { following: Following; remedies: Remedies; isHidden: boolean };
 
 /** What a tool makes of a program that the agent stopped. The real cause replaces these. */
 const EFFECTS_OF_STOPPING: readonly ReasonCode[] = ["crashed", "program-failed", "cut-short", "no-output", "xml-only"];
 
-/** A launch that only tells which test a report is from leaves no output. */
-const UNSEEN = { unattended: true, input: undefined, takeOutput: undefined, keepOutput: false };
+/** A launch that repeats what the user has seen leaves no output. */
+const UNSEEN = { unattended: true, takeOutput: undefined, keepOutput: false };
+
+/** What a launch tells the next, and is no part of a run. */
+const OF_A_LAUNCH = Object.fromEntries(
+  ["trail", "earlier", "limitMs", "retry", "isFlooded", "hasMarked"].map((name) => [name, undefined]),
+);
 
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
-export async function runTarget(listed: Target, choice: ToolChoice, conditions: Conditions): Promise<BareRun> {
+export async function runTarget(listed: Target, chosen: ToolChoice, conditions: Conditions): Promise<BareRun> {
   const startedAt = new Date();
-  const target = forTool(listed, choice.tool);
+  const { target, choice } = forTool(listed, chosen);
   const binary = testedBinary(target.command, target.cwd);
   const buildId = binary && loadAddon()?.readElf(binary)?.buildId;
   const { interrupt, isRank, testTimeoutMs } = conditions;
-  const launch = (following: Following): Promise<Attempt> =>
-    following.isTrial
-      ? attemptOrRetry({ ...target, judge: undefined }, choice, { ...conditions, ...UNSEEN, following })
-      : attemptOrRetry(target, choice, { ...conditions, following });
+  const tries = new SecondTries(target.name, conditions.machine, !isRank);
+  const launch = (following: Following): Promise<Attempt> => {
+    const once = (remedies: Remedies, isHidden: boolean): Promise<Attempt> =>
+      attemptOnce(
+        { ...target, env: { ...target.env, ...remedies.env }, judge: following.isTrial ? undefined : target.judge },
+        choice,
+        { ...conditions, ...(isHidden && UNSEEN), following, remedies, isHidden },
+      );
+    return following.isTrial ? tries.once(once) : tries.settle(once);
+  };
   const whole = await runSuite(launch, { program: target, interrupt, isAlone: !isRank, testTimeoutMs });
-  const { toolVersion, ...attempt } = { ...whole, trail: undefined, limitMs: undefined };
+  const { toolVersion, ...attempt } = { ...whole, ...OF_A_LAUNCH };
   const run: BareRun = {
     ...attempt,
     ...scopeOf(target, choice, attempt, conditions.shard),
@@ -91,27 +104,18 @@ export async function runTarget(listed: Target, choice: ToolChoice, conditions: 
 export const secretsOf = ({ command, env }: Pick<Target, "command" | "env">): Secrets =>
   new Secrets(command, { ...process.env, ...env });
 
-/** Stands for the tool's name in a target's arguments and variables. */
-const TOOL_PLACEHOLDER = "%tool%";
-
-function forTool(target: Target, tool: string): Target {
-  const fill = (text: string): string => text.replaceAll(TOOL_PLACEHOLDER, tool);
-  const variables = Object.entries(target.env ?? {}).map(([name, value]) => [name, value && fill(value)] as const);
+/** `%tool%` and `%TOOL%` stand for the tool's name in arguments and variables, the tool's own arguments too. */
+function forTool(target: Target, choice: ToolChoice): { target: Target; choice: ToolChoice } {
+  const { tool } = choice;
+  const fill = (text: string): string => text.replaceAll("%tool%", tool).replaceAll("%TOOL%", tool.toUpperCase());
+  const variables = Object.entries(target.env ?? {}).map(
+    ([name, value]) => [fill(name), value && fill(value)] as const,
+  );
+  const env = { ...Object.fromEntries(variables), RACEBOARD_TOOL: tool };
   return {
-    ...target,
-    command: target.command.map(fill),
-    env: { ...Object.fromEntries(variables), RACEBOARD_TOOL: tool },
+    target: { ...target, command: target.command.map(fill), env },
+    choice: { ...choice, toolArgs: choice.toolArgs.map(fill) },
   };
-}
-
-/** A default of the agent's must not fail a correct program. An attempt that has found something stands all the same. */
-async function attemptOrRetry(target: Target, choice: ToolChoice, conditions: Setting): Promise<Attempt> {
-  const { retry, ...first } = await attemptOnce(target, choice, conditions);
-  if (!retry) return first;
-  if (first.sites.length > 0) return { ...first, notes: [...first.notes, retry.note] };
-  tell(`running ${target.name} again. ${retry.note}`);
-  const second = await attemptOnce({ ...target, env: { ...target.env, ...retry.env } }, choice, conditions);
-  return { ...second, notes: [...second.notes, retry.note] };
 }
 
 async function attemptOnce(target: Target, choice: ToolChoice, conditions: Setting): Promise<Attempt> {
@@ -145,13 +149,13 @@ async function attemptWith(
   { scratch, output }: { scratch: string; output: Output },
   target: Target,
   choice: ToolChoice,
-  conditions: Conditions,
+  conditions: Setting,
 ): Promise<Attempt> {
   const { cwd, needsStatus } = target;
   const { command } = follower;
   const env = { ...target.env, ...follower.env };
   const environment = { ...process.env, ...env };
-  const { interrupt } = conditions;
+  const { interrupt, remedies, isHidden } = conditions;
   const launch = await runnerFor(choice.tool)({
     ...choice,
     command,
@@ -160,6 +164,8 @@ async function attemptWith(
     environment,
     needsStatus,
     interrupt,
+    remedies,
+    isHidden,
   });
   if ("refused" in launch) return failed(launch.refused);
 

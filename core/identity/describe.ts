@@ -180,6 +180,9 @@ const SENTENCES: Record<Kind, (report: Report) => string> = {
   "cluster-race": (r) => `${deedOf(r)} in another block of its cluster, which ${r.detail ?? "may not be running"}`,
   "uninitialized-read": (r) => `${deedOf(r)} that nothing had written`,
   "uninitialized-copy": (r) => words("a copy", lineOf(r, 0), "read device memory that nothing had written"),
+  "tensor-copy-alarm": (r) =>
+    words(r.accesses[0]?.thread ? deedOf(r) : "a copy read device memory", lineOf(r, 0)) +
+    ", which a tensor copy had written. initcheck does not see those, and takes the memory for uninitialized",
   "unused-memory": (r) =>
     words(sizeOf(r), lineOf(r, 0) && `allocated ${lineOf(r, 0)}`, "was left partly or wholly unwritten"),
   "barrier-error": (r) => `${firstActor(r)} reached a barrier wrongly: ${(r.detail ?? r.message).toLowerCase()}`,

@@ -26,6 +26,7 @@ export const KINDS = {
   "uninitialized-read": { number: 48, label: "Uninitialized read" },
   "uninitialized-copy": { number: 49, label: "Uninitialized copy" },
   "unused-memory": { number: 50, label: "Unused memory" },
+  "tensor-copy-alarm": { number: 51, label: "False alarm after a tensor copy" },
 
   "barrier-error": { number: 64, label: "Barrier error" },
 

@@ -1,4 +1,4 @@
-import { gates } from "../evidence/known";
+import { firstReviewOf, gates } from "../evidence/known";
 import { type Bug, groupSites } from "../identity/bugs";
 import { mergeBugs } from "../identity/merge-runs";
 import type { Run } from "../schema/upload";
@@ -23,7 +23,7 @@ export function judgeLocally(runs: readonly Pick<Run, "sites" | "snippets">[], r
   return mergeBugs(bugsByRun).map((bug) => {
     const found = bug.sites.map((site) => ruleOfSite.get(site));
     const suppressedBy = found.includes(undefined) ? undefined : found[0];
-    const standing = { review: "unreviewed", known: false, suppressed: Boolean(suppressedBy) } as const;
+    const standing = { review: firstReviewOf(bug.report.kind), known: false, suppressed: Boolean(suppressedBy) };
     return { ...bug, snippets, suppressedBy, gates: gates(standing) };
   });
 }

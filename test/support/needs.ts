@@ -29,6 +29,10 @@ export const NEEDS = {
   },
   GoogleTest: { path: ["/usr/include/gtest/gtest.h"].find(existsSync), install: "apt-get install g++ libgtest-dev" },
   Catch2: { path: ["/usr/include/catch2/catch.hpp"].find(existsSync), install: "apt-get install g++ catch2" },
+  "Catch2 3": {
+    path: [join(import.meta.dirname, "../../build/catch2")].find((folder) => existsSync(join(folder, "include"))),
+    install: "micromamba create -p build/catch2 -c conda-forge catch2=3",
+  },
   pytest: { path: findProgram(["pytest-3"]), install: "apt-get install python3-pytest python3-pytest-xdist" },
   gdb: { path: findProgram(["gdb"]), install: "apt-get install gdb" },
   "LLVM 19": {

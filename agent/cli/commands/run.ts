@@ -18,7 +18,17 @@ import { frameworkShard } from "@/agent/run/scope/test-filters";
 export type { RunOptions };
 
 const CTEST_OPTIONS = ["testsRegex", "excludeRegex", "labelRegex", "labelExclude", "buildConfig"] as const;
-const LIST_OPTIONS = ["jobsPerGpu", "gpusPerTarget", "timeoutFactor", "skipHostOnly", "showOutput", "testArg"] as const;
+const LIST_OPTIONS = [
+  "jobsPerGpu",
+  "gpusPerTarget",
+  "timeoutFactor",
+  "skipHostOnly",
+  "showOutput",
+  "testArg",
+  "testEnv",
+  "skip",
+  "toolArgFor",
+] as const;
 
 /** `passed` holds the words before `--` that are not the agent's own. */
 export async function run(command: string[], passed: string[], options: RunOptions): Promise<number> {
@@ -44,7 +54,9 @@ async function runCommand(command: string[], toolArgs: string[], options: RunOpt
     directory: relative(where.root, process.cwd()) || ".",
   };
 
-  const input = choices.length > 1 && !isatty(0) ? new RepeatedInput() : undefined;
+  // initcheck may need a second launch to tell its false alarms.
+  const isRepeated = choices.length > 1 || (choices[0]?.tool === "initcheck" && !rank);
+  const input = isRepeated && !isatty(0) ? new RepeatedInput() : undefined;
   const conditions = {
     machine: machineOf(node, node.gpus),
     shard: revision.shard,

@@ -59,5 +59,9 @@ export async function toolchainLibraries({ out }: { out?: string }): Promise<num
     const needed = library === "observer" && tools.sanitizer ? [join(tools.sanitizer, "libsanitizer-public.so")] : [];
     for (const path of [file, ...needed]) await copyFile(path, join(out, basename(path)));
   }
+  // Only initcheck on newer GPUs wants this one, and older toolkits cannot build it.
+  const marks = out === undefined ? undefined : await provideLibrary("initcheck", tools);
+  if (typeof marks === "object") tell(`${marks.cause}. ${marks.fix}`);
+  else if (marks && out) await copyFile(marks, join(out, basename(marks)));
   return EXIT.ok;
 }

@@ -1,9 +1,9 @@
 import { findBuildTools, findMpi } from "@/agent/run/cusan/build-tools";
-import { findLibrary, lackOfTools, type Library } from "@/agent/run/cusan/libraries";
+import { findLibrary, lackOfTools, type CusanLibrary } from "@/agent/run/cusan/libraries";
 import { findExecutable, tryProgram } from "@/agent/shared/programs";
 import { type Check, lacks, ok } from "./check";
 
-const PARTS: Record<Library, { name: string; without: string }> = {
+const PARTS: Record<CusanLibrary, { name: string; without: string }> = {
   runtime: { name: "cusan", without: "only programs built with cusan-clang++ can be checked" },
   observer: { name: "cusan observer", without: "a run whose launches could have raced is incomplete" },
   mpi: { name: "cusan mpi", without: "runs of MPI programs are incomplete" },
@@ -14,7 +14,7 @@ export async function checkLibraries(needed: boolean): Promise<Check[]> {
   const program = { command: ["mpirun"], environment: process.env };
   const mpi = await findMpi(program);
   const tools = await findBuildTools(program, mpi);
-  const check = async (library: Library): Promise<Check> => {
+  const check = async (library: CusanLibrary): Promise<Check> => {
     const { name, without } = PARTS[library];
     const found = await findLibrary(library, tools);
     if (found) return ok(name, found);

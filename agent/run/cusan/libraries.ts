@@ -13,8 +13,11 @@ export const LIBRARY_FILES = {
   runtime: "libCusan.so",
   observer: "libCusanObserver.so",
   mpi: "libCusanMPIInterceptor.so",
+  initcheck: "libCusanInitcheck.so",
 } as const;
 export type Library = keyof typeof LIBRARY_FILES;
+/** Those of a run under CuSan. */
+export type CusanLibrary = Exclude<Library, "initcheck">;
 
 /** Why a library cannot be had, and how to put that right. */
 export interface Lack {
@@ -39,6 +42,7 @@ const TOOLS_OF: Record<Library, (keyof BuildTools)[]> = {
   runtime: ["compiler", "make", "cuda"],
   observer: ["compiler", "make", "cuda", "nvcc", "sanitizer"],
   mpi: ["compiler", "make", "cuda", "mpiCompiler"],
+  initcheck: ["compiler", "make", "cuda"],
 };
 
 /** Where `npm run pack:agent -- --with-cusan` puts them. */
@@ -81,8 +85,8 @@ async function findOrBuild(library: Library, tools: BuildTools, interrupt?: Abor
     await buildLibrary(library, file, tools, interrupt);
     return file;
   } catch (error) {
-    const fix =
-      "It needs g++ 12 or later, CUDA 12 or later, and a folder that it can write: CUSAN_CACHE names another.";
+    const cuda = library === "initcheck" ? "CUDA 13 or later with NVTX's headers" : "CUDA 12 or later";
+    const fix = `It needs g++ 12 or later, ${cuda}, and a folder that it can write: CUSAN_CACHE names another.`;
     return { cause: `building ${LIBRARY_FILES[library]} failed: ${causeOf(error)}`, fix };
   }
 }
@@ -123,6 +127,7 @@ async function folderFor(library: Library, tools: BuildTools): Promise<string> {
   const { compiler = "", cuda = "", sanitizer = "", mpiCompiler = "" } = tools;
   const own = {
     runtime: () => [],
+    initcheck: () => [],
     observer: () => [sanitizer, readFileSync(join(sanitizer, "include", "sanitizer_patching.h"))],
     mpi: async () => [await ask(mpiCompiler, ["-show"])],
   }[library];

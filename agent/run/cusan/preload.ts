@@ -5,16 +5,16 @@ import { executablesIn } from "@/agent/shared/programs";
 import { tell } from "@/agent/shared/terminal";
 import { findBuildTools, findMpi, type Program } from "./build-tools";
 import { isInstrumented } from "./instrumented";
-import { type Library, provideLibrary } from "./libraries";
+import { type CusanLibrary, provideLibrary } from "./libraries";
 
 export interface Preload {
   argv: string[];
   env: Record<string, string>;
   /** What goes unchecked for want of each library that could not be had, why, and the cure. */
-  lacks: Partial<Record<Library, string>>;
+  lacks: Partial<Record<CusanLibrary, string>>;
 }
 
-const WITHOUT: Record<Library, string> = {
+const WITHOUT: Record<CusanLibrary, string> = {
   runtime: "Only programs built with cusan-clang++ can be checked",
   observer: "Launches cannot be observed",
   mpi: "MPI's calls cannot be checked",
@@ -27,7 +27,7 @@ export async function preparePreload(program: Program, scratch: string, interrup
   const mpi = await findMpi(program);
   const tools = await findBuildTools(program, mpi);
   const lacks: Preload["lacks"] = {};
-  const provide = async (library: Library): Promise<string | undefined> => {
+  const provide = async (library: CusanLibrary): Promise<string | undefined> => {
     const result = await provideLibrary(library, tools, interrupt);
     if (typeof result === "string") return result;
     lacks[library] = `${WITHOUT[library]}: ${result.cause}. ${result.fix}`;

@@ -1,8 +1,8 @@
 import { shellQuote } from "@/core/base/shell";
 import type { RunTool } from "@/core/schema/vocabulary";
 import { UsageError } from "@/agent/shared/exit";
-import type { RunOptions } from "../options";
-import { chooseToolsForList } from "../runners/tools";
+import type { ListOptions, RunOptions } from "../options";
+import { chooseToolsForList, type ToolChoice, withOwnFlags } from "../runners/tools";
 import { tell } from "@/agent/shared/terminal";
 import { discoverTests } from "./ctest";
 import { readListFile } from "./list-file";
@@ -22,7 +22,9 @@ export interface Plan {
 
 export async function planList(options: RunOptions, toolArgs: string[]): Promise<Plan> {
   const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options);
-  const targets = (await readTargets(options)).map((target) => withArguments(target, options.testArg));
+  const targets = (await readTargets(options)).map((target) =>
+    withVariables(withArguments(target, options.testArg), options.testEnv),
+  );
   if (process.env.SLURM_ARRAY_TASK_ID && !options.shard && !options.shareList && !options.shardCount) {
     tell(
       "this task of a Slurm array runs its whole list; if all the tasks have this list, divide it with --share-list",
@@ -34,11 +36,24 @@ export async function planList(options: RunOptions, toolArgs: string[]): Promise
   const choices = await chooseToolsForList(named, targets, toolArgs, options.kernels);
   const passes: Job[][] = [];
   for (const target of shard ? divide(targets, shard) : targets) {
-    const skipped = target.disabled ? "It is disabled." : undefined;
-    choices.get(target)?.forEach((choice, i) => (passes[i] ??= []).push({ target, choice, skipped }));
+    choices.get(target)?.forEach((choice, i) => (passes[i] ??= []).push(jobOf(target, choice, options)));
+  }
+  if (targets.every((target) => choices.get(target)?.every((choice) => jobOf(target, choice, options).skipped))) {
+    throw new UsageError("--skip leaves no target, so nothing would be checked");
   }
   const tools = [...new Set([...choices.values()].flat().map(({ tool }) => tool))];
   return { passes, shard, targetCount: targets.length, tools };
+}
+
+function jobOf(target: ListedTarget, choice: ToolChoice, { skip = [], toolArgFor = [] }: RunOptions): Job {
+  const isLeftOut = skip.some(({ tools, names }) => tools.includes(choice.tool) && names.test(target.name));
+  const skipped = target.disabled ? "It is disabled." : isLeftOut ? "It is left out by --skip." : undefined;
+  const own = toolArgFor.flatMap(({ names, arg }) => (names.test(target.name) ? arg : []));
+  return { target, choice: withOwnFlags(choice, own), skipped };
+}
+
+function withVariables(target: ListedTarget, added: ListOptions["testEnv"] = []): ListedTarget {
+  return { ...target, env: { ...target.env, ...Object.fromEntries(added) } };
 }
 
 /** The target's name does not hold them, and they may well choose among its tests. */

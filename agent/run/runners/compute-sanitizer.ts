@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { join } from "node:path";
@@ -8,12 +9,14 @@ import { causeOf } from "@/agent/shared/exit";
 import { shell } from "@/agent/shared/process/shell";
 import { sanitizerVariables, variablesInCommand } from "../scope/narrowing";
 import { tell } from "@/agent/shared/terminal";
+import { withoutSites } from "./floods";
 import { allocatorRetry, poolNotes, poolSettings, watchesAllocations } from "./memory-pools";
 import type { Detection, Runner } from "./runner";
 import type { Exit, Output } from "@/agent/shared/process/ending";
 import { findFlag, type Flag, narrowingOf, parseFlags, settingsOf, withDefaults } from "./sanitizer-flags";
-import { copyLogs, logPatterns, readLogs } from "./sanitizer-logs";
+import { copyLogs, type Found, isFlooded, logPatterns, readLogs } from "./sanitizer-logs";
 import { identifyRelease, type Release } from "./sanitizer-release";
+import { markedFile, withMarks } from "./tensor-copies";
 
 const TOOL_MISSING: Reason = {
   code: "tool-missing",
@@ -27,14 +30,19 @@ const NOTE_STATUS = ["-c", '"$@"; status=$?; echo $status >"$0"; exit $status'];
 const STATUS_FILE = "status";
 
 export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner {
-  return async ({ command, toolArgs, scratch, cwd, environment = process.env, needsStatus }) => {
+  return async (request) => {
+    const { command, toolArgs, scratch, cwd, environment = process.env, needsStatus, remedies = {} } = request;
     const program = findInToolkit("compute-sanitizer");
     if (!program) return { refused: TOOL_MISSING };
     const release = await identifyRelease(program);
 
-    const flags = withDefaults(tool, parseFlags(toolArgs).flags, release);
-    const checks = flags.filter(({ name }) => !FILE_FLAGS.includes(name));
-    const checkArgs = ["--tool", tool, ...checks.flatMap(({ words }) => words)];
+    const given = withDefaults(tool, parseFlags(toolArgs).flags, release);
+    const checks = given.filter(({ name }) => !FILE_FLAGS.includes(name));
+    const flags = request.isHidden ? checks : given;
+    const marking = remedies.marksTensorCopies ? await withMarks(checks, request) : checks;
+    if ("refused" in marking) return marking;
+    const remedied = await withoutSites(marking, remedies.without ?? [], scratch, cwd);
+    const argsOf = (some: Flag[]): string[] => ["--tool", tool, ...some.flatMap(({ words }) => words)];
     const programs = { ...environment, ...variablesInCommand(command) };
     const { env, narrowing: pools } = poolSettings(tool, programs);
     const variables = { ...sanitizerVariables(programs), ...pools };
@@ -49,23 +57,26 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const noting = isHidden && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     const pooled = new Set<string>();
     return {
-      argv: [program, ...checkArgs, ...fileArgs(flags, scratch, release), ...noting, ...command],
-      env,
+      argv: [program, ...argsOf(remedied), ...fileArgs(flags, scratch, release), ...noting, ...command],
+      env: { ...env, ...(remedies.marksTensorCopies && { CUSAN_MARKED: markedFile(scratch) }) },
       programExit: async (exit) => ({ ...exit, code: (await notedStatus(scratch)) ?? exit.code }),
       reproduce: [
         ...(assignments.length > 0 ? ["env", ...assignments] : []),
         "compute-sanitizer",
-        ...checkArgs,
+        ...argsOf(checks),
         ...command,
       ],
       onMappings: watchesAllocations(tool) ? (text) => poolNotes(text).forEach((note) => pooled.add(note)) : undefined,
       async collect(exit, output) {
-        const found = await collect(flags, scratch, exit, output);
+        const logs = await readLogs(scratch, output);
+        const found = await collect(logs, flags, scratch, exit, output);
         const hasFailed = found.reasons.length > 0 && !exit.stoppedBy;
         return {
           ...found,
           notes: [...found.notes, ...pooled],
           retry: hasFailed ? await allocatorRetry(env, output) : undefined,
+          isFlooded: isFlooded(logs, Number(findFlag(flags, "--print-limit")?.value)),
+          hasMarked: existsSync(markedFile(scratch)),
           toolVersion: release.version,
           narrowing,
           settings: settingsOf(tool, checks, release),
@@ -91,8 +102,8 @@ function fileArgs(flags: Flag[], scratch: string, release: Release): string[] {
   return ["--log-file", text, ...(release.knows("--xml") ? [...release.xmlSwitch, "--save", xml] : [])];
 }
 
-async function collect(flags: Flag[], scratch: string, exit: Exit, output: Output): Promise<Detection> {
-  const { sites, reasons, notes } = await readLogs(scratch, output);
+async function collect(logs: Found, flags: Flag[], scratch: string, exit: Exit, output: Output): Promise<Detection> {
+  const { sites, reasons, notes } = logs;
   const usersLog = findFlag(flags, "--log-file")?.value;
   if (usersLog) await copyLogs(scratch, usersLog).catch((error: unknown) => tell(`--log-file: ${causeOf(error)}`));
 

@@ -1,6 +1,16 @@
+import type { Site } from "@/core/schema/report";
 import type { Run } from "@/core/schema/upload";
 import type { Exit, Output } from "@/agent/shared/process/ending";
 import type { KernelMode } from "../cusan/kernels";
+
+/** What a launch does otherwise than the first, for what an earlier one has shown. */
+export interface Remedies {
+  /** Added to the program's environment. */
+  env?: Record<string, string>;
+  marksTensorCopies?: boolean;
+  /** The sites that have used up the print limit. */
+  without?: Site[];
+}
 
 export interface RunRequest {
   /** The program and its arguments, which may start with a launcher such as mpirun. */
@@ -17,6 +27,9 @@ export interface RunRequest {
   environment?: NodeJS.ProcessEnv;
   /** Asks for the program's own exit status even where the tool would put another in its place. */
   needsStatus?: boolean;
+  remedies?: Remedies;
+  /** Set for a launch that the user does not see, which leaves the tool's files that they asked for alone. */
+  isHidden?: boolean;
   /** Stops whatever the tool has to do before it can start. */
   interrupt?: AbortSignal;
 }
@@ -27,6 +40,10 @@ export type Detection = Pick<
   "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered" | "narrowing"
 > & {
   toolVersion?: string;
+  /** Whether the tool fell silent at its print limit. */
+  isFlooded?: boolean;
+  /** Whether any bytes were marked as a tensor copy's. */
+  hasMarked?: boolean;
   /** Set when one of the agent's own defaults has failed the program: the variables that avoid it, and why. */
   retry?: { env: Record<string, string>; note: string };
 };

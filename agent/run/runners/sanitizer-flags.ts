@@ -73,6 +73,7 @@ const KNOWN_NAMES = [
   "--track-stream-ordered-races",
   "--log-file",
   "--error-exitcode",
+  "--preload-library",
 ];
 
 /** Groups words into flags. `others` are the words that are neither a flag nor its value. */
@@ -118,11 +119,19 @@ export function findFlag(flags: Flag[], name: string): Flag | undefined {
   return flags.find((flag) => flag.name === name);
 }
 
+export const flagOf = (name: string, value: string): Flag => ({ name, value, words: [name, value] });
+
+/** The flags with one more, or with a new value for one that they have. */
+export function withValue(flags: Flag[], name: string, valueFrom: (own: string | undefined) => string): Flag[] {
+  const own = findFlag(flags, name);
+  return [...flags.filter((flag) => flag !== own), flagOf(name, valueFrom(own?.value))];
+}
+
 /** The tool refuses a flag that comes twice, so a default gives way to the user's flag. */
 export function withDefaults(tool: string, flags: Flag[], release: Release): Flag[] {
   const defaults = Object.entries({ ...(tool === "memcheck" && MEMCHECK_DEFAULTS), ...DEFAULTS })
     .filter(([name]) => release.knows(name) && !findFlag(flags, name))
-    .map(([name, value]) => ({ name, value, words: [name, value] }));
+    .map(([name, value]) => flagOf(name, value));
   return [...defaults, ...flags];
 }
 

@@ -1,12 +1,12 @@
 import { createReadStream } from "node:fs";
-import { copyFile, readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { SiteCollector } from "@/core/identity/site-collector";
 import { readLog, type Reading } from "@/core/readers/read-log";
 import type { Output } from "@/agent/shared/process/ending";
 import { PRINT_LIMIT } from "./sanitizer-flags";
 
-type Found = Omit<Reading, "tool">;
+export type Found = Omit<Reading, "tool">;
 
 /** Where the tool's text and XML go, under names that no two of its processes share. */
 export function logPatterns(scratch: string): { text: string; xml: string } {
@@ -32,6 +32,12 @@ export async function readLogs(scratch: string, output: Output): Promise<Found> 
   return text ?? xml ?? { reportCount: 0, sites: [], reasons, notes: [] };
 }
 
+/** The summary says so, but a tool that was stopped may have printed none. */
+export function isFlooded({ reportCount, reasons }: Found, printLimit: number): boolean {
+  const isFull = printLimit > 0 && reportCount >= printLimit;
+  return reasons.some(({ code, message }) => /not printed/.test(message) || (isFull && code === "cut-short"));
+}
+
 function mayLackReports({ reportCount, reasons }: Found): boolean {
   const lost = reasons.some(({ code }) => code === "cut-short" || code === "reports-missing");
   return reportCount === 0 || (lost && reportCount < PRINT_LIMIT);
@@ -55,6 +61,9 @@ async function readAll(files: string[]): Promise<Found | null> {
   };
 }
 
+/** A later launch adds to these. */
+const copied = new Set<string>();
+
 /** Puts the text where the user's own --log-file asks for it, filling in the name as the tool would. */
 export async function copyLogs(scratch: string, pattern: string): Promise<void> {
   for (const file of await filesIn(scratch, "text-")) {
@@ -63,6 +72,8 @@ export async function copyLogs(scratch: string, pattern: string): Promise<void> 
       if (variable) return process.env[variable] ?? "";
       return code === "%p" ? pid : "%";
     });
-    await copyFile(file, name);
+    const flag = copied.has(resolve(name)) ? "a" : "w";
+    copied.add(resolve(name));
+    await writeFile(name, createReadStream(file), { flag });
   }
 }

@@ -6,7 +6,7 @@ import { executablesIn } from "@/agent/shared/programs";
 import { computeSanitizerRunner } from "./compute-sanitizer";
 import { cusanRunner, isInstrumented } from "./cusan";
 import type { Runner } from "./runner";
-import { checkFlags, type Flag, parseFlags } from "./sanitizer-flags";
+import { checkFlags, findFlag, type Flag, parseFlags } from "./sanitizer-flags";
 
 /** A tool, with its share of the arguments that the user passes through. */
 export interface ToolChoice {
@@ -53,6 +53,15 @@ export async function chooseToolsForList<Target extends Program>(
   return new Map(
     [...toolsOf].map(([target, tools]) => [target, tools.map((tool) => choiceOf(tool, anchored, others, kernels))]),
   );
+}
+
+/** One target's flags take the place of those of the same names. */
+export function withOwnFlags(choice: ToolChoice, words: string[]): ToolChoice {
+  if (words.length === 0 || choice.tool === "cusan") return choice;
+  const own = parseFlags(words).flags;
+  checkFlags(own);
+  const others = parseFlags(choice.toolArgs).flags.filter(({ name }) => !findFlag(own, name));
+  return { ...choice, toolArgs: [...others, ...own].flatMap((flag) => flag.words) };
 }
 
 /** compute-sanitizer takes flags, and CuSan `name=value` words. An argument that no chosen tool takes is an error. */

@@ -11,10 +11,11 @@ import type { Execution, Outcome, Timeline } from "./timeline";
 const SWITCH =
   /^(-[sbeia#]+|--(success|break|nothrow|invisibles|abort|filenames-as-tags|skip-benchmarks|allow-running-no-tests|benchmark-no-analysis|[^=]+=.*))$/;
 const CHOOSING = /^(-f|--input-file|--shard-count|--shard-index)(=|$)/;
-/** With these there are no durations to read, or no tests are run. */
-const UNFOLLOWED = /^(-[oDlth?]|--(out|min-duration|list-[\w-]+|help))(=|$)/;
-const DURATIONS = /^(-d|--durations)(=|$)/;
+/** With these no tests are run. */
+const UNFOLLOWED = /^(-[lth?]|--(list-[\w-]+|help))(=|$)/;
 const REPORTER = /^(-r|--reporter)(=|$)/;
+const REPORTING = /^(-[ro]|--(reporter|out))(=|$)/;
+const SHARDING = /^--shard-(count|index)(=|$)/;
 
 /** Its classes' names are in a program's symbols or, if that is stripped, in its type information. */
 async function hasCatch(binary: string): Promise<boolean> {
@@ -30,17 +31,47 @@ export async function asCatch2(program: Program): Promise<Framework | undefined>
   const binary = testedBinary(program.command, program.cwd);
   if (!binary || !(await hasCatch(binary).catch(() => false))) return undefined;
   const args = program.command.slice(program.command.findIndex((word) => basename(word) === basename(binary)) + 1);
-  if (args.some((word) => UNFOLLOWED.test(word) || REPORTER.test(word))) return undefined;
-  if (/ (-d|--durations)[ =]no\b/.test(` ${args.join(" ")}`)) return undefined;
+  if (args.some((word) => UNFOLLOWED.test(word)) || durationsIn(args) === "no") return undefined;
   // The listing and the run must have one order, and newer releases shuffle by default.
-  const has = (option: string): boolean => args.some((word) => word.split("=")[0] === option);
-  const seed = has("--rng-seed") ? [] : ["--rng-seed", String(Date.now() % 2 ** 31)];
-  const command = [...program.command, ...(has("--order") ? seed : ["--order", "decl"])];
+  const seed = valueIn(args, "--rng-seed") ? [] : ["--rng-seed", String(Date.now() % 2 ** 31)];
+  const command = [...program.command, ...(valueIn(args, "--order") ? seed : ["--order", "decl"])];
+  const reporting = optionsIn(args, REPORTING);
+  const plain = withoutWords(command, [...reporting, ...optionsIn(args, SHARDING)]);
   const list = async (asking: string[]): Promise<string[]> =>
-    (await listing({ ...program, command }, asking)).filter(Boolean).map((name) => name.replace(/^"(#.*)"$/, "$1"));
+    (await listing({ ...program, command: plain }, asking))
+      .filter(Boolean)
+      .map((name) => name.replace(/^"(#.*)"$/, "$1"));
   const second = await list(["--list-test-names-only"]);
-  const tests = [...new Set(second.length > 0 ? second : await list(["--list-tests", "--verbosity", "quiet"]))];
-  return tests.length > 0 ? catch2(command, choosersIn(args), tests) : undefined;
+  // Only from its third release on can it have a reporter beside the user's.
+  if (second.length > 0 && reporting.length > 0) return undefined;
+  const listed = [...new Set(second.length > 0 ? second : await list(["--list-tests", "--verbosity", "quiet"]))];
+  const tests = shardOf(
+    listed,
+    Number(valueIn(args, "--shard-count") ?? 1),
+    Number(valueIn(args, "--shard-index") ?? 0),
+  );
+  return tests.length > 0 ? catch2(command, { choosers: choosersIn(args), reporting }, tests) : undefined;
+}
+
+/** The words of the options that take a value and have these names. */
+function optionsIn(args: string[], names: RegExp): string[] {
+  return args.filter((word, i) => names.test(word) || (names.test(args[i - 1] ?? "") && !args[i - 1]?.includes("=")));
+}
+
+const valueIn = (args: string[], name: string): string | undefined =>
+  optionsIn(args, new RegExp(`^${name}(=|$)`))
+    .at(-1)
+    ?.replace(`${name}=`, "");
+
+/** A program may have a `-d` of its own, as for a device. */
+const durationsIn = (args: string[]): string | undefined =>
+  [valueIn(args, "--durations"), valueIn(args, "-d")].find((value) => value === "yes" || value === "no");
+
+/** Catch2 deals out its tests in runs, the longer ones first. */
+function shardOf(tests: string[], count: number, index: number): string[] {
+  const startOf = (shard: number): number =>
+    shard * Math.floor(tests.length / count) + Math.min(shard, tests.length % count);
+  return tests.slice(startOf(index), startOf(index + 1));
 }
 
 function choosersIn(args: string[]): string[] {
@@ -51,18 +82,24 @@ function choosersIn(args: string[]): string[] {
   });
 }
 
-function catch2(command: string[], choosers: string[], listed: string[]): Framework {
+function catch2(whole: string[], words: { choosers: string[]; reporting: string[] }, listed: string[]): Framework {
+  const { choosers, reporting } = words;
   const all = new Set(listed);
   async function listen(folder: string, selection?: Selection): Promise<Listener> {
-    const durations = command.some((word) => DURATIONS.test(word)) ? [] : ["--durations", "yes"];
-    if (!selection) return { command: [...command, ...durations], env: {}, read: follower(all, all) };
-    const file = join(folder, "catch-tests");
-    const patterns = selection.tests.map((test) => `"${catchPattern(test)}"`);
-    await writeFile(file, patterns.join("\n") || '"no test has this name"');
-    const chosen = [...withoutWords(command, choosers), ...durations, "--input-file", file];
-    return { command: chosen, env: {}, read: follower(selection.tests, all) };
+    const dropped = [...(selection ? choosers : []), ...(selection?.keepsResults ? reporting : [])];
+    const command = [...withoutWords(whole, dropped), ...(durationsIn(whole) ? [] : ["--durations", "yes"])];
+    const file = reporting.length > 0 && !selection?.keepsResults ? join(folder, "catch-report") : undefined;
+    if (file && !reporting.some((word) => REPORTER.test(word))) command.push("--reporter", "console");
+    if (file) command.push("--reporter", `console::out=${file}::colour-mode=none`);
+    if (selection) {
+      const patterns = selection.tests.map((test) => `"${catchPattern(test)}"`);
+      await writeFile(join(folder, "catch-tests"), patterns.join("\n") || '"no test has this name"');
+      command.push("--input-file", join(folder, "catch-tests"));
+    }
+    return { command, env: {}, file, read: follower(selection?.tests ?? all, all) };
   }
-  return { name: "catch2", listen, choosers: () => choosers, plan: () => Promise.resolve([...all]) };
+  const plan = (): Promise<string[]> => Promise.resolve([...all]);
+  return { name: "catch2", listen, choosers: () => choosers, isAllThatRuns: () => true, plan };
 }
 
 /** When a pass through a test has ended, the next test is taken to have begun, and this one may yet go on. */

@@ -33,6 +33,8 @@ export interface Framework {
   listen(folder: string, selection?: Selection): Promise<Listener>;
   /** The arguments that choose tests. Undefined if the command takes none. Known after the first launch. */
   choosers(): string[] | undefined;
+  /** Whether the command is the suite itself, so that its status tells of nothing else. */
+  isAllThatRuns(): boolean;
   /** All the tests that the command runs. Undefined if it cannot be made to run only some. */
   plan(): Promise<string[] | undefined>;
 }

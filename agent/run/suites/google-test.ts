@@ -1,4 +1,5 @@
 // GoogleTest flushes a line before and after each test.
+import { closeSync, openSync, readSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { testedBinary } from "@/agent/shared/programs";
@@ -7,9 +8,20 @@ import type { Outcome } from "./timeline";
 
 const STEP = /\[ {1,7}(RUN|OK|FAILED|SKIPPED) {1,6}\] ([^\s,]+)/;
 const HEADER = /\[={10}\] Running (\d+) tests? from/;
+const DISABLED = /\[ DISABLED \] (\S+)/;
+/** Outside a test, that is of the set-up or the tear-down of a fixture or of the whole program. */
+const FAILURE = /^(?:\S+:\d+|unknown file): Failure$/;
+const BETWEEN_TESTS = "(a set-up or tear-down)";
 const OUTCOMES: Record<string, Outcome> = { OK: "passed", FAILED: "failed", SKIPPED: "skipped" };
 const BRIEF = /^(--gtest_brief(=|$)|GTEST_BRIEF=\w*$)/;
 const NO_SHARDS = { GTEST_TOTAL_SHARDS: undefined, GTEST_SHARD_INDEX: undefined };
+
+function isScript(file: string): boolean {
+  const [descriptor, start] = [openSync(file, "r"), Buffer.alloc(2)];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString() === "#!";
+}
 
 export class GoogleTest implements Framework {
   readonly name = "googletest";
@@ -36,6 +48,12 @@ export class GoogleTest implements Framework {
       env: { GTEST_BRIEF: undefined, ...(selection && NO_SHARDS) },
       read(line, timeline) {
         timeline.announced += Number(HEADER.exec(line)?.[1] ?? 0) * Number(timeline.running.size === 0);
+        const disabled = DISABLED.exec(line)?.[1];
+        if (disabled) timeline.disabled.add(disabled.replaceAll("DISABLED_", ""));
+        if (timeline.announced > 0 && timeline.running.size === 0 && FAILURE.test(line)) {
+          timeline.announced++;
+          timeline.finish(timeline.begin(BETWEEN_TESTS).test, "failed");
+        }
         const [, step = "", test] = STEP.exec(line) ?? [];
         // Once it has given up, it calls the tests that it leaves out skipped.
         if (test === undefined || hasGivenUp) return;
@@ -50,6 +68,11 @@ export class GoogleTest implements Framework {
   choosers(): string[] | undefined {
     const { command, cwd } = this.program;
     return testedBinary(command, cwd) ? command.filter((word) => word.startsWith("--gtest_filter=")) : undefined;
+  }
+
+  isAllThatRuns(): boolean {
+    const binary = testedBinary(this.program.command, this.program.cwd);
+    return binary !== undefined && !isScript(binary);
   }
 
   plan(): Promise<string[] | undefined> {

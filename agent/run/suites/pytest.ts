@@ -79,6 +79,10 @@ export class Pytest implements Framework {
     return this.isInCommand() ? this.sessions[0] : undefined;
   }
 
+  isAllThatRuns(): boolean {
+    return this.isInCommand();
+  }
+
   /** A script that runs several sessions may do more between them, and is not started again. */
   plan(): Promise<string[] | undefined> {
     return Promise.resolve(this.isInCommand() || this.sessions.length === 1 ? [...this.tests] : undefined);

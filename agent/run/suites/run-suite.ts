@@ -24,10 +24,17 @@ const MOST_TRIALS = 64;
 const TRIALS_MS = 120_000;
 /** What a launch comes to when one of its tests ends it. */
 const OF_AN_ENDING: readonly ReasonCode[] = ["crashed", "timed-out", "cut-short", "program-failed", "context-lost"];
-
+const BEHIND_A_SCRIPT =
+  "No fault excuses the failure of a script or a driver, which may run more than these tests. Name the suite itself.";
+const OF_A_FAILURE: readonly ReasonCode[] = ["crashed", "program-failed"];
 const OF_NO_START: readonly ReasonCode[] = ["tool-failed", "no-output", "program-missing"];
 
-export type Launched = Detection & { trail?: Trail; limitMs?: number };
+export type Launched = Detection & {
+  trail?: Trail;
+  /** Of a launch that this one repeats, for the sites that only that one showed. */
+  earlier?: Trail;
+  limitMs?: number;
+};
 
 export interface Circumstances {
   program: Program & { name: string };
@@ -88,11 +95,13 @@ class SuiteRun {
     const doubts = this.doubts.filter(({ code }) => code !== "not-instrumented" || usesNoGpu);
     const reasons = [...doubts, ...tally.reasons(this.endings)];
     const restarts = this.launches.length - 1;
+    const isHiddenBehindScript = !framework.isAllThatRuns() && tally.faulted.size > 0 && doubts.length > 0;
     return {
       sites: collector.sites,
       reasons: [...new Map(reasons.map((reason) => [reason.message, reason])).values()],
       notes: [
         ...new Set(this.launches.flatMap(({ notes }) => notes)),
+        ...(isHiddenBehindScript ? [BEHIND_A_SCRIPT] : []),
         ...(restarts > 0 ? [`The program was started ${plural(restarts, "more time")}, for the remaining tests.`] : []),
       ],
       suite: {
@@ -130,8 +139,11 @@ class SuiteRun {
     const { trail } = launched;
     const { executions, running } = trail.timeline;
     const has = (code: ReasonCode): boolean => reasons.some((reason) => reason.code === code);
-    const isFlooded = reasons.some(({ message }) => /not printed/.test(message));
-    const { lastToReport, isUnplaced } = await this.attribute(trail);
+    const { isFlooded = false, earlier } = launched;
+    const { lastToReport, isUnplaced } = await this.attribute(trail, (tests) => this.trial(tests));
+    // No later launch shows these.
+    if (earlier) await this.attribute(earlier, () => Promise.resolve(undefined));
+    for (const test of trail.timeline.disabled) tally.disabled.add(test);
     const isSilenced = isFlooded || (has("context-lost") && running.size === 0) || hasLostContext(launched);
     const silencers = isSilenced ? lastToReport.filter(({ test }) => isFlooded || tally.faulted.has(test)) : [];
     const isHidden = ({ worker, start, end }: Execution): boolean =>
@@ -157,6 +169,8 @@ class SuiteRun {
 
     const explained = new Set<ReasonCode>(running.size > 0 && (!wasStopped || hung.length > 0) ? OF_AN_ENDING : []);
     if (executions.some(({ outcome }) => outcome === "failed")) explained.add("program-failed");
+    // A script or a driver may have failed for another of its programs too, or left some out.
+    if (!this.framework.isAllThatRuns()) for (const code of OF_A_FAILURE) explained.delete(code);
     if (silencers.length > 0) explained.add("context-lost");
     else if (isSilenced) explained.delete("context-lost");
     if (silencers.length > 0 && isFlooded) explained.add("reports-missing");
@@ -180,11 +194,11 @@ class SuiteRun {
   }
 
   /** Gives each site its tests, and says which tests made the last report of each log. */
-  private async attribute({
-    timeline,
-    occurrences,
-  }: Trail): Promise<{ lastToReport: Execution[]; isUnplaced: boolean }> {
-    const attribution = new Attribution(timeline, (tests) => this.trial(tests));
+  private async attribute(
+    { timeline, occurrences }: Trail,
+    trial: Trial,
+  ): Promise<{ lastToReport: Execution[]; isUnplaced: boolean }> {
+    const attribution = new Attribution(timeline, trial);
     const lastToReport: Execution[] = [];
     let isUnplaced = false;
     // The readers have gone by the order of lines alone.

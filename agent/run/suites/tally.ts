@@ -17,6 +17,8 @@ export class Tally {
   readonly flooded = new Set<string>();
   /** Those whose failure the target's own idea of passing allows. */
   readonly allowed = new Set<string>();
+  /** Those that their authors have switched off. They count for nothing, and clear nothing. */
+  readonly disabled = new Set<string>();
   /** How many never ran, and are not known by name. */
   unnamed = 0;
 
@@ -50,7 +52,7 @@ export class Tally {
   /** `isWhole` says that nothing casts doubt on the run but what became of single tests. */
   counts(isWhole: boolean): Omit<Suite, "framework" | "choosers"> {
     const others = this.with("failed", "crashed", "hung", "skipped", "unchecked");
-    const uncleared = [...new Set([...others, ...this.faulted, ...this.flooded])];
+    const uncleared = [...new Set([...others, ...this.faulted, ...this.flooded, ...this.disabled])];
     return {
       passed: this.with("passed").length,
       failed: this.with("failed", "crashed", "hung").length,

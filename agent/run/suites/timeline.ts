@@ -18,6 +18,8 @@ export class Timeline {
   clock = 0;
   readonly executions: Execution[] = [];
   readonly running = new Set<Execution>();
+  /** The tests that it has, and was told not to run, under the names that they had before. */
+  readonly disabled = new Set<string>();
   /** How many tests it has said that it will run. */
   announced = 0;
   longestMs = 0;

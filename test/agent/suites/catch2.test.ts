@@ -1,13 +1,13 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withOneTest } from "@/core/suites/one-test";
-import { describeWith } from "@/test/support/needs";
+import { describeWith, NEEDS } from "@/test/support/needs";
 import { built, runSuite } from "./support";
 
 const SCANS = 'scans [a, b] "twice"';
 
-describeWith(["Catch2"], "Catch2", () => {
-  const program = built("catch", "-lCatch2WithMain");
-
+function inEveryRelease(program: { path: string }) {
   test("names a fault's test, and gives a command for that one", async () => {
     const found = await runSuite([program.path, "~[slow]"], { C: "fault:fill fail", D: "slow" });
     expect(found.tests).toEqual({ fill: [SCANS] });
@@ -33,5 +33,26 @@ describeWith(["Catch2"], "Catch2", () => {
   test("counts the tests behind --abort as unchecked", async () => {
     const found = await runSuite([program.path, "--abort"], { D: "fail" });
     expect(found.run.suite).toMatchObject({ passed: 2, failed: 1, unchecked: 2 });
+  });
+}
+
+describeWith(["Catch2"], "Catch2 2", () => inEveryRelease(built("catch", "-lCatch2WithMain")));
+
+describeWith(["g++", "Catch2 3"], "Catch2 3", () => {
+  const [include, lib] = ["include", "lib"].map((folder) => join(NEEDS["Catch2 3"].path ?? "", folder));
+  const program = built("catch", "-DTHIRD_RELEASE", `-I${include}`, `-L${lib}`, `-Wl,-rpath,${lib}`, "-lCatch2");
+  inEveryRelease(program);
+
+  test("is followed beside the user's reporter, whose file no trial overwrites", async () => {
+    const found = await runSuite([program.path, "-r", "junit", "--out=out.xml"], { D: "fault:fill" });
+    expect(found.tests).toEqual({ fill: ["sorts"] });
+    expect(found.run.suite).toMatchObject({ passed: 5, unchecked: 0 });
+    expect(readFileSync(join(found.node.cwd, "out.xml"), "utf8")).toMatch(/name="adds"[^]*name="merges"/);
+  });
+
+  test("keeps to its shard after a crash", async () => {
+    const found = await runSuite([program.path, "--shard-count", "2", "--shard-index=0"], { A: "segv" });
+    expect(found.ran).toBe("A B C D");
+    expect(found.run.suite).toMatchObject({ passed: 2, failed: 1, unchecked: 0 });
   });
 });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { judgeJob } from "@/core/evidence/result";
 import { withOneTest } from "@/core/suites/one-test";
 import { describeWith } from "@/test/support/needs";
+import { fleetNode } from "../support/fleet";
 import { gpuNode } from "../support/node";
 import { built, runSuite } from "./support";
 
@@ -17,7 +18,7 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
     expect(found.ran).toBe("A B C D E F P0 P1 P2");
     expect(found.all).toContain("in Fft.A, Fft.F");
     expect(found.all).toContain("tests: 8 passed, 1 failed, 0 unchecked");
-    expect(found.run.suite?.uncleared?.toSorted()).toEqual(["Fft.A", "Fft.D", "Fft.F"]);
+    expect(found.run.suite?.uncleared?.toSorted()).toEqual(["Fft.A", "Fft.D", "Fft.F", "Fft.Off"]);
     expect(judgeJob([found.run], [{ gates: false }])).toBe("passed");
   });
 
@@ -65,6 +66,31 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
     const found = await run({ A: "fault:fill fail", C: "fail" }, [], ["--gtest_fail_fast"]);
     expect(found.ran).toBe("A B C");
     expect(found.run.suite).toMatchObject({ passed: 1, failed: 2, skipped: 0, unchecked: 6 });
+  });
+
+  test("lets a fault excuse neither a fixture's failure nor a script's", async () => {
+    const inFixture = await run({ A: "fault:fill fail", BAD_TEAR_DOWN: "1" });
+    expect(inFixture.reasons).toEqual(["1 test failed: (a set-up or tear-down)."]);
+    const inScript = await runSuite(["sh", "-c", `${program.path}; exit 1`], { A: "fault:fill fail" });
+    expect(inScript.tests).toEqual({ fill: ["Fft.A"] });
+    expect(judgeJob([inScript.run], [{ gates: false }])).toBe("incomplete");
+  });
+
+  test("keeps every launch in the user's --log-file, and no trial", async () => {
+    const acts = { A: "fault:fill", B: "slow segv", E: "fault:scan", F: "slow", NO_STACKS: "1" };
+    const found = await run(acts, ["--log-file", "own.log"], ["--gtest_filter=*.A:*.B:*.E:*.F"]);
+    expect(found.tests).toEqual({ fill: ["Fft.A"], scan: ["Fft.E"] });
+    expect(readFileSync(join(found.node.cwd, "own.log"), "utf8").match(/(?<=at )\w+/g)).toEqual(["fill", "scan"]);
+  });
+
+  test("names tests under ctest, whether the agent takes its tests or runs ctest itself", async () => {
+    const node = fleetNode(["NVIDIA H100"]);
+    node.cmake(`add_test(NAME fft COMMAND ${program.path})`);
+    const listed = await runSuite([], { B: "segv", C: "fault:fill fail" }, ["--ctest", "build"], node);
+    expect(listed.tests).toEqual({ fill: ["Fft.C"] });
+    expect(listed.reasons).toEqual(["1 test crashed: Fft.B (SIGSEGV)."]);
+    const driven = await runSuite(["ctest", "--test-dir", "build"], { C: "fault:fill" }, [], node);
+    expect(driven.tests).toEqual({ fill: ["Fft.C"] });
   });
 
   test("follows a target of a list", async () => {

@@ -20,8 +20,10 @@ const script = JSON.parse(process.env.STAND_IN ?? "{}");
 const args = process.argv.slice(2);
 const VALUED = ["tool", "log-file", "save", "padding", "print-limit", "target-processes", "launch-timeout"]
   .concat("destroy-on-device-error", "suppressions", "report-api-errors", "binary-patching")
-  .concat("leak-check", "kernel-name", "error-exitcode", script.old ? "xml" : "strip-paths")
+  .concat("leak-check", "kernel-name", "error-exitcode", "kernel-name-exclude", "preload-library")
+  .concat("track-stream-ordered-races", script.old ? "xml" : "strip-paths")
   .map((name) => `--${name}`);
+const SWITCHES = ["--xml", "--force-blocking-launches"];
 
 function quit(status, text) {
   (status === 0 ? console.log : console.error)(text);
@@ -32,9 +34,11 @@ function readOptions() {
   const options = {};
   while (args[0]?.startsWith("-")) {
     const [name, inline] = args.shift().split(/=(.*)/);
-    if (name in options) quit(255, `option '${name}' cannot be specified more than once`);
-    if (name !== "--xml" && !VALUED.includes(name)) quit(255, `unrecognised option '${name}'`);
-    options[name] = VALUED.includes(name) ? (inline ?? args.shift()) : true;
+    if (name in options && name !== "--kernel-name-exclude")
+      quit(255, `option '${name}' cannot be specified more than once`);
+    if (!SWITCHES.includes(name) && !VALUED.includes(name)) quit(255, `unrecognised option '${name}'`);
+    const value = VALUED.includes(name) ? (inline ?? args.shift()) : true;
+    options[name] = name in options ? `${options[name]},${value}` : value;
   }
   return options;
 }
@@ -63,7 +67,7 @@ if (script.calls) appendFileSync(script.calls, `${JSON.stringify(args)}\n`);
 const options = readOptions();
 if (script.lagMs) {
   const log = options["--log-file"].replace("%p", process.pid);
-  process.exit(await runLate(args, log, Number(options["--print-limit"]), script.lagMs));
+  process.exit(await runLate(args, log, options, script.lagMs));
 }
 const names = [
   process.env.STAND_IN_REPLAY ?? script.replay?.[options["--tool"]] ?? script.replay ?? "memcheck-clean",

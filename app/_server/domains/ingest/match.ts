@@ -1,4 +1,5 @@
 // Decides which finding each bug of an upload continues. It works in memory, between one read and one write.
+import { firstReviewOf } from "@/core/evidence/known";
 import { append, groupBy } from "@/core/base/group";
 import { type Follow, followBugs, followRenames, followTraces } from "@/core/identity/follow";
 import type { Keys } from "@/core/identity/keys";
@@ -166,7 +167,7 @@ function newFinding({ face, payload }: PreparedBug, run: RunPlace): Tracked {
   return {
     id: 0,
     status: "open",
-    review: "unreviewed",
+    review: firstReviewOf(face.kind),
     spans: null,
     reviewedAt: null,
     mergedIntoId: null,

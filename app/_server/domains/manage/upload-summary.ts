@@ -117,7 +117,8 @@ async function workOn(tx: Transaction, going: Seen[]): Promise<UploadSummary["wo
   const heirs = new Map(going.map(({ id, heir }) => [id, heir]));
   const touched = await tx.$queryRaw<{ id: number }[]>`
     SELECT id FROM findings f WHERE id = ANY(${[...heirs.keys()]}::int[]) AND (
-      review <> 'unreviewed' OR coalesce(reason, assignee, tracker_url) IS NOT NULL
+      (review <> 'unreviewed' AND (kind <> 'tensor-copy-alarm' OR reviewed_at IS NOT NULL))
+      OR coalesce(reason, assignee, tracker_url) IS NOT NULL
       OR id IN (SELECT finding_id FROM comments) OR id IN (SELECT finding_id FROM transcripts))`;
   const orderBy = { id: "asc" } as const;
   const findings = await tx.finding.findMany({

@@ -1,4 +1,10 @@
+#ifdef THIRD_RELEASE
+#include <catch2/catch_session.hpp>
+#include <catch2/catch_test_macros.hpp>
+int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#else
 #include <catch2/catch.hpp>
+#endif
 
 #include "acts.h"
 

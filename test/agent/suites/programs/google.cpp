@@ -13,7 +13,10 @@ ACTING(D)
 ACTING(E)
 ACTING(F)
 
-class Sizes : public testing::TestWithParam<int> {};
+class Sizes : public testing::TestWithParam<int> {
+ public:
+  static void TearDownTestSuite() { EXPECT_EQ(std::getenv("BAD_TEAR_DOWN"), nullptr); }
+};
 TEST_P(Sizes, Fit) { EXPECT_TRUE(act("P" + std::to_string(GetParam()), "Sizes_Fit_Test::TestBody()")); }
 INSTANTIATE_TEST_SUITE_P(Small, Sizes, testing::Range(0, 3));
 
