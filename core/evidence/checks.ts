@@ -150,11 +150,13 @@ export function keyOf(sighting: Sighting): string {
   return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs]);
 }
 
+/** Leaks and some of CuSan's races are told at exit, which a process that a later test ends does not reach. */
+export const isToldAtExit = (kind: string, tool: string | null): boolean => kind.endsWith("leak") || tool === "cusan";
+
 function ranItsTests({ runs, absent, whole }: Attempt, { kind, tests }: Sighting): boolean {
   if (tests.length === 0 || !runs.every(({ suite }) => suite?.uncleared)) return whole;
-  // Leaks and some of CuSan's races are told at exit, which a process that a later test ends does not reach.
-  const isToldAtExit = kind.endsWith("leak") || runs.some(({ tool }) => tool === "cusan");
-  return (whole || (!isToldAtExit && absent.length === 0)) && runs.every((run) => clears(run, tests));
+  const isLate = runs.some(({ tool }) => isToldAtExit(kind, tool));
+  return (whole || (!isLate && absent.length === 0)) && runs.every((run) => clears(run, tests));
 }
 
 function couldSee(attempt: Attempt, sighting: Sighting): boolean {

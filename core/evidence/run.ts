@@ -1,4 +1,5 @@
 import type { Suite } from "../schema/suite";
+import { bareNameOf } from "../suites/on-stack";
 import type { Scope } from "./scope";
 
 /** What the model knows of a run. Times are in milliseconds. */
@@ -26,10 +27,16 @@ export interface Run extends Scope {
 /** Whether a run checked all of its scope. A device fault leaves the rest of its test unchecked. */
 export const isWhole = ({ complete, faulted }: Pick<Run, "complete" | "faulted">): boolean => complete && !faulted;
 
+const unclearedNames = new WeakMap<string[], Set<string | undefined>>();
+
 /** Whether a run checked these tests to their ends, whatever became of its others. With none, all of them count. */
 export function clears(run: Run, tests: readonly string[]): boolean {
   const uncleared = run.suite?.uncleared;
-  return uncleared && tests.length > 0 ? !tests.some((test) => uncleared.includes(test)) : isWhole(run);
+  if (!uncleared || tests.length === 0) return isWhole(run);
+  // A test that only a stack has named stands for all of its instances.
+  let names = unclearedNames.get(uncleared);
+  if (!names) unclearedNames.set(uncleared, (names = new Set([...uncleared, ...uncleared.map(bareNameOf)])));
+  return !tests.some((test) => names.has(test));
 }
 
 /** As `--shard` takes it. Null for a run of the whole target. */

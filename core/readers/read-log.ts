@@ -12,7 +12,7 @@ import type { Reader, Sink } from "./common/reader";
 import { ThreadSanitizerReader } from "./thread-sanitizer/text";
 import type { Report, Site } from "../schema/report";
 import type { Reason } from "../schema/upload";
-import { bodiesOn, bodyOfTest } from "../suites/on-stack";
+import { bodiesOn, bodyOfTest, testOfBody } from "../suites/on-stack";
 import { DamagedLog, decodeLog, type Bytes } from "../text/decode";
 import { DockerLines } from "../text/docker";
 import { LineGatherer } from "../text/lines";
@@ -80,7 +80,7 @@ class Ledger implements Sink {
 
   report(report: Report, origin: string, test?: string): void {
     this.recognize(report.tool === "memcheck" && OF_ANY_TOOL.has(report.kind) ? undefined : report.tool);
-    this.collector.add(report, origin, this.testOnStack(report) ?? test);
+    this.collector.add(report, origin, this.testOfReport(report, test));
     this.reportCount++;
     if (this.collector.contextLost) {
       this.doubt("context-lost", "A fault destroyed the CUDA context, so nothing after it was checked.");
@@ -89,11 +89,13 @@ class Ledger implements Sink {
     checkKept(this.collector.kept);
   }
 
-  /** A report may be printed tests after its kernel's launch. */
-  private testOnStack(report: Report): string | undefined {
-    if (this.begun.size === 0) return undefined;
-    if (!this.bodies.has(report)) this.bodies.set(report, bodiesOn(report));
-    return this.begun.get(this.bodies.get(report)?.find((body) => this.begun.has(body)) ?? "");
+  /** A report may be printed tests after its kernel's launch, or into a log that has no line of the tests' own. */
+  private testOfReport(report: Report, running: string | undefined): string | undefined {
+    let bodies = this.bodies.get(report);
+    if (!bodies) this.bodies.set(report, (bodies = bodiesOn(report)));
+    if (bodies.length === 0) return running;
+    const begun = this.begun.get(bodies.find((body) => this.begun.has(body)) ?? "");
+    return begun ?? running ?? bodies.map(testOfBody).find(Boolean);
   }
 
   testOf(origin: string): string | undefined {

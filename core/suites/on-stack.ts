@@ -2,18 +2,30 @@
 import type { Frame, Report } from "../schema/report";
 import { fileName } from "../base/symbols";
 
-/** The function that holds a test's body. The instances of a parameterized or typed test share it. */
-export function bodyOfTest(test: string): string | undefined {
+/** A test's name less its folder, its class and its parameters: all that a stack tells of it. */
+export function bareNameOf(test: string): string | undefined {
   const python = /^(.*?\.py)::(?:\w+::)*(\w+)/.exec(test);
-  if (python) return `${fileName(python[1] ?? "")} ${python[2]}`;
+  if (python) return `${fileName(python[1] ?? "")}::${python[2]}`;
   const [, suite = "", name] = /^([\w/]+)\.(\w+)(?:\/\w+)?$/.exec(test) ?? [];
   // A suite is `Fixture`, `Prefix/Fixture`, `Fixture/0` or `Prefix/Fixture/0`.
   const [first, second = "0"] = suite.split("/");
-  return name && `${/^\d+$/.test(second) ? first : second}_${name}`;
+  return name && `${/^\d+$/.test(second) ? first : second}.${name}`;
+}
+
+/** The function that holds a test's body. The instances of a parameterized or typed test share it. */
+export function bodyOfTest(test: string): string | undefined {
+  const name = bareNameOf(test);
+  return name?.includes("::") ? name : name?.replace(".", "_");
+}
+
+/** The bare name of the test that has this body, if it is a test's and can be only one's. */
+export function testOfBody(body: string): string | undefined {
+  if (/^(?:test_.*|.*_test)\.py::test\w*$/.test(body)) return body;
+  return /^[A-Za-z\d]+_[A-Za-z\d]+$/.test(body) ? body.replace("_", ".") : undefined;
 }
 
 function bodyOfFrame({ function: name, file }: Frame): string | undefined {
-  if (file?.endsWith(".py")) return `${fileName(file)} ${name}`;
+  if (file?.endsWith(".py")) return `${fileName(file)}::${name}`;
   return name?.includes("::TestBody") ? /(\w+)_Test(?:<.*>)?::TestBody/.exec(name)?.[1] : undefined;
 }
 

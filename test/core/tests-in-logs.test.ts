@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
+import { clears, type Run } from "@/core/evidence/run";
 import { readLog } from "@/core/readers/read-log";
 import { bodyOfTest } from "@/core/suites/on-stack";
 
@@ -32,5 +33,19 @@ test("pytest -v names the test whose line a report breaks", async () => {
 test("the instances of a test share its function", () => {
   const names = ["Fix.Runs", "Small/Fix.Runs/3", "Fix/0.Runs", "Ints/Fix/1.Runs"];
   expect(names.map(bodyOfTest)).toEqual(names.map(() => "Fix_Runs"));
-  expect(bodyOfTest("t/test_a.py::TestOps::test_add[1.5]")).toBe("test_a.py test_add");
+  expect(bodyOfTest("t/test_a.py::TestOps::test_add[1.5]")).toBe("test_a.py::test_add");
+});
+
+test("a log of the tool's lines alone names the test on the stack, unless two tests could have that function", async () => {
+  const callers = ["Fft_A_Test::TestBody()", "Sm90_Gemm_Wide_Test::TestBody()", "main"];
+  const found = await testsIn(...callers.map((caller, i) => fault(`kernel${i}`, caller)));
+  expect(found).toEqual([["Fft.A"], undefined, undefined]);
+  const python = fault("fill").replace(/Host Frame: .*/, "Host Frame: test_scale in /src/test_ops.py:6");
+  expect(await testsIn(python)).toEqual([["test_ops.py::test_scale"]]);
+});
+
+test("a test that only a stack has named is not cleared while one of its instances is not", () => {
+  const run = { suite: { uncleared: ["Small/Sizes.Fit/1", "t/test_a.py::TestOps::test_add[1]"] } } as Run;
+  const tests = ["Sizes.Fit", "test_a.py::test_add", "Small/Sizes.Fit/2", "Fft.A"];
+  expect(tests.map((name) => clears(run, [name]))).toEqual([false, false, true, true]);
 });

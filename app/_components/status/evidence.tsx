@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
 import type { FindingEvidence, Landmark, WatchEvidence } from "@/app/_server/domains/status/evidence";
+import { someOf, testsOf } from "@/core/schema/suite";
 import { formatNumber, plural, shortCommit } from "../format";
 import { Badge } from "../ui/badge";
 import { Facts } from "../ui/facts";
@@ -31,9 +32,14 @@ function commitOf(landmark: Landmark | null): ReactNode {
 const COLUMNS: TableColumn<WatchEvidence>[] = [
   {
     header: "Seen by",
-    cell: ({ target, tool, shard, settings, narrowing }) => (
+    cell: ({ target, tool, shard, settings, narrowing, tests }) => (
       <>
         {target} <span className="muted">{shard ? `${tool}, shard ${shard}` : tool}</span>{" "}
+        {tests.length > 0 && (
+          <span className="muted">
+            in <code>{someOf(tests)}</code>{" "}
+          </span>
+        )}
         {settings.length > 0 && <code>{settings.join(" ")}</code>}{" "}
         {Object.entries(narrowing).map(([name, value]) => (
           <span key={name} className="muted">
@@ -57,6 +63,16 @@ const COLUMNS: TableColumn<WatchEvidence>[] = [
   },
 ];
 
+function testsNeeded(watches: WatchEvidence[]): string {
+  const tests = testsOf(watches);
+  if (tests.length === 0 || watches.some(({ needsWholeRun }) => needsWholeRun)) {
+    return tests.length === 0
+      ? "and with no device fault."
+      : `with no failure or fault, and with ${someOf(tests)} not skipped.`;
+  }
+  return `and with ${someOf(tests)} run to the end and passing. What the other tests do does not count.`;
+}
+
 function summaryOf({ status }: FindingItem, { watches, onDefaultBranch }: FindingEvidence, branch: string): string {
   if (status === "retired") return "Only targets or GPUs that no longer run have seen it, so nothing checks for it.";
   if (status === "fixed") return `Whole checks on ${branch} of everything that saw it no longer do.`;
@@ -68,7 +84,8 @@ function summaryOf({ status }: FindingItem, { watches, onDefaultBranch }: Findin
     1,
     watches.reduce((sum, watch) => sum + remaining(watch), 0),
   );
-  const needs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}: in every rank and shard, with no device fault and no narrower filter, and of a later commit than its last sighting.`;
+  const runs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}, of a later commit than its last sighting: in every rank and shard, with no narrower filter`;
+  const needs = `${runs}, ${testsNeeded(watches)}`;
   if (watches.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
   return watches.some(({ misses }) => misses > 0)
     ? `${needs} It is flaky, or depends on the toolkit, so one clean run proves little.`

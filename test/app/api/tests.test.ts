@@ -39,6 +39,16 @@ it("names a finding's tests, filters by them, and offers one to run alone", asyn
   });
 });
 
+it("takes initcheck's false alarm for dismissed, and a true report at the same place for new", async () => {
+  const slug = newSlug();
+  const as = (kind: string) => ({ ...flaw("fill"), report: { ...flaw("fill").report, tool: "initcheck", kind } });
+  const see = async (n: number, kind: string) =>
+    (await send(board, uploadOf(slug, [runOf([as(kind)], { tool: "initcheck" })], at(n)))).findings;
+  const title = expect.stringContaining("False alarm after a tensor copy");
+  expect(await see(1, "tensor-copy-alarm")).toMatchObject([{ title, review: "false-positive", gates: false }]);
+  expect(await see(2, "uninitialized-read")).toMatchObject([{ isNew: true, review: "unreviewed", gates: true }]);
+});
+
 it("closes a finding when its own tests are clean, and not before", async () => {
   const slug = newSlug();
   const see = async (n: number, sites, run: Partial<Run>) => {
@@ -46,6 +56,9 @@ it("closes a finding when its own tests are clean, and not before", async () => 
     return (await list(board, slug, "sort=id")).items.map(({ status }) => status);
   };
   await see(1, [inTests("fill", "Fft.A", "Fft.B"), inTests("scan", "Fft.C"), inTests("setUp")], suite([]));
+  const [{ id }] = (await list(board, slug, "sort=id")).items;
+  const { lanes } = (await board.api("GET", `/projects/${slug}/findings/${id}/evidence`)).body;
+  expect(lanes).toMatchObject([{ tests: ["Fft.A", "Fft.B"], needsWholeRun: false }]);
   expect(await see(2, [], { ...suite(), ...FAILED })).toEqual(["open", "open", "open"]);
   expect(await see(3, [], { ...suite(["Fft.B", "Fft.Z"]), ...FAILED })).toEqual(["open", "fixed", "open"]);
   // Skipped, in a run that is otherwise whole.

@@ -1,4 +1,5 @@
 // Why a finding has its status, for its page and the API.
+import { isToldAtExit } from "@/core/evidence/checks";
 import { History, type Revision } from "@/core/evidence/history";
 import { judge, lastGood } from "@/core/evidence/judge";
 import { isSampled, needsOf } from "@/core/evidence/needs";
@@ -26,6 +27,10 @@ export interface WatchEvidence extends Pick<Watch, "hits" | "misses" | "clean"> 
   settings: string[];
   /** What a run may leave out, because the sighting did. */
   narrowing: Record<string, string>;
+  /** The tests that have to be clean. With none, all of the target's. */
+  tests: string[];
+  /** Otherwise its own tests are enough, whatever becomes of the others. */
+  needsWholeRun: boolean;
   sampled: boolean;
   needed: number;
 }
@@ -72,6 +77,8 @@ function describeWatch(watch: Watch): WatchEvidence {
     ...{ target: scope.target, tool: scope.tool, gpu: scope.gpu, shard: shardOf(run), hits, misses, clean },
     settings: needsOf(scope, sighting).flatMap(({ words }) => words ?? []),
     narrowing: scope.narrowing ?? {},
+    tests: sighting.tests,
+    needsWholeRun: sighting.tests.length === 0 || !run.suite || isToldAtExit(sighting.kind, scope.tool),
     sampled: isSampled(scope, sighting),
     needed: cleanChecksNeeded(watch),
   };
