@@ -1,7 +1,6 @@
 // The last block to finish sums the others' results, ordered by a fence and a counter.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
-// NOTE: checked by watchpoints instead
 // ONLY: gpu
 #include "data.h"
 

@@ -11,6 +11,7 @@ __global__ void sum(int* total, int* partial) {
   partial[blockIdx.x] = globalId();  // RACE
   if (kFixed) __threadfence();
   if (atomicInc(&finished, gridDim.x) != gridDim.x - 1) return;
+  if (kFixed) __threadfence();
   for (unsigned block = 0; block < gridDim.x; ++block) *total += partial[block];  // RACE
   finished = 0;
 }

@@ -1,5 +1,6 @@
 // The last warp of a reduction relies on volatile in place of __syncwarp.
 // EXPECT: intra-warp-race
+// SEVERITY: warning
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "data.h"

@@ -1,7 +1,6 @@
 // One block hands data to another through libcu++'s atomics.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
-// NOTE: checked by watchpoints instead
 // ONLY: gpu
 #include <cuda/atomic>
 

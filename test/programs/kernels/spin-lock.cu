@@ -1,7 +1,6 @@
 // A total guarded by a spin lock.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
-// NOTE: checked by watchpoints instead
 // ONLY: gpu
 #include "data.h"
 

@@ -1,0 +1,36 @@
+// Blocks exchange cells over libcu++'s barrier and latch of the device's scope.
+// EXPECT: none
+// FLAGS: --cusan-kernels -O2
+// ONLY: gpu
+#include <cuda/barrier>
+#include <cuda/latch>
+
+#include "sync.h"
+
+constexpr int kThreads = 128;
+
+__device__ cuda::barrier<cuda::thread_scope_device> barrier;
+__device__ cuda::latch<cuda::thread_scope_device> finished(kThreads);
+
+__global__ void prepare() { init(&barrier, kThreads); }
+
+__global__ void rotate(int* cells, int* total) {
+  for (int step = 0; step < 3; ++step) {
+    const int value = cells[(globalId() + 32) % kThreads];
+    barrier.arrive_and_wait();
+    cells[globalId()] = value;
+    barrier.arrive_and_wait();
+  }
+  ++cells[globalId()];
+  finished.count_down();
+  if (globalId() != 0) return;
+  finished.wait();
+  for (int i = 0; i < kThreads; ++i) *total += cells[i];
+}
+
+int main() {
+  int* total = filled(1, 0);
+  prepare<<<1, 1>>>();
+  rotate<<<4, 32>>>(counting(kThreads), total);
+  return finishWith(element(total, 0), 129LL * 64);
+}

@@ -1,0 +1,23 @@
+// Blocks exchange rows in global memory over a relaxed arrival at the cluster's barrier, which releases nothing.
+// EXPECT: kernel-race
+// FLAGS: --cusan-kernels -O2
+// ONLY: gpu
+#include "cluster.h"
+
+template <bool kFixed>
+__global__ void swap(int* rows, int* out) {
+  rows[globalId()] = globalId();  // RACE
+  if (kFixed) {
+    clusterArrive();
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+  }
+  clusterWait();
+  out[globalId()] = rows[globalId() ^ 64];  // RACE
+}
+
+int main() {
+  int* out = filled(128, 0);
+  launchWith(clustersOf(2), VARIANT_OF(swap), 2, 64, filled(128, 0), out);
+  return finishWith(element(out, 0), 64);
+}
