@@ -8,10 +8,7 @@ import { shellQuote } from "@/core/base/shell";
 import { buildProgram, toolchain } from "../native/harness/build";
 import type { Program, Variant } from "../native/harness/labels";
 import { scratchFolder, type Outcome } from "../native/harness/run";
-import { inEachMode } from "./kernels";
 import { copyMpi, MPI_HOME } from "./mpi";
-
-const caseName = (variant: Variant, mode?: string) => (mode ? `${variant}.${mode}` : variant);
 
 /** An archive that needs nothing of a node but the driver, bash and addr2line. */
 export async function pack(programs: Program[], archive: string) {
@@ -31,11 +28,9 @@ export async function pack(programs: Program[], archive: string) {
   add(join(import.meta.dirname, "run.sh"), "run.sh");
   if (MPI_HOME && programs.some(({ ranks }) => ranks > 0)) copyMpi(MPI_HOME, join(scratch, "cusan-tests", "mpi"));
   for (const program of programs) add(await buildProgram(program), join("bin", program.name));
-  const cases = programs
-    .flatMap(inEachMode)
-    .flatMap(({ name, variants, launcher, mode }) =>
-      variants.map((variant) => `${shellQuote(["run_case", name, caseName(variant, mode), ...launcher])}\n`),
-    );
+  const cases = programs.flatMap(({ name, variants, launcher }) =>
+    variants.map((variant) => `${shellQuote(["run_case", name, variant, ...launcher])}\n`),
+  );
   writeFileSync(join(scratch, "cusan-tests", "cases.sh"), cases.join(""));
   mkdirSync(dirname(resolve(archive)), { recursive: true });
   // Every program holds the same runtimes, so in one block each costs little more than its own code.
@@ -44,8 +39,8 @@ export async function pack(programs: Program[], archive: string) {
 }
 
 /** What run.sh or unmodified.sh left of one case. */
-export async function readResult(results: string, { name, mode }: Program, variant: Variant): Promise<Outcome> {
-  const folder = join(results, `${name}.${caseName(variant, mode)}`);
+export async function readResult(results: string, { name }: Program, variant: Variant): Promise<Outcome> {
+  const folder = join(results, `${name}.${variant}`);
   const code = Number.parseInt(readFileSync(join(folder, "status"), "utf8"));
   const detection = await collectRecords(folder, { code, signal: null });
   return { ...detection, output: readFileSync(join(folder, "output"), "utf8") };

@@ -5,25 +5,19 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
 import { toolchain } from "../native/harness/build";
-import { programsFor } from "../native/harness/labels";
+import { programsFor, type Program } from "../native/harness/labels";
 import { runProgram, testPrograms } from "../native/harness/run";
 import { describeWith, findProgram } from "../support/needs";
-import { hasProbes, testKernelPrograms } from "./kernels";
 import { cudaAwareMpi, MPI_INSTALL } from "./mpi";
 import { pack, readResult } from "./pack";
 import { GROUPS, testGroup } from "./unmodified";
 
 const { CUSAN_PACK, CUSAN_RESULTS, CUSAN_REPEAT } = process.env;
-const programs = programsFor("gpu");
+// kernels.gpu.ts runs the others.
+const programs = programsFor("gpu").filter(({ name }) => !name.startsWith("kernels/"));
 
-const testAll: typeof testKernelPrograms = (chosen, run) => {
-  testPrograms(
-    chosen.filter((program) => !hasProbes(program)),
-    { rebuilt: true, observed: true },
-    run,
-  );
-  testKernelPrograms(chosen.filter(hasProbes), run);
-};
+const testAll = (chosen: Program[], run: Parameters<typeof testPrograms>[2]) =>
+  testPrograms(chosen, { rebuilt: true, observed: true }, run);
 
 if (CUSAN_RESULTS) {
   // run.sh numbers its runs, and unmodified.sh names each after its group.

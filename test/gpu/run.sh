@@ -12,13 +12,13 @@ if [[ -d $here/mpi ]]; then
   export OPAL_PREFIX=$here/mpi PATH=$here/mpi/bin:$PATH LD_LIBRARY_PATH=$here/mpi/lib:$LD_LIBRARY_PATH
 fi
 
-# run_case NAME VARIANT[.MODE] [LAUNCHER...]
+# run_case NAME VARIANT [LAUNCHER...]
 run_case() {
   local folder="$results/$run/$1.$2" status=0 scratch
   mkdir -p "$folder"
   # Two mpirun that start at once may collide in a shared temporary folder.
   scratch=$(mktemp -d)
-  TMPDIR=$scratch VARIANT=${2%.*} CUSAN_RECORDS=$folder \
+  TMPDIR=$scratch VARIANT=$2 CUSAN_RECORDS=$folder \
     timeout -k 5 "${TIMEOUT:-60}" "${@:3}" "$here/bin/$1" >"$folder/output" 2>&1 </dev/null || status=$?
   rm -rf "$scratch"
   echo "$status" >"$folder/status"

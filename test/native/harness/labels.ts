@@ -7,10 +7,7 @@ export const PROGRAMS = join(packageRoot(), "test", "programs");
 
 export type Place = "gpu" | "stand-in";
 export type Variant = "racy" | "fixed";
-export type Program = ReturnType<typeof readProgram> & {
-  /** Which of several ways to run it this is. */
-  mode?: string;
-};
+export type Program = ReturnType<typeof readProgram>;
 
 /** test/programs/README.md explains the labels. */
 export function readProgram(name: string) {
@@ -35,7 +32,6 @@ export function readProgram(name: string) {
     host: label("HOST")[0],
     unproved: label("UNPROVED"),
     hint: label("HINT").join(" "),
-    note: label("NOTE").join(" "),
     flags: label("FLAGS"),
     units: label("WITH").map((file) => join(dirname(source), file)),
     wrapper: label("WRAPPER")[0] ?? (ranks > 0 ? "cusan-mpicc" : "cusan-clang++"),
