@@ -1,5 +1,5 @@
 // Whether a finding that a run saw fails that run.
-import { DISMISSALS, type Review } from "../vocabulary";
+import { DISMISSALS, type Review } from "../schema/vocabulary";
 import { compareRevisions, type Revision } from "./history";
 import type { Span } from "./judge";
 
@@ -43,6 +43,9 @@ function precedes({ from, end }: Span, { revision, committedAt, startedAt }: Sub
     from.startedAt <= startedAt && startedAt < end.gone.startedAt && (committedAt ?? startedAt) < end.gone.revision.at
   );
 }
+
+/** The review that a finding has until a person gives it another. */
+export const firstReviewOf = (kind: string): Review => (kind === "tensor-copy-alarm" ? "false-positive" : "unreviewed");
 
 /** Whether a finding fails the job or the pull request that saw it. */
 export function gates(finding: { review: Review; suppressed: boolean; known: boolean }): boolean {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { suiteSchema } from "../suites/suite";
-import { MAX_RULES, ruleSchema } from "../suppressions/rule";
-import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "../vocabulary";
+import { suiteSchema } from "./suite";
+import { MAX_RULES, ruleSchema } from "./rule";
+import { MAX_SHARDS, REASON_CODES, REVIEWS, STATUSES, TOOLS } from "./vocabulary";
 import { siteSchema, snippetSchema } from "./report";
 
 /** The version of an upload, on the wire and in the spool. Fields may be added within a version if they are optional. */
@@ -127,7 +127,7 @@ export const uploadSchema = z.object({
   /** Set when `commit` is one that a merge queue has made to try, and waits to hear of. There is then no `pr`. */
   mergeQueue: z.boolean().optional(),
   shard: shardSchema.optional(),
-  /** Set when the shards divide a list, so that each run is of a whole target. `shard` repeats it for older boards. */
+  /** In place of `shard` when the shards divide a list, so that each run is of a whole target. */
   listShard: shardSchema.optional(),
   /** What the list skipped, so that a retry also answers for the targets that it has no run of. */
   skipped: z.array(skipSchema).optional(),

@@ -1,9 +1,9 @@
-// What the stream detector costs: on this machine's GPU, or by way of an archive, on another's. See docs/cusan.md.
+// What the stream detector costs: on this machine's GPU, or by way of an archive, on another's. See CONTRIBUTING.md.
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { groupBy } from "@/core/group";
+import { groupBy } from "@/core/base/group";
 import { scratchFolder } from "../native/harness/run";
 import { standInEnv } from "../native/harness/stand-in";
 import { describeWith } from "../support/needs";

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
 import type { FindingEvidence, Landmark, WatchEvidence } from "@/app/_server/domains/status/evidence";
+import { someOf, testsOf } from "@/core/schema/suite";
 import { formatNumber, plural, shortCommit } from "../format";
 import { Badge } from "../ui/badge";
 import { Facts } from "../ui/facts";
@@ -31,9 +32,14 @@ function commitOf(landmark: Landmark | null): ReactNode {
 const COLUMNS: TableColumn<WatchEvidence>[] = [
   {
     header: "Seen by",
-    cell: ({ target, tool, shard, settings, narrowing }) => (
+    cell: ({ target, tool, shard, settings, narrowing, tests }) => (
       <>
         {target} <span className="muted">{shard ? `${tool}, shard ${shard}` : tool}</span>{" "}
+        {tests.length > 0 && (
+          <span className="muted">
+            in <code>{someOf(tests)}</code>{" "}
+          </span>
+        )}
         {settings.length > 0 && <code>{settings.join(" ")}</code>}{" "}
         {Object.entries(narrowing).map(([name, value]) => (
           <span key={name} className="muted">
@@ -57,20 +63,31 @@ const COLUMNS: TableColumn<WatchEvidence>[] = [
   },
 ];
 
-function summaryOf({ status }: FindingItem, { lanes, onDefaultBranch }: FindingEvidence, branch: string): string {
+function testsNeeded(watches: WatchEvidence[]): string {
+  const tests = testsOf(watches);
+  if (tests.length === 0 || watches.some(({ needsWholeRun }) => needsWholeRun)) {
+    return tests.length === 0
+      ? "and with no device fault."
+      : `with no failure or fault, and with ${someOf(tests)} not skipped.`;
+  }
+  return `and with ${someOf(tests)} run to the end and passing. What the other tests do does not count.`;
+}
+
+function summaryOf({ status }: FindingItem, { watches, onDefaultBranch }: FindingEvidence, branch: string): string {
   if (status === "retired") return "Only targets or GPUs that no longer run have seen it, so nothing checks for it.";
   if (status === "fixed") return `Whole checks on ${branch} of everything that saw it no longer do.`;
-  if (lanes.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
+  if (watches.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
   if (!onDefaultBranch) {
     return `Seen only in code that nothing proves to be ${branch}'s, such as local changes, so it is not known there. A whole check of a later commit of ${branch} closes it.`;
   }
   const left = Math.max(
     1,
-    lanes.reduce((sum, watch) => sum + remaining(watch), 0),
+    watches.reduce((sum, watch) => sum + remaining(watch), 0),
   );
-  const needs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}: in every rank and shard, with no device fault and no narrower filter, and of a later commit than its last sighting.`;
-  if (lanes.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
-  return lanes.some(({ misses }) => misses > 0)
+  const runs = `To be called fixed it needs ${plural(left, "more clean run")} on ${branch}, of a later commit than its last sighting: in every rank and shard, with no narrower filter`;
+  const needs = `${runs}, ${testsNeeded(watches)}`;
+  if (watches.some(({ sampled }) => sampled)) return `${needs} Its detector samples, so one clean run proves little.`;
+  return watches.some(({ misses }) => misses > 0)
     ? `${needs} It is flaky, or depends on the toolkit, so one clean run proves little.`
     : needs;
 }
@@ -82,7 +99,7 @@ interface EvidenceProps {
 }
 
 export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): ReactNode {
-  const { lanes, lastGood, firstBad, fixedIn } = evidence;
+  const { watches, lastGood, firstBad, fixedIn } = evidence;
   return (
     <Panel title="Status" flush>
       <div className={styles.summary}>
@@ -94,16 +111,16 @@ export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): R
             ["Last good commit", firstBad && (commitOf(lastGood) ?? "None known")],
             ["First bad commit", commitOf(firstBad)],
             ["Fixed as of", commitOf(fixedIn)],
-            ["Hit rate", lanes.length > 0 && hitRate(lanes)],
+            ["Hit rate", watches.length > 0 && hitRate(watches)],
           ]}
         />
         <p>{summaryOf(finding, evidence, defaultBranch)}</p>
       </div>
-      {lanes.length > 0 && (
+      {watches.length > 0 && (
         <Table
           label="What must stop seeing it"
           columns={COLUMNS}
-          items={lanes.toSorted((a, b) => remaining(b) - remaining(a))}
+          items={watches.toSorted((a, b) => remaining(b) - remaining(a))}
         />
       )}
     </Panel>

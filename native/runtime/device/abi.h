@@ -1,4 +1,4 @@
-// What the pass, the probes and their host side agree on. docs/kernels.md explains the whole.
+// What the pass, the probes and their host side agree on. docs/reference/kernels.md explains the whole.
 #pragma once
 
 #include <array>
@@ -174,7 +174,7 @@ static_assert(sizeof(Record) == 16);
 
 constexpr bool writeSameValue(Record a, Record b) { return a.value != 0 && a.value == b.value; }
 
-/// The first three are the kinds of core/kinds.ts. The rest are limits: each leaves a kernel's check incomplete.
+/// The first three are the kinds of core/schema/kinds.ts. The rest are limits: each leaves a kernel's check incomplete.
 enum class Topic : uint8_t {
   Race,
   UnknownOrigin,

@@ -1,10 +1,11 @@
 // Decides which finding each bug of an upload continues. It works in memory, between one read and one write.
-import { append, groupBy } from "@/core/group";
+import { firstReviewOf } from "@/core/evidence/known";
+import { append, groupBy } from "@/core/base/group";
 import { type Follow, followBugs, followRenames, followTraces } from "@/core/identity/follow";
 import type { Keys } from "@/core/identity/keys";
 import { divideSites } from "@/core/identity/parts";
 import type { Site } from "@/core/schema/report";
-import { DISMISSALS } from "@/core/vocabulary";
+import { DISMISSALS } from "@/core/schema/vocabulary";
 import { forEachPaced } from "@/app/_server/platform/pace";
 import { type Mark, siteInBuild, type Tracked } from "./known";
 import { narrowBug, type PreparedBug } from "./prepare";
@@ -166,7 +167,7 @@ function newFinding({ face, payload }: PreparedBug, run: RunPlace): Tracked {
   return {
     id: 0,
     status: "open",
-    review: "unreviewed",
+    review: firstReviewOf(face.kind),
     spans: null,
     reviewedAt: null,
     mergedIntoId: null,

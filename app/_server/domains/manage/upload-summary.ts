@@ -1,6 +1,6 @@
 // What an upload holds, and so what removing it takes away.
 import { z } from "zod";
-import { REVIEWS } from "@/core/vocabulary";
+import { REVIEWS } from "@/core/schema/vocabulary";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
 import { Refusal } from "@/app/_server/platform/http/refusal";
@@ -117,7 +117,8 @@ async function workOn(tx: Transaction, going: Seen[]): Promise<UploadSummary["wo
   const heirs = new Map(going.map(({ id, heir }) => [id, heir]));
   const touched = await tx.$queryRaw<{ id: number }[]>`
     SELECT id FROM findings f WHERE id = ANY(${[...heirs.keys()]}::int[]) AND (
-      review <> 'unreviewed' OR coalesce(reason, assignee, tracker_url) IS NOT NULL
+      (review <> 'unreviewed' AND (kind <> 'tensor-copy-alarm' OR reviewed_at IS NOT NULL))
+      OR coalesce(reason, assignee, tracker_url) IS NOT NULL
       OR id IN (SELECT finding_id FROM comments) OR id IN (SELECT finding_id FROM transcripts))`;
   const orderBy = { id: "asc" } as const;
   const findings = await tx.finding.findMany({
