@@ -7,19 +7,26 @@ import { buildPlain } from "../harness/build";
 describeWith(["clang", "CUDA"], "the kernel detector's device code, on the CPU", () => {
   let program: string;
   beforeAll(async () => {
-    program = await buildPlain("detectors_test", [join(import.meta.dirname, "detectors_test.cpp")], ["-O1"]);
+    const sources = ["main", "properties", "stories", "tables"].map((name) => join(import.meta.dirname, `${name}.cpp`));
+    program = await buildPlain("detectors_test", sources, ["-O1"]);
   });
 
   test.each([
-    ["exact mode finds every racy address of random launches, and no pair that is ordered", "exact"],
+    ["with barriers, exact mode finds every racy word of random launches, and no pair that is ordered", "barriers"],
+    ["it does so with scoped releases and acquires, all kinds of barrier and asynchronous copies", "releases"],
     ["watchpoints find most of them, and no pair that is ordered", "sample"],
-    ["a hand-over is left to watchpoints only with a wide enough fence and a look at a flag", "fences"],
-    ["watchpoints run wherever a pair is left to them", "fallback"],
-    ["a block that loses a shared cell while it runs says so", "eviction"],
-    ["a change to watched memory is of unknown origin unless the thread made it", "origin"],
-    ["addresses that share a cell have different tags", "keys"],
+    ["a race says what its hand-over lacks", "causes"],
+    ["a volatile write races with an atomic one, unless it is a flag", "volatile"],
+    ["a fault on one side of a lock is found whichever side takes it first", "locks"],
+    ["the last of 20,000 blocks finds the one that has not fenced", "chains"],
+    ["a launch that outgrows the log says so, and reports no race", "full-log"],
+    ["what a dependent launch does before its wait races with the primary", "dependent"],
+    ["arrays never share cells, and a launch that outgrows the shadow says so", "pages"],
+    ["a block keeps its shared memory's cells while it runs", "berths"],
     ["the blocks of a launch share a number that no other run of its graph has", "launches"],
+    ["auto gives the shadow to all blocks of the first launches of each shape", "quotas"],
     ["no record is left when launch numbers come round again", "sweep"],
+    ["a change to watched memory is of unknown origin unless the thread made it", "origin"],
     ["a million threads send one message, and those that do not fit are counted", "messages"],
   ])("%s", async (_, property) => {
     expect(await execa(program, [property], { reject: false })).toMatchObject({ exitCode: 0, stdout: "" });

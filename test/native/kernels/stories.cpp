@@ -1,0 +1,144 @@
+// Short launches whose one right verdict random ones would not show: causes, locks, and dependent launches.
+#include <optional>
+
+#include "cases.h"
+#include "launch.h"
+
+namespace cusan::device {
+namespace {
+
+/// The first threads of the first block, and of one in another cluster.
+constexpr size_t kFirst = 0;
+constexpr size_t kFar = 2 * kPerBlock;
+
+/// The cause of the launch's one race, if it has any.
+std::optional<Cause> verdict() {
+  const auto messages = Machine::current->take();
+  if (messages.empty()) return std::nullopt;
+  require(messages.size() == 1 && messages[0].topic <= Topic::IntraWarp, "not one race");
+  return messages[0].cause;
+}
+
+std::optional<Cause> handOver(std::optional<Scope> release, std::optional<Scope> acquire, uint32_t later = kRead) {
+  Launch launch(kSynchronizing);
+  launch.access(kFirst, global(0), kWrite);
+  if (release) launch.fence(kFirst, *release);
+  launch.access(kFirst, global(8), kStore);
+  launch.access(kFar, global(8), kLoad);
+  if (acquire) launch.fence(kFar, *acquire);
+  launch.access(kFar, global(0), later);
+  return verdict();
+}
+
+const Case causes("causes", [] {
+  require(!handOver(Scope::Device, Scope::Device), "a hand-over with both fences");
+  require(!handOver(Scope::Device, {}, kindOf(Strength::Volatile, false)), "a volatile read needs no acquire");
+  require(handOver({}, Scope::Device) == Cause::Unordered, "no release");
+  require(handOver(Scope::Cluster, Scope::Device) == Cause::NarrowRelease, "a narrow release");
+  require(handOver(Scope::Device, {}) == Cause::NoAcquire, "no acquire");
+  require(handOver(Scope::Device, Scope::Block) == Cause::NoAcquire, "a narrow acquire");
+  Launch launch(kSynchronizing);
+  launch.copy(kFirst, sharedOf(0, 0), kWrite, Queue::Copies);
+  launch.access(kFirst, sharedOf(0, 0), kRead);
+  require(verdict() == Cause::InFlight, "a copy in flight");
+});
+
+const Case volatiles("volatile", [] {
+  for (seed = 0; seed < 3; ++seed) {
+    Launch launch(kSynchronizing);
+    launch.access(kFar, global(8), kStore);
+    if (seed == 1) launch.fence(kFirst, Scope::Device);
+    if (seed == 2) launch.access(kFirst, global(8), kStore | kObserves);
+    launch.access(kFirst, global(8), kindOf(Strength::Volatile, true));
+    require(verdict().has_value() == (seed == 0), "only a volatile write that is no flag races with an atomic one");
+  }
+});
+
+/// What a thread does, in letters. T takes the lock, C takes it from another value, and L leaves it. F is a fence for
+/// the device and f one for the block. w writes the data, r reads it, and q changes a queue's length.
+void section(Launch& launch, size_t who, std::string_view steps) {
+  uint32_t& word = Machine::current->words[global(8).address];
+  for (const char step : steps) {
+    if (step == 'T' || step == 'C') {
+      launch.access(who, global(8), kStore | kObserves | kExpects, step == 'T' ? 0 : 2);
+      word = 1;
+    }
+    if (step == 'L') {
+      launch.access(who, global(8), kStore);
+      word = 0;
+    }
+    if (step == 'F') launch.fence(who, Scope::Device);
+    if (step == 'f') launch.fence(who, Scope::Block);
+    if (step == 'w' || step == 'r') launch.access(who, global(0), step == 'w' ? kWrite : kRead);
+    if (step == 'q') launch.access(who, global(1), kWrite);
+  }
+}
+
+std::optional<Cause> inTurn(std::string_view first, std::string_view second) {
+  Launch launch(kSynchronizing);
+  section(launch, kFirst, first);
+  section(launch, kFar, second);
+  return verdict();
+}
+
+const Case locks("locks", [] {
+  constexpr std::string_view kRight = "TFwFL";
+  require(!inTurn(kRight, kRight), "a right lock");
+  for (const std::string_view wrong : {"TwFL", "TfwFL", "TFwL", "TFwfL", "TFFLw", "wTFFL"}) {
+    require(inTurn(wrong, kRight).has_value() && inTurn(kRight, wrong).has_value(), wrong.data());
+    ++seed;
+  }
+  require(inTurn("TwFL", kRight) == Cause::LockOrder, "the lucky order");
+  require(!inTurn("wTFqFL", "TFqFLr") && !inTurn("wTFqFL", "TFrqFL"), "data that a queue hands over");
+  require(!inTurn("TwFL", "CFwFL"), "a claim and then an update");
+});
+
+const Case chains("chains", [] {
+  constexpr uint32_t kBlocks = 20'000;
+  Machine& machine = *Machine::current;
+  machine.shape = {{{kBlocks, 1}, {1, 1}}, kBlocks, 0, 1};
+  const auto partial = [](uint32_t block) { return Place{4 * (uint64_t{block} + 16), false, 0}; };
+  Thread thread{};
+  for (machine.block = 0; machine.block < kBlocks; ++machine.block) {
+    beginThread(thread, kSynchronizing, joinBlock(thread, kSynchronizing, 0));
+    access(thread, partial(machine.block), 4, 1, kWrite, 0);
+    if (machine.block != 7) synchronize(thread, Sync::Fence, static_cast<uint32_t>(Scope::Device), kReleases);
+    access(thread, {}, 4, 2, kStore | kObserves, 0);
+    settle(thread);
+  }
+  synchronize(thread, Sync::Fence, static_cast<uint32_t>(Scope::Device), kAcquires);
+  for (uint32_t block = kBlocks; block-- > 0;) access(thread, partial(block), 4, 3 + block, kRead, 0);
+  const auto messages = machine.take();
+  require(messages.size() == 1 && messages[0].peer.block == 7, "the one block without a fence");
+});
+
+const Case fullLog("full-log", [] {
+  Launch launch(kSynchronizing);
+  launch.access(kFirst, global(0), kWrite);
+  Machine::current->state->logged += uint64_t{1} << Machine::current->context.log.bits;
+  launch.access(kFirst, global(8), kStore | kReleases);
+  launch.access(kFar, global(8), kLoad | kAcquires);
+  launch.access(kFar, global(0), kRead);
+  const auto messages = Machine::current->take();
+  require(messages.size() == 1 && messages[0].topic == Topic::Unfollowed, "judged without the log");
+});
+
+const Case dependent("dependent", [] {
+  Traits secondary = kSynchronizing;
+  secondary.site = 2;
+  secondary.globalShift = 0;
+  Dependency& dependency = Machine::current->state->dependencies[dependencyIndex(kernelKey(0, 2))];
+  for (seed = 0; seed < 5; ++seed) {
+    Launch(kPlain).access(kFirst, global(0), kWrite);
+    dependency = {seed == 0 ? 0 : kernelKey(0, 2), kernelKey(0, kPlain.site)};
+    Launch launch(secondary);
+    if (seed >= 2) synchronize(launch.threads[seed == 2 ? kFirst : kFirst + 1], Sync::WaitForPrimary, 0, 0);
+    if (seed == 3) launch.blockBarrier(0);
+    launch.access(kFirst, global(1), kRead);
+    launch.access(kFirst, global(0), kRead);
+    require((verdict() == Cause::BeforeWait) == (seed == 1 || seed == 4), "only an access before the wait races");
+  }
+});
+
+}  // namespace
+}  // namespace cusan::device
