@@ -10,6 +10,13 @@
     return value;                                 \
   }
 
+#define CUSAN_SPACE_TEST(function, space) \
+  CUSAN_INLINE bool function(const void* pointer) { \
+    uint32_t is; \
+    asm("{ .reg .pred p; isspacep." space " p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is) : "l"(pointer)); \
+    return is != 0; \
+  }
+
 namespace cusan::device {
 
 // An aligned 16-byte access is one transaction on every architecture.
@@ -104,6 +111,9 @@ CUSAN_SPECIAL_REGISTER(blocksY, "nctaid.y")
 CUSAN_SPECIAL_REGISTER(blocksZ, "nctaid.z")
 CUSAN_SPECIAL_REGISTER(sharedBytes, "total_smem_size")
 
+CUSAN_SPACE_TEST(isGlobal, "global")
+CUSAN_SPACE_TEST(isShared, "shared")
+
 CUSAN_INLINE uint32_t blockInGrid() { return (blockZ() * blocksY() + blockY()) * blocksX() + blockX(); }
 CUSAN_INLINE uint32_t threadInBlock() { return (threadZ() * threadsY() + threadY()) * threadsX() + threadX(); }
 
@@ -140,6 +150,14 @@ CUSAN_SPECIAL_REGISTER(clusterSize, "cluster_nctarank")
 CUSAN_SPECIAL_REGISTER(clusterX, "cluster_nctaid.x")
 CUSAN_SPECIAL_REGISTER(clusterY, "cluster_nctaid.y")
 CUSAN_SPECIAL_REGISTER(clusterZ, "cluster_nctaid.z")
+
+CUSAN_SPACE_TEST(isSharedInCluster, "shared::cluster")
+
+CUSAN_INLINE uint32_t rankOf(const void* pointer) {
+  uint32_t rank;
+  asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(pointer));
+  return rank;
+}
 
 CUSAN_OUT_OF_LINE uint32_t firstOfCluster(uint32_t block) {
   const uint32_t x = block % blocksX();
@@ -189,6 +207,8 @@ CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine) {
 #else
 
 CUSAN_INLINE uint32_t clusterSize() { return 1; }
+CUSAN_INLINE bool isSharedInCluster(const void*) { return false; }
+CUSAN_INLINE uint32_t rankOf(const void*) { return 0; }
 CUSAN_INLINE uint32_t clusterOf(uint32_t block) { return block; }
 CUSAN_INLINE uint32_t blockOfRank(uint32_t) { return blockInGrid(); }
 

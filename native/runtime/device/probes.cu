@@ -67,20 +67,16 @@ CUSAN_INLINE Place placeInOwnBlock(const void* pointer) {
 /// False for memory that no other thread can write.
 CUSAN_INLINE bool locate(const void* pointer, Place& place) {
   place = {reinterpret_cast<uintptr_t>(pointer), false, 0};
-  if (__nvvm_isspacep_shared(pointer)) {
+  if (isShared(pointer)) {
     place = placeInOwnBlock(pointer);
     return true;
   }
-#if __CUDA_ARCH__ >= 900
-  if (clusterSize() > 1 && __nvvm_isspacep_shared_cluster(pointer)) {
+  if (clusterSize() > 1 && isSharedInCluster(pointer)) {
     place = placeInOwnBlock(pointer);
-    uint32_t rank;
-    asm("getctarank.u64 %0, %1;" : "=r"(rank) : "l"(pointer));
-    place.owner = blockOfRank(rank);
+    place.owner = blockOfRank(rankOf(pointer));
     return true;
   }
-#endif
-  return __nvvm_isspacep_global(pointer);
+  return isGlobal(pointer);
 }
 
 CUSAN_OUT_OF_LINE void sample(Thread& thread, const void* pointer, Access whole, uint64_t size) {
