@@ -150,25 +150,27 @@ inline constexpr uint32_t kThreadAlignment = 16;
 inline constexpr unsigned kLaunchBits = 26;
 inline constexpr unsigned kBlockBits = 24;
 inline constexpr unsigned kSiteBits = 18;
-inline constexpr unsigned kEpochBits = 19;
+inline constexpr unsigned kEpochBits = 16;
 inline constexpr unsigned kTickBits = 16;
 
 /// One access to one granule. Read and written whole, so that whatever a table holds did happen.
 struct alignas(16) Record {
-  uint64_t launch : kLaunchBits;
-  uint64_t kind : 4;
-  uint64_t block : kBlockBits;
-  uint64_t thread : 10;
+  uint32_t launch : kLaunchBits;
+  uint32_t kind : 32 - kLaunchBits;
+
+  uint32_t block : kBlockBits;
+  /// A hash of what was written, or 0.
+  uint32_t value : 8;
 
   /// 0 in an empty record.
-  uint64_t site : kSiteBits;
-  /// A hash of what was written, or 0.
-  uint64_t value : 8;
-  uint64_t queue : 3;
-  /// The block barriers that the thread had passed, and its own clock since the last. An asynchronous access keeps its
-  /// group's number in these two, and a watchpoint its tag.
-  uint64_t epoch : kEpochBits;
-  uint64_t tick : kTickBits;
+  uint32_t site : kSiteBits;
+  uint32_t queue : 4;
+  uint32_t thread : 10;
+
+  /// The thread's own clock since its last block barrier, and how many of those it had passed. An asynchronous access
+  /// keeps its group's number in these two, and a watchpoint its tag.
+  uint32_t tick : kTickBits;
+  uint32_t epoch : kEpochBits;
 };
 static_assert(sizeof(Record) == 16);
 

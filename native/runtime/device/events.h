@@ -1,5 +1,4 @@
-// What a thread with a shadow tells it: all before the instruction, and `settle` after it. Probes and patches both
-// call these.
+// What a thread with a shadow tells it: all before the instruction, and `settle` after it.
 #pragma once
 
 #include "runtime/device/barriers.h"
@@ -54,19 +53,28 @@ CUSAN_INLINE void beginThread(Thread& thread, Traits traits, Ticket ticket) {
   thread.id = id;
   thread.observedWord = thread.takenWord = thread.primary = 0;
   for (WarpClock& clock : thread.clocks) restart(clock);
-  if (ticket != 0 && (traits.synchronizes != 0 || (ticket & kDependent) != 0)) beginFollowing(thread);
+  thread.sharedPage = nullptr;
+  if (ticket == 0) return;
+  if (traits.synchronizes != 0 || (ticket & kDependent) != 0) beginFollowing(thread);
+  if (shape().sharedBytes == 0 || sharedCellBits(id) > kPageBits) return;
+  const Cell first = cellOf(thread, id, Class::Plain, granuleOf(id, {0, true, id.block}), true);
+  thread.sharedPage = first.page;
+  thread.sharedIndex = first.index;
 }
 
 CUSAN_INLINE uint32_t valueHashOf(uint32_t how, uint32_t written) {
-  return (how & kHasValue) != 0 ? (hash(written) % 255) + 1 : 0;
+  const uint32_t hashed = written * 0x9E3779B1 >> 24;
+  return (how & kHasValue) == 0 ? 0 : hashed != 0 ? hashed : 0x80;
 }
 
-CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, uint64_t stamp) {
+template <bool kMayFollow>
+CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, uint32_t stamp) {
   const Identity id = thread.id;
   const uint32_t step = 1U << shiftOf(id, access.place.shared);
 #pragma unroll 1
   for (const uint64_t end = access.place.address + size; access.place.address < end; access.place.address += step) {
-    shadow(thread, id, access, stamp);
+    const Cell cell = cellOf(thread, id, classOf(access.kind), granuleOf(id, access.place), true);
+    if (cell) shadow(thread, cell, access.place, Visit<kMayFollow, false>(thread, id, access, stamp));
   }
 }
 
@@ -88,19 +96,45 @@ CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t how, uint32_
 }
 
 /// `how` is the access's kind with further bits, and `written` a value folded to 32 bits.
+template <bool kMayFollow = true>
 CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t how, uint32_t written) {
   const Identity id = thread.id;
   Access made{place, site, how & kKindMask, valueHashOf(how, written), Queue::None};
   if (made.kind == kindOf(Strength::Volatile, true)) {
-    const bool hasFenced = id.traits.synchronizes != 0 && thread.follower.fencedScopes != 0;
+    const bool hasFenced = follows<kMayFollow>(id) && thread.follower.fencedScopes != 0;
     if (hasFenced || thread.takenWord == wordOf(place)) made.kind = kindOf(Strength::Flag, true);
   }
-  if (id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, (how & kObserves) != 0);
-  shadowAll(thread, made, size, stampFor(thread, id, made.kind));
+  if (id.beforeWait != 0 && !place.shared && holdAgainstPrimary(thread, made, size, (how & kObserves) != 0)) {
+    if (follows<kMayFollow>(id)) waitForPrimary(thread);
+    thread.id.beforeWait = 0;
+  }
+  shadowAll<kMayFollow>(thread, made, size, stampFor(thread, id, made.kind));
   if (strengthOf(made.kind) == Strength::Plain) return;
   if ((how & kObserves) != 0) thread.observedWord = wordOf(place);
   if ((how & kObserves) != 0 && isWrite(made.kind)) thread.takenWord = wordOf(place);
-  if (id.traits.synchronizes != 0) signal(thread, place, how, written);
+  if (follows<kMayFollow>(id)) signal(thread, place, how, written);
+}
+
+/// Does the same for a plain access to one granule of global or the block's own shared memory, or nothing if anything
+/// is unusual. It calls others only as its last step, and so keeps nothing on the stack.
+template <bool kMayFollow>
+CUSAN_INLINE bool accessQuickly(Thread& thread, const Access& access) {
+  const Identity id = thread.id;
+  if ((id.watching | id.beforeWait | thread.clocks[0].heard | thread.clocks[1].heard) != 0) return false;
+  const Shadow& pages = context(thread).shadow;
+  Cell cell{};
+  if (access.place.shared) {
+    cell = {thread.sharedPage,
+            thread.sharedIndex + (static_cast<uint32_t>(access.place.address) >> id.traits.sharedShift)};
+    if (!cell || cell.index >= kPlaneSize) return false;
+  } else {
+    const uint64_t granule = granuleOf(id, access.place);
+    const uint32_t page = knownPage(pages, entryOf(id.launch, Class::Plain, granule));
+    if (page == kNoPage) return false;
+    cell = cellIn(pages, page, granule);
+  }
+  shadow(thread, cell, access.place, Visit<kMayFollow, true>(thread, id, access, stampFor(thread, id, access.kind)));
+  return true;
 }
 
 /// One side of an asynchronous access. `barrier` counts for `Queue::Signalled` alone.
@@ -108,7 +142,7 @@ CUSAN_OUT_OF_LINE void copy(Thread& thread, Place place, uint64_t size, uint32_t
                             Place barrier) {
   const Access made{place, site, kind, 0, queue};
   if (thread.id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, false);
-  shadowAll(thread, made, size, joinGroup(thread, queue));
+  shadowAll<true>(thread, made, size, joinGroup(thread, queue));
   if (queue == Queue::Signalled) arrive(thread, mbarrierAt(thread, barrier), true, queue);
 }
 
@@ -176,9 +210,10 @@ CUSAN_OUT_OF_LINE void follow(Thread& thread, Sync sync, uint32_t first, uint32_
   }
 }
 
+template <bool kMayFollow = true>
 CUSAN_INLINE void synchronize(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
   Identity id = thread.id;
-  if (id.traits.synchronizes != 0 && sync != Sync::Unprobed && sync != Sync::Exit) follow(thread, sync, first, second);
+  if (follows<kMayFollow>(id) && sync != Sync::Unprobed && sync != Sync::Exit) follow(thread, sync, first, second);
   if (sync == Sync::BlockBarrier) {
     if (id.epoch < largest(kEpochBits)) thread.id.epoch = id.epoch + 1;
     for (WarpClock& clock : thread.clocks) restart(clock);

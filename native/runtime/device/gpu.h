@@ -10,11 +10,11 @@
     return value;                                 \
   }
 
-#define CUSAN_SPACE_TEST(function, space) \
-  CUSAN_INLINE bool function(const void* pointer) { \
-    uint32_t is; \
+#define CUSAN_SPACE_TEST(function, space)                                                               \
+  CUSAN_INLINE bool function(const void* pointer) {                                                     \
+    uint32_t is;                                                                                        \
     asm("{ .reg .pred p; isspacep." space " p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is) : "l"(pointer)); \
-    return is != 0; \
+    return is != 0;                                                                                     \
   }
 
 namespace cusan::device {
@@ -29,8 +29,6 @@ CUSAN_INLINE Words load(const Words* slot) {
 CUSAN_INLINE void store(Words* slot, Words words) {
   asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(words.low), "l"(words.high));
 }
-
-CUSAN_INLINE void prefetch(const Record* slot) { asm volatile("prefetch.global.L2 [%0];" ::"l"(slot)); }
 
 CUSAN_INLINE uint64_t load(const uint64_t* word) {
   uint64_t held;
@@ -103,6 +101,7 @@ CUSAN_SPECIAL_REGISTER(threadY, "tid.y")
 CUSAN_SPECIAL_REGISTER(threadZ, "tid.z")
 CUSAN_SPECIAL_REGISTER(threadsX, "ntid.x")
 CUSAN_SPECIAL_REGISTER(threadsY, "ntid.y")
+CUSAN_SPECIAL_REGISTER(threadsZ, "ntid.z")
 CUSAN_SPECIAL_REGISTER(blockX, "ctaid.x")
 CUSAN_SPECIAL_REGISTER(blockY, "ctaid.y")
 CUSAN_SPECIAL_REGISTER(blockZ, "ctaid.z")
@@ -123,14 +122,31 @@ CUSAN_INLINE uint32_t gridId() {
   return static_cast<uint32_t>(id);
 }
 
+CUSAN_INLINE uint32_t threadsInBlock() { return threadsX() * threadsY() * threadsZ(); }
+
 /// A barrier for the whole block.
-CUSAN_INLINE bool anyInBlock(bool mine) {
-  uint32_t any;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p; selp.u32 %0, 1, 0, p; }"
-               : "=r"(any)
+CUSAN_INLINE uint32_t countInBlock(bool mine) {
+  uint32_t count;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }"
+               : "=r"(count)
                : "r"(static_cast<uint32_t>(mine))
                : "memory");
-  return any != 0;
+  return count;
+}
+
+/// For the whole warp.
+CUSAN_INLINE uint32_t fromFirstLane(uint32_t mine) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(mine));
+  return mine;
+}
+
+/// Lets the compiler use the instructions for local memory.
+CUSAN_INLINE void assumeLocal(const void* pointer) {
+#ifdef __clang__
+  __builtin_assume(__nvvm_isspacep_local(pointer));
+#else
+  __builtin_assume(__isLocal(pointer));
+#endif
 }
 
 CUSAN_INLINE uint32_t peek(Place place) {
@@ -254,9 +270,9 @@ CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine) {
 
 #endif
 
-CUSAN_INLINE uint32_t lowestBit(uint32_t bits) {
+CUSAN_INLINE uint32_t highestBit(uint32_t bits) {
   uint32_t index;
-  asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits & -bits));
+  asm("bfind.u32 %0, %1;" : "=r"(index) : "r"(bits));
   return index;
 }
 

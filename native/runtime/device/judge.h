@@ -72,6 +72,7 @@ CUSAN_OUT_OF_LINE bool wasReleasedTooNarrowly(const Thread& thread, Record peer)
 }
 
 /// `word` names the four bytes that both access.
+template <bool kMayFollow>
 CUSAN_OUT_OF_LINE void judge(Thread& thread, const Conflict& conflict, uint32_t word) {
   const Record peer = conflict.peer;
   // The thread that has read a counter's last value resets it.
@@ -79,14 +80,14 @@ CUSAN_OUT_OF_LINE void judge(Thread& thread, const Conflict& conflict, uint32_t 
   if (resets && isWrite(peer.kind) && isAtomic(peer.kind)) return;
   if (isOutOfTicks(thread, conflict)) return reportLimit(thread, Topic::ClockFull);
   Cause cause = Cause::Unordered;
-  if (thread.id.traits.synchronizes != 0) {
+  if (follows<kMayFollow>(thread.id)) {
     const Answer answer = followLog(thread, conflict, word, cause);
     if (answer == Answer::Yes) return holdAgainstLock(thread, conflict);
     if (answer == Answer::Unknown) return reportLimit(thread, Topic::Unfollowed);
     thread.follower.lock.isInformed = true;
   }
   if (wasReported(thread, conflict)) return;
-  if (thread.id.traits.synchronizes != 0 && cause == Cause::Unordered && wasReleasedTooNarrowly(thread, peer)) {
+  if (follows<kMayFollow>(thread.id) && cause == Cause::Unordered && wasReleasedTooNarrowly(thread, peer)) {
     cause = Cause::NarrowRelease;
   }
   reportRace(thread, conflict, cause);

@@ -31,7 +31,6 @@ CUSAN_INLINE void store(Words* slot, Words words);
 CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record);
 /// Fills the slot if it is empty.
 CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record);
-CUSAN_INLINE void prefetch(const Record* slot);
 
 CUSAN_INLINE uint64_t load(const uint64_t* word);
 CUSAN_INLINE uint32_t load(const uint32_t* word);
@@ -53,8 +52,9 @@ CUSAN_INLINE void pause(uint32_t nanoseconds);
 CUSAN_INLINE uint32_t maxInWarp(uint32_t lanes, uint32_t mine);
 CUSAN_INLINE uint32_t orInWarp(uint32_t lanes, uint32_t mine);
 
-/// The index of the lowest bit that is set.
-CUSAN_INLINE uint32_t lowestBit(uint32_t bits);
+/// The index of the highest bit that is set.
+CUSAN_INLINE uint32_t highestBit(uint32_t bits);
+CUSAN_INLINE uint32_t lowestBit(uint32_t bits) { return highestBit(bits & -bits); }
 
 /// A global address, or an offset in the shared memory of the block `owner`.
 struct Place {

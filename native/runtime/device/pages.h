@@ -21,12 +21,15 @@ inline constexpr uint32_t kReservedSharedBytes = 1024;
 inline constexpr uint32_t kBerths = sizeof(State::berths) / sizeof(uint32_t);
 
 /// Numbers the granules of both spaces. Blocks with a berth take over the cells of those that have ended, which the
-/// cache still holds.
+/// cache still holds. A block has a power of two of them, so that they seldom straddle pages.
+CUSAN_INLINE uint32_t sharedCellBits(Identity id) {
+  return highestBit(shape().sharedBytes + kReservedSharedBytes - 1) + 1 - id.traits.sharedShift;
+}
+
 CUSAN_INLINE uint64_t granuleOf(Identity id, Place place) {
   if (!place.shared) return place.address >> id.traits.globalShift;
-  const uint32_t cells = ((shape().sharedBytes + kReservedSharedBytes + 127) & ~127U) >> id.traits.sharedShift;
-  const uint32_t region = id.berthed != 0 ? place.owner % kBerths : kBerths + place.owner;
-  return (uint64_t{1} << 51) + uint64_t{region} * cells +
+  const uint64_t region = id.berthed != 0 ? place.owner % kBerths : kBerths + place.owner;
+  return (uint64_t{1} << 51) + (region << sharedCellBits(id)) +
          (static_cast<uint32_t>(place.address) >> id.traits.sharedShift);
 }
 
@@ -39,6 +42,12 @@ CUSAN_INLINE uint32_t pageAt(const Shadow& shadow, uint32_t hashed) {
   return static_cast<uint32_t>(uint64_t{hashed} * shadow.pages >> 32);
 }
 
+/// The golden ratio spreads a run of neighbouring stretches evenly.
+CUSAN_INLINE uint32_t firstHash(uint64_t entry) {
+  return (static_cast<uint32_t>(entry >> (kLaunchBits + 2)) * 0x9E3779B1) +
+         ((static_cast<uint32_t>(entry) & largest(kLaunchBits + 2)) * 0x85EBCA6B);
+}
+
 CUSAN_INLINE uint32_t nextHash(uint32_t hashed) { return hashed * 0x2C9277B5 + 0xAC564B05; }
 
 inline constexpr uint32_t kNoPage = ~0U;
@@ -49,7 +58,7 @@ CUSAN_OUT_OF_LINE uint32_t findPage(const Thread& thread, uint64_t entry, uint32
   constexpr uint32_t kMostTries = 64;
   constexpr uint32_t kLongestOverlap = 1 << 20;
   const Shadow& shadow = context(thread).shadow;
-  uint32_t hashed = hash(entry);
+  uint32_t hashed = firstHash(entry);
 #pragma unroll 1
   for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
     uint64_t* slot = shadow.directory + pageAt(shadow, hashed);
@@ -67,22 +76,47 @@ CUSAN_OUT_OF_LINE uint32_t findPage(const Thread& thread, uint64_t entry, uint32
   return kNoPage;
 }
 
-CUSAN_INLINE Record* cellIn(const Shadow& shadow, uint32_t page, uint64_t granule) {
-  if (page == kNoPage) return nullptr;
-  return shadow.records + (uint64_t{page} * kPlanes * kPlaneSize + granule % kPlaneSize);
+/// A granule's records. Its first two lie in one line of the cache, which serves a thread's requests in their order.
+struct Cell {
+  static constexpr uint32_t kRun = 4;
+
+  Record* page;
+  uint32_t index;
+
+  CUSAN_INLINE explicit operator bool() const { return page != nullptr; }
+
+  [[nodiscard]] CUSAN_INLINE Record* in(uint32_t plane) const {
+    return page + (plane == 2 ? (2 * kPlaneSize) + index : index + (index & ~(kRun - 1)) + (plane * kRun));
+  }
+};
+
+CUSAN_INLINE Cell cellIn(const Shadow& shadow, uint32_t page, uint64_t granule) {
+  return {shadow.records + (uint64_t{page} * kPlanes * kPlaneSize), static_cast<uint32_t>(granule) % kPlaneSize};
 }
 
-/// The granule's record in the first plane of the thread's launch. Null if it has no page.
-CUSAN_INLINE Record* cellOf(const Thread& thread, Identity id, Class ofClass, uint64_t granule, bool takes) {
+/// The page that the launch already has for this entry, if it is found soon. It calls nothing.
+CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry) {
+  constexpr uint32_t kMostTries = 8;
+  uint32_t hashed = firstHash(entry);
+  if (loadCached(shadow.directory + pageAt(shadow, hashed)) == entry) return pageAt(shadow, hashed);
+#pragma unroll 1
+  for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
+    const uint64_t* slot = shadow.directory + pageAt(shadow, hashed);
+    uint64_t held = loadCached(slot);
+    if (((held ^ entry) & largest(kLaunchBits)) != 0) held = load(slot);
+    if (held == entry) return pageAt(shadow, hashed);
+    if (((held ^ entry) & largest(kLaunchBits)) != 0) break;
+  }
+  return kNoPage;
+}
+
+/// The granule's cell in the thread's launch, if it has a page or `takes` one.
+CUSAN_INLINE Cell cellOf(const Thread& thread, Identity id, Class ofClass, uint64_t granule, bool takes) {
   const Shadow& shadow = context(thread).shadow;
   const uint64_t entry = entryOf(id.launch, ofClass, granule);
-#pragma unroll 1
-  for (uint32_t hashed = hash(entry), tries = 0; tries < 4; ++tries, hashed = nextHash(hashed)) {
-    const uint64_t held = loadCached(shadow.directory + pageAt(shadow, hashed));
-    if (held == entry) return cellIn(shadow, pageAt(shadow, hashed), granule);
-    if ((held & largest(kLaunchBits)) != id.launch) break;
-  }
-  return cellIn(shadow, findPage(thread, entry, thread.primary, takes), granule);
+  uint32_t page = knownPage(shadow, entry);
+  if (page == kNoPage) page = findPage(thread, entry, thread.primary, takes);
+  return page != kNoPage ? cellIn(shadow, page, granule) : Cell{};
 }
 
 }  // namespace cusan::device

@@ -11,7 +11,7 @@ namespace cusan::device {
 CUSAN_OUT_OF_LINE void waitForPrimary(Thread& thread) {
   if (thread.id.beforeWait == 0) return;
   thread.id.beforeWait = 0;
-  if (thread.id.traits.synchronizes != 0) findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Create);
+  findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Create);
 }
 
 /// After a barrier: one thread may wait for all.
@@ -29,9 +29,10 @@ CUSAN_INLINE void reportBeforeWait(const Thread& thread, const Conflict& conflic
   sendOnce(thread, pc ^ (uint64_t{primary.module} + 1) << 54, message);
 }
 
-CUSAN_OUT_OF_LINE void holdAgainstPrimary(Thread& thread, Access access, uint64_t size, bool observes) {
+/// True if the access observes a flag of the primary's, which is another way to wait for it.
+CUSAN_OUT_OF_LINE bool holdAgainstPrimary(Thread& thread, Access access, uint64_t size, bool observes) {
   const LaunchInfo primary = loadAll(&infoOf(context(thread), thread.primary));
-  if (primary.number != thread.primary) return;
+  if (primary.number != thread.primary) return false;
   const uint32_t shift = primary.traits.globalShift;
   const uint64_t start = access.place.address;
   const Record mine = recordOf(thread.id, access, 0);
@@ -40,18 +41,18 @@ CUSAN_OUT_OF_LINE void holdAgainstPrimary(Thread& thread, Access access, uint64_
 #pragma unroll 1
     for (uint32_t ofClass = 0; ofClass < (primary.traits.hasAtomics != 0 ? kClasses : 1); ++ofClass) {
       const uint64_t entry = entryOf(primary.number, static_cast<Class>(ofClass), granule);
-      const Record* cell = cellIn(context(thread).shadow, findPage(thread, entry, primary.primary, false), granule);
+      const uint32_t page = findPage(thread, entry, primary.primary, false);
 #pragma unroll 1
-      for (size_t plane = 0; cell != nullptr && plane < kPlanes; ++plane) {
-        const Record other = load(cell + plane * kPlaneSize);
+      for (uint32_t plane = 0; page != kNoPage && plane < kPlanes; ++plane) {
+        const Record other = load(cellIn(context(thread).shadow, page, granule).in(plane));
         if (other.launch != primary.number) continue;
-        // A flag of the primary's is another way to wait for it.
-        if (observes && isWrite(other.kind) && strengthOf(other.kind) != Strength::Plain) return waitForPrimary(thread);
+        if (observes && isWrite(other.kind) && strengthOf(other.kind) != Strength::Plain) return true;
         if (!conflict(access.kind, other.kind, Scope::Device)) continue;
         reportBeforeWait(thread, {mine, other, granule << shift < start ? start : granule << shift, false}, primary);
       }
     }
   }
+  return false;
 }
 
 }  // namespace cusan::device

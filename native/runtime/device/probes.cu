@@ -18,14 +18,18 @@ CUSAN_INLINE uint32_t gridOf(Traits traits) {
   return gridId() + hash(__cusan_context.module << kSiteBits | traits.site);
 }
 
-/// For the whole block. Barriers carry the ticket, as the kernel may need all the shared memory there is.
+/// Gives the whole block what its first thread drew. The kernel may need all the shared memory there is, so barriers
+/// carry it: each counts as many lanes of the first warp as a digit says, and all of them after the last.
 CUSAN_INLINE Ticket shareInBlock(Ticket drawn) {
+  drawn = fromFirstLane(drawn);
+  if (threadsInBlock() <= kWarpSize) return drawn;
   Ticket ticket = 0;
-  for (uint32_t bit = 1; anyInBlock(drawn >= bit); bit <<= 2) {
-    ticket |= anyInBlock((drawn & bit) != 0) ? bit : 0;
-    ticket |= anyInBlock((drawn & bit << 1) != 0) ? bit << 1 : 0;
+#pragma unroll 1
+  for (Ticket weight = 1;; weight *= kWarpSize, drawn /= kWarpSize) {
+    const uint32_t digit = countInBlock(threadInBlock() < (drawn != 0 ? drawn % kWarpSize : kWarpSize));
+    if (digit == kWarpSize) return ticket;
+    ticket += digit * weight;
   }
-  return ticket;
 }
 
 /// A kernel's first launches without a shadow are all watched, and after them a few.
@@ -48,8 +52,8 @@ CUSAN_OUT_OF_LINE Ticket decide(Thread& thread, Traits traits) {
   return isChosen && watchesLaunch(traits) ? kWatches : 0;
 }
 
-CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket drawn) {
-  const Ticket ticket = shareInBlock(drawn);
+CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
+  assumeLocal(&thread);
   beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
   if (ticket != kWatches) return;
   thread.id.launch = gridOf(traits);
@@ -99,6 +103,41 @@ CUSAN_INLINE void disarm(Thread& thread, bool exiting) {
   if (thread.watcher.heldCount > 0) disarmAll(thread, exiting);
 }
 
+template <bool kMayFollow>
+CUSAN_OUT_OF_LINE void probe(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
+                             uint32_t written) {
+  Place place;
+  if (!locate(pointer, place)) return;
+  site += __cusan_context.siteBase;
+  if (thread.id.shadowed != 0) return access<kMayFollow>(thread, place, size, site, how, written);
+  if ((how & kReleases) != 0) disarm(thread, false);
+  // Without clocks, a volatile write may always be a flag.
+  const bool isFlag = (how & kKindMask) == kindOf(Strength::Volatile, true) && thread.id.traits.hasFlags != 0;
+  const uint32_t kind = isFlag ? kindOf(Strength::Flag, true) : how & kKindMask;
+  sample(thread, pointer, {place, site, kind, valueHashOf(how, written), Queue::None}, size);
+}
+
+/// The same for a plain access of exactly one granule in a known space, as most are.
+template <bool kMayFollow, bool kShared, bool kWrites>
+CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
+                             uint32_t written) {
+  assumeLocal(&thread);
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  const Access access{
+      {kShared ? address & largest(kSharedOffsetBits) : address, kShared, kShared ? thread.id.block : 0},
+      site + __cusan_context.siteBase,
+      kindOf(Strength::Plain, kWrites),
+      kWrites ? valueHashOf(how, written) : 0,
+      Queue::None};
+  if (!accessQuickly<kMayFollow>(thread, access)) probe<kMayFollow>(thread, pointer, size, site, how, written);
+}
+
+template <bool kMayFollow>
+CUSAN_INLINE void probeSync(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
+  assumeLocal(&thread);
+  thread.id.shadowed != 0 ? synchronize<kMayFollow>(thread, sync, first, second) : disarm(thread, sync == Sync::Exit);
+}
+
 }  // namespace
 
 extern "C" {
@@ -110,47 +149,37 @@ __attribute__((device, always_inline)) bool __cusan_enter(Thread* thread, uint32
   if (__cusan_context.shadow.pages == 0 && !watchesBlock(__cusan_context, gridId(), blockInGrid(), shape().blocks)) {
     return false;
   }
-  const Ticket drawn = threadInBlock() == 0 ? decide(*thread, traits) : 0;
-  if (!anyInBlock(drawn != 0)) return false;
-  begin(*thread, traits, drawn);
-  return true;
+  const Ticket ticket = shareInBlock(threadInBlock() == 0 ? decide(*thread, traits) : 0);
+  if (ticket != 0) begin(*thread, traits, ticket);
+  return ticket != 0;
 }
 
-/// Before an access. `how` is its kind with further bits, and `written` a store's value, folded to 32 bits.
-CUSAN_PROBE void __cusan_access(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
-                                uint32_t written) {
-  Place place;
-  if (!locate(pointer, place)) return;
-  site += __cusan_context.siteBase;
-  if (thread->id.shadowed != 0) return access(*thread, place, size, site, how, written);
-  if ((how & kReleases) != 0) disarm(*thread, false);
-  // Without clocks, a volatile write may always be a flag.
-  const bool isFlag = (how & kKindMask) == kindOf(Strength::Volatile, true) && thread->id.traits.hasFlags != 0;
-  const uint32_t kind = isFlag ? kindOf(Strength::Flag, true) : how & kKindMask;
-  sample(*thread, pointer, {place, site, kind, valueHashOf(how, written), Queue::None}, size);
-}
-
-// The same for a plain access of exactly one granule in a known space. Most are, and these are a third as long.
-#define CUSAN_PLAIN_PROBE(name, shared, writes)                                                                      \
-  CUSAN_PROBE void name(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,             \
-                        uint32_t written) {                                                                          \
-    const Identity id = thread->id;                                                                                  \
-    if (id.watching != 0 || id.beforeWait != 0) return __cusan_access(thread, pointer, size, site, how, written);    \
-    const Place place = (shared) ? placeInOwnBlock(pointer) : Place{reinterpret_cast<uintptr_t>(pointer), false, 0}; \
-    const uint32_t kind = kindOf(Strength::Plain, writes);                                                           \
-    const uint32_t value = (writes) ? valueHashOf(how, written) : 0;                                                 \
-    shadow(*thread, id, {place, site + __cusan_context.siteBase, kind, value, Queue::None},                          \
-           stampFor(*thread, id, kind));                                                                             \
+// Those that end in _simple are for kernels without `Traits::synchronizes`.
+#define CUSAN_ACCESS_PROBE(name, ...)                                                                    \
+  CUSAN_PROBE void name(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how, \
+                        uint32_t written) {                                                              \
+    __VA_ARGS__(*thread, pointer, size, site, how, written);                                             \
   }
-CUSAN_PLAIN_PROBE(__cusan_read_global, false, false)
-CUSAN_PLAIN_PROBE(__cusan_write_global, false, true)
-CUSAN_PLAIN_PROBE(__cusan_read_shared, true, false)
-CUSAN_PLAIN_PROBE(__cusan_write_shared, true, true)
+
+// Before an access. `how` is its kind with further bits, and `written` a store's value, folded to 32 bits.
+CUSAN_ACCESS_PROBE(__cusan_access, probe<true>)
+CUSAN_ACCESS_PROBE(__cusan_access_simple, probe<false>)
+CUSAN_ACCESS_PROBE(__cusan_read_global, probePlain<true, false, false>)
+CUSAN_ACCESS_PROBE(__cusan_read_global_simple, probePlain<false, false, false>)
+CUSAN_ACCESS_PROBE(__cusan_write_global, probePlain<true, false, true>)
+CUSAN_ACCESS_PROBE(__cusan_write_global_simple, probePlain<false, false, true>)
+CUSAN_ACCESS_PROBE(__cusan_read_shared, probePlain<true, true, false>)
+CUSAN_ACCESS_PROBE(__cusan_read_shared_simple, probePlain<false, true, false>)
+CUSAN_ACCESS_PROBE(__cusan_write_shared, probePlain<true, true, true>)
+CUSAN_ACCESS_PROBE(__cusan_write_shared_simple, probePlain<false, true, true>)
 
 /// Before anything that `Sync` names.
 CUSAN_PROBE void __cusan_sync(Thread* thread, uint32_t what, uint32_t first, uint32_t second) {
-  const auto sync = static_cast<Sync>(what);
-  thread->id.shadowed != 0 ? synchronize(*thread, sync, first, second) : disarm(*thread, sync == Sync::Exit);
+  probeSync<true>(*thread, static_cast<Sync>(what), first, second);
+}
+
+CUSAN_PROBE void __cusan_sync_simple(Thread* thread, uint32_t what, uint32_t first, uint32_t second) {
+  probeSync<false>(*thread, static_cast<Sync>(what), first, second);
 }
 
 CUSAN_PROBE void __cusan_barrier(Thread* thread, uint32_t step, const void* pointer, uint32_t parity) {

@@ -122,6 +122,9 @@ struct Thread {
   Identity id;
   /// For reads and for writes.
   std::array<WarpClock, 2> clocks;
+  /// Where its block's shared memory begins in the shadow, if one page holds it all.
+  Record* sharedPage;
+  uint32_t sharedIndex;
   /// The word that it last read atomically, and the last that it also changed.
   uint32_t observedWord;
   uint32_t takenWord;
@@ -143,6 +146,13 @@ struct Access {
   Queue queue;
 };
 
+/// `kMayFollow` is false in the probes of kernels that do not synchronize. ptxas compiles all that a kernel can call
+/// once for each kernel, and most of it is about the log.
+template <bool kMayFollow>
+CUSAN_INLINE bool follows(Identity id) {
+  return kMayFollow && id.traits.synchronizes != 0;
+}
+
 CUSAN_INLINE uint32_t shiftOf(Identity id, bool shared) {
   return shared ? id.traits.sharedShift : id.traits.globalShift;
 }
@@ -160,22 +170,16 @@ CUSAN_INLINE void advance(Thread& thread) {
 }
 
 /// `stamp` is an epoch and a tick, a group, or a tag.
-CUSAN_INLINE Record recordOf(Identity id, const Access& access, uint64_t stamp) {
-  Record record{};
-  record.launch = id.launch;
-  record.kind = access.kind;
-  record.block = id.block;
-  record.thread = id.thread;
-  record.site = access.site;
-  record.value = access.value;
-  record.queue = static_cast<uint64_t>(access.queue);
-  record.epoch = stamp >> kTickBits;
-  record.tick = stamp;
-  return record;
+CUSAN_INLINE Record recordOf(Identity id, const Access& access, uint32_t stamp) {
+  // In whole words, since nvcc would put the fields together byte by byte.
+  const std::array<uint32_t, 4> words = {
+      id.launch | access.kind << kLaunchBits, id.block | access.value << kBlockBits,
+      access.site | static_cast<uint32_t>(access.queue) << kSiteBits | uint32_t{id.thread} << (kSiteBits + 4), stamp};
+  return __builtin_bit_cast(Record, words);
 }
 
-constexpr uint64_t stampOf(uint64_t epoch, uint64_t tick) { return epoch << kTickBits | tick; }
-constexpr uint64_t stampOf(Record record) { return stampOf(record.epoch, record.tick); }
+constexpr uint32_t stampOf(uint32_t epoch, uint32_t tick) { return epoch << kTickBits | tick; }
+constexpr uint32_t stampOf(Record record) { return stampOf(record.epoch, record.tick); }
 constexpr bool isAsynchronous(Record record) { return record.queue != 0; }
 constexpr bool precedes(Record record, Ticks ticks) { return record.tick < ticks[isWrite(record.kind) ? 1 : 0]; }
 

@@ -8,7 +8,7 @@ namespace cusan::device {
 inline constexpr uint32_t kWarpSize = 32;
 
 /// Most meetings are of the whole warp. They leave `known` alone, so that they cost no more than a counter.
-struct WarpClock {
+struct alignas(8) WarpClock {
   /// Stamps this lane's accesses. After a meeting, it is above every earlier stamp of those who met.
   uint16_t tick;
   /// The tick after the last meeting of the whole warp.

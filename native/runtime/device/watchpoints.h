@@ -94,7 +94,7 @@ CUSAN_INLINE void stagger(Thread& thread, uint32_t site) {
 /// Where a granule belongs among the watchpoints, and what tells it from the others there.
 struct Key {
   uint32_t cell;
-  uint64_t tag;
+  uint32_t tag;
 };
 
 /// Neighbours get neighbouring cells, so that a warp's probes coalesce.
@@ -104,7 +104,7 @@ CUSAN_INLINE Key keyOf(Identity id, Place place, uint32_t bits) {
   const uint64_t window =
       place.shared ? uint64_t{place.owner} << (kSharedOffsetBits - bits) | granule >> bits : granule >> bits;
   const uint32_t first = hash(place.shared ? window ^ uint64_t{id.launch} << 32 : window) & ~7U;
-  return {(first + static_cast<uint32_t>(granule)) & largest(bits), window};
+  return {(first + static_cast<uint32_t>(granule)) & largest(bits), static_cast<uint32_t>(window)};
 }
 
 /// Checks the watchpoints on a granule, and arms one if there is room. Only its owner changes an armed slot.

@@ -113,7 +113,6 @@ inline Record exchange(const Thread&, Record* slot, Record record) { return std:
 inline Record claim(const Thread&, Record* slot, Record record) {
   return slot->site == 0 ? std::exchange(*slot, record) : *slot;
 }
-inline void prefetch(const Record*) {}
 
 inline uint64_t load(const uint64_t* word) { return *word; }
 inline uint32_t load(const uint32_t* word) { return *word; }
@@ -136,7 +135,7 @@ inline uint32_t orInWarp(uint32_t, uint32_t mine) {
   for (const uint32_t theirs : Warp::share(mine)) mine |= theirs;
   return mine;
 }
-inline uint32_t lowestBit(uint32_t bits) { return std::countr_zero(bits); }
+inline uint32_t highestBit(uint32_t bits) { return std::bit_width(bits) - 1; }
 
 inline uint32_t peek(Place place) { return Machine::current->words[place.address]; }
 inline Shape shape() { return Machine::current->shape; }

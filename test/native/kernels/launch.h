@@ -46,6 +46,8 @@ class Launch {
     const uint32_t site = clocks.access(who, wordAt(place), how & kKindMask);
     if (mode_ == Mode::Sample) return watch(threads[who], {place, site, how, 0, Queue::None}, memory.data());
     if (strengthOf(how & kKindMask) != Strength::Plain) clocks.signal(who, wordAt(place), how);
+    const bool isUsual = (how == kRead || how == kWrite) && (!place.shared || place.owner == blockOf(who));
+    if (isUsual && seed % 2 == 0 && accessQuickly<true>(threads[who], {place, site, how, 0, Queue::None})) return;
     device::access(threads[who], place, 4, site, how, written);
     settle(threads[who]);
   }

@@ -1,0 +1,114 @@
+// One access's visit to the records of its granule: all that most accesses run. So it calls nothing, and compares
+// records in whole words and without branches, as the lanes of a warp seldom find the same.
+#pragma once
+
+#include "runtime/device/pages.h"
+
+#ifndef EXCH_FIRST
+#define EXCH_FIRST 0
+#endif
+#ifndef EARLY_SECOND
+#define EARLY_SECOND 0
+#endif
+namespace cusan::device {
+
+/// With `kWholeWarps`, the thread's warp has only met as a whole since the last block barrier.
+template <bool kMayFollow, bool kWholeWarps>
+class Visit {
+ public:
+  /// `stamp` is the access's epoch and tick, or its group.
+  CUSAN_INLINE Visit(const Thread& thread, Identity id, const Access& access, uint32_t stamp)
+      : thread_(thread),
+        id_(id),
+        isOwnBlocksOnly_(access.place.shared && id.berthed != 0),
+        isLastWrite_(isWrite(access.kind) && !isAtomic(access.kind)),
+        floors_{thread.clocks[0].floor, thread.clocks[1].floor},
+        mine_(recordOf(id, access, stamp)) {}
+
+  [[nodiscard]] CUSAN_INLINE Record mine() const { return mine_; }
+
+  /// Enters the access, and says whether it may conflict with another. `write` becomes the last write before it.
+  [[nodiscard]] CUSAN_INLINE bool enter(Cell cell, Record& write) const {
+    if (!isLastWrite_) {
+      remember(cell, write);
+      return id_.traits.hasAtomics != 0 || isConcurrent(write, true);
+    }
+    write = exchange(thread_, cell.in(0), mine_);
+    const Record read = load(cell.in(1));
+    const bool isSuspect = id_.traits.hasAtomics != 0 || isConcurrent(write, true);
+    if (!isLive(read)) return isSuspect;
+    const Record other = load(cell.in(2));
+    return isSuspect || isConcurrent(read, false) || isConcurrent(other, false);
+  }
+
+ private:
+  using Raw = std::array<uint32_t, 4>;
+  static constexpr uint32_t kOtherThread = 1U << 22;
+  static constexpr uint32_t kOtherWarp = kOtherThread * kWarpSize;
+
+  static CUSAN_INLINE Raw raw(Record record) { return __builtin_bit_cast(Raw, record); }
+  static CUSAN_INLINE bool differInBlock(Record a, Record b) {
+    return ((raw(a)[1] ^ raw(b)[1]) & largest(kBlockBits)) != 0;
+  }
+
+  /// `distance` as a number.
+  static CUSAN_INLINE int gap(Record a, Record b) {
+    const uint32_t threads = raw(a)[2] ^ raw(b)[2];
+    return differInBlock(a, b) ? 3 : (threads >= kOtherWarp ? 1 : 0) + (threads >= kOtherThread ? 1 : 0);
+  }
+
+  [[nodiscard]] CUSAN_INLINE bool isLive(Record other) const {
+    return ((raw(other)[0] ^ raw(mine_)[0]) & largest(kLaunchBits)) == 0 &&
+           !(isOwnBlocksOnly_ && differInBlock(other, mine_));
+  }
+
+  /// Whether `other` is an access to this granule that no barrier puts before this one.
+  [[nodiscard]] CUSAN_INLINE bool isConcurrent(Record other, bool writes) const {
+    if (!kWholeWarps) return isLive(other) && !isBehindBarrier(thread_, id_, other);
+    const uint32_t threads = raw(other)[2] ^ raw(mine_)[2];
+    const bool isRecent = raw(other)[3] >= stampOf(id_.epoch, threads >= kOtherWarp ? 0 : floors_[writes ? 1 : 0]);
+    return isLive(other) && (differInBlock(other, mine_) || (threads >= kOtherThread && isRecent) ||
+                             (kMayFollow && isAsynchronous(other)));
+  }
+
+  /// Keeps the two concurrent accesses that are farthest apart: what barriers put after both comes after all the
+  /// others. Releases make no such promise, so where there are some it keeps the latest of those that are as far.
+  CUSAN_INLINE void remember(Cell cell, Record& write) const {
+    const bool prefersLatest = follows<kMayFollow>(id_);
+    Record first{};
+    Record second{};
+    Record spare = mine_;
+    bool keepsFirst = false;
+    if (EARLY_SECOND) second = load(cell.in(2));
+    if (!prefersLatest && !EXCH_FIRST) {
+      first = load(cell.in(1));
+      write = load(cell.in(0));
+      keepsFirst = isConcurrent(first, false);
+    }
+    if (!keepsFirst) {
+      spare = exchange(thread_, cell.in(1), mine_);
+      write = load(cell.in(0));
+      if (!isConcurrent(spare, false)) return;
+      first = mine_;
+    }
+    if (!EARLY_SECOND) second = load(cell.in(2));
+    int kept = isConcurrent(second, false) ? gap(first, second) - (prefersLatest ? 1 : 0) : -1;
+    // What another thread has put there meanwhile goes back if it is farther away. There are only three distances.
+#pragma unroll 1
+    for (int offered = gap(first, spare); offered > kept;
+         offered = isConcurrent(spare, false) ? gap(first, spare) : -1) {
+      kept = offered;
+      spare = exchange(thread_, cell.in(2), spare);
+      write = load(cell.in(0));
+    }
+  }
+
+  const Thread& thread_;
+  Identity id_;
+  bool isOwnBlocksOnly_;
+  bool isLastWrite_;
+  Ticks floors_;
+  Record mine_;
+};
+
+}  // namespace cusan::device
