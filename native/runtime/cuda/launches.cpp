@@ -2,6 +2,7 @@
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/looks.h"
 #include "runtime/libraries/library_call.h"
+#include "runtime/probes/dependent_launch.h"
 
 namespace cusan {
 namespace {
@@ -11,31 +12,41 @@ Work workInLibrary(Context& cusan, StreamHandle stream) {
   return library != nullptr ? library->innerWork(cusan.call.detector(), stream) : Work{};
 }
 
-void launch(Context& cusan, const LaunchRequest& request, CUstream raw) {
+void launch(Context& cusan, const LaunchRequest& request, CUstream raw, bool isDependent = false) {
   const StreamHandle stream = cusan.stream(raw);
   auto described = describeLaunch(cusan.call, request);
+  probes::StreamLaunch probed(cusan.call, stream, described.code, isDependent);
+  const auto forward = [&] { return probed.around([&] { return cusan.forward(); }); };
   if (cusan->capturing(stream)) {
-    if (!cusan.forward()) return;
+    if (!forward()) return;
+    probed.queued();
     count(Counter::Launches);
     Work work = workInLibrary(cusan, stream);
     work.kernel = std::make_shared<const KernelLaunch>(std::move(described));
     return cusan->enqueue(stream, std::move(work));
   }
   Plan plan = planLaunch(cusan.call.detector(), described, cusan->nextOn(stream));
-  if (!launchAsPlanned(cusan.call, plan, stream, [&] { return cusan.forward(); })) return;
+  if (!launchAsPlanned(cusan.call, plan, stream, forward)) return;
   count(Counter::Launches);
   count(plan.counter);
   cusan->enqueue(stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work));
+  probed.queued();
+}
+
+bool allowsOverlap(const CUlaunchAttribute& attribute) {
+  return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+         attribute.value.programmaticStreamSerializationAllowed != 0;
 }
 
 void launchConfigured(Context& cusan, const CUlaunchConfig* config, void* function, void** arguments, void** extra) {
   if (config == nullptr) return void(cusan.forward());
   const Shape shape{config->gridDimX,  config->gridDimY,  config->gridDimZ,
                     config->blockDimX, config->blockDimY, config->blockDimZ};
-  launch(cusan, {function, shape, arguments, extra}, config->hStream);
+  const std::span attributes(config->attrs, config->numAttrs);
+  launch(cusan, {function, shape, arguments, extra}, config->hStream, std::ranges::any_of(attributes, allowsOverlap));
   if (cusan.result() != CUDA_SUCCESS) return;
   constexpr int kLaunchCompletionEvent = 12;
-  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+  for (const CUlaunchAttribute& attribute : attributes) {
     // Both kinds of value begin with the event.
     if (attribute.id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT && attribute.id != kLaunchCompletionEvent) continue;
     cusan->recordEvent(attribute.value.programmaticEvent.event, cusan.stream(config->hStream));

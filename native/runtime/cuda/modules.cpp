@@ -3,6 +3,7 @@
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/codes.h"
 #include "runtime/kernels/tensor_maps.h"
+#include "runtime/probes/tilings.h"
 
 namespace cusan {
 namespace {
@@ -45,8 +46,10 @@ CUSAN_AFTER(PLAIN, cuModuleGetGlobal_v2, (Word, Word, void* module, const char* 
             foundVariable(cusan, module, name, Space::Device))
 
 CUSAN_AFTER(PLAIN, cuTensorMapEncodeTiled,
-            (const void* map, unsigned type, unsigned rank, Word start, const uint64_t* sizes, const uint64_t* strides),
-            encodedMap(cusan, map, type, rank, start, sizes, strides))
+            (const void* map, unsigned type, unsigned rank, Word start, const uint64_t* sizes, const uint64_t* strides,
+             const uint32_t* box, const uint32_t* steps, unsigned interleave),
+            encodedMap(cusan, map, type, rank, start, sizes, strides);
+            probes::addTensorMap({map, type, rank, start, sizes, strides, box, steps, interleave}))
 // clang-format on
 
 }  // namespace cusan

@@ -15,6 +15,7 @@ namespace cusan::device {
 ///     S  frame  size  variable  marks               a site
 ///     K  frame  marks  mangled-name                 a kernel, which also takes a site's number
 ///     C                                             some probed code makes calls, and so needs more stack
+///     U  kernel  frame  instruction  only-reads     an instruction with no probe: its kernel's site, and a text
 ///
 /// The topic's number changes with this file's structures.
 inline constexpr std::string_view kSitesTopic = "sites.3";
@@ -186,7 +187,9 @@ enum class Topic : uint8_t {
   ShadowFull,
   ClockFull,
   GridTooLarge,
-  UnprobedCall
+  /// Or an instruction that has no probe.
+  UnprobedCall,
+  UnknownTensorMap,
 };
 
 /// Why two accesses are not ordered, where more is known than that nothing stands between them.
@@ -324,6 +327,7 @@ struct Shadow {
 
 struct Node;
 inline constexpr uint32_t kNodeBytes = 64;
+struct Tilings;
 
 /// A ring of 2^bits nodes that tell who released and acquired what.
 struct Log {
@@ -337,6 +341,7 @@ struct Context {
   State* state;
   Mailbox* mailbox;
   const Offer* offers;
+  const Tilings* tilings;
   Watches watches;
   /// Has no pages in `sample` mode.
   Shadow shadow;

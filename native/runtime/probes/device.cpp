@@ -2,12 +2,12 @@
 
 #include <sys/mman.h>
 
-#include <bit>
 #include <chrono>
-#include <memory>
 #include <thread>
 
+#include "runtime/device/layout.h"
 #include "runtime/engine/call.h"
+#include "runtime/probes/tilings.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/records.h"
 
@@ -16,61 +16,57 @@ namespace {
 
 /// 2^18 cells for each of the two spaces: 16 MiB.
 constexpr uint32_t kWatchBits = 18;
+/// Of each kernel and shape, in `auto` mode.
+constexpr uint32_t kExactLaunches = 4;
 constexpr std::chrono::seconds kLongestWait{30};
 
-/// The driver has no wait with a time limit, and a program may leave a kernel running for ever.
-bool waitFor(void* context) {
-  const auto done = std::make_shared<std::atomic<bool>>(false);
-  std::thread([context, done] {
-    const Call unseen(Call::Counted::No);
-    if (callDriver("cuCtxSetCurrent", context) == 0) callDriver("cuCtxSynchronize");
-    *done = true;
-  }).detach();
-  const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
-  while (!*done && std::chrono::steady_clock::now() < deadline)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  return *done;
-}
-
-struct Variable {
-  void* address = nullptr;
-  size_t size = 0;
+struct Ending {
+  decltype(device::State::tallies) tallies{};
+  std::atomic<bool> done = false;
 };
 
-/// One of the variables that go with a note. It has no address if the device's code lacks it.
-Variable findVariable(void* driverModule, std::string_view prefix, std::string_view note) {
-  Variable found;
-  const std::string name = std::string(prefix).append(SiteTable::suffixOf(note));
-  const Result result = callDriver("cuModuleGetGlobal_v2", &found.address, &found.size, driverModule, name.c_str());
-  return result == 0 ? found : Variable{};
+/// The driver has no wait with a time limit, and a program may leave a kernel running for ever. Null if it has.
+std::shared_ptr<const Ending> waitFor(void* context, const device::State* state) {
+  const auto ending = std::make_shared<Ending>();
+  std::thread([context, state, ending] {
+    const Call unseen(Call::Counted::No);
+    if (callDriver("cuCtxSetCurrent", context) == 0 && callDriver("cuCtxSynchronize") == 0) {
+      callDriver("cuMemcpyDtoH_v2", &ending->tallies, &state->tallies, sizeof(ending->tallies));
+    }
+    ending->done = true;
+  }).detach();
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWait;
+  while (!ending->done && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return ending->done ? ending : nullptr;
 }
 
 }  // namespace
 
-void reportFailure(std::string_view why) {
-  count(Counter::KernelCheckFailures);
-  writeNote(why);
-}
-
-template <typename... Arguments>
-bool Device::call(const char* name, Arguments... arguments) {
-  const Result result = callDriver(name, arguments...);
+bool Device::succeeded(const char* name, Result result, std::string_view advice) {
   if (result == 0) return true;
-  constexpr Result kOutOfMemory = 2;
   const char* meaning = "the driver lacks it";
   if (callDriver("cuGetErrorString", result, &meaning) != 0 && meaning == nullptr) meaning = "unknown error";
-  const bool isShadow = result == kOutOfMemory && options_.mode == Mode::Exact;
-  reportFailure(Words() << "Kernels were not checked for races: " << name << " failed (" << meaning << ")."
-                        << (isShadow ? " Lower CUSAN_KERNELS_SHADOW_MIB." : ""));
+  reportFailure(Words() << "Kernels were not checked for races: " << name << " failed (" << meaning << ")." << advice);
   return false;
 }
 
 template <typename T>
 bool Device::allocate(T*& memory, size_t bytes) {
-  return call("cuMemAlloc_v2", &memory, bytes) && call("cuMemsetD8Async", memory, 0, bytes, stream_);
+  return succeeded("cuMemAlloc_v2", callDriver("cuMemAlloc_v2", &memory, bytes),
+                   " Lower CUSAN_KERNELS_SHADOW_MIB, or leave more of the device free.") &&
+         call("cuMemsetD8Async", memory, 0, bytes, stream_);
+}
+
+template <typename T>
+bool Device::share(T*& onDevice, void* onHost) {
+  constexpr unsigned kMapped = 2;
+  return call("cuMemHostRegister_v2", onHost, sizeof(T), kMapped) &&
+         call("cuMemHostGetDevicePointer_v2", &onDevice, onHost, 0);
 }
 
 Device::Device(void* context, uint64_t id, const Options& options) : context_(context), id_(id), options_(options) {
+  shared_.exactLaunches = options.mode == Mode::Auto ? kExactLaunches : 0;
   shared_.mailboxSize = options.mostRecords;
   shared_.rateMask = options.rate - 1;
   shared_.delayNs = options.delayNs;
@@ -79,84 +75,60 @@ Device::Device(void* context, uint64_t id, const Options& options) : context_(co
   ready_ = allocateAll();
 }
 
+bool Device::allocateShadow() {
+  size_t bytes = size_t{options_.shadowMib} << 20;
+  if (bytes == 0) {
+    size_t free = 0;
+    size_t total = 0;
+    if (!call("cuMemGetInfo_v2", &free, &total)) return false;
+    bytes = device::shadowBytesFor(total, free);
+    writeSetting("kernelsShadowMib", Words() << (bytes >> 20));
+  }
+  void* memory = nullptr;
+  if (!allocate(memory, bytes)) return false;
+  device::layOut(shared_, memory, bytes);
+  return true;
+}
+
 bool Device::allocateAll() {
   using namespace device;
   constexpr unsigned kNonBlocking = 1;
-  constexpr unsigned kMapped = 2;
   void* mailbox = mmap(nullptr, sizeof(Mailbox), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mailbox_ = static_cast<Mailbox*>(mailbox);
-  const size_t shadowBytes = size_t{options_.shadowMib} << 20;
   shared_.watches.bits = kWatchBits;
-  shared_.shadow.bits = std::countr_zero(shadowBytes / (recordsIn(0, kShadowPerCell) * sizeof(device::Record)));
-  return call("cuStreamCreate", &stream_, kNonBlocking) &&
-         call("cuMemHostRegister_v2", mailbox, sizeof(Mailbox), kMapped) &&
-         call("cuMemHostGetDevicePointer_v2", &shared_.mailbox, mailbox, 0) && allocate(shared_.state, sizeof(State)) &&
-         allocate(shared_.watches.records, recordsIn(kWatchBits, kWatchesPerCell) * sizeof(device::Record)) &&
-         (shadowBytes == 0 || allocate(shared_.shadow.records, shadowBytes));
+  return call("cuStreamCreate", &stream_, kNonBlocking) && share(shared_.mailbox, mailbox) &&
+         share(shared_.tilings, viewOfTilings()) && allocate(shared_.state, sizeof(State)) &&
+         allocate(shared_.watches.records, recordsOfWatches(kWatchBits) * sizeof(device::Record)) &&
+         (!options_.hasShadow() || allocateShadow()) && call("cuStreamSynchronize", stream_);
 }
 
-void Device::load(const std::deque<Module>& modules) {
-  while (ready_ && loaded_.size() < modules.size()) {
-    const BesideCapture beside;
-    shared_.module = static_cast<uint32_t>(loaded_.size());
-    load(modules[shared_.module], loaded_.emplace_back());
-  }
+device::Context Device::addModule(std::unique_ptr<Sites> sites) {
+  device::Context context = shared_;
+  context.module = static_cast<uint32_t>(modules_.size());
+  modules_.push_back(std::move(sites));
+  return context;
 }
 
-void Device::load(const Module& module, LoadedModule& loaded) {
-  void* function = module.hostStub != nullptr ? module.functionOf(module.hostStub) : nullptr;
-  void* driverModule = nullptr;
-  if (function == nullptr || !call("cuFuncGetModule", &driverModule, function)) return;
-  shared_.offers = nullptr;
-  for (const std::string& note : module.notes) chainOffers(driverModule, note);
-  for (const std::string& note : module.notes) loadTable(driverModule, note, loaded);
-  if (loaded.siteCount() == 0)
-    reportFailure("Some kernels were not checked for races: their probes' variables are missing.");
+void Device::addKernel(void* driverModule, std::string_view mangledName, uint64_t key) {
+  keys_[{driverModule, std::string(mangledName)}] = key;
 }
 
-void Device::chainOffers(void* driverModule, std::string_view note) {
-  const Variable table = findVariable(driverModule, device::kOffersPrefix, note);
-  if (table.address == nullptr) return;
-  auto* first = static_cast<device::Offer*>(table.address);
-  const device::Offer last{nullptr, shared_.offers};
-  const size_t count = table.size / sizeof(last);
-  if (call("cuMemcpyHtoDAsync_v2", first + count - 1, &last, sizeof(last), stream_) &&
-      call("cuStreamSynchronize", stream_)) {
-    shared_.offers = first;
-  }
+uint64_t Device::keyOf(void* driverModule, const std::string& mangledName) const {
+  const auto found = keys_.find({driverModule, mangledName});
+  return found != keys_.end() ? found->second : 0;
 }
 
-void Device::loadTable(void* driverModule, std::string_view note, LoadedModule& loaded) {
-  void* context = findVariable(driverModule, device::kContextPrefix, note).address;
-  void* enabled = findVariable(driverModule, device::kEnabledPrefix, note).address;
-  // The note is that of another architecture.
-  if (context == nullptr || enabled == nullptr) return;
-  shared_.siteBase = loaded.siteCount();
-  std::vector<uint8_t> checks;
-  const SiteTable& table = loaded.add(note);
-  for (const Site& site : table.sites()) {
-    if (site.kernel.empty()) continue;
-    checks.push_back(options_.checks(site.kernel) ? 1 : 0);
-    if (checks.back() == 0 || (site.marks & device::kNoRoom) == 0) continue;
-    reportFailure("Kernel " + site.kernel +
-                  " was not checked for races: it may wait for other blocks, and its __launch_bounds__ leave no "
-                  "registers for probes. Build it without -fgpu-rdc, or name it in CUSAN_KERNELS_EXCLUDE.");
-  }
-  if (loaded.siteCount() >= 1U << device::kSiteBits) {
-    return reportFailure(
-        "Some kernels were not checked for races: their module has over 262,143 places that access memory.");
-  }
-  ready_ = call("cuMemcpyHtoDAsync_v2", context, &shared_, sizeof(shared_), stream_) &&
-           call("cuMemcpyHtoDAsync_v2", enabled, checks.data(), checks.size(), stream_) &&
-           call("cuStreamSynchronize", stream_);
+bool Device::upload(void* to, const void* from, size_t bytes) {
+  return call("cuMemcpyHtoDAsync_v2", to, from, bytes, stream_) && call("cuStreamSynchronize", stream_);
 }
 
 void Device::drain(Reporter& reporter) {
-  if (loaded_.empty()) return;
+  if (modules_.empty()) return;
   for (; drained_ < options_.mostRecords; ++drained_) {
     device::Message& message = mailbox_->messages[drained_];
     if (std::atomic_ref(message.ready).load(std::memory_order_acquire) == 0) break;
-    if (message.module < loaded_.size()) reporter.add(message, loaded_[message.module]);
+    if (std::max(message.module, message.peerModule) >= modules_.size()) continue;
+    reporter.add(message, *modules_[message.module], *modules_[message.peerModule]);
   }
   const uint32_t dropped = std::atomic_ref(mailbox_->dropped).load(std::memory_order_relaxed);
   if (dropped <= dropped_) return;
@@ -166,11 +138,19 @@ void Device::drain(Reporter& reporter) {
   dropped_ = dropped;
 }
 
-void Device::finish(Reporter& reporter) {
-  if (ready_ && !waitFor(context_)) {
+void Device::finish(Reporter& reporter, Coverage& coverage) {
+  if (!ready_) return;
+  const auto ending = waitFor(context_, shared_.state);
+  drain(reporter);
+  if (ending == nullptr) {
     reportFailure(Words() << "A kernel was still running " << kLongestWait.count() << " s after the program's end.");
   }
-  drain(reporter);
+  if (ending == nullptr || std::exchange(counted_, true)) return;
+  for (const device::Tally& tally : ending->tallies) {
+    const size_t module = tally.key >> 32;
+    if (tally.key == 0 || module >= modules_.size()) continue;
+    if (const auto kernel = modules_[module]->find(static_cast<uint32_t>(tally.key))) coverage.add(*kernel, tally);
+  }
 }
 
 }  // namespace cusan::probes

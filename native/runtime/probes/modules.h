@@ -1,9 +1,8 @@
+// Turns on the probes that the pass has put into a program.
 #pragma once
 
-#include <deque>
-
+#include "runtime/probes/device.h"
 #include "runtime/probes/session.h"
-#include "runtime/probes/sites.h"
 
 namespace cusan::probes {
 
@@ -17,34 +16,10 @@ struct Module {
   std::vector<std::string> notes;
 };
 
-/// The sites of a fat binary as one device runs it: its device modules' tables, numbered on from one to the next.
-class LoadedModule {
- public:
-  const SiteTable& add(std::string_view note) { return tables_.emplace_back(note); }
+/// The notes on a fat binary's sites. Reports those that another version of CuSan wrote.
+std::vector<std::string> readSiteNotes(std::string_view fatBinary);
 
-  [[nodiscard]] uint32_t siteCount() const {
-    size_t count = 0;
-    for (const SiteTable& table : tables_) count += table.sites().size();
-    return static_cast<uint32_t>(count);
-  }
-
-  struct Found {
-    const Site* site = nullptr;
-    std::vector<Frame> frames;
-  };
-
-  /// Without a site for a number that is none of the module's, as a stray write by the program could make.
-  [[nodiscard]] Found find(uint32_t number) const {
-    size_t index = number - 1;
-    for (const SiteTable& table : tables_) {
-      if (index < table.sites().size()) return {&table.sites()[index], table.framesOf(table.sites()[index])};
-      index -= table.sites().size();
-    }
-    return {};
-  }
-
- private:
-  std::deque<SiteTable> tables_;
-};
+/// `device` is that of the current context.
+void load(const Module& module, Device& device, const Options& options);
 
 }  // namespace cusan::probes

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "runtime/device/abi.h"
+#include "runtime/device/layout.h"
 #include "runtime/report/records.h"
 
 namespace cusan::probes {
@@ -23,11 +23,6 @@ std::string_view valueOf(const char* variable) {
   writeNote(message);
   if (recordsWanted()) printError(Words() << "CuSan: " << message << "\n");
   std::_Exit(kUsage);
-}
-
-void recordSetting(std::string_view name, std::string_view value) {
-  const Record record("setting");
-  record.json.field("name", name).field("value", value);
 }
 
 struct Number {
@@ -48,22 +43,22 @@ struct Number {
       refuse(variable,
              Words() << (powerOfTwo ? "a power of two" : "a whole number") << " from " << least << " to " << most);
     }
-    recordSetting(setting, Words() << number);
+    writeSetting(setting, Words() << number);
     return number;
   }
 };
 
 Mode readMode() {
-  constexpr std::array<std::string_view, 3> kNames = {"sample", "exact", "off"};
+  constexpr std::array<std::string_view, 4> kNames = {"auto", "exact", "sample", "off"};
   const std::string_view text = valueOf("CUSAN_KERNELS");
   const auto* name = text.empty() ? kNames.begin() : std::ranges::find(kNames, text);
-  if (name == kNames.end()) refuse("CUSAN_KERNELS", "sample, exact or off");
-  recordSetting("kernels", *name);
+  if (name == kNames.end()) refuse("CUSAN_KERNELS", "auto, exact, sample or off");
+  writeSetting("kernels", *name);
   return static_cast<Mode>(name - kNames.begin());
 }
 
 std::string readPatterns(const char* variable, std::string_view setting) {
-  if (!valueOf(variable).empty()) recordSetting(setting, valueOf(variable));
+  if (!valueOf(variable).empty()) writeSetting(setting, valueOf(variable));
   return std::string(valueOf(variable));
 }
 
@@ -89,8 +84,10 @@ Options Options::read() {
   options.seed = Number{"CUSAN_KERNELS_SEED", "kernelsSeed", 0, 0, UINT32_MAX, false}.read();
   options.mostRecords =
       Number{"CUSAN_KERNELS_RECORDS", "kernelsRecords", device::kMailboxSize, 1, device::kMailboxSize, false}.read();
-  if (options.mode == Mode::Exact) {
-    options.shadowMib = Number{"CUSAN_KERNELS_SHADOW_MIB", "kernelsShadowMib", 1024, 16, 32768, true}.read();
+  if (options.hasShadow() && !valueOf("CUSAN_KERNELS_SHADOW_MIB").empty()) {
+    constexpr uint32_t kLeast = device::kSmallestShadow >> 20;
+    constexpr uint32_t kMost = device::kLargestShadow >> 20;
+    options.shadowMib = Number{"CUSAN_KERNELS_SHADOW_MIB", "kernelsShadowMib", 0, kLeast, kMost, false}.read();
   }
   options.include = readPatterns("CUSAN_KERNELS_INCLUDE", "kernelsInclude");
   options.exclude = readPatterns("CUSAN_KERNELS_EXCLUDE", "kernelsExclude");

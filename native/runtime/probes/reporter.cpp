@@ -4,34 +4,16 @@
 
 #include "runtime/common/token.h"
 #include "runtime/engine/detector.h"
+#include "runtime/probes/explanations.h"
+#include "runtime/probes/failure.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/races.h"
-#include "runtime/report/records.h"
 
 namespace cusan::probes {
 namespace {
 
 using device::Message;
-using device::Strength;
 using device::Topic;
-
-std::string_view explanationOf(Topic limit) {
-  switch (limit) {
-    case Topic::Unfollowed:
-      return " orders some accesses through fences and flags, which exact mode does not follow. Those were checked by "
-             "watchpoints instead.";
-    case Topic::Evicted:
-      return " touched more memory than the shadow holds, so a race between accesses far apart in time can be missed. "
-             "Raise CUSAN_KERNELS_SHADOW_MIB.";
-    case Topic::ClockFull:
-      return " passed more barriers than exact mode counts. After that, it missed races within a block or a warp.";
-    case Topic::UnprobedCall:
-      return " calls a function that has no probes, so races in that function were missed. Build all device "
-             "code with --cusan-kernels.";
-    default:
-      return " was launched with more blocks than exact mode can number. It was checked by watchpoints instead.";
-  }
-}
 
 std::array<uint32_t, 3> indexOf(uint64_t linear, std::array<uint32_t, 2> shape) {
   const auto number = static_cast<uint32_t>(linear);
@@ -48,8 +30,8 @@ Range rangeOf(const Message& message, uint64_t size) {
   return {message.address / size * size, message.address / size * size + size};
 }
 
-void addAccess(Report& report, const Message& message, device::Record record, const Site& site,
-               std::span<const Frame> frames) {
+void addAccess(Report& report, const Message& message, device::Record record, const device::Extents& extents,
+               const Site& site) {
   const size_t index = report.accesses.size();
   ReportAccess& access = report.accesses.add();
   const Direction writing = device::isAtomic(record.kind) ? Direction::Atomic : Direction::Write;
@@ -57,73 +39,74 @@ void addAccess(Report& report, const Message& message, device::Record record, co
   access.range = rangeOf(message, site.size);
   access.space = message.shared ? "shared" : "global";
   const auto lane = static_cast<uint32_t>(record.thread % 32);
-  access.gpuThread = {indexOf(record.block, message.grid), indexOf(record.thread, message.block), lane};
+  access.gpuThread = {indexOf(record.block, extents.grid), indexOf(record.thread, extents.block), lane};
 
   ReportStack& stack = report.stacks.add();
   stack.role = "device";
   stack.access = index;
-  stack.frames = frames;
+  stack.frames = site.frames;
   stack.label = headingOf(access, index) << "thread ";
   stack.label << access.gpuThread->thread << " in block " << access.gpuThread->block << ", lane " << lane << ", in "
               << access.space << " memory";
   if (!site.variable.empty()) stack.label << " (" << site.variable << ")";
+  if (record.queue != 0) stack.label << ", asynchronously";
 }
 
-bool either(const Message& message, Strength strength) {
-  return message.peer.site != 0 &&
-         (device::strengthOf(message.mine.kind) == strength || device::strengthOf(message.peer.kind) == strength);
+bool sameFunction(const Frame& a, const Frame& b) {
+  const auto nameOf = [](const Frame& frame) { return frame.function.substr(0, frame.function.find('<', 1)); };
+  // Every lambda has the one name.
+  return a.file == b.file && nameOf(a) == nameOf(b) && !a.function.empty() && !a.function.starts_with("operator");
 }
 
-bool isLowerClass(const Message& message) {
-  return device::writeSameValue(message.mine, message.peer) || either(message, Strength::Volatile);
-}
-
-std::string_view hintFor(const Message& message) {
-  if (message.topic == Topic::UnknownOrigin) {
-    return "The value changed while this thread relied on it. The writer is an unwatched block, another kernel or the "
-           "host. CUSAN_KERNELS=exact names a writer in the same kernel.";
+/// A template that calls itself is inlined at many depths, and is one place at all of them.
+std::vector<Frame> withoutRecursion(const std::vector<Frame>& frames) {
+  std::vector<Frame> kept;
+  for (size_t at = 0; at < frames.size(); ++at) {
+    kept.push_back(frames[at]);
+    for (size_t outer = at + 1; outer < frames.size(); ++outer) {
+      if (sameFunction(kept.back(), frames[outer])) at = outer;
+    }
   }
-  if (device::writeSameValue(message.mine, message.peer)) {
-    return "Both threads write the same value. If that is meant, comment the line with cusan:intended-race.";
-  }
-  if (either(message, Strength::Volatile))
-    return "volatile orders nothing. Put a barrier between the accesses, or use atomics.";
-  if (message.mine.block != message.peer.block) {
-    return either(message, Strength::BlockAtomic)
-               ? "An atomic whose scope is the block does not guard against other blocks."
-               : "No barrier orders different blocks. Use atomics, a second buffer, or a second launch.";
-  }
-  return message.topic == Topic::IntraWarp
-             ? "Lanes do not run in lockstep. Put __syncwarp() between the accesses, use atomics, or let one lane "
-               "write."
-             : "Put __syncthreads() between the accesses, use atomics, or let one thread write.";
+  return kept;
 }
 
 }  // namespace
 
 Reporter::Place Reporter::End::place() const {
   Place lines;
-  for (const Frame& frame : frames) lines.emplace_back(frame.file, frame.line);
+  for (const Frame& frame : withoutRecursion(site.frames)) lines.emplace_back(frame.file, frame.line);
   // Without debug information, only the kernel is known.
-  if (lines[0].second == 0) lines.emplace_back(frames[0].function, record.site);
+  if (lines[0].second == 0) lines.emplace_back(site.frames[0].function, record.site);
   return lines;
 }
 
-void Reporter::add(const Message& message, const LoadedModule& module) {
-  const Site* kernel = module.find(message.kernel).site;
-  if (kernel == nullptr) return;
-  if (message.topic > Topic::IntraWarp) {
-    if (!noted_.emplace(kernel->kernel, message.topic).second) return;
-    count(Counter::KernelFallbacks);
-    return writeNote("Kernel " + kernel->kernel + std::string(explanationOf(message.topic)));
+std::optional<Reporter::End> Reporter::endOf(device::Record record, const device::Extents& extents, const Sites& sites,
+                                             uint32_t kernel) {
+  std::optional<Site> site = sites.find(record.site);
+  if (!site) return std::nullopt;
+  if (site->frames.empty()) {
+    const std::string& name = *names_.insert(sites.find(kernel).value_or(Site{}).kernel).first;
+    site->frames.push_back({name, "", 0, 0, "", 0});
   }
-  Race race{message, {}, std::nullopt};
-  for (const device::Record& record : {message.mine, message.peer}) {
-    auto [site, frames] = module.find(record.site);
-    if (site == nullptr) continue;
-    if (frames.empty()) frames.push_back({kernel->kernel, "", 0, 0, "", 0});
-    for (Frame& frame : frames) frame.pc = uint64_t{record.site} << kInstructionBits;
-    race.ends.push_back({record, site, std::move(frames)});
+  for (Frame& frame : site->frames) {
+    if (frame.pc == 0) frame.pc = uint64_t{record.site} << kInstructionBits;
+  }
+  return End{record, extents, std::move(*site)};
+}
+
+void Reporter::add(const Message& message, const Sites& mine, const Sites& peers) {
+  const std::optional<Site> kernel = mine.find(message.kernel);
+  if (!kernel) return;
+  if (message.topic > Topic::IntraWarp) {
+    if (reportFailure(explainLimit(message.topic, *kernel))) count(Counter::KernelFallbacks);
+    return;
+  }
+  Race race{message, {}, std::nullopt, !kernel->unfollowed.empty()};
+  const bool twoLaunches = message.cause == device::Cause::BeforeWait;
+  for (const auto& end : {endOf(message.mine, message.extents, mine, message.kernel),
+                          twoLaunches ? endOf(message.peer, message.peerExtents, peers, message.peerKernel)
+                                      : endOf(message.peer, message.extents, mine, message.kernel)}) {
+    if (end) race.ends.push_back(*end);
   }
   if (!message.shared) race.allocation = Detector::instance().allocations().tryFind(message.address);
   if (!race.ends.empty()) addRace(race);
@@ -131,7 +114,7 @@ void Reporter::add(const Message& message, const LoadedModule& module) {
 
 void Reporter::addRace(const Race& race) {
   const auto isMarked = [](device::Marks mark) {
-    return [mark](const End& end) { return (end.site->marks & mark) != 0; };
+    return [mark](const End& end) { return (end.site.marks & mark) != 0; };
   };
   const bool twoEnded = race.ends.size() == 2;
   for (const End& end : race.ends) {
@@ -160,12 +143,14 @@ void Reporter::publishOnce(const Race& race) {
   report.kind = kKinds[static_cast<size_t>(message.topic)];
   report.title = kTitles[static_cast<size_t>(message.topic)];
   report.lowerClass = isLowerClass(message);
+  report.possible = race.doubtful;
+  if (race.doubtful) report.hint << "An instruction that CuSan does not follow may order these. If not: ";
   report.hint << hintFor(message);
-  for (const End& end : race.ends) addAccess(report, message, end.record, *end.site, end.frames);
+  for (const End& end : race.ends) addAccess(report, message, end.record, end.extents, end.site);
   report.overlap = report.accesses[0].range.within(report.accesses[race.ends.size() - 1].range);
   if (race.allocation) addAllocation(report, *race.allocation);
   for (const End& end : race.ends) {
-    if (report.allocationName.empty()) report.allocationName << end.site->variable;
+    if (report.allocationName.empty()) report.allocationName << end.site.variable;
   }
   publish(report);
 }

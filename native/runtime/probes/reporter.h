@@ -2,17 +2,17 @@
 #pragma once
 
 #include <set>
-#include <tuple>
 
 #include "runtime/device/abi.h"
 #include "runtime/engine/allocations.h"
-#include "runtime/probes/modules.h"
+#include "runtime/probes/sites.h"
 
 namespace cusan::probes {
 
 class Reporter {
  public:
-  void add(const device::Message& message, const LoadedModule& module);
+  /// `peers` are the sites of the message's `peerModule`.
+  void add(const device::Message& message, const Sites& mine, const Sites& peers);
   /// Publishes the races that were held back because a better report of the same lines might still come.
   void finish();
 
@@ -22,8 +22,8 @@ class Reporter {
 
   struct End {
     device::Record record;
-    const Site* site;
-    std::vector<Frame> frames;
+    device::Extents extents;
+    Site site;
 
     [[nodiscard]] Place place() const;
   };
@@ -33,8 +33,11 @@ class Reporter {
     /// One for a race of unknown origin.
     std::vector<End> ends;
     std::optional<Allocation> allocation;
+    /// Its kernel has an instruction that is not followed, and that may order the two.
+    bool doubtful;
   };
 
+  std::optional<End> endOf(device::Record record, const device::Extents& extents, const Sites& sites, uint32_t kernel);
   void addRace(const Race& race);
   void publishOnce(const Race& race);
 
@@ -42,7 +45,8 @@ class Reporter {
   /// The ends of every race that has two, intended ones too.
   std::set<Place> explained_;
   std::set<std::set<Place>> published_;
-  std::set<std::pair<std::string, device::Topic>> noted_;
+  /// Of kernels, for the frames of sites that have none.
+  std::set<std::string> names_;
 };
 
 }  // namespace cusan::probes

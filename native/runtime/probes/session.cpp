@@ -8,7 +8,8 @@
 
 #include "runtime/engine/call.h"
 #include "runtime/kernels/formulas.h"
-#include "runtime/probes/device.h"
+#include "runtime/probes/modules.h"
+#include "runtime/probes/site_notes.h"
 #include "runtime/probes/stack_room.h"
 #include "runtime/report/records.h"
 
@@ -20,20 +21,28 @@ struct Session {
   pid_t process = getpid();
   std::deque<Module> modules;
   std::list<Device> devices;
+  /// How many of the modules each device has, by its id.
+  std::map<uint64_t, size_t> loaded;
   /// Kept, since held-back reports point into their tables.
   std::list<Device> finished;
   Reporter reporter;
+  Coverage coverage;
   StackRoom stackRoom;
   /// Whether some module's probed code does.
   std::atomic<bool> makesCalls = false;
   std::atomic<bool> explainedMisfit = false;
   bool lackedStack = false;
-  bool lackedContext = false;
 };
 
 /// Never freed: static destructors still call CUDA.
 std::atomic<Session*> session;
 SilentLock sessionLock;
+
+Session& startedSession() {
+  const std::scoped_lock hold(sessionLock);
+  if (session == nullptr) session = new Session;
+  return *session;
+}
 
 /// Null where there is nothing to do, as in a forked child, which cannot use its parent's contexts.
 Session* activeSession() {
@@ -47,8 +56,9 @@ void finishAll() {
   if (current == nullptr) return;
   const Call unseen(Call::Counted::No);
   const std::scoped_lock hold(sessionLock);
-  for (Device& device : current->devices) device.finish(current->reporter);
+  for (Device& device : current->devices) device.finish(current->reporter, current->coverage);
   current->reporter.finish();
+  current->coverage.publish();
 }
 
 struct CurrentContext {
@@ -59,6 +69,17 @@ struct CurrentContext {
   bool read() { return callDriver("cuCtxGetCurrent", &handle) == 0 && callDriver("cuCtxGetId", handle, &id) == 0; }
 };
 
+constexpr std::string_view kNoContext =
+    "Kernels were not checked for races: found no working device with a driver for CUDA 12 or later.";
+
+Device& deviceOf(Session& current, const CurrentContext& context) {
+  const auto known = std::ranges::find(current.devices, context.id, &Device::id);
+  if (known != current.devices.end()) return *known;
+  // Registered after cudart has started, so that it runs before cudart ends.
+  std::atexit(finishAll);
+  return current.devices.emplace_back(context.handle, context.id, current.options);
+}
+
 void prepare(Session& current) {
   CurrentContext context;
   // Looking a kernel up makes cudart start a context, as the launch would.
@@ -68,9 +89,7 @@ void prepare(Session& current) {
   }
   const bool probesRun = current.options.mode != Mode::Off;
   if (!context.read()) {
-    if (probesRun && !std::exchange(current.lackedContext, true)) {
-      reportFailure("Kernels were not checked for races: found no working device with a driver for CUDA 12 or later.");
-    }
+    if (probesRun) reportFailure(kNoContext);
     return;
   }
   if (current.makesCalls && !current.lackedStack && !current.stackRoom.keep(context.id, probesRun)) {
@@ -78,29 +97,51 @@ void prepare(Session& current) {
     if (probesRun) reportFailure("Kernels were not checked for races: the device has no memory for a larger stack.");
   }
   if (!probesRun || current.lackedStack) return;
-  auto device = std::ranges::find(current.devices, context.id, &Device::id);
-  if (device == current.devices.end()) {
-    device = current.devices.emplace(device, context.handle, context.id, current.options);
-    // Registered after cudart has started, so that it runs before cudart ends.
-    std::atexit(finishAll);
+  Device& device = deviceOf(current, context);
+  for (size_t& loaded = current.loaded[context.id]; device.ready() && loaded < current.modules.size(); ++loaded) {
+    load(current.modules[loaded], device, current.options);
   }
-  device->load(current.modules);
-}
-
-void leaveContext(Session& current) {
-  CurrentContext context;
-  if (!context.read()) return;
-  const auto device = std::ranges::find(current.devices, context.id, &Device::id);
-  if (device == current.devices.end()) return;
-  device->finish(current.reporter);
-  current.finished.splice(current.finished.end(), current.devices, device);
 }
 
 }  // namespace
 
+const Options& sessionOptions() { return (session != nullptr ? *session : startedSession()).options; }
+
+bool checksExactly() {
+  const Session* current = activeSession();
+  return current != nullptr && current->options.hasShadow();
+}
+
+bool withDevice(const std::function<void(Device&)>& use) {
+  Session* current = sessionOptions().mode != Mode::Off ? activeSession() : nullptr;
+  if (current == nullptr) return false;
+  const std::scoped_lock hold(sessionLock);
+  CurrentContext context;
+  if (!context.read()) {
+    reportFailure(kNoContext);
+    return false;
+  }
+  Device& device = deviceOf(*current, context);
+  if (device.ready()) use(device);
+  return device.ready();
+}
+
+void leaveContext() {
+  Session* current = activeSession();
+  if (current == nullptr) return;
+  const Call unseen(Call::Counted::No);
+  const std::scoped_lock hold(sessionLock);
+  CurrentContext context;
+  if (!context.read()) return;
+  const auto device = std::ranges::find(current->devices, context.id, &Device::id);
+  if (device == current->devices.end()) return;
+  device->finish(current->reporter, current->coverage);
+  current->finished.splice(current->finished.end(), current->devices, device);
+}
+
 void launchDidNotFit() {
   Session* current = activeSession();
-  if (current == nullptr || current->explainedMisfit.exchange(true)) return;
+  if (current == nullptr || current->modules.empty() || current->explainedMisfit.exchange(true)) return;
   writeNote(
       "A launch did not fit the device. A kernel built with --cusan-kernels takes up to 64 registers a thread, "
       "or more where the build raises --maxrregcount. Size a cooperative launch with "
@@ -108,26 +149,20 @@ void launchDidNotFit() {
 }
 
 void addModule(const void* module, const void* registration, FunctionOf functionOf) {
-  if (!findNotes(fatBinaryOf(registration), device::kOlderSitesTopic).empty()) {
-    reportFailure("Some kernels were not checked for races: an earlier CuSan compiled them. Rebuild them.");
-  }
-  std::vector<std::string> notes;
-  for (const std::string_view note : findNotes(fatBinaryOf(registration), device::kSitesTopic)) {
-    // Architectures often have the same sites.
-    if (std::ranges::find(notes, note) == notes.end()) notes.emplace_back(note);
-  }
+  std::vector<std::string> notes = readSiteNotes(fatBinaryOf(registration));
   if (notes.empty()) return;
+  Session& current = startedSession();
   const std::scoped_lock hold(sessionLock);
-  if (session == nullptr) session = new Session;
-  if (std::ranges::any_of(notes, SiteTable::makesCalls)) session.load()->makesCalls = true;
-  session.load()->modules.push_back({module, functionOf, nullptr, std::move(notes)});
+  if (std::ranges::any_of(notes, SiteNotes::makesCalls)) current.makesCalls = true;
+  current.modules.push_back({module, functionOf, nullptr, std::move(notes)});
 }
 
 void addKernel(const void* module, const void* hostStub) {
   Session* current = activeSession();
   if (current == nullptr) return;
   const std::scoped_lock hold(sessionLock);
-  if (current->modules.back().handle == module) current->modules.back().hostStub = hostStub;
+  if (!current->modules.empty() && current->modules.back().handle == module)
+    current->modules.back().hostStub = hostStub;
 }
 
 void removeModule(const void* module) {
@@ -143,11 +178,11 @@ void beforeCall(const char* name) {
   Session* current = activeSession();
   if (current == nullptr) return;
   const std::string_view call = name;
-  const bool launching = call.find("Launch") != std::string_view::npos;
-  if (!launching && call != "cudaDeviceReset") return;
+  if (call == "cudaDeviceReset") return leaveContext();
+  if (call.find("Launch") == std::string_view::npos) return;
   const Call unseen(Call::Counted::No);
   const std::scoped_lock hold(sessionLock);
-  launching ? prepare(*current) : leaveContext(*current);
+  prepare(*current);
 }
 
 void afterCall() {

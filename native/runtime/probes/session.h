@@ -1,8 +1,21 @@
-// The host's side of the detector of races inside kernels: see docs/reference/kernels.md. It does nothing in a program
-// that has no module built with --cusan-kernels.
+// The host's side of the detector of races inside kernels: see docs/reference/kernels.md. It starts with the first
+// module that was built with --cusan-kernels, or the first call for its options or a device.
 #pragma once
 
+#include <functional>
+
 namespace cusan::probes {
+
+class Device;
+struct Options;
+
+const Options& sessionOptions();
+/// Whether it has started, in a mode that has a shadow.
+bool checksExactly();
+/// Calls `use`, under a lock, with the current context's device. False if the mode is `off` or the device failed.
+bool withDevice(const std::function<void(Device&)>& use);
+/// Hears the last of the current context's kernels, before it is reset or destroyed.
+void leaveContext();
 
 /// Asks the cudart that registered a module for the driver's handle of one of its kernels on the current device. Null
 /// if it has no code for that device.

@@ -1,6 +1,7 @@
-// The sites of one device module, read from the pass's note. See runtime/device/abi.h.
+// What the numbers in kernels' messages stand for.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,38 +9,29 @@
 
 namespace cusan::probes {
 
+/// An access, or a kernel. Its views must stay valid until the process ends.
 struct Site {
-  uint32_t frame = 0;
+  /// Innermost first.
+  std::vector<Frame> frames{};
   /// 0 if it is known only at run time.
   uint64_t size = 0;
-  std::string_view variable;
+  std::string_view variable{};
+  /// Bits of `device::Marks`.
   uint32_t marks = 0;
-  /// Set for a kernel's own entry.
-  std::string kernel;
+  /// A kernel's name.
+  std::string kernel{};
+  /// Names a kernel's instructions that have no probe, and may write or synchronize.
+  std::string unfollowed{};
+  /// Names those that only read, through a texture or a surface.
+  std::string unseenReads{};
 };
 
-class SiteTable {
+/// The sites of one module on one device.
+class Sites {
  public:
-  /// `note` must outlive the table.
-  explicit SiteTable(std::string_view note);
-
-  /// What ends the names of a note's variables.
-  static std::string_view suffixOf(std::string_view note) { return note.substr(0, note.find('\n')); }
-  static bool makesCalls(std::string_view note) { return note.find("\nC\n") != std::string_view::npos; }
-
-  /// The first has the number 1.
-  [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
-  /// Innermost first.
-  [[nodiscard]] std::vector<Frame> framesOf(const Site& site) const;
-
- private:
-  struct Inlined {
-    Frame frame;
-    uint32_t caller;
-  };
-
-  std::vector<Inlined> frames_;
-  std::vector<Site> sites_;
+  virtual ~Sites() = default;
+  /// Nothing for a number that is none of the module's, as a stray write by the program could make.
+  [[nodiscard]] virtual std::optional<Site> find(uint32_t number) const = 0;
 };
 
 }  // namespace cusan::probes

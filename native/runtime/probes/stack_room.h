@@ -15,6 +15,8 @@ class StackRoom {
   bool keep(uint64_t context, bool probesRun) {
     constexpr int kStackSize = 0;
     constexpr size_t kMostAdded = 16 << 10;
+    // The deepest chain of the shadow's own frames.
+    constexpr size_t kOfShadow = 2 << 10;
     size_t bytes = 0;
     if (callDriver("cuCtxGetLimit", &bytes, kStackSize) != 0) return false;
     size_t& granted = granted_[context];
@@ -22,7 +24,8 @@ class StackRoom {
     const BesideCapture beside;
     // Even with the probes off, a kernel's frame has room for a thread's state. That also makes the sum a number
     // which a program is unlikely to set itself.
-    const size_t added = size_t{2} * device::kThreadBytes + (probesRun ? std::min(3 * bytes, kMostAdded) : 0);
+    const size_t added =
+        size_t{2} * device::kThreadBytes + (probesRun ? kOfShadow + std::min(3 * bytes, kMostAdded) : 0);
     return callDriver("cuCtxSetLimit", kStackSize, bytes + added) == 0 &&
            callDriver("cuCtxGetLimit", &granted, kStackSize) == 0;
   }

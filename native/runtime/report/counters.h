@@ -29,6 +29,8 @@ enum class Counter : uint8_t {
   ObservedLaunches,
   ReusedLaunches,
   ProvedLaunches,
+  ExactLaunches,
+  SampledLaunches,
   Count,
 };
 
@@ -55,6 +57,8 @@ inline constexpr auto kCounterNames = std::to_array<std::string_view>({
     "observedLaunches",
     "reusedLaunches",
     "provedLaunches",
+    "exactLaunches",
+    "sampledLaunches",
 });
 static_assert(kCounterNames.size() == static_cast<size_t>(Counter::Count));
 

@@ -81,7 +81,7 @@ describeWith(["clang", "CUDA"], "a program with probes", () => {
   });
 
   test.each([
-    ["CUSAN_KERNELS", "exakt", "sample, exact or off"],
+    ["CUSAN_KERNELS", "exakt", "auto, exact, sample or off"],
     ["CUSAN_KERNELS_RATE", "100", "a power of two"],
     ["CUSAN_KERNELS_DELAY_NS", "5ms", "a whole number"],
   ])("stops at %s=%s, and says what it takes", async (name, value, expected) => {
