@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../runtime/ptx/*.cpp)
 add_library(cusanTransformPass MODULE ${sources})
 set_target_properties(cusanTransformPass PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CUSAN_STAGE}/lib")
 target_include_directories(cusanTransformPass SYSTEM PRIVATE "${CUSAN_LLVM_INCLUDE}")

@@ -1,34 +1,41 @@
 #include "pass/probes/events.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
 #include "pass/probes/copies.h"
+#include "pass/probes/ptx/inline_ptx.h"
 
 using namespace llvm;
 using cusan::device::kindOf;
+using cusan::device::Scope;
 using cusan::device::Strength;
 using cusan::device::Sync;
 
 namespace cusan::probes {
 namespace {
 
-/// The widest access of a thread is 16 bytes.
-constexpr unsigned kLargestShift = 4;
-
-Access typedAccess(const Instruction& at, Value* pointer, Type* type, Align align, uint32_t kind) {
-  return fixedAccess(pointer, at.getModule()->getDataLayout().getTypeStoreSize(type), align, kind);
+Access typedAccess(const Instruction& at, Value* pointer, Type* type, Align align, uint32_t how) {
+  return fixedAccess(pointer, at.getModule()->getDataLayout().getTypeStoreSize(type), align, how);
 }
 
-bool isBlockScoped(const Instruction& at) {
-  return getAtomicSyncScopeID(&at) == at.getContext().getOrInsertSyncScopeID("block");
+Scope scopeOf(const Instruction& at) {
+  const auto is = [&](StringRef name) {
+    return getAtomicSyncScopeID(&at) == at.getContext().getOrInsertSyncScopeID(name);
+  };
+  return is("block") || is("singlethread") ? Scope::Block : is("cluster") ? Scope::Cluster : Scope::Device;
 }
 
-Strength atomicStrength(const Instruction& at) { return isBlockScoped(at) ? Strength::BlockAtomic : Strength::Atomic; }
-Sync fenceOf(const Instruction& at) { return isBlockScoped(at) ? Sync::BlockFence : Sync::DeviceFence; }
+Strength atomicStrength(const Instruction& at) { return device::atomicIn(scopeOf(at)); }
+
+uint32_t halvesOf(AtomicOrdering ordering) {
+  return (isAcquireOrStronger(ordering) ? device::kAcquires : 0) |
+         (isReleaseOrStronger(ordering) ? device::kReleases : 0);
+}
 
 /// The compare-and-swap that checks a value which was read from `pointer`, as in `old = *p; do … while (CAS fails)`.
 const Instruction* swapChecking(const Value& value, const Value* pointer, unsigned depth = 3) {
@@ -51,33 +58,38 @@ void readLoad(LoadInst& load, Event& event) {
   if (load.isAtomic() || (load.isVolatile() && isInToolkit(load.getDebugLoc()))) strength = atomicStrength(load);
   // A stale guess only costs another turn. CUDA's own headers and its guide build atomics this way.
   if (const Instruction* swap = swapChecking(load, load.getPointerOperand())) strength = atomicStrength(*swap);
-  event.accesses = {
-      typedAccess(load, load.getPointerOperand(), load.getType(), load.getAlign(), kindOf(strength, false))};
-  event.accesses[0].observes = strength != Strength::Plain;
+  const uint32_t how = kindOf(strength, false) | (strength != Strength::Plain ? device::kObserves : 0) |
+                       (halvesOf(load.getOrdering()) & device::kAcquires);
+  event.accesses = {typedAccess(load, load.getPointerOperand(), load.getType(), load.getAlign(), how)};
 }
 
 void readStore(StoreInst& store, Event& event) {
   const Strength strength = store.isAtomic()     ? atomicStrength(store)
                             : store.isVolatile() ? Strength::Volatile
                                                  : Strength::Plain;
-  if (isReleaseOrStronger(store.getOrdering())) event.sync = fenceOf(store);
+  const uint32_t how = kindOf(strength, true) | (halvesOf(store.getOrdering()) & device::kReleases);
   Value* value = store.getValueOperand();
-  event.accesses = {
-      typedAccess(store, store.getPointerOperand(), value->getType(), store.getAlign(), kindOf(strength, true))};
+  event.accesses = {typedAccess(store, store.getPointerOperand(), value->getType(), store.getAlign(), how)};
   event.accesses[0].written = value;
-}
-
-void readUpdate(Instruction& at, Strength strength, Event& event) {
-  Type* type = at.getOperand(1)->getType();
-  event.accesses = {typedAccess(at, at.getOperand(0), type, Align(1 << kLargestShift), kindOf(strength, true))};
-  event.accesses[0].observes = !at.use_empty();
 }
 
 void readAtomic(Instruction& at, AtomicOrdering ordering, Event& event) {
   // Clang calls atomicAdd and its like sequentially consistent, and CUDA defines them as relaxed.
   const bool relaxed = ordering == AtomicOrdering::SequentiallyConsistent && isInToolkit(at.getDebugLoc());
-  if (isReleaseOrStronger(ordering) && !relaxed) event.sync = fenceOf(at);
-  readUpdate(at, atomicStrength(at), event);
+  uint32_t how = kindOf(atomicStrength(at), true) | (relaxed ? 0 : halvesOf(ordering));
+  if (!at.use_empty() || (how & device::kAcquires) != 0) how |= device::kObserves;
+  event.accesses = {typedAccess(at, at.getOperand(0), at.getOperand(1)->getType(), Align(1 << kLargestShift), how)};
+  const auto* update = dyn_cast<AtomicRMWInst>(&at);
+  if (update == nullptr) event.accesses[0].expected = at.getOperand(1);
+  if (update != nullptr && update->getOperation() == AtomicRMWInst::Xchg) event.accesses[0].written = at.getOperand(1);
+}
+
+void readFence(FenceInst& fence, Event& event) {
+  if (fence.getSyncScopeID() == SyncScope::SingleThread) return;
+  Type* word = Type::getInt32Ty(fence.getContext());
+  event.sync = Sync::Fence;
+  event.operands = {ConstantInt::get(word, static_cast<uint32_t>(scopeOf(fence))),
+                    ConstantInt::get(word, halvesOf(fence.getOrdering()))};
 }
 
 void readCopyOrSet(MemIntrinsic& call, Event& event) {
@@ -92,54 +104,35 @@ void readCopyOrSet(MemIntrinsic& call, Event& event) {
   if (auto* set = dyn_cast<MemSetInst>(&call)) event.accesses.back().written = set->getValue();
 }
 
-/// By name, since the intrinsics differ between LLVM's versions.
-void readNvvmIntrinsic(CallInst& call, StringRef name, Event& event) {
-  const auto startsWith = [&](auto... starts) { return (name.starts_with(starts) || ...); };
-  if (startsWith("bar.warp.sync") || (startsWith("shfl.", "vote.", "match.", "redux.") && name.contains(".sync"))) {
-    event.sync = startsWith("bar.") ? Sync::WarpBarrier : Sync::WarpExchange;
-    event.lanes = call.getArgOperand(startsWith("redux.") ? 1 : 0);
-  } else if (startsWith("barrier.cluster")) {
-    event.sync = Sync::Unknown;
-  } else if (startsWith("bar.", "barrier", "mbarrier")) {
-    const bool whole = name.ends_with(".all") || startsWith("barrier0") ||
-                       is_contained({"bar.sync", "barrier.sync", "barrier.n"}, name);
-    event.sync = whole ? Sync::BlockBarrier : name.contains("cluster") ? Sync::Unknown : Sync::UnknownInBlock;
-    event.aligned = whole && (name.contains(".aligned") || startsWith("barrier0"));
-  } else if (startsWith("membar", "fence")) {
-    event.sync = name == "membar.cta" ? Sync::BlockFence : Sync::DeviceFence;
-  } else if (startsWith("atomic.")) {
-    readUpdate(call, name.contains(".cta") ? Strength::BlockAtomic : Strength::Atomic, event);
-  } else if (startsWith("ldg.global", "ldu.global")) {
-    const Align align(cast<ConstantInt>(call.getArgOperand(1))->getZExtValue());
-    event.accesses = {typedAccess(call, call.getArgOperand(0), call.getType(), align, kindOf(Strength::Plain, false))};
-  } else if (startsWith("exit")) {
-    event.sync = Sync::Exit;
-  } else if (startsWith("griddepcontrol") ||
-             (call.mayWriteToMemory() && any_of(call.args(), [](Value* it) { return it->getType()->isPointerTy(); }))) {
-    event.sync = Sync::Unprobed;
-  }
-}
-
-void readCall(CallInst& call, Event& event) {
-  if (call.isInlineAsm()) return readInlinePtx(call, event);
-  if (auto* intrinsic = dyn_cast<MemIntrinsic>(&call)) return readCopyOrSet(*intrinsic, event);
+void readCall(CallInst& call, Event& event, std::vector<Event>& events) {
   StringRef name = call.getCalledFunction() != nullptr ? call.getCalledFunction()->getName() : "";
-  if (name.consume_front("llvm.nvvm.")) return readNvvmIntrinsic(call, name, event);
-  if (name.starts_with(kCopyPrefix) || call.hasFnAttr(kCallsCopy)) {
+  if (auto* intrinsic = dyn_cast<MemIntrinsic>(&call)) {
+    readCopyOrSet(*intrinsic, event);
+  } else if (call.isInlineAsm()) {
+    Assembly assembly(call);
+    readAssembly(assembly, event, events);
+  } else if (name.consume_front("llvm.nvvm.")) {
+    if (call.doesNotAccessMemory() && !call.isConvergent()) return;
+    Assembly assembly(call, ptxOfIntrinsic(name, call));
+    readAssembly(assembly, event, events);
+  } else if (name.starts_with(kCopyPrefix) || call.hasFnAttr(kCallsCopy)) {
     event.callsCopy = true;
   } else if (!name.starts_with("llvm.") && !onlyPrints(name) && name != kFindCopy) {
     event.sync = Sync::Unknown;
-    event.callsUnprobed = !isSystemCall(name);
+    event.unprobed = !isSystemCall(name);
   }
 }
 
-void readInstruction(Instruction& at, Event& event) {
+void readInstruction(Instruction& at, Instruction* next, std::vector<Event>& events) {
+  Event event{.at = &at, .next = next};
   if (auto* load = dyn_cast<LoadInst>(&at)) readLoad(*load, event);
   if (auto* store = dyn_cast<StoreInst>(&at)) readStore(*store, event);
   if (auto* update = dyn_cast<AtomicRMWInst>(&at)) readAtomic(at, update->getOrdering(), event);
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&at)) readAtomic(at, swap->getMergedOrdering(), event);
-  if (auto* call = dyn_cast<CallInst>(&at)) readCall(*call, event);
-  if (isa<FenceInst>(at)) event.sync = fenceOf(at);
+  if (auto* fence = dyn_cast<FenceInst>(&at)) readFence(*fence, event);
+  if (auto* call = dyn_cast<CallInst>(&at)) readCall(*call, event, events);
+  if (isa<ReturnInst>(at) && at.getFunction()->hasFnAttribute(kKernelCopy)) event.sync = Sync::Exit;
+  if (event.sync || event.callsCopy || !event.accesses.empty()) events.push_back(std::move(event));
 }
 
 bool isIn(const DILocation* location, std::initializer_list<StringRef> partsOfPaths) {
@@ -162,8 +155,23 @@ void readGridBarrier(Event& event) {
   event.endsGridBarrier = event.sync && isInlinedFrom(*event.at, "sync_grids_wait");
 }
 
+/// Whether it makes or uses addresses in other blocks' shared memory.
+bool mapsCluster(const Instruction& at) {
+  const auto* call = dyn_cast<CallInst>(&at);
+  if (call == nullptr) return at.getType()->isPointerTy() && at.getType()->getPointerAddressSpace() == kClusterSpace;
+  const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+  const StringRef text =
+      assembly != nullptr ? StringRef(assembly->getAsmString()) : call->getCalledOperand()->getName();
+  return text.contains("mapa") || text.contains("shared::cluster");
+}
+
 /// Narrows down the spaces that an access may be in, to none if it is private or constant.
-void locate(Access& access, bool inKernel) {
+void locate(Access& access, bool inKernel, bool inCluster) {
+  if (access.form != Form::Range) {
+    access.mayBeGlobal = access.form == Form::Tensor;
+    access.mayBeShared = !access.mayBeGlobal;
+    return;
+  }
   SmallVector<const Value*> objects;
   getUnderlyingObjects(access.pointer, objects, nullptr, 0);
   access.mayBeGlobal = access.mayBeShared = false;
@@ -174,16 +182,38 @@ void locate(Access& access, bool inKernel) {
     if (isa<AllocaInst, ConstantData>(object) || isConstant || (argument != nullptr && argument->hasByValAttr()))
       continue;
     const unsigned space = object->getType()->getPointerAddressSpace();
+    const bool mayBeShared =
+        space == kSharedSpace || space == kClusterSpace || (space == 0 && !(inKernel && argument != nullptr));
     access.mayBeGlobal |= space == 0 || space == kGlobalSpace;
-    access.mayBeShared |= space == kSharedSpace || (space == 0 && !(inKernel && argument != nullptr));
+    access.mayBeShared |= mayBeShared;
+    access.mayBeRemote |= mayBeShared && inCluster && variable == nullptr;
+  }
+}
+
+/// A barrier without a count waits for the whole block, some of whose warps may only arrive, or name the count.
+void joinNamedBarriers(std::vector<Event>& events) {
+  SmallPtrSet<const Value*, 4> numbers;
+  bool anyNumber = false;
+  for (const Event& event : events) {
+    if (event.sync != Sync::NamedArrive && event.sync != Sync::NamedSync) continue;
+    numbers.insert(event.operands[0]);
+    anyNumber |= !isa<Constant>(event.operands[0]);
+  }
+  for (Event& event : events) {
+    if (event.sync != Sync::BlockBarrier || numbers.empty()) continue;
+    const auto* number = dyn_cast<Constant>(event.operands[0]);
+    // Programs leave number 0 to __syncthreads.
+    if (number == nullptr || numbers.contains(number) || (anyNumber && !number->isNullValue())) {
+      event.sync = Sync::NamedSync;
+    }
   }
 }
 
 }  // namespace
 
-Access fixedAccess(Value* pointer, uint64_t size, Align align, uint32_t kind) {
+Access fixedAccess(Value* pointer, uint64_t size, Align align, uint32_t how) {
   const unsigned shift = std::min({Log2(commonAlignment(align, size)), kLargestShift});
-  return {pointer, ConstantInt::get(Type::getInt64Ty(pointer->getContext()), size), shift, kind};
+  return {pointer, ConstantInt::get(Type::getInt64Ty(pointer->getContext()), size), shift, how};
 }
 
 bool steers(const Value& value, unsigned depth) {
@@ -213,19 +243,25 @@ bool isInToolkit(const DILocation* location) {
          isIn(location, {"__clang_cuda", "/cooperative_groups", "_atomic_functions.h", "/include/crt/"});
 }
 
+bool Event::mayAcquire() const {
+  return sync == Sync::BlockBarrier || sync == Sync::NamedSync || sync == Sync::ClusterWait || sync == Sync::Unknown ||
+         any_of(accesses, [](const Access& it) { return it.observes(); });
+}
+
 std::vector<Event> eventsOf(Function& function) {
-  std::vector<Event> events;
   const bool inKernel = function.hasFnAttribute(kKernelCopy);
-  for (Instruction& at : instructions(function)) {
-    Event event;
-    event.at = &at;
-    readInstruction(at, event);
-    if (inKernel && isa<ReturnInst>(at)) event.sync = Sync::Exit;
-    if (event.sync || !event.accesses.empty()) readGridBarrier(event);
-    for (Access& access : event.accesses) locate(access, inKernel);
+  const bool inCluster = !inKernel || any_of(instructions(function), mapsCluster);
+  // Reading assembly adds instructions.
+  std::vector<std::pair<Instruction*, Instruction*>> program;
+  for (Instruction& at : instructions(function)) program.emplace_back(&at, at.getNextNode());
+  std::vector<Event> events;
+  for (const auto& [at, next] : program) readInstruction(*at, next, events);
+  for (Event& event : events) {
+    readGridBarrier(event);
+    for (Access& access : event.accesses) locate(access, inKernel, inCluster);
     erase_if(event.accesses, [](const Access& access) { return !access.mayBeGlobal && !access.mayBeShared; });
-    if (event.sync || event.callsCopy || !event.accesses.empty()) events.push_back(std::move(event));
   }
+  joinNamedBarriers(events);
   return events;
 }
 

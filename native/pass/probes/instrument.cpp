@@ -14,11 +14,10 @@
 
 #include "pass/device_module.h"
 #include "pass/probes/copies.h"
+#include "pass/probes/probe_calls.h"
 #include "pass/probes/registers.h"
-#include "pass/probes/site_table.h"
 
 using namespace llvm;
-using cusan::device::Sync;
 using cusan::device::Traits;
 
 namespace cusan::probes {
@@ -62,79 +61,6 @@ bool linkProbes(Module& module, const Function& model) {
   if (Linker::linkModules(module, std::move(probes))) return false;
   for (const std::string& name : names) module.getFunction(name)->setLinkage(GlobalValue::InternalLinkage);
   return true;
-}
-
-/// Equal values give equal results. Null for a type that cannot be taken as bits.
-Value* foldTo32Bits(IRBuilder<>& builder, Value* value) {
-  if (value->getType()->isPointerTy()) value = builder.CreatePtrToInt(value, builder.getInt64Ty());
-  const uint64_t bits = value->getType()->getPrimitiveSizeInBits();
-  if (bits == 0) return nullptr;
-  value = builder.CreateBitCast(value, builder.getIntNTy(bits));
-  Value* folded = builder.CreateZExtOrTrunc(value, builder.getInt32Ty());
-  for (uint64_t low = 32; low < bits; low += 32) {
-    Value* word = builder.CreateTrunc(builder.CreateLShr(value, low), builder.getInt32Ty());
-    folded = builder.CreateAdd(builder.CreateMul(folded, builder.getInt32(31)), word);
-  }
-  return folded;
-}
-
-void callProbe(IRBuilder<>& builder, StringRef name, SmallVector<Value*, 6> arguments) {
-  Function* function = builder.GetInsertBlock()->getParent();
-  arguments.insert(arguments.begin(), function->getArg(function->arg_size() - 1));
-  builder.CreateCall(function->getParent()->getFunction(name), arguments);
-}
-
-std::string probeFor(const Access& access, Traits traits) {
-  const auto* size = dyn_cast<ConstantInt>(access.size);
-  const unsigned shift = access.mayBeShared ? traits.sharedShift : traits.globalShift;
-  const bool isSimple = device::strengthOf(access.kind) == device::Strength::Plain &&
-                        access.mayBeShared != access.mayBeGlobal && size != nullptr &&
-                        size->equalsInt(uint64_t{1} << shift);
-  if (!isSimple) return "__cusan_access";
-  return std::string(device::isWrite(access.kind) ? "__cusan_write_" : "__cusan_read_") +
-         (access.mayBeShared ? "shared" : "global");
-}
-
-void insertProbes(const Event& event, Traits traits, SiteTable& sites) {
-  IRBuilder<> builder(event.at);
-  if (event.callsCopy) sites.addCall();
-  if (event.callsUnprobed) callProbe(builder, "__cusan_unprobed_call", {});
-  if (event.sync) {
-    Value* lanes = event.lanes != nullptr ? event.lanes : builder.getInt32(0);
-    callProbe(builder, "__cusan_sync", {builder.getInt32(static_cast<uint32_t>(*event.sync)), lanes});
-  }
-  for (const Access& access : event.accesses) {
-    Value* written = access.written != nullptr ? foldTo32Bits(builder, access.written) : nullptr;
-    const uint32_t how =
-        access.kind | (access.observes ? device::kObserves : 0) | (written != nullptr ? device::kHasValue : 0);
-    callProbe(builder, probeFor(access, traits),
-              {builder.CreatePointerBitCastOrAddrSpaceCast(access.pointer, builder.getPtrTy()),
-               builder.CreateZExtOrTrunc(access.size, builder.getInt64Ty()),
-               builder.getInt32(sites.addSite(*event.at, access)), builder.getInt32(how),
-               written != nullptr ? written : builder.getInt32(0)});
-  }
-  if (!event.endsGridBarrier) return;
-  builder.SetInsertPoint(event.at->getNextNode());
-  callProbe(builder, "__cusan_passed_grid_barrier", {});
-}
-
-/// Those of a kernel that calls functions of which nothing is known, and so of every such function.
-constexpr Traits kAnyTraits{0, 0, 1, 1, 1, 0};
-
-Traits traitsOf(ArrayRef<Event> events) {
-  Traits traits{4, 4, 0, 0, 0, 0};
-  for (const Event& event : events) {
-    if (event.callsCopy) return kAnyTraits;
-    traits.hasFences |= event.sync >= Sync::BlockFence && event.sync != Sync::Exit;
-    traits.hasFlags |= event.sync == Sync::Unknown;
-    for (const Access& access : event.accesses) {
-      if (access.mayBeGlobal) traits.globalShift = std::min<unsigned>(traits.globalShift, access.shift);
-      if (access.mayBeShared) traits.sharedShift = std::min<unsigned>(traits.sharedShift, access.shift);
-      traits.hasAtomics |= device::isAtomic(access.kind);
-      traits.hasFlags |= access.observes;
-    }
-  }
-  return traits;
 }
 
 struct ProbedKernel {
@@ -184,9 +110,12 @@ void addChoice(const ProbedKernel& probed, Constant* enabled) {
 
 /// ptxas would compile them all the same.
 void removeUnusedProbes(Module& module) {
-  for (Function& function : make_early_inc_range(module)) {
-    if (function.hasLocalLinkage() && function.use_empty() && function.getName().starts_with("__cusan_")) {
+  for (bool removed = true; std::exchange(removed, false);) {
+    for (Function& function : make_early_inc_range(module)) {
+      const bool isProbe = function.getName().starts_with("__cusan_") || function.getName().starts_with("_ZN5cusan");
+      if (!isProbe || !function.hasLocalLinkage() || !function.use_empty()) continue;
       function.eraseFromParent();
+      removed = true;
     }
   }
 }
@@ -225,16 +154,26 @@ void instrumentKernels(Module& module) {
   if (copies.all.empty() || !linkProbes(module, *copies.all.front().first)) return;
   SiteTable sites;
   std::vector<ProbedKernel> kernels;
+  std::vector<Omission> ofFunctions;
+  std::vector<uint32_t> callers;
   for (const auto& [original, copy] : copies.all) {
+    keepRegistersFixed(*copy);
     std::vector<Event> events = eventsOf(*copy);
     dropNeedlessAccesses(*copy, events);
+    const bool waitsForBlocks = mayWaitForBlocks(events);
     Traits traits = isKernel(*original) ? traitsOf(events) : kAnyTraits;
-    for (const Event& event : events) insertProbes(event, traits, sites);
-    if (!isKernel(*original)) continue;
-    const bool hasRoom = budgetRegisters(*original, mayWaitForBlocks(events), isRelocatable());
+    insertProbes(events, traits, sites);
+    if (!isKernel(*original)) {
+      append_range(ofFunctions, omissionsOf(events));
+      continue;
+    }
+    const bool hasRoom = budgetRegisters(*original, waitsForBlocks, isRelocatable());
     traits.site = sites.addKernel(*original, hasRoom ? 0 : device::kNoRoom);
+    sites.addOmissions(traits.site, omissionsOf(events));
+    if (any_of(events, [](const Event& event) { return event.callsCopy; })) callers.push_back(traits.site);
     kernels.push_back({original, hasRoom ? copy : nullptr, traits});
   }
+  for (const uint32_t caller : callers) sites.addOmissions(caller, ofFunctions);
 
   Type* byte = Type::getInt8Ty(module.getContext());
   ArrayType* bytes = ArrayType::get(byte, kernels.size() + 1);

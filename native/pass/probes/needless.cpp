@@ -40,14 +40,22 @@ SmallVector<Event*> phaseFrom(const BasicBlock* block, MutableArrayRef<Event> re
 }
 
 bool mayWriteShared(const Event* event) {
-  const bool unknown =
-      event->callsCopy || event->sync == device::Sync::Unknown || event->sync == device::Sync::Unprobed;
-  return unknown || any_of(event->accesses, [](const Access& it) { return it.mayBeShared && isWrite(it.kind); });
+  return any_of(event->accesses, [](const Access& it) { return it.mayBeShared && isWrite(it.how); });
+}
+
+/// Whether shared memory may be written in a phase that has no write of its own: by a copy from an earlier phase, by
+/// another block, or by warps that have parts of their own to play.
+bool reachesAcrossPhases(const Event& event) {
+  using device::Sync;
+  const bool splitsBlock = event.sync == Sync::NamedArrive || event.sync == Sync::NamedSync || event.step;
+  return splitsBlock || event.callsCopy || event.unprobed || event.sync == Sync::Unknown ||
+         any_of(event.accesses, [](const Access& it) { return it.mayBeRemote || it.isAsynchronous(); });
 }
 
 /// Between two barriers with no write to shared memory, no read of it can race. That is the inner loop of most tiled
 /// kernels.
 void dropReadOnlyPhases(Function& kernel, std::vector<Event>& events) {
+  if (any_of(events, reachesAcrossPhases)) return;
   const EventsByBlock groups = groupByBlock(events);
   SmallPtrSet<const Event*, 32> besideWrites;
   const auto visit = [&](const BasicBlock* block, MutableArrayRef<Event> rest) {
@@ -62,12 +70,13 @@ void dropReadOnlyPhases(Function& kernel, std::vector<Event>& events) {
   }
   for (Event& event : events) {
     if (besideWrites.contains(&event)) continue;
-    erase_if(event.accesses, [](const Access& access) { return !access.mayBeGlobal && !access.observes; });
+    erase_if(event.accesses, [](const Access& access) { return !access.mayBeGlobal && !access.observes(); });
   }
 }
 
 bool isPlain(const Event& event, bool writes) {
-  return event.accesses.size() == 1 && event.accesses[0].kind == device::kindOf(device::Strength::Plain, writes);
+  return event.accesses.size() == 1 && !event.accesses[0].isAsynchronous() && event.guard == nullptr &&
+         event.accesses[0].how == device::kindOf(device::Strength::Plain, writes);
 }
 
 bool onOneLine(const DILocation* a, const DILocation* b) {
@@ -80,7 +89,7 @@ void dropReadsBeforeWrites(std::vector<Event>& events) {
   for (auto read = events.begin(); read != events.end(); ++read) {
     if (!isPlain(*read, false)) continue;
     for (auto next = read + 1; next != events.end() && next->at->getParent() == read->at->getParent(); ++next) {
-      if (next->sync || next->callsCopy) break;
+      if (next->sync || next->step || next->callsCopy || next->mayAcquire()) break;
       if (!isPlain(*next, true) || !onOneLine(read->at->getDebugLoc(), next->at->getDebugLoc())) continue;
       Access& write = next->accesses[0];
       if (write.pointer != read->accesses[0].pointer || write.size != read->accesses[0].size) continue;

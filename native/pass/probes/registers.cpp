@@ -3,6 +3,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -51,9 +52,20 @@ bool isShort(const Function& kernel) {
 
 bool mayWaitForBlocks(ArrayRef<Event> events) {
   return any_of(events, [](const Event& event) {
-    const bool readsFlag = any_of(event.accesses, [](const Access& it) { return it.observes && it.mayBeGlobal; });
+    const bool readsFlag = any_of(event.accesses, [](const Access& it) { return it.observes() && it.mayBeGlobal; });
     return readsFlag && steers(*event.at) && !isRetry(*event.at) && isInLoop(event.at->getParent());
   });
+}
+
+void keepRegistersFixed(Function& copy) {
+  for (Instruction& at : make_early_inc_range(instructions(copy))) {
+    const auto* call = dyn_cast<CallInst>(&at);
+    if (call == nullptr) continue;
+    const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+    const StringRef text =
+        assembly != nullptr ? StringRef(assembly->getAsmString()) : call->getCalledOperand()->getName();
+    if (text.contains("setmaxnreg.") && text.count(';') <= 1) at.eraseFromParent();
+  }
 }
 
 bool budgetRegisters(Function& kernel, bool waitsForBlocks, bool relocatable) {

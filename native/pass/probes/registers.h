@@ -11,4 +11,7 @@ bool mayWaitForBlocks(llvm::ArrayRef<Event> events);
 /// Sets the kernel's limit on registers. False if it must do without probes.
 bool budgetRegisters(llvm::Function& kernel, bool waitsForBlocks, bool relocatable);
 
+/// Removes `setmaxnreg`, since a warp that has given up its registers has none for probes.
+void keepRegistersFixed(llvm::Function& copy);
+
 }  // namespace cusan::probes

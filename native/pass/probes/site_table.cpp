@@ -25,6 +25,7 @@ std::string pathOf(const DIFile* file) {
 
 /// `sum(int*)::tile` gives `tile`.
 std::string variableOf(const Access& access) {
+  if (access.pointer == nullptr) return "";
   const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(access.pointer, 0));
   if (variable == nullptr) return "";
   const std::string name = demangle(variable->getName().split('.').first.split("_$_").first);
@@ -51,6 +52,17 @@ const DILocation* locationOf(const Instruction& at, const Access& access) {
 }
 
 }  // namespace
+
+std::vector<Omission> omissionsOf(ArrayRef<Event> events) {
+  std::vector<Omission> omissions;
+  for (const Event& event : events) {
+    if (event.omitted.empty()) continue;
+    const DILocation* location = event.at->getDebugLoc();
+    while (isInToolkit(location) && location->getInlinedAt() != nullptr) location = location->getInlinedAt();
+    omissions.push_back({location, event.omitted, !event.unprobed});
+  }
+  return omissions;
+}
 
 uint32_t SiteTable::intern(Numbers& numbers, const Twine& line) {
   const auto [entry, isNew] = numbers.try_emplace(line.str(), numbers.size() + 1);
@@ -101,6 +113,15 @@ uint32_t SiteTable::addSite(const Instruction& at, const Access& access) {
                          (isInToolkit(outsideBuiltins(location)) ? device::kInToolkit : 0);
   return intern(sites_, "S\t" + Twine(frame) + "\t" + Twine(size != nullptr ? size->getZExtValue() : 0) + "\t" +
                             Twine(variable) + "\t" + Twine(marks));
+}
+
+void SiteTable::addOmissions(uint32_t kernel, ArrayRef<Omission> omissions) {
+  for (const Omission& omission : omissions) {
+    const uint32_t frame = frameNumber(omission.location);
+    const uint32_t text = textNumber(omission.instruction);
+    intern(others_,
+           "U\t" + Twine(kernel) + "\t" + Twine(frame) + "\t" + Twine(text) + (omission.onlyReads ? "\t1" : "\t0"));
+  }
 }
 
 uint32_t SiteTable::addKernel(const Function& kernel, unsigned marks) {

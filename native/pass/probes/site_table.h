@@ -8,11 +8,21 @@
 
 namespace cusan::probes {
 
+/// An instruction that touches memory unseen.
+struct Omission {
+  const llvm::DILocation* location;
+  std::string instruction;
+  bool onlyReads;
+};
+
+std::vector<Omission> omissionsOf(llvm::ArrayRef<Event> events);
+
 class SiteTable {
  public:
   /// Unrolled copies of an access share a number.
   uint32_t addSite(const llvm::Instruction& at, const Access& access);
   uint32_t addKernel(const llvm::Function& kernel, unsigned marks);
+  void addOmissions(uint32_t kernel, llvm::ArrayRef<Omission> omissions);
   void addCall() { intern(others_, "C"); }
 
   [[nodiscard]] const std::string& text() const { return text_; }

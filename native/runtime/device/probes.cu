@@ -231,3 +231,5 @@ CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
 }
 
 }  // namespace cusan::device
+
+#include "runtime/device/bulk_copies.h"

@@ -6,12 +6,46 @@ import { describeWith } from "../../support/needs";
 import { PREFIX, toolchain } from "../harness/build";
 
 const SOURCE = join(import.meta.dirname, "probed.cu");
-const KINDS = ["", "volatile ", "block atomic ", "atomic "].flatMap((how) => [`${how}read`, `${how}write`]);
-const SYNCS = ["unprobed", "exchange", "warp", "barrier", "block fence", "fence", "some of block", "unknown", "exit"];
+const STRENGTHS = ["", "volatile ", "", "block atomic ", "cluster atomic ", "atomic "];
+const KINDS = STRENGTHS.flatMap((how) => [`${how}read`, `${how}write`]);
+const QUEUES = ["", "copies", "bulk reads", "bulk writes", "matrix", "signalled"];
+const STEPS = ["init", "arrive", "arrive relaxed", "copies arrive", "passed"];
+const halves = (how: number) => (how & 64 ? " acquires" : "") + (how & 128 ? " releases" : "");
+const shown = (number: number) => (Number.isNaN(number) ? "n" : number);
+const SYNCS: ((first: number, second: number) => string)[] = [
+  ...["unprobed", "exchange", "warp", "barrier", "exit"].map((name) => () => name),
+  (scope, how) => `${["block", "cluster", "device"][scope]} fence${halves(how)}`,
+  (number) => `arrive at ${shown(number)}`,
+  (number) => `sync at ${shown(number)}`,
+  (how) => `cluster arrive${halves(how)}`,
+  () => "cluster wait",
+  (queue) => `commit ${QUEUES[queue]}`,
+  (queue, left) => `wait for ${QUEUES[queue]} but ${left}`,
+  () => "wait for primary",
+  () => "unknown",
+];
+
+/** By probe, from its arguments after the thread's state. */
+const WORDS: Record<string, (...numbers: number[]) => string> = {
+  sync: (sync, first, second) => SYNCS[sync](first, second),
+  barrier: (step, _, parity) => STEPS[step] + (parity === 2 ? "" : ` parity ${shown(parity)}`),
+  copy: (_, size, _site, kind, queue) => `${KINDS[kind]} ${shown(size)} in ${QUEUES[queue]}`,
+  multicast: (_, size, _site, _kind, _queue, _barrier, blocks) => `multicast ${shown(size)} to ${blocks}`,
+  tensor_copy: (_, _site, kind, queue, _barrier, x, y) => `${KINDS[kind]} tensor at ${x},${y} in ${QUEUES[queue]}`,
+  matrix_operand: (_, rows, _site, transposed) => `operand of ${rows}${transposed ? " transposed" : ""}`,
+};
 
 async function compile(...flags: string[]) {
   await toolchain();
-  const device = ["--cuda-gpu-arch=sm_90", "--cuda-device-only", "-nocudainc", "-nocudalib", "-S", "-emit-llvm"];
+  const device = [
+    "--cuda-gpu-arch=sm_90",
+    "--cuda-feature=+ptx83",
+    "--cuda-device-only",
+    "-nocudainc",
+    "-nocudalib",
+    "-S",
+    "-emit-llvm",
+  ];
   return (await execa(join(PREFIX, "bin", "cusan-clang++"), [...device, ...flags, SOURCE, "-o", "-"])).stdout;
 }
 
@@ -19,18 +53,24 @@ const bodyOf = (module: string, name: string) => new RegExp(`^define .*@${name}\
 
 /** A kernel's calls to probes, in words, with the number of each one's site. */
 function probesOf(module: string, kernel: string) {
-  return [...bodyOf(module, kernel).matchAll(/call void @__cusan_(\w+)\((.*)\)/g)].map(([, name, list]) => {
-    const numbers = list.split(", ").map((argument) => Number(argument.split(" ").at(-1)));
-    if (name === "unprobed_call") return { words: "unprobed call", site: 0 };
-    if (name === "sync") return { words: SYNCS[numbers[1]], site: 0 };
-    const space = name.split("_")[1] ?? "any";
-    return { words: `${KINDS[numbers[4] & 7]} ${numbers[2] || "n"} ${space}`, site: numbers[3] };
+  const calls = bodyOf(module, kernel).matchAll(/call \w+ @__cusan_(\w+?)(?:_simple)?\((.*)\)/g);
+  return [...calls].map(([, name, list]) => {
+    // A constant address has commas of its own.
+    const flat = list.replace(/\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g, "");
+    const [, ...numbers] = flat.split(", ").map((argument) => Number(argument.split(" ").at(-1) || NaN));
+    if (!/^(access|read_|write_)/.test(name)) {
+      return { words: name in WORDS ? WORDS[name](...numbers) : name.replace("_", " "), site: 0 };
+    }
+    const [, size, site, how] = numbers;
+    return { words: `${KINDS[how & 15]} ${shown(size)} ${name.split("_")[1] ?? "any"}${halves(how)}`, site };
   });
 }
 
+const wordsOf = (module: string, kernel: string) => probesOf(module, kernel).map(({ words }) => words);
+
 /** What the module's note says of a site. */
 function siteOf(module: string, site: number) {
-  const lines = /CUSAN\.NOTE sites\.2(.*)\\00"/.exec(module)![1].split("\\0A");
+  const lines = /CUSAN\.NOTE sites\.3(.*)\\00"/.exec(module)![1].split("\\0A");
   const rows = (letters: string) =>
     lines.filter((it) => new RegExp(`^[${letters}]\\\\09`).test(it)).map((it) => it.split("\\09").slice(1));
   const text = (number: string) => rows("T")[Number(number) - 1]?.[0];
@@ -43,6 +83,14 @@ function siteOf(module: string, site: number) {
 }
 
 const lineOf = (text: string) => readFileSync(SOURCE, "utf8").split(text)[0].split("\n").length;
+
+/** The kernels of synchronized.h, each with the probes that the comment above it lists. */
+function expectations() {
+  const text = readFileSync(join(import.meta.dirname, "synchronized.h"), "utf8");
+  return [...text.matchAll(/((?:^\/\/\/ .*\n)+)KERNEL (\w+)/gm)].map(([, list, kernel]) => {
+    return [kernel, list.replaceAll("///", "").trim().split(/;\s+/)] as const;
+  });
+}
 
 describeWith(["clang", "CUDA"], "the kernel pass", () => {
   test("adds no probe without --cusan-kernels", async () => {
@@ -72,11 +120,38 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
       ["keeps them without the barrier", "untiled", ["write 4 shared", "read 4 shared", "write 4 global"]],
       ["probes both sides of a copy", "copy", ["read n any", "write n any"]],
       ["tells atomics by their scope", "scopes", ["block atomic write 4 any", "atomic write 4 any"]],
-      ["reads inline PTX", "assembly", ["fence", "atomic write 8 any", "block atomic read 4 any", "some of block"]],
       ["takes cache hints as volatile", "hints", ["volatile read 4 any", "volatile write 4 any"]],
-      ["tells of a call that it cannot follow", "unknownTarget", ["unprobed call", "unknown"]],
+      ["tells of a call that it cannot follow", "unknownTarget", ["unprobed call", "unknown", "settle"]],
     ])(`at ${level} %s`, (_, kernel, expected) => {
-      expect(probesOf(module, kernel).map(({ words }) => words)).toEqual([...expected, "exit"]);
+      expect(wordsOf(module, kernel)).toEqual([...expected, "exit"]);
+    });
+
+    test.each(expectations())(`at ${level} follows %s`, (kernel, expected) => {
+      expect(wordsOf(module, kernel)).toEqual([...expected, "exit"]);
+    });
+
+    test(`at ${level} runs a predicated statement's probe under its predicate`, () => {
+      expect(bodyOf(module, "predicatedCopy")).toMatch(/icmp ne i32 .*, 0[^]*br i1 [^]*@__cusan_copy/);
+      expect(bodyOf(module, "waitOnce")).toMatch(/(%\w+) = icmp eq i32 %\w+, 1\b[^]*br i1 \1,[^]*@__cusan_barrier/);
+    });
+
+    test(`at ${level} keeps the log out of a kernel that only has barriers`, () => {
+      expect(bodyOf(module, "tiled")).toContain("@__cusan_sync_simple(");
+      expect(bodyOf(module, "barriers")).not.toContain("_simple(");
+    });
+
+    test(`at ${level} gives the probes another block's address`, () => {
+      expect(bodyOf(module, "remoteArrive")).toMatch(/"mapa\S* \$0[^]*"cvta.shared::cluster[^]*@__cusan_barrier/);
+    });
+
+    test(`at ${level} names what it cannot follow`, () => {
+      const named = [...module.matchAll(/\\0AU\\09\d+\\09\d+\\09(\d+)\\09(\d)/g)];
+      const texts = [...module.matchAll(/\\0AT\\09([^\\]*)/g)].map(([, text]) => text);
+      expect(named.map(([, text, onlyReads]) => [texts[Number(text) - 1], onlyReads])).toEqual([
+        ["st.global.u32", "0"],
+        ["multimem.st.relaxed.gpu.u32", "0"],
+        ["tex", "1"],
+      ]);
     });
 
     test(`at ${level} takes the first read of a swap's loop as atomic`, () => {

@@ -3,6 +3,8 @@
 #define SHARED __attribute__((shared))
 #define THREAD __nvvm_read_ptx_sreg_tid_x()
 
+#include "synchronized.h"
+
 __attribute__((device)) inline void put(int* cell) { *cell = 1; }
 
 KERNEL inlined(int* out) { put(out); }
@@ -32,13 +34,6 @@ KERNEL copy(char* to, const char* from, unsigned long size) { __builtin_memcpy(t
 KERNEL scopes(int* cell) {
   __nvvm_atom_cta_add_gen_i(cell, 1);
   __atomic_fetch_add(cell, 1, __ATOMIC_RELAXED);
-}
-
-KERNEL assembly(int* flag) {
-  int seen = 0;
-  asm volatile("st.release.gpu.v2.u32 [%0+8], {%1, %1};" ::"l"(flag), "r"(1));
-  asm volatile("{ ld.acquire.cta.u32 %0, [%1]; }" : "=r"(seen) : "l"(flag));
-  asm volatile("bar.sync 1, %0;" ::"r"(seen));
 }
 
 KERNEL marked(int* out) { *out = 1; }  // cusan:intended-race
