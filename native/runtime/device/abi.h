@@ -114,6 +114,8 @@ enum class Sync : uint8_t {
   WaitForGroups,
   /// `griddepcontrol.wait`.
   WaitForPrimary,
+  /// `griddepcontrol.launch_dependents`.
+  Trigger,
   /// A call to code without probes, which may order anything with other such calls.
   Unknown,
 };
@@ -257,6 +259,8 @@ struct alignas(16) LaunchInfo {
   Extents extents;
   uint32_t module;
   Traits traits;
+  /// Its blocks that have not triggered the next launch before their own wait.
+  uint32_t lateBlocks;
 };
 
 /// Names a kernel on a device: its module, and its site there. Never 0.
@@ -318,10 +322,15 @@ constexpr uint64_t recordsOfWatches(uint32_t bits) { return uint64_t{2} * kWatch
 inline constexpr unsigned kPageBits = 16;
 inline constexpr uint32_t kPlanes = 3;
 
+/// Says who has a page. Each fills a sector of the cache, which would otherwise hold a neighbour's from too early.
+struct alignas(32) PageOwner {
+  uint64_t entry;
+};
+
 /// Pages, which launches take as they touch memory.
 struct Shadow {
   Record* records;
-  uint64_t* directory;
+  PageOwner* directory;
   uint32_t pages;
 };
 

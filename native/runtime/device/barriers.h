@@ -47,8 +47,10 @@ CUSAN_OUT_OF_LINE void shareInWarp(Thread& thread, uint32_t lanes) {
 /// Arrivals are not counted. The first thread to come out of a phase closes it: nobody can arrive at the next until
 /// some thread has come out.
 struct Phase {
-  /// The phases that are closed, modulo 128.
-  uint64_t generation : 7;
+  /// The phases that are closed, modulo 64.
+  uint64_t generation : 6;
+  /// An `mbarrier` may come from before a grid barrier, in any phase.
+  uint64_t isInitialized : 1;
   /// Some wait did not tell its phase, so every wait takes all arrivals so far.
   uint64_t isUncounted : 1;
   /// The last arrival of the last closed phase, and the latest link at its closing.
@@ -64,7 +66,9 @@ CUSAN_INLINE Link mbarrierAt(const Thread& thread, Place place) {
 
 CUSAN_INLINE void initialize(Thread& thread, Link barrier) {
   if (barrier == 0) return;
-  store(&objectAt(thread, barrier).phase, uint64_t{0});
+  Phase phase{};
+  phase.isInitialized = 1;
+  store(&objectAt(thread, barrier).phase, __builtin_bit_cast(uint64_t, phase));
   fence();
 }
 
@@ -78,8 +82,22 @@ CUSAN_OUT_OF_LINE Arrival arrive(Thread& thread, Link barrier, bool releases, Qu
   const uint32_t group = queue == Queue::None ? 0 : me.openGroup[static_cast<uint32_t>(queue)]++;
   Node node = releaseOf(thread, barrier, fence, group);
   node.queue = queue;
+  const uint32_t multiplied = me.waitedGroups[static_cast<uint32_t>(Queue::Matrix)];
+  if (queue == Queue::None && multiplied != 0) {
+    node.queue = Queue::Matrix;
+    node.release.subject = multiplied - 1;
+  }
   if (releases || me.fencedScopes != 0) push(thread, node);
   return {barrier, static_cast<uint32_t>(phaseIn(load(&objectAt(thread, barrier).phase)).generation)};
+}
+
+/// The group of the thread's copies that complete in the barrier's open phase. It arrives with the first of them.
+CUSAN_INLINE uint32_t groupOfPhase(Thread& thread, Link barrier) {
+  Follower& me = thread.follower;
+  const bool hasArrived = barrier != 0 && me.copiesArrival.barrier == barrier &&
+                          me.copiesArrival.generation == phaseIn(load(&objectAt(thread, barrier).phase)).generation;
+  if (!hasArrived) me.copiesArrival = arrive(thread, barrier, true, Queue::Signalled);
+  return me.openGroup[static_cast<uint32_t>(Queue::Signalled)] - 1;
 }
 
 /// After a wait for the phase whose generation, in the bits of `mask`, is the arrival's. No bits if it is not known.
@@ -103,11 +121,13 @@ CUSAN_OUT_OF_LINE void pass(Thread& thread, Arrival awaited, uint32_t mask) {
   observe(thread, awaited.barrier, {{awaited.barrier}, {latest}, static_cast<Link>(phase.until), true, true, 0});
 }
 
-inline constexpr uint32_t kWholeGeneration = 127;
+inline constexpr uint32_t kWholeGeneration = 63;
 
 CUSAN_INLINE void passMbarrier(Thread& thread, Link barrier, uint32_t parity) {
   Arrival& own = thread.follower.arrival;
-  if (parity != kUnknownParity) {
+  if (barrier == 0 || phaseIn(load(&objectAt(thread, barrier).phase)).isInitialized == 0) {
+    pass(thread, {barrier, 0}, 0);
+  } else if (parity != kUnknownParity) {
     pass(thread, {barrier, parity}, 1);
   } else {
     pass(thread, {barrier, own.generation}, own.barrier == barrier ? kWholeGeneration : 0);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/device/barriers.h"
+#include "runtime/device/brief.h"
 #include "runtime/device/primary.h"
-#include "runtime/device/shadow.h"
 
 namespace cusan::device {
 
@@ -42,24 +42,26 @@ CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
 }
 
 /// With a ticket of 0, the thread has no shadow and must tell it nothing.
+CUSAN_INLINE Brief briefFor(const Thread& thread, Traits traits, Ticket ticket) {
+  // In whole words, since nvcc would put the fields together byte by byte.
+  const uint32_t flags = (ticket != 0 ? 1 : 0) | ((ticket & kBerthed) != 0 ? 4 : 0);
+  const std::array<uint32_t, 4> words = {ticket >> kTicketShift | flags << kLaunchBits, blockInGrid(),
+                                         __builtin_bit_cast(uint32_t, traits), threadInBlock() << kEpochBits};
+  Brief brief{__builtin_bit_cast(Identity, words), {}, {}, nullptr};
+  if (ticket == 0 || shape().sharedBytes == 0 || sharedCellBits(brief.id) > kPageBits) return brief;
+  const Shadow& pages = context(thread).shadow;
+  const uint64_t granule = granuleOf(brief.id, {0, true, brief.id.block});
+  const uint64_t entry = entryOf(brief.id.launch, Class::Plain, granule);
+  uint32_t page = knownPage(pages, entry);
+  // A dependent launch has yet to learn which pages to spare.
+  if (page == kNoPage && (ticket & kDependent) == 0) page = findPage(thread, entry, 0, true);
+  if (page != kNoPage) brief.sharedCells = cellIn(pages, page, granule).first;
+  return brief;
+}
+
 CUSAN_INLINE void beginThread(Thread& thread, Traits traits, Ticket ticket) {
-  Identity id{};
-  id.launch = ticket >> kTicketShift;
-  id.shadowed = ticket != 0 ? 1 : 0;
-  id.berthed = (ticket & kBerthed) != 0 ? 1 : 0;
-  id.block = blockInGrid();
-  id.traits = traits;
-  id.thread = threadInBlock();
-  thread.id = id;
-  thread.observedWord = thread.takenWord = thread.primary = 0;
-  for (WarpClock& clock : thread.clocks) restart(clock);
-  thread.sharedPage = nullptr;
-  if (ticket == 0) return;
-  if (traits.synchronizes != 0 || (ticket & kDependent) != 0) beginFollowing(thread);
-  if (shape().sharedBytes == 0 || sharedCellBits(id) > kPageBits) return;
-  const Cell first = cellOf(thread, id, Class::Plain, granuleOf(id, {0, true, id.block}), true);
-  thread.sharedPage = first.page;
-  thread.sharedIndex = first.index;
+  expand(briefFor(thread, traits, ticket), thread);
+  if (ticket != 0 && (traits.synchronizes != 0 || (ticket & kDependent) != 0)) beginFollowing(thread);
 }
 
 CUSAN_INLINE uint32_t valueHashOf(uint32_t how, uint32_t written) {
@@ -73,9 +75,25 @@ CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, u
   const uint32_t step = 1U << shiftOf(id, access.place.shared);
 #pragma unroll 1
   for (const uint64_t end = access.place.address + size; access.place.address < end; access.place.address += step) {
-    const Cell cell = cellOf(thread, id, classOf(access.kind), granuleOf(id, access.place), true);
-    if (cell) shadow(thread, cell, access.place, Visit<kMayFollow, false>(thread, id, access, stamp));
+    const uint64_t granule = granuleOf(id, access.place);
+    if (beginsPage(granule) && !access.place.shared && !isAtomic(access.kind)) takePagesAhead(thread, granule);
+    const Cell cell = cellOf(thread, id, classOf(access.kind), granule, true);
+    const Visit<kMayFollow, false> visit(thread, id, {}, access, stamp);
+    Record write;
+    if (cell && visit.enter(cell, write)) examine(examineWords<kMayFollow>, thread, access.place, visit.mine(), write);
   }
+}
+
+/// A loop that waits with a fence or a barrier in it would use up the thread's clocks in a fraction of a second. The
+/// more it has used, the longer it pauses, so that they last half a minute.
+CUSAN_INLINE void slowSpinning(Thread& thread, Place place) {
+  constexpr uint32_t kFreeTurns = 1024;
+  constexpr uint32_t kNanosecondsPerTurn = 16;
+  const uint32_t used = thread.id.epoch + thread.clocks[0].tick;
+  if (used < kFreeTurns || used >= largest(kTickBits)) return;
+  const uint32_t value = peek(place);
+  if (value == thread.follower.lastValue) pause((used - kFreeTurns) * kNanosecondsPerTurn);
+  thread.follower.lastValue = value;
 }
 
 /// What an atomic or volatile access does besides accessing.
@@ -87,6 +105,7 @@ CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t how, uint32_
   if (writes && !observes && isOnLock) leaveLock(thread, place, how);
   if (writes) releaseWord(thread, place, how);
   if (!observes) return;
+  if (me.place.address == place.address) slowSpinning(thread, place);
   me.due = Due::Word;
   me.place = place;
   me.how = how;
@@ -110,31 +129,9 @@ CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t si
   }
   shadowAll<kMayFollow>(thread, made, size, stampFor(thread, id, made.kind));
   if (strengthOf(made.kind) == Strength::Plain) return;
-  if ((how & kObserves) != 0) thread.observedWord = wordOf(place);
+  if ((how & kObserves) != 0 && isAtomic(made.kind)) thread.observedWord = wordOf(place);
   if ((how & kObserves) != 0 && isWrite(made.kind)) thread.takenWord = wordOf(place);
   if (follows<kMayFollow>(id)) signal(thread, place, how, written);
-}
-
-/// Does the same for a plain access to one granule of global or the block's own shared memory, or nothing if anything
-/// is unusual. It calls others only as its last step, and so keeps nothing on the stack.
-template <bool kMayFollow>
-CUSAN_INLINE bool accessQuickly(Thread& thread, const Access& access) {
-  const Identity id = thread.id;
-  if ((id.watching | id.beforeWait | thread.clocks[0].heard | thread.clocks[1].heard) != 0) return false;
-  const Shadow& pages = context(thread).shadow;
-  Cell cell{};
-  if (access.place.shared) {
-    cell = {thread.sharedPage,
-            thread.sharedIndex + (static_cast<uint32_t>(access.place.address) >> id.traits.sharedShift)};
-    if (!cell || cell.index >= kPlaneSize) return false;
-  } else {
-    const uint64_t granule = granuleOf(id, access.place);
-    const uint32_t page = knownPage(pages, entryOf(id.launch, Class::Plain, granule));
-    if (page == kNoPage) return false;
-    cell = cellIn(pages, page, granule);
-  }
-  shadow(thread, cell, access.place, Visit<kMayFollow, true>(thread, id, access, stampFor(thread, id, access.kind)));
-  return true;
 }
 
 /// One side of an asynchronous access. `barrier` counts for `Queue::Signalled` alone.
@@ -142,13 +139,15 @@ CUSAN_OUT_OF_LINE void copy(Thread& thread, Place place, uint64_t size, uint32_t
                             Place barrier) {
   const Access made{place, site, kind, 0, queue};
   if (thread.id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, false);
-  shadowAll<true>(thread, made, size, joinGroup(thread, queue));
-  if (queue == Queue::Signalled) arrive(thread, mbarrierAt(thread, barrier), true, queue);
+  const uint32_t group =
+      queue == Queue::Signalled ? groupOfPhase(thread, mbarrierAt(thread, barrier)) : joinGroup(thread, queue);
+  shadowAll<true>(thread, made, size, group);
 }
 
 CUSAN_OUT_OF_LINE void barrier(Thread& thread, BarrierStep step, Place place, uint32_t parity) {
   const Link object = mbarrierAt(thread, place);
   thread.follower.lock.isInformed = true;
+  if (step != BarrierStep::Arrive) thread.follower.copiesArrival = {};
   if (step == BarrierStep::Init) return initialize(thread, object);
   if (step == BarrierStep::Passed) {
     learnOfWait(thread);
@@ -199,6 +198,8 @@ CUSAN_OUT_OF_LINE void follow(Thread& thread, Sync sync, uint32_t first, uint32_
       return waitForGroups(thread, static_cast<Queue>(first), second);
     case Sync::WaitForPrimary:
       return waitForPrimary(thread);
+    case Sync::Trigger:
+      return triggerDependents(thread);
     case Sync::Unknown:
       releaseWord(thread, {}, kOfUnknownCode);
       me.due = Due::Word;
@@ -220,8 +221,8 @@ CUSAN_INLINE void synchronize(Thread& thread, Sync sync, uint32_t first, uint32_
   } else if (sync == Sync::WarpExchange || sync == Sync::WarpBarrier) {
     meet(thread.clocks[0], first);
     if (sync == Sync::WarpBarrier) meet(thread.clocks[1], first);
-  } else if (sync == Sync::Exit && id.berthed != 0 && id.thread == 0) {
-    store(&context(thread).state->berths[id.block % kBerths], 0U);
+  } else if (sync == Sync::Exit) {
+    leaveBerth(thread, id);
   }
 }
 

@@ -30,6 +30,8 @@ CUSAN_INLINE void store(Words* slot, Words words) {
   asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(words.low), "l"(words.high));
 }
 
+CUSAN_INLINE void prefetch(const Record* slot) { asm volatile("prefetch.global.L2 [%0];" ::"l"(slot)); }
+
 CUSAN_INLINE uint64_t load(const uint64_t* word) {
   uint64_t held;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(held) : "l"(word));
@@ -132,6 +134,22 @@ CUSAN_INLINE uint32_t countInBlock(bool mine) {
                : "r"(static_cast<uint32_t>(mine))
                : "memory");
   return count;
+}
+
+template <typename Function>
+CUSAN_INLINE Function* seldom(Function* function) {
+  asm volatile("mov.b64 %0, %0;" : "+l"(function));
+  return function;
+}
+
+CUSAN_SPECIAL_REGISTER(lanesBelow, "lanemask_lt")
+
+CUSAN_INLINE bool isFirstWith(uint64_t value) {
+  uint32_t same;
+  asm volatile("{ .reg .b32 lanes; activemask.b32 lanes; match.any.sync.b64 %0, %1, lanes; }"
+               : "=r"(same)
+               : "l"(value));
+  return (same & lanesBelow()) == 0;
 }
 
 /// For the whole warp.

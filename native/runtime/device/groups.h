@@ -33,7 +33,7 @@ CUSAN_OUT_OF_LINE void waitForGroups(Thread& thread, Queue queue, uint32_t mayFl
 }
 
 CUSAN_INLINE bool hasWaitedFor(const Thread& thread, Record access) {
-  return access.block == thread.id.block && access.thread == thread.id.thread &&
+  return access.block == thread.id.block && sharesGroups(access, thread.id.thread) &&
          stampOf(access) < thread.follower.waitedGroups[access.queue];
 }
 

@@ -29,9 +29,8 @@ CUSAN_OUT_OF_LINE Answer followLog(Thread& thread, const Conflict& conflict, uin
   const auto remembered = __builtin_bit_cast(Words, me.ordered);
   if (moment.low == remembered.low && moment.high == remembered.high) return Answer::Yes;
 
-  // What goes past the caches needs no fence to see what was released, and a flag none to follow its own writes.
-  const bool isFlag = isWrite(peer.kind) && strengthOf(peer.kind) != Strength::Plain && word != 0;
-  Question question{peer, {}, isFlag ? word : 0, isFlag || strengthOf(conflict.mine.kind) != Strength::Plain, 0};
+  // What goes past the caches needs no fence to see what was released.
+  Question question{peer, {}, 0, strengthOf(conflict.mine.kind) != Strength::Plain, 0};
   bool isExact = true;
   if (isAsynchronous(peer)) {
     if (hasWaitedFor(thread, peer)) return Answer::Yes;
@@ -44,6 +43,11 @@ CUSAN_OUT_OF_LINE Answer followLog(Thread& thread, const Conflict& conflict, uin
   if (outcome.answer == Answer::Yes && !question.isSeeingEnough) me.ordered = __builtin_bit_cast(Record, moment);
   if (outcome.answer != Answer::No) return outcome.answer;
   if (!isExact) return Answer::Unknown;
+  // The write of a flag comes before whoever has seen it, though it comes after its own fence.
+  if (isWrite(peer.kind) && strengthOf(peer.kind) != Strength::Plain && !isAsynchronous(peer)) {
+    const Answer asFlag = ask(thread, {peer, {}, word, true, 0}).answer;
+    if (asFlag != Answer::No) return asFlag;
+  }
 
   if (isAsynchronous(peer)) {
     cause = Cause::InFlight;
@@ -75,9 +79,11 @@ CUSAN_OUT_OF_LINE bool wasReleasedTooNarrowly(const Thread& thread, Record peer)
 template <bool kMayFollow>
 CUSAN_OUT_OF_LINE void judge(Thread& thread, const Conflict& conflict, uint32_t word) {
   const Record peer = conflict.peer;
-  // The thread that has read a counter's last value resets it.
-  const bool resets = isWrite(conflict.mine.kind) && !isAtomic(conflict.mine.kind) && word == thread.observedWord;
-  if (resets && isWrite(peer.kind) && isAtomic(peer.kind)) return;
+  // A thread comes after the atomics whose result it has read, as when it resets a counter. Those that come later will
+  // meet its access, but for its own warp's, which are told together with its own.
+  const bool hasRead =
+      !isAtomic(conflict.mine.kind) && word == thread.observedWord && isWrite(peer.kind) && isAtomic(peer.kind);
+  if (hasRead && (isWrite(conflict.mine.kind) || distance(conflict.mine, peer) > Distance::Warp)) return;
   if (isOutOfTicks(thread, conflict)) return reportLimit(thread, Topic::ClockFull);
   Cause cause = Cause::Unordered;
   if (follows<kMayFollow>(thread.id)) {

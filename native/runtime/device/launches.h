@@ -90,8 +90,8 @@ CUSAN_INLINE OpenLaunch drawNumber(const Context& context, Traits traits, Start 
   while (number == 0) number = (add(&context.state->launches, 1) + 1) & largest(kLaunchBits);
   sweepShadow(context.shadow, number);
   const uint32_t primary = start == Start::Entry ? primaryOf(context, traits) : 0;
-  storeAll(&infoOf(context, number),
-           {load(&context.state->logged), number, primary, shape().extents, context.module, traits});
+  storeAll(&infoOf(context, number), {load(&context.state->logged), number, primary, shape().extents, context.module,
+                                      traits, static_cast<uint32_t>(shape().blocks)});
   if (Tally* tally = tallyOf(context, traits)) {
     if (start == Start::Entry) add(&tally->exact, 1);
     store(&tally->last, number);

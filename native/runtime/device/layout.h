@@ -24,12 +24,13 @@ inline void layOut(Context& context, void* memory, size_t bytes) {
   constexpr size_t kMostNodes = size_t{1} << 26;
   const size_t nodes = std::min(std::bit_floor(bytes / 5 / kNodeBytes), kMostNodes);
   const size_t logBytes = nodes * (kNodeBytes + sizeof(uint64_t));
-  const size_t pages = (bytes - logBytes) / (kPageBytes + sizeof(uint64_t));
+  const size_t pages = (bytes - logBytes) / (kPageBytes + sizeof(PageOwner));
   auto* start = static_cast<std::byte*>(memory);
   context.log = {reinterpret_cast<Node*>(start), reinterpret_cast<uint64_t*>(start + (nodes * kNodeBytes)),
                  static_cast<uint32_t>(std::countr_zero(nodes))};
   context.shadow = {reinterpret_cast<Record*>(start + logBytes),
-                    reinterpret_cast<uint64_t*>(start + logBytes + (pages * kPageBytes)), static_cast<uint32_t>(pages)};
+                    reinterpret_cast<PageOwner*>(start + logBytes + (pages * kPageBytes)),
+                    static_cast<uint32_t>(pages)};
 }
 
 }  // namespace cusan::device

@@ -66,8 +66,10 @@ enum class Listed : uint8_t {
   OfThread,
   /// A block's releases.
   OfBlock,
-  /// Exists once a thread of the block has waited for the primary launch.
+  /// Exists once a thread of the cluster has waited for the primary launch.
   Waited,
+  /// Has a link once a thread of the block has triggered the next launch before that.
+  Triggered,
 };
 
 CUSAN_INLINE uint64_t keyOf(Listed listed, uint32_t block, uint64_t which = 0) {

@@ -32,6 +32,8 @@ CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record);
 /// Fills the slot if it is empty.
 CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record);
 
+CUSAN_INLINE void prefetch(const Record* slot);
+
 CUSAN_INLINE uint64_t load(const uint64_t* word);
 CUSAN_INLINE uint32_t load(const uint32_t* word);
 /// May give what the word held at any time since the launch began.
@@ -47,6 +49,14 @@ CUSAN_INLINE uint32_t add(uint32_t* word, uint32_t amount);
 CUSAN_INLINE void fence();
 CUSAN_INLINE void fenceForHost();
 CUSAN_INLINE void pause(uint32_t nanoseconds);
+
+/// The same function, which ptxas then has to call by its convention: the callee saves the registers that it takes.
+/// Around a direct call, the caller would keep its values on the stack from the start, however seldom it calls.
+template <typename Function>
+CUSAN_INLINE Function* seldom(Function* function);
+
+/// True for at least one of the lanes that call it together with this value.
+CUSAN_INLINE bool isFirstWith(uint64_t value);
 
 // Each of `lanes` calls these.
 CUSAN_INLINE uint32_t maxInWarp(uint32_t lanes, uint32_t mine);

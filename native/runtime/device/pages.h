@@ -33,6 +33,10 @@ CUSAN_INLINE uint64_t granuleOf(Identity id, Place place) {
          (static_cast<uint32_t>(place.address) >> id.traits.sharedShift);
 }
 
+CUSAN_INLINE void leaveBerth(const Thread& thread, Identity id) {
+  if (id.berthed != 0 && id.thread == 0) store(&context(thread).state->berths[id.block % kBerths], 0U);
+}
+
 /// What the directory holds for a page: its stretch of memory, its class, and in the lowest bits its launch.
 CUSAN_INLINE uint64_t entryOf(uint32_t launch, Class ofClass, uint64_t granule) {
   return (granule >> kPageBits << 2 | static_cast<uint32_t>(ofClass)) << kLaunchBits | launch;
@@ -53,55 +57,52 @@ CUSAN_INLINE uint32_t nextHash(uint32_t hashed) { return hashed * 0x2C9277B5 + 0
 inline constexpr uint32_t kNoPage = ~0U;
 
 /// A page goes only to a later launch, and so never comes back to the same launch for other memory. Nor does it leave
-/// `spared`, the launch that this one depends on.
+/// `spared`, the launch that this one depends on, or the one before that.
 CUSAN_OUT_OF_LINE uint32_t findPage(const Thread& thread, uint64_t entry, uint32_t spared, bool takes) {
   constexpr uint32_t kMostTries = 64;
+  constexpr uint32_t kSparedLaunches = 2;
   constexpr uint32_t kLongestOverlap = 1 << 20;
   const Shadow& shadow = context(thread).shadow;
   uint32_t hashed = firstHash(entry);
 #pragma unroll 1
   for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
-    uint64_t* slot = shadow.directory + pageAt(shadow, hashed);
+    uint64_t* slot = &shadow.directory[pageAt(shadow, hashed)].entry;
     for (uint64_t held = load(slot);;) {
       if (held == entry) return pageAt(shadow, hashed);
       const uint32_t launch = held & largest(kLaunchBits);
       const uint32_t later = (launch - static_cast<uint32_t>(entry)) & largest(kLaunchBits);
-      if (launch != 0 && (later < kLongestOverlap || launch == spared)) break;
+      if (launch != 0 &&
+          (later < kLongestOverlap || (spared != 0 && ((spared - launch) & largest(kLaunchBits)) < kSparedLaunches)))
+        break;
       if (!takes) return kNoPage;
-      const uint64_t found = compareAndSwap(slot, held, entry);
-      held = found == held ? entry : found;
+      // The whole warp may be here for one page.
+      if (isFirstWith(entry)) compareAndSwap(slot, held, entry);
+      held = load(slot);
     }
   }
-  if (takes) reportLimit(thread, Topic::ShadowFull);
   return kNoPage;
 }
 
-/// A granule's records. Its first two lie in one line of the cache, which serves a thread's requests in their order.
+/// A granule's records. Each lies in a plane of its own, so that a kernel moves only those that it uses.
 struct Cell {
-  static constexpr uint32_t kRun = 4;
+  Record* first;
 
-  Record* page;
-  uint32_t index;
-
-  CUSAN_INLINE explicit operator bool() const { return page != nullptr; }
-
-  [[nodiscard]] CUSAN_INLINE Record* in(uint32_t plane) const {
-    return page + (plane == 2 ? (2 * kPlaneSize) + index : index + (index & ~(kRun - 1)) + (plane * kRun));
-  }
+  CUSAN_INLINE explicit operator bool() const { return first != nullptr; }
+  [[nodiscard]] CUSAN_INLINE Record* in(uint32_t plane) const { return first + (size_t{plane} * kPlaneSize); }
 };
 
 CUSAN_INLINE Cell cellIn(const Shadow& shadow, uint32_t page, uint64_t granule) {
-  return {shadow.records + (uint64_t{page} * kPlanes * kPlaneSize), static_cast<uint32_t>(granule) % kPlaneSize};
+  return {shadow.records + (uint64_t{page} * kPlanes * kPlaneSize) + (static_cast<uint32_t>(granule) % kPlaneSize)};
 }
 
 /// The page that the launch already has for this entry, if it is found soon. It calls nothing.
 CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry) {
   constexpr uint32_t kMostTries = 8;
   uint32_t hashed = firstHash(entry);
-  if (loadCached(shadow.directory + pageAt(shadow, hashed)) == entry) return pageAt(shadow, hashed);
+  if (loadCached(&shadow.directory[pageAt(shadow, hashed)].entry) == entry) return pageAt(shadow, hashed);
 #pragma unroll 1
   for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
-    const uint64_t* slot = shadow.directory + pageAt(shadow, hashed);
+    const uint64_t* slot = &shadow.directory[pageAt(shadow, hashed)].entry;
     uint64_t held = loadCached(slot);
     if (((held ^ entry) & largest(kLaunchBits)) != 0) held = load(slot);
     if (held == entry) return pageAt(shadow, hashed);
@@ -116,7 +117,23 @@ CUSAN_INLINE Cell cellOf(const Thread& thread, Identity id, Class ofClass, uint6
   const uint64_t entry = entryOf(id.launch, ofClass, granule);
   uint32_t page = knownPage(shadow, entry);
   if (page == kNoPage) page = findPage(thread, entry, thread.primary, takes);
+  if (page == kNoPage && takes) reportLimit(thread, Topic::ShadowFull);
   return page != kNoPage ? cellIn(shadow, page, granule) : Cell{};
+}
+
+/// A device runs enough threads at once to cover several pages, and all would wait for each to be taken. So the access
+/// that begins a page takes one further on, if the launch has the page before.
+CUSAN_INLINE bool beginsPage(uint64_t granule) { return granule % kPlaneSize == 1; }
+
+CUSAN_OUT_OF_LINE void takePagesAhead(const Thread& thread, uint64_t granule) {
+  constexpr uint64_t kAhead = 8;
+  const auto find = [&](uint64_t at, bool takes) {
+    return findPage(thread, entryOf(thread.id.launch, Class::Plain, at), thread.primary, takes);
+  };
+  if (find(granule - kPlaneSize, false) == kNoPage) return;
+  const bool isAhead = find(granule + ((kAhead - 1) * kPlaneSize), false) != kNoPage;
+#pragma unroll 1
+  for (uint64_t pages = isAhead ? kAhead : 1; pages <= kAhead; ++pages) find(granule + (pages * kPlaneSize), true);
 }
 
 }  // namespace cusan::device

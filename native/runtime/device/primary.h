@@ -1,5 +1,6 @@
 // Programmatic dependent launch. The host has the primary end first, so its records are all in the shadow. What the
-// dependent kernel accesses before it has waited is held against them.
+// dependent kernel accesses before it has waited is held against them, and against those of the primary's own primary
+// if every block triggered this launch before it had waited itself.
 #pragma once
 
 #include "runtime/device/launches.h"
@@ -11,13 +12,21 @@ namespace cusan::device {
 CUSAN_OUT_OF_LINE void waitForPrimary(Thread& thread) {
   if (thread.id.beforeWait == 0) return;
   thread.id.beforeWait = 0;
-  findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Create);
+  findObject(thread, keyOf(Listed::Waited, clusterOf(thread.id.block)), IfAbsent::Create);
 }
 
 /// After a barrier: one thread may wait for all.
 CUSAN_INLINE void learnOfWait(Thread& thread) {
   if (thread.id.beforeWait == 0) return;
-  if (findObject(thread, keyOf(Listed::Waited, thread.id.block), IfAbsent::Nothing) != 0) thread.id.beforeWait = 0;
+  if (findObject(thread, keyOf(Listed::Waited, clusterOf(thread.id.block)), IfAbsent::Nothing) != 0)
+    thread.id.beforeWait = 0;
+}
+
+CUSAN_OUT_OF_LINE void triggerDependents(Thread& thread) {
+  const Link block =
+      thread.id.beforeWait != 0 ? findObject(thread, keyOf(Listed::Triggered, thread.id.block), IfAbsent::Create) : 0;
+  if (block == 0 || exchange(&objectAt(thread, block).latest, 1) != 0) return;
+  add(&infoOf(context(thread), thread.id.launch).lateBlocks, ~0U);
 }
 
 CUSAN_INLINE void reportBeforeWait(const Thread& thread, const Conflict& conflict, const LaunchInfo& primary) {
@@ -30,9 +39,8 @@ CUSAN_INLINE void reportBeforeWait(const Thread& thread, const Conflict& conflic
 }
 
 /// True if the access observes a flag of the primary's, which is another way to wait for it.
-CUSAN_OUT_OF_LINE bool holdAgainstPrimary(Thread& thread, Access access, uint64_t size, bool observes) {
-  const LaunchInfo primary = loadAll(&infoOf(context(thread), thread.primary));
-  if (primary.number != thread.primary) return false;
+CUSAN_INLINE bool holdAgainst(const Thread& thread, const LaunchInfo& primary, Access access, uint64_t size,
+                              bool observes) {
   const uint32_t shift = primary.traits.globalShift;
   const uint64_t start = access.place.address;
   const Record mine = recordOf(thread.id, access, 0);
@@ -51,6 +59,19 @@ CUSAN_OUT_OF_LINE bool holdAgainstPrimary(Thread& thread, Access access, uint64_
         reportBeforeWait(thread, {mine, other, granule << shift < start ? start : granule << shift, false}, primary);
       }
     }
+  }
+  return false;
+}
+
+CUSAN_OUT_OF_LINE bool holdAgainstPrimary(const Thread& thread, Access access, uint64_t size, bool observes) {
+  constexpr uint32_t kMostLaunches = 4;
+  uint32_t number = thread.primary;
+#pragma unroll 1
+  for (uint32_t launches = 0; number != 0 && launches < kMostLaunches; ++launches) {
+    const LaunchInfo primary = loadAll(&infoOf(context(thread), number));
+    if (primary.number != number) break;
+    if (holdAgainst(thread, primary, access, size, observes)) return true;
+    number = primary.lateBlocks == 0 ? primary.primary : 0;
   }
   return false;
 }

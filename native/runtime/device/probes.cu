@@ -1,12 +1,15 @@
 // The functions that the pass calls from kernels. They are compiled to bitcode, which it links into each module.
-#include "runtime/device/events.h"
-#include "runtime/device/gpu.h"
-#include "runtime/device/watchpoints.h"
+#include "runtime/device/entry.h"
 
 /// The pass renames it, as each device module has its own.
 extern "C" __attribute__((constant)) cusan::device::Context __cusan_context;
 
 #define CUSAN_PROBE __attribute__((device, noinline))
+#ifdef __clang__
+#define CUSAN_INLINED_PROBE __attribute__((device, always_inline))
+#else
+#define CUSAN_INLINED_PROBE __attribute__((device))
+#endif
 
 namespace cusan::device {
 
@@ -14,54 +17,9 @@ CUSAN_INLINE const Context& context(const Thread&) { return __cusan_context; }
 
 namespace {
 
-CUSAN_INLINE uint32_t gridOf(Traits traits) {
-  return gridId() + hash(__cusan_context.module << kSiteBits | traits.site);
-}
-
-/// Gives the whole block what its first thread drew. The kernel may need all the shared memory there is, so barriers
-/// carry it: each counts as many lanes of the first warp as a digit says, and all of them after the last.
-CUSAN_INLINE Ticket shareInBlock(Ticket drawn) {
-  drawn = fromFirstLane(drawn);
-  if (threadsInBlock() <= kWarpSize) return drawn;
-  Ticket ticket = 0;
-#pragma unroll 1
-  for (Ticket weight = 1;; weight *= kWarpSize, drawn /= kWarpSize) {
-    const uint32_t digit = countInBlock(threadInBlock() < (drawn != 0 ? drawn % kWarpSize : kWarpSize));
-    if (digit == kWarpSize) return ticket;
-    ticket += digit * weight;
-  }
-}
-
-/// A kernel's first launches without a shadow are all watched, and after them a few.
-CUSAN_INLINE bool watchesLaunch(Traits traits) {
-  const uint32_t firstLaunches = __cusan_context.exactLaunches != 0 ? 8 : 64;
-  const Tally* tally = tallyOf(__cusan_context, traits);
-  const uint32_t launches = tally != nullptr ? load(&tally->sampled) : 0;
-  return launches <= firstLaunches || isSampled(__cusan_context, traits.site, launches);
-}
-
-/// In place of a ticket, for a block that watches.
-constexpr Ticket kWatches = 1;
-
-/// For the block's first thread.
-CUSAN_OUT_OF_LINE Ticket decide(Thread& thread, Traits traits) {
-  if (const Ticket ticket = joinBlock(thread, traits, gridOf(traits))) return ticket;
-  // A record could not tell later blocks from the first ones.
-  const bool isChosen =
-      blockInGrid() <= largest(kBlockBits) && watchesBlock(__cusan_context, gridId(), blockInGrid(), shape().blocks);
-  return isChosen && watchesLaunch(traits) ? kWatches : 0;
-}
-
-CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
-  assumeLocal(&thread);
-  beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
-  if (ticket != kWatches) return;
-  thread.id.launch = gridOf(traits);
-  thread.id.watching = 1;
-  Watcher& watcher = thread.watcher;
-  watcher.heldCount = watcher.accesses = watcher.waits = 0;
-  watcher.executed = 0;
-  watcher.thorough = shape().blocks <= kSmallGrid;
+CUSAN_INLINE Traits traitsIn(uint32_t bits) {
+  constexpr unsigned kBitsBeforeSite = 9;
+  return __builtin_bit_cast(Traits, bits + (__cusan_context.siteBase << kBitsBeforeSite));
 }
 
 CUSAN_INLINE Place placeInOwnBlock(const void* pointer) {
@@ -117,19 +75,40 @@ CUSAN_OUT_OF_LINE void probe(Thread& thread, const void* pointer, uint64_t size,
   sample(thread, pointer, {place, site, kind, valueHashOf(how, written), Queue::None}, size);
 }
 
+template <bool kShared, bool kWrites>
+CUSAN_INLINE Access plainAccess(Identity id, const void* pointer, uint32_t site, uint32_t how, uint32_t written) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  return {{kShared ? address & largest(kSharedOffsetBits) : address, kShared, kShared ? id.block : 0},
+          site + __cusan_context.siteBase,
+          kindOf(Strength::Plain, kWrites),
+          kWrites ? valueHashOf(how, written) : 0,
+          Queue::None};
+}
+
 /// The same for a plain access of exactly one granule in a known space, as most are.
 template <bool kMayFollow, bool kShared, bool kWrites>
 CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
                              uint32_t written) {
   assumeLocal(&thread);
-  const auto address = reinterpret_cast<uintptr_t>(pointer);
-  const Access access{
-      {kShared ? address & largest(kSharedOffsetBits) : address, kShared, kShared ? thread.id.block : 0},
-      site + __cusan_context.siteBase,
-      kindOf(Strength::Plain, kWrites),
-      kWrites ? valueHashOf(how, written) : 0,
-      Queue::None};
-  if (!accessQuickly<kMayFollow>(thread, access)) probe<kMayFollow>(thread, pointer, size, site, how, written);
+  const Brief brief = briefOf(thread);
+  const Access access = plainAccess<kShared, kWrites>(brief.id, pointer, site, how, written);
+  if (hasBrief(thread) && accessBriefly<kMayFollow, Kept::InThread>(thread, brief, access)) return;
+  probe<kMayFollow>(thread, pointer, size, site, how, written);
+}
+
+/// A thread's state is in its brief for as long as that says `shadowed`.
+CUSAN_INLINE void probeBeside(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
+                              uint32_t how, uint32_t written) {
+  if (brief.id.shadowed != 0) expand(brief, thread);
+  seldom(probe<false>)(thread, pointer, size, site, how, written);
+}
+
+template <bool kShared, bool kWrites>
+CUSAN_INLINE void probeBriefly(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
+                               uint32_t how, uint32_t written) {
+  const Access access = plainAccess<kShared, kWrites>(brief.id, pointer, site, how, written);
+  if (__builtin_expect(brief.id.shadowed != 0 && accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
+  probeBeside(thread, brief, pointer, size, site, how, written);
 }
 
 template <bool kMayFollow>
@@ -143,14 +122,9 @@ CUSAN_INLINE void probeSync(Thread& thread, Sync sync, uint32_t first, uint32_t 
 extern "C" {
 
 /// Whether the block runs the kernel's probed copy. All its threads get the same answer.
-__attribute__((device, always_inline)) bool __cusan_enter(Thread* thread, uint32_t traitBits) {
-  auto traits = __builtin_bit_cast(Traits, traitBits);
-  traits.site += __cusan_context.siteBase;
-  if (__cusan_context.shadow.pages == 0 && !watchesBlock(__cusan_context, gridId(), blockInGrid(), shape().blocks)) {
-    return false;
-  }
-  const Ticket ticket = shareInBlock(threadInBlock() == 0 ? decide(*thread, traits) : 0);
-  if (ticket != 0) begin(*thread, traits, ticket);
+CUSAN_INLINED_PROBE bool __cusan_enter(Thread* thread, uint32_t traitBits) {
+  const Ticket ticket = drawTicket(*thread, traitsIn(traitBits));
+  if (ticket != 0) begin(*thread, traitsIn(traitBits), ticket);
   return ticket != 0;
 }
 
@@ -180,6 +154,39 @@ CUSAN_PROBE void __cusan_sync(Thread* thread, uint32_t what, uint32_t first, uin
 
 CUSAN_PROBE void __cusan_sync_simple(Thread* thread, uint32_t what, uint32_t first, uint32_t second) {
   probeSync<false>(*thread, static_cast<Sync>(what), first, second);
+}
+
+// Those that end in _brief are for kernels that neither synchronize nor have atomics or flags. They are inlined, and
+// take a `Brief` after the thread.
+
+CUSAN_INLINED_PROBE bool __cusan_enter_brief(Thread* thread, Brief* brief, uint32_t traitBits) {
+  const Ticket ticket = drawTicket(*thread, traitsIn(traitBits));
+  if (ticket == 0) return false;
+  const bool isUsual = ticket != kWatches && (ticket & kDependent) == 0;
+  if (!isUsual) begin(*thread, traitsIn(traitBits), ticket);
+  *brief = briefFor(*thread, traitsIn(traitBits), isUsual ? ticket : 0);
+  return true;
+}
+
+#define CUSAN_BRIEF_PROBE(name, ...)                                                                             \
+  CUSAN_INLINED_PROBE void name(Thread* thread, Brief* brief, const void* pointer, uint64_t size, uint32_t site, \
+                                uint32_t how, uint32_t written) {                                                \
+    __VA_ARGS__(*thread, *brief, pointer, size, site, how, written);                                             \
+  }
+CUSAN_BRIEF_PROBE(__cusan_access_brief, probeBeside)
+CUSAN_BRIEF_PROBE(__cusan_read_global_brief, probeBriefly<false, false>)
+CUSAN_BRIEF_PROBE(__cusan_write_global_brief, probeBriefly<false, true>)
+CUSAN_BRIEF_PROBE(__cusan_read_shared_brief, probeBriefly<true, false>)
+CUSAN_BRIEF_PROBE(__cusan_write_shared_brief, probeBriefly<true, true>)
+
+CUSAN_INLINED_PROBE void __cusan_sync_brief(Thread* thread, Brief* brief, uint32_t what, uint32_t first,
+                                            uint32_t second) {
+  if (__builtin_expect(brief->id.shadowed != 0, 1)) {
+    if (synchronizeBriefly(*thread, *brief, static_cast<Sync>(what), first)) return;
+    expand(*brief, *thread);
+    brief->id.shadowed = 0;
+  }
+  seldom(__cusan_sync_simple)(thread, what, first, second);
 }
 
 CUSAN_PROBE void __cusan_barrier(Thread* thread, uint32_t step, const void* pointer, uint32_t parity) {
@@ -225,7 +232,8 @@ CUSAN_PROBE void __cusan_unprobed_call(Thread* thread) { reportLimit(*thread, To
 CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
   const Identity id = thread->id;
   if (id.shadowed == 0) return;
-  const Ticket drawn = id.thread == 0 ? joinBlock(*thread, id.traits, gridOf(id.traits), Start::GridBarrier) : 0;
+  const Ticket drawn =
+      id.thread == 0 ? joinBlock(*thread, id.traits, gridOf(*thread, id.traits), Start::GridBarrier) : 0;
   beginThread(*thread, id.traits, shareInBlock(drawn) | (id.berthed != 0 ? kBerthed : 0));
 }
 }

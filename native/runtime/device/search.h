@@ -14,7 +14,7 @@ struct Question {
   Record access;
   /// The access if it is asynchronous, else empty.
   Record flying;
-  /// Its word, if it is a write that a release may be made of. Else 0.
+  /// If not 0, the access wrote this word, and only its thread's releases of the word count.
   uint32_t word;
   /// Whether to have seen a release is enough, without an acquire.
   bool isSeeingEnough;
@@ -33,14 +33,14 @@ CUSAN_INLINE bool covers(const Cover& cover, uint32_t thread, Record access) {
 CUSAN_INLINE bool covers(const Node& node, const Question& question) {
   if (node.type != NodeType::Release) return false;
   const Record flying = question.flying;
-  if (flying.site != 0 && node.block == flying.block && node.thread == flying.thread &&
+  if (flying.site != 0 && node.block == flying.block && sharesGroups(flying, node.thread) &&
       static_cast<uint32_t>(node.queue) == flying.queue) {
     const uint32_t group = node.release.subject;
     if (node.queue == Queue::Signalled ? stampOf(flying) == group : stampOf(flying) <= group) return true;
   }
   const Record access = question.access;
   if (access.site == 0 || node.block != access.block) return false;
-  if (question.word != 0 && node.thread == access.thread && node.release.subject == question.word) return true;
+  if (question.word != 0) return node.thread == access.thread && node.release.subject == question.word;
   return covers(node.release.cover, node.thread, access);
 }
 
@@ -51,20 +51,25 @@ class Search {
   /// Nearly every answer is a few steps away, and is yes.
   CUSAN_OUT_OF_LINE Answer run() {
     const Record access = question_.flying.site != 0 ? question_.flying : question_.access;
-    gather(keyOf(Listed::OfThread, access.block, access.thread), false);
+    const uint64_t ofBlock = keyOf(Listed::OfBlock, access.block);
+    gather(keyOf(Listed::OfThread, access.block, access.thread), false, 24);
     if (leadCount_ != 0 && walk(false) == Answer::Yes) return Answer::Yes;
-    if (!gather(keyOf(Listed::OfBlock, access.block), true)) {
-      earliest_ = 0;
-    } else if (leadCount_ == 0) {
-      return Answer::No;
+#pragma unroll 1
+    for (uint32_t steps = 16;; steps *= 16) {
+      const bool isWhole = gather(ofBlock, true, steps);
+      if (isWhole && leadCount_ == 0) return Answer::No;
+      if (leadCount_ != 0 && walk(false) == Answer::Yes) return Answer::Yes;
+      if (!isWhole && steps < kLongestList) continue;
+      if (!isWhole) earliest_ = 0;
+      return walk(true);
     }
-    return walk(false) == Answer::Yes ? Answer::Yes : walk(true);
   }
 
   /// After `run`: whether the access was released at all.
   [[nodiscard]] CUSAN_INLINE bool wasReleased() const { return leadCount_ != 0; }
 
  private:
+  static constexpr uint32_t kLongestList = 4096;
   static constexpr uint32_t kLeads = 8;
   static constexpr uint32_t kFrontier = 48;
 
@@ -75,12 +80,14 @@ class Search {
   };
 
   /// Takes the leads from a thread's or a block's list. False if it was too long.
-  CUSAN_OUT_OF_LINE bool gather(uint64_t key, bool ofBlock) {
+  CUSAN_OUT_OF_LINE bool gather(uint64_t key, bool ofBlock, uint32_t steps) {
     Link link = latestListed(thread_, key);
-    for (uint32_t steps = ofBlock ? 1 << 12 : 12; link != 0; --steps) {
+    for (; link != 0; --steps) {
       if (steps == 0) return false;
       read(thread_, link, node_);
       if (covers(node_, question_)) addLead({node_.object, link});
+      // Such a copy arrives once.
+      if (leadCount_ != 0 && question_.flying.queue == static_cast<uint32_t>(Queue::Signalled)) break;
       const bool isOrdinary = question_.flying.site == 0;
       if (node_.type == NodeType::Release && isOrdinary && node_.release.epoch < question_.access.epoch) break;
       link = ofBlock ? node_.links.earlierOfBlock : node_.links.earlierOfThread;

@@ -10,8 +10,8 @@ namespace cusan::device {
 
 /// Holds an access that has entered against the others of its granule. Records come as words, to stay in registers.
 template <bool kMayFollow>
-CUSAN_OUT_OF_LINE void examine(Thread& thread, uint64_t address, uint32_t owner, uint64_t mineLow, uint64_t mineHigh,
-                               uint64_t writeLow, uint64_t writeHigh) {
+CUSAN_OUT_OF_LINE void examineWords(Thread& thread, uint64_t address, uint32_t owner, uint64_t mineLow,
+                                    uint64_t mineHigh, uint64_t writeLow, uint64_t writeHigh) {
   const Identity id = thread.id;
   const Place place{address, owner != 0, owner - 1};
   const auto mine = __builtin_bit_cast(Record, Words{mineLow, mineHigh});
@@ -36,14 +36,10 @@ CUSAN_OUT_OF_LINE void examine(Thread& thread, uint64_t address, uint32_t owner,
   }
 }
 
-template <bool kMayFollow, bool kWholeWarps>
-CUSAN_INLINE void shadow(Thread& thread, Cell cell, Place place, const Visit<kMayFollow, kWholeWarps>& visit) {
-  Record last;
-  if (!visit.enter(cell, last)) return;
-  const auto mine = __builtin_bit_cast(Words, visit.mine());
-  const auto write = __builtin_bit_cast(Words, last);
-  examine<kMayFollow>(thread, place.address, place.shared ? place.owner + 1 : 0, mine.low, mine.high, write.low,
-                      write.high);
+CUSAN_INLINE void examine(auto* examiner, Thread& thread, Place place, Record mine, Record write) {
+  const auto first = __builtin_bit_cast(Words, mine);
+  const auto second = __builtin_bit_cast(Words, write);
+  examiner(thread, place.address, place.shared ? place.owner + 1 : 0, first.low, first.high, second.low, second.high);
 }
 
 CUSAN_INLINE uint32_t stampFor(const Thread& thread, Identity id, uint32_t kind) {

@@ -97,6 +97,8 @@ struct Follower {
   /// Of the access that is due.
   uint32_t how;
   Place place;
+  /// What that place held at the last look.
+  uint32_t lastValue;
   uint32_t observedWord;
   Observation observation;
   /// The word that it has written since its last fence.
@@ -105,10 +107,11 @@ struct Follower {
   Link ownList;
   Link blockList;
   Link latestOwn;
-  /// Its last arrival at an `mbarrier`, a named barrier and its cluster's.
+  /// Its last arrival at an `mbarrier`, a named barrier and its cluster's, and that of its copies.
   Arrival arrival;
   Arrival namedArrival;
   Arrival clusterArrival;
+  Arrival copiesArrival;
   /// For each queue: the open group, one more than the last group with an access, and the first not waited for.
   std::array<uint32_t, kQueues> openGroup;
   std::array<uint32_t, kQueues> usedGroups;
@@ -123,8 +126,7 @@ struct Thread {
   /// For reads and for writes.
   std::array<WarpClock, 2> clocks;
   /// Where its block's shared memory begins in the shadow, if one page holds it all.
-  Record* sharedPage;
-  uint32_t sharedIndex;
+  Record* sharedCells;
   /// The word that it last read atomically, and the last that it also changed.
   uint32_t observedWord;
   uint32_t takenWord;
@@ -181,6 +183,10 @@ CUSAN_INLINE Record recordOf(Identity id, const Access& access, uint32_t stamp) 
 constexpr uint32_t stampOf(uint32_t epoch, uint32_t tick) { return epoch << kTickBits | tick; }
 constexpr uint32_t stampOf(Record record) { return stampOf(record.epoch, record.tick); }
 constexpr bool isAsynchronous(Record record) { return record.queue != 0; }
+/// Whether a thread of its block can wait for an asynchronous access. A `wgmma` is of four warps together.
+constexpr bool sharesGroups(Record access, uint32_t thread) {
+  return (access.thread ^ thread) < (access.queue == static_cast<uint32_t>(Queue::Matrix) ? 4 * kWarpSize : 1);
+}
 constexpr bool precedes(Record record, Ticks ticks) { return record.tick < ticks[isWrite(record.kind) ? 1 : 0]; }
 
 /// The smallest group that holds the threads of two records.

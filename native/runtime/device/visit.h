@@ -4,6 +4,9 @@
 
 #include "runtime/device/pages.h"
 
+#ifndef WAITS
+#define WAITS 1
+#endif
 #ifndef EXCH_FIRST
 #define EXCH_FIRST 0
 #endif
@@ -12,17 +15,18 @@
 #endif
 namespace cusan::device {
 
-/// With `kWholeWarps`, the thread's warp has only met as a whole since the last block barrier.
+/// With `kWholeWarps`, the thread's warp has only met as a whole since the last block barrier, last at `floors`.
 template <bool kMayFollow, bool kWholeWarps>
 class Visit {
  public:
   /// `stamp` is the access's epoch and tick, or its group.
-  CUSAN_INLINE Visit(const Thread& thread, Identity id, const Access& access, uint32_t stamp)
+  CUSAN_INLINE Visit(const Thread& thread, Identity id, Ticks floors, const Access& access, uint32_t stamp)
       : thread_(thread),
         id_(id),
+        isShared_(access.place.shared),
         isOwnBlocksOnly_(access.place.shared && id.berthed != 0),
         isLastWrite_(isWrite(access.kind) && !isAtomic(access.kind)),
-        floors_{thread.clocks[0].floor, thread.clocks[1].floor},
+        floors_(floors),
         mine_(recordOf(id, access, stamp)) {}
 
   [[nodiscard]] CUSAN_INLINE Record mine() const { return mine_; }
@@ -33,8 +37,11 @@ class Visit {
       remember(cell, write);
       return id_.traits.hasAtomics != 0 || isConcurrent(write, true);
     }
+    // One multiprocessor's requests keep their order. Between two, it is enough that writers wait for their exchange.
+    const bool waits = !isShared_ && WAITS;
+    if (waits) prefetch(cell.in(1));
     write = exchange(thread_, cell.in(0), mine_);
-    const Record read = load(cell.in(1));
+    const Record read = load(waits ? after(write, cell.in(1)) : cell.in(1));
     const bool isSuspect = id_.traits.hasAtomics != 0 || isConcurrent(write, true);
     if (!isLive(read)) return isSuspect;
     const Record other = load(cell.in(2));
@@ -50,6 +57,9 @@ class Visit {
   static CUSAN_INLINE bool differInBlock(Record a, Record b) {
     return ((raw(a)[1] ^ raw(b)[1]) & largest(kBlockBits)) != 0;
   }
+
+  /// The slot, once the record is known. No record has this bit.
+  static CUSAN_INLINE const Record* after(Record record, const Record* slot) { return slot + (raw(record)[0] >> 31); }
 
   /// `distance` as a number.
   static CUSAN_INLINE int gap(Record a, Record b) {
@@ -72,15 +82,15 @@ class Visit {
   }
 
   /// Keeps the two concurrent accesses that are farthest apart: what barriers put after both comes after all the
-  /// others. Releases make no such promise, so where there are some it keeps the latest of those that are as far.
+  /// others. Releases make no such promise, so where there are some it keeps the latest and the earliest thread.
   CUSAN_INLINE void remember(Cell cell, Record& write) const {
-    const bool prefersLatest = follows<kMayFollow>(id_);
+    const bool keepsLatest = follows<kMayFollow>(id_);
     Record first{};
     Record second{};
     Record spare = mine_;
     bool keepsFirst = false;
     if (EARLY_SECOND) second = load(cell.in(2));
-    if (!prefersLatest && !EXCH_FIRST) {
+    if (!keepsLatest && !EXCH_FIRST) {
       first = load(cell.in(1));
       write = load(cell.in(0));
       keepsFirst = isConcurrent(first, false);
@@ -92,7 +102,8 @@ class Visit {
       first = mine_;
     }
     if (!EARLY_SECOND) second = load(cell.in(2));
-    int kept = isConcurrent(second, false) ? gap(first, second) - (prefersLatest ? 1 : 0) : -1;
+    const bool isOutdated = keepsLatest && gap(second, spare) == 0;
+    int kept = isConcurrent(second, false) && !isOutdated ? gap(first, second) : -1;
     // What another thread has put there meanwhile goes back if it is farther away. There are only three distances.
 #pragma unroll 1
     for (int offered = gap(first, spare); offered > kept;
@@ -105,6 +116,7 @@ class Visit {
 
   const Thread& thread_;
   Identity id_;
+  bool isShared_;
   bool isOwnBlocksOnly_;
   bool isLastWrite_;
   Ticks floors_;

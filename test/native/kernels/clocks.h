@@ -116,8 +116,7 @@ class Clocks {
       const Event& then = events_[earlier - 1];
       if (then.word != word || !(isWrite(then.kind) || isWrite(kind))) continue;
       if (reaches(then, now) && reaches(now, then)) continue;
-      const bool seeingIsEnough = isAtomic(kind) || (isAtomic(then.kind) && isWrite(then.kind));
-      if ((seeingIsEnough ? view.seen : view.acquired).has(then.agent, then.time)) {
+      if ((isAtomic(kind) ? view.seen : view.acquired).has(then.agent, then.time)) {
         orderedConflicts += blocks_[then.who] != blocks_[who] || then.agent != then.who ? 1 : 0;
       } else {
         races.emplace(number, earlier);

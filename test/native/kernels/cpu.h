@@ -114,6 +114,8 @@ inline Record claim(const Thread&, Record* slot, Record record) {
   return slot->site == 0 ? std::exchange(*slot, record) : *slot;
 }
 
+inline void prefetch(const Record*) {}
+
 inline uint64_t load(const uint64_t* word) { return *word; }
 inline uint32_t load(const uint32_t* word) { return *word; }
 inline uint64_t loadCached(const uint64_t* word) { return *word; }
@@ -130,6 +132,11 @@ inline void fence() {}
 inline void fenceForHost() {}
 inline void pause(uint32_t) {}
 
+template <typename Function>
+inline Function* seldom(Function* function) {
+  return function;
+}
+inline bool isFirstWith(uint64_t) { return true; }
 inline uint32_t maxInWarp(uint32_t, uint32_t mine) { return std::ranges::max(Warp::share(mine)); }
 inline uint32_t orInWarp(uint32_t, uint32_t mine) {
   for (const uint32_t theirs : Warp::share(mine)) mine |= theirs;

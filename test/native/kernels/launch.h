@@ -39,6 +39,8 @@ class Launch {
       machine.thread = kThreadsOfBlock[who % kPerBlock];
       if (machine.thread == 0) ticket = joinBlock(threads[who], traits, 7);
       beginThread(threads[who], traits, ticket);
+      if (machine.thread == 0 && traits.synchronizes != 0)
+        barrier(threads[who], BarrierStep::Init, mbarrierOf(machine.block), 0);
     }
   }
 
@@ -47,7 +49,11 @@ class Launch {
     if (mode_ == Mode::Sample) return watch(threads[who], {place, site, how, 0, Queue::None}, memory.data());
     if (strengthOf(how & kKindMask) != Strength::Plain) clocks.signal(who, wordAt(place), how);
     const bool isUsual = (how == kRead || how == kWrite) && (!place.shared || place.owner == blockOf(who));
-    if (isUsual && seed % 2 == 0 && accessQuickly<true>(threads[who], {place, site, how, 0, Queue::None})) return;
+    const Access made{place, site, how, 0, Queue::None};
+    Thread& thread = threads[who];
+    if (isUsual && seed % 2 == 0 && hasBrief(thread) &&
+        accessBriefly<true, Kept::InThread>(thread, briefOf(thread), made))
+      return;
     device::access(threads[who], place, 4, site, how, written);
     settle(threads[who]);
   }

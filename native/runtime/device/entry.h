@@ -1,0 +1,67 @@
+// How a block of a probed kernel learns whether it has the shadow, watches, or runs the plain code.
+#pragma once
+
+#include "runtime/device/events.h"
+#include "runtime/device/gpu.h"
+#include "runtime/device/watchpoints.h"
+
+namespace cusan::device {
+
+CUSAN_INLINE uint32_t gridOf(const Thread& thread, Traits traits) {
+  return gridId() + hash(context(thread).module << kSiteBits | traits.site);
+}
+
+/// Gives the whole block what its first thread drew. The kernel may need all the shared memory there is, so barriers
+/// carry it: each counts as many lanes of the first warp as a digit says, and all of them after the last.
+CUSAN_INLINE Ticket shareInBlock(Ticket drawn) {
+  drawn = fromFirstLane(drawn);
+  if (threadsInBlock() <= kWarpSize) return drawn;
+  Ticket ticket = 0;
+#pragma unroll 1
+  for (Ticket weight = 1;; weight *= kWarpSize, drawn /= kWarpSize) {
+    const uint32_t digit = countInBlock(threadInBlock() < (drawn != 0 ? drawn % kWarpSize : kWarpSize));
+    if (digit == kWarpSize) return ticket;
+    ticket += digit * weight;
+  }
+}
+
+/// A kernel's first launches without a shadow are all watched, and after them a few.
+CUSAN_INLINE bool watchesLaunch(const Thread& thread, Traits traits) {
+  const uint32_t firstLaunches = context(thread).exactLaunches != 0 ? 8 : 64;
+  const Tally* tally = tallyOf(context(thread), traits);
+  const uint32_t launches = tally != nullptr ? load(&tally->sampled) : 0;
+  return launches <= firstLaunches || isSampled(context(thread), traits.site, launches);
+}
+
+/// In place of a ticket, for a block that watches.
+inline constexpr Ticket kWatches = 1;
+
+/// For the block's first thread.
+CUSAN_OUT_OF_LINE Ticket decide(Thread& thread, Traits traits) {
+  if (const Ticket ticket = joinBlock(thread, traits, gridOf(thread, traits))) return ticket;
+  // A record could not tell later blocks from the first ones.
+  const bool isChosen =
+      blockInGrid() <= largest(kBlockBits) && watchesBlock(context(thread), gridId(), blockInGrid(), shape().blocks);
+  return isChosen && watchesLaunch(thread, traits) ? kWatches : 0;
+}
+
+CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
+  assumeLocal(&thread);
+  beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
+  if (ticket != kWatches) return;
+  thread.id.launch = gridOf(thread, traits);
+  thread.id.watching = 1;
+  Watcher& watcher = thread.watcher;
+  watcher.heldCount = watcher.accesses = watcher.waits = 0;
+  watcher.executed = 0;
+  watcher.thorough = shape().blocks <= kSmallGrid;
+}
+
+/// For the whole block.
+CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
+  const Context& shared = context(thread);
+  if (shared.shadow.pages == 0 && !watchesBlock(shared, gridId(), blockInGrid(), shape().blocks)) return 0;
+  return shareInBlock(threadInBlock() == 0 ? decide(thread, traits) : 0);
+}
+
+}  // namespace cusan::device
