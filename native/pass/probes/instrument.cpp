@@ -135,6 +135,7 @@ void share(GlobalVariable& variable, std::string_view prefix, StringRef suffix) 
   variable.setName(StringRef(prefix) + suffix);
   variable.setLinkage(GlobalValue::WeakODRLinkage);
   variable.setConstant(false);
+  if (!variable.hasInitializer()) variable.setInitializer(Constant::getNullValue(variable.getValueType()));
   variable.setExternallyInitialized(true);
   appendToCompilerUsed(*variable.getParent(), {&variable});
 }
