@@ -13,6 +13,7 @@
 #include <cstdlib>
 
 #include "pass/device_module.h"
+#include "pass/probes/briefs.h"
 #include "pass/probes/copies.h"
 #include "pass/probes/probe_calls.h"
 #include "pass/probes/registers.h"
@@ -71,7 +72,7 @@ struct ProbedKernel {
 };
 
 /// Begins the kernel with: if (*enabled && enter(&thread, traits)) { copy(arguments, &thread); return; }
-void addChoice(const ProbedKernel& probed, Constant* enabled) {
+void addChoice(const ProbedKernel& probed, Constant* enabled, bool mayBeBrief) {
   Function& kernel = *probed.kernel;
   LLVMContext& context = kernel.getContext();
   BasicBlock* entry = &kernel.getEntryBlock();
@@ -99,13 +100,13 @@ void addChoice(const ProbedKernel& probed, Constant* enabled) {
   for (Argument& parameter : probed.copy->args()) parameter.removeAttr(Attribute::ByVal);
   CallInst* body = builder.CreateCall(probed.copy, arguments);
   builder.CreateRetVoid();
-  for (CallInst* call : {enter, body}) {
-    InlineFunctionInfo unused;
-    InlineFunction(*call, unused);
-  }
+  InlineFunctionInfo unused;
+  InlineFunction(*body, unused);
   if (probed.copy->use_empty()) probed.copy->eraseFromParent();
   for (const auto promise : {Attribute::Memory, Attribute::NoSync}) kernel.removeFnAttr(promise);
   kernel.setConvergent();
+  if (mayBeBrief && useBriefProbes(kernel, probed.traits)) return;
+  InlineFunction(*enter, unused);
 }
 
 /// ptxas would compile them all the same.
@@ -152,6 +153,7 @@ void forbidSpeculation(Module& module) {
 void instrumentKernels(Module& module) {
   if (probesPath() == nullptr) return;
   const Copies copies = makeCopies(module, isRelocatable());
+  const bool mayBeBrief = !isRelocatable() && takesNoAddresses(module);
   if (copies.all.empty() || !linkProbes(module, *copies.all.front().first)) return;
   SiteTable sites;
   std::vector<ProbedKernel> kernels;
@@ -182,7 +184,8 @@ void instrumentKernels(Module& module) {
                                      "", nullptr, GlobalValue::NotThreadLocal, kConstantSpace);
   IRBuilder<> folder(module.getContext());
   for (const auto& [index, kernel] : enumerate(kernels)) {
-    if (kernel.copy != nullptr) addChoice(kernel, cast<Constant>(folder.CreateConstGEP1_64(byte, enabled, index)));
+    if (kernel.copy == nullptr) continue;
+    addChoice(kernel, cast<Constant>(folder.CreateConstGEP1_64(byte, enabled, index)), mayBeBrief);
   }
   std::string content = sites.text();
   for (const Function* offered : copies.offered) content += offered->getName();

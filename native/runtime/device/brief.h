@@ -13,6 +13,7 @@ struct Brief {
   Ticks floors;
   Record* sharedCells;
 };
+static_assert(sizeof(Brief) <= kBriefBytes);
 
 CUSAN_INLINE bool hasBrief(const Thread& thread) {
   return (thread.id.watching | thread.id.beforeWait | thread.clocks[0].heard | thread.clocks[1].heard) == 0;
