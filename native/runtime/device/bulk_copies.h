@@ -93,7 +93,9 @@ CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t s
   if (first >= end) return;
   const uint64_t size = (end - first) * tiling.strides[0];
   Access row{{}, site + context(*thread).siteBase, kind, 0, static_cast<Queue>(queue)};
-  const uint32_t stamp = joinGroup(*thread, row.queue);
+  Place ofBarrier{};
+  if (row.queue == Queue::Signalled) locate(barrier, ofBarrier);
+  const uint32_t stamp = groupFor(*thread, row.queue, ofBarrier);
 #pragma unroll 1
   for (uint32_t number = rowsOf(tiling); number-- > 0;) {
     const uint64_t start = startOfRow(tiling, {x, y, z, v, w}, number);
@@ -101,10 +103,6 @@ CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t s
     row.place.address = start + (first * tiling.strides[0]);
     if (thread->id.beforeWait != 0) holdAgainstPrimary(*thread, row, size, false);
     shadowAll<true>(*thread, row, size, stamp);
-  }
-  Place ofBarrier;
-  if (row.queue == Queue::Signalled && locate(barrier, ofBarrier)) {
-    arrive(*thread, mbarrierAt(*thread, ofBarrier), true, row.queue);
   }
 }
 

@@ -36,17 +36,21 @@ CUSAN_INLINE bool watchesLaunch(const Thread& thread, Traits traits) {
 /// In place of a ticket, for a block that watches.
 inline constexpr Ticket kWatches = 1;
 
-/// For the block's first thread.
-CUSAN_OUT_OF_LINE Ticket decide(Thread& thread, Traits traits) {
-  if (const Ticket ticket = joinBlock(thread, traits, gridOf(thread, traits))) return ticket;
-  // A record could not tell later blocks from the first ones.
-  const bool isChosen =
-      blockInGrid() <= largest(kBlockBits) && watchesBlock(context(thread), gridId(), blockInGrid(), shape().blocks);
-  return isChosen && watchesLaunch(thread, traits) ? kWatches : 0;
+/// For the first thread of a block that is chosen to watch, if its launch is.
+CUSAN_OUT_OF_LINE Ticket ticketToWatch(Thread& thread, Traits traits) {
+  if (blockInGrid() == 0) countAsSampled(thread, traits);
+  return watchesLaunch(thread, traits) ? kWatches : 0;
+}
+
+CUSAN_OUT_OF_LINE Ticket ticketToShadow(Thread& thread, Traits traits) {
+  return joinBlock(thread, traits, gridOf(thread, traits));
+}
+
+CUSAN_OUT_OF_LINE Ticket askForTicket(Thread& thread, Traits traits) {
+  return findLaunch(context(thread), traits, gridOf(thread, traits), Start::Entry, Asking::Only);
 }
 
 CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
-  assumeLocal(&thread);
   beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
   if (ticket != kWatches) return;
   thread.id.launch = gridOf(thread, traits);
@@ -57,11 +61,29 @@ CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
   watcher.thorough = shape().blocks <= kSmallGrid;
 }
 
+/// Each warp finds out by itself, so that a launch without the shadow waits at no barrier. They all agree, as a launch
+/// stays open until its last block has passed the barrier here.
+CUSAN_INLINE bool getsShadow(Thread& thread, Traits traits) {
+  const Context& shared = context(thread);
+  if (!fitsShadow(shared)) return false;
+  if (shared.exactLaunches == 0) return true;
+  if (anyInWarp(isQuotaSpent(shared, traits))) return false;
+  if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? askForTicket(thread, traits) : 0) == 0) return false;
+  countInBlock(false);
+  return true;
+}
+
 /// For the whole block.
 CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
-  const Context& shared = context(thread);
-  if (shared.shadow.pages == 0 && !watchesBlock(shared, gridId(), blockInGrid(), shape().blocks)) return 0;
-  return shareInBlock(threadInBlock() == 0 ? decide(thread, traits) : 0);
+  const bool isShadowed = getsShadow(thread, traits);
+  // A record could not tell later blocks from the first ones.
+  if (!isShadowed && (blockInGrid() > largest(kBlockBits) ||
+                      !watchesBlock(context(thread), gridId(), blockInGrid(), shape().blocks))) {
+    return 0;
+  }
+  Ticket drawn = 0;
+  if (threadInBlock() == 0) drawn = isShadowed ? ticketToShadow(thread, traits) : ticketToWatch(thread, traits);
+  return shareInBlock(drawn);
 }
 
 }  // namespace cusan::device

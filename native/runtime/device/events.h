@@ -7,27 +7,31 @@
 
 namespace cusan::device {
 
+CUSAN_INLINE bool fitsShadow(const Context& context) {
+  return context.shadow.pages != 0 && shape().blocks <= largest(kBlockBits);
+}
+
 /// For one thread of a block, on behalf of all. `grid` is the same for the blocks of a launch, and differs between
 /// launches that run at once.
-CUSAN_OUT_OF_LINE Ticket joinBlock(Thread& thread, Traits traits, uint32_t grid, Start start = Start::Entry) {
+CUSAN_INLINE Ticket joinBlock(const Thread& thread, Traits traits, uint32_t grid, Start start = Start::Entry) {
   const Context& shared = context(thread);
   const Shape now = shape();
-  Ticket ticket = 0;
-  if (shared.shadow.pages != 0 && now.blocks <= largest(kBlockBits)) {
-    ticket = joinLaunch(shared, traits, grid, start);
-  } else if (shared.shadow.pages != 0 && blockInGrid() == 0) {
+  const bool wantsBerth = start == Start::Entry && now.sharedBytes != 0 && now.blocks > kBerths && now.clusterSize == 1;
+  uint32_t* berth = &shared.state->berths[blockInGrid() % kBerths];
+  const uint32_t wasTaken = wantsBerth ? exchange(berth, 1) : 1;
+  return findLaunch(shared, traits, grid, start, Asking::ToJoin) | (wasTaken == 0 ? kBerthed : 0);
+}
+
+/// For one thread of a launch that has no shadow.
+CUSAN_INLINE void countAsSampled(Thread& thread, Traits traits) {
+  if (context(thread).shadow.pages != 0 && !fitsShadow(context(thread))) {
     thread.id.traits = traits;
     reportLimit(thread, Topic::GridTooLarge);
   }
-  if (ticket == 0) {
-    Tally* tally = blockInGrid() == 0 ? tallyOf(shared, traits) : nullptr;
-    if (tally == nullptr) return 0;
-    add(&tally->sampled, 1);
-    store(&tally->last, 0U);
-    return 0;
-  }
-  const bool wantsBerth = start == Start::Entry && now.sharedBytes != 0 && now.blocks > kBerths && now.clusterSize == 1;
-  return wantsBerth && exchange(&shared.state->berths[blockInGrid() % kBerths], 1) == 0 ? ticket | kBerthed : ticket;
+  Tally* tally = tallyOf(context(thread), traits);
+  if (tally == nullptr) return;
+  add(&tally->sampled, 1);
+  store(&tally->last, 0U);
 }
 
 CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
@@ -134,14 +138,16 @@ CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t si
   if (follows<kMayFollow>(id)) signal(thread, place, how, written);
 }
 
+CUSAN_INLINE uint32_t groupFor(Thread& thread, Queue queue, Place barrier) {
+  return queue == Queue::Signalled ? groupOfPhase(thread, mbarrierAt(thread, barrier)) : joinGroup(thread, queue);
+}
+
 /// One side of an asynchronous access. `barrier` counts for `Queue::Signalled` alone.
 CUSAN_OUT_OF_LINE void copy(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t kind, Queue queue,
                             Place barrier) {
   const Access made{place, site, kind, 0, queue};
   if (thread.id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, false);
-  const uint32_t group =
-      queue == Queue::Signalled ? groupOfPhase(thread, mbarrierAt(thread, barrier)) : joinGroup(thread, queue);
-  shadowAll<true>(thread, made, size, group);
+  shadowAll<true>(thread, made, size, groupFor(thread, queue, barrier));
 }
 
 CUSAN_OUT_OF_LINE void barrier(Thread& thread, BarrierStep step, Place place, uint32_t parity) {

@@ -153,18 +153,17 @@ CUSAN_INLINE bool isFirstWith(uint64_t value) {
 }
 
 /// For the whole warp.
+CUSAN_INLINE bool anyInWarp(bool mine) {
+  uint32_t any = mine ? 1 : 0;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+               : "+r"(any));
+  return any != 0;
+}
+
+/// For the whole warp.
 CUSAN_INLINE uint32_t fromFirstLane(uint32_t mine) {
   asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(mine));
   return mine;
-}
-
-/// Lets the compiler use the instructions for local memory.
-CUSAN_INLINE void assumeLocal(const void* pointer) {
-#ifdef __clang__
-  __builtin_assume(__nvvm_isspacep_local(pointer));
-#else
-  __builtin_assume(__isLocal(pointer));
-#endif
 }
 
 CUSAN_INLINE uint32_t peek(Place place) {

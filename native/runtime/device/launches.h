@@ -51,13 +51,25 @@ CUSAN_INLINE Tally* tallyOf(const Context& context, Traits traits) {
   return entryIn(context.state->tallies, kernelKey(context.module, traits.site));
 }
 
-/// Null where every launch gets the shadow.
-CUSAN_INLINE Quota* quotaOf(const Context& context, Traits traits) {
-  if (context.exactLaunches == 0) return nullptr;
+CUSAN_INLINE uint64_t keyOfQuota(const Context& context, Traits traits) {
   const Shape now = shape();
   const uint64_t grid = now.blocks << 32 ^ uint64_t { now.extents.grid[1] } << 16 ^ now.extents.grid[0];
   const uint64_t block = uint64_t{now.sharedBytes} << 32 | now.extents.block[1] << 16 | now.extents.block[0];
-  return entryIn(context.state->quotas, mix(mix(kernelKey(context.module, traits.site), grid), block) | 1);
+  return mix(kernelKey(context.module, traits.site) + (block * kGoldenRatio), grid) | 1;
+}
+
+/// Null where every launch gets the shadow.
+CUSAN_INLINE Quota* quotaOf(const Context& context, Traits traits) {
+  return context.exactLaunches != 0 ? entryIn(context.state->quotas, keyOfQuota(context, traits)) : nullptr;
+}
+
+/// True only if all the quota's launches have started, which then never changes. Every thread of every later launch
+/// asks, so this is one look at the cache, and may be false for a while longer.
+CUSAN_INLINE bool isQuotaSpent(const Context& context, Traits traits) {
+  const uint64_t key = keyOfQuota(context, traits);
+  const Quota& quota = context.state->quotas[hash(key) % context.state->quotas.size()];
+  const uint64_t launches = loadCached(&quota.launches);
+  return loadCached(&quota.key) == key && launches == context.exactLaunches;
 }
 
 /// Each launch empties a slice of the shadow, so that no record lives until launch numbers come round again.
@@ -106,23 +118,27 @@ CUSAN_INLINE OpenLaunch drawNumber(const Context& context, Traits traits, Start 
 inline constexpr uint64_t kOneStarting = uint64_t{1} << 32;
 
 /// Takes one of the quota's launches, if any is left.
-CUSAN_INLINE bool takeFrom(const Context& context, Quota* quota, bool staysOpen) {
+CUSAN_INLINE bool takeFrom(const Context& context, Quota* quota) {
   if (quota == nullptr) return true;
   for (uint64_t seen = load(&quota->launches); static_cast<uint32_t>(seen) < context.exactLaunches;) {
-    const uint64_t found = compareAndSwap(&quota->launches, seen, seen + 1 + (staysOpen ? kOneStarting : 0));
+    const uint64_t found = compareAndSwap(&quota->launches, seen, seen + 1 + kOneStarting);
     if (found == seen) return true;
     seen = found;
   }
   return false;
 }
 
-/// The ticket of the owner's open launch, which then awaits one block less. 0 if it has none.
-CUSAN_INLINE Ticket tryToJoin(OpenLaunches& open, uint32_t owner, Quota* quota) {
+/// A block may ask for its launch's ticket any number of times before it joins.
+enum class Asking : uint8_t { Only, ToJoin };
+
+/// The ticket of the owner's open launch. 0 if it has none.
+CUSAN_INLINE Ticket findOpen(OpenLaunches& open, uint32_t owner, Quota* quota, Asking asking) {
   constexpr uint64_t kOneBlock = uint64_t{1} << (64 - kBlockBits - 2);
 #pragma unroll 1
   for (uint64_t& entry : open.entries) {
     const OpenLaunch launch = launchIn(load(&entry));
     if (launch.owner != owner || launch.awaited <= 0) continue;
+    if (asking == Asking::Only) return ticketOf(launch);
     // It cannot have closed meanwhile, as it awaits this block.
     if (quota == nullptr) {
       add(&entry, -kOneBlock);
@@ -143,28 +159,26 @@ CUSAN_INLINE void leaveOpen(OpenLaunches& open, OpenLaunch launch) {
   }
 }
 
-/// Called once by each of the blocks that share `grid`, and gives them all one ticket.
-CUSAN_INLINE Ticket joinLaunch(const Context& context, Traits traits, uint32_t grid, Start start) {
+/// Gives one ticket to all the blocks that share `grid`. Each of them joins once, unless it is 0.
+CUSAN_INLINE Ticket findLaunch(const Context& context, Traits traits, uint32_t grid, Start start, Asking asking) {
   Quota* quota = start == Start::Entry ? quotaOf(context, traits) : nullptr;
-  // Once all are taken and have started, that never changes.
   if (quota != nullptr && loadCached(&quota->launches) == context.exactLaunches) return 0;
-  const auto others = static_cast<uint32_t>(shape().blocks - 1);
   auto& table = context.state->openLaunches;
   OpenLaunches& open = table[grid % table.size()];
   const uint32_t owner = grid / table.size() & largest(11);
   // Whoever holds the lock is running and waits for nothing, so this ends.
   do {
-    if (const Ticket ticket = tryToJoin(open, owner, quota)) return ticket;
+    if (const Ticket ticket = findOpen(open, owner, quota, asking)) return ticket;
+    if (quota != nullptr && load(&quota->launches) == context.exactLaunches) return 0;
   } while (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0);
   fence();
-  Ticket ticket = tryToJoin(open, owner, quota);
-  if (ticket == 0 && takeFrom(context, quota, others != 0)) {
+  if (findOpen(open, owner, quota, Asking::Only) == 0 && takeFrom(context, quota)) {
     OpenLaunch launch = drawNumber(context, traits, start);
     launch.owner = owner;
-    launch.awaited = others;
+    launch.awaited = static_cast<int64_t>(shape().blocks);
     leaveOpen(open, launch);
-    ticket = ticketOf(launch);
   }
+  const Ticket ticket = findOpen(open, owner, quota, asking);
   fence();
   store(&open.lock, uint64_t{0});
   return ticket;

@@ -21,10 +21,10 @@ CUSAN_INLINE Link latestLink(const Thread& thread) {
 
 CUSAN_INLINE bool isLogFull(const Thread& thread) { return latestLink(thread) == roomIn(context(thread).log); }
 
-/// 0 if the log is full.
-CUSAN_INLINE Link takeLink(const Thread& thread) {
-  const uint64_t link = add(&context(thread).state->logged, 1) + 1 - thread.follower.logStart;
-  return link < roomIn(context(thread).log) ? static_cast<Link>(link) : 0;
+/// The first of `count` new links. 0 if the log is full.
+CUSAN_INLINE Link takeLink(const Thread& thread, uint32_t count = 1) {
+  const uint64_t link = add(&context(thread).state->logged, count) + 1 - thread.follower.logStart;
+  return link + count <= roomIn(context(thread).log) ? static_cast<Link>(link) : 0;
 }
 
 CUSAN_INLINE Node newNode(const Thread& thread, NodeType type) {
@@ -99,7 +99,7 @@ CUSAN_OUT_OF_LINE Link findObject(const Thread& thread, uint64_t key, IfAbsent i
     const Link link = ifAbsent == IfAbsent::Create ? takeLink(thread) : 0;
     if (link == 0) return 0;
     Node node = newNode(thread, NodeType::Object);
-    node.list = {key, first, 0, 0};
+    node.list = {key, first, 0, 0, 0};
     write(thread, link, node);
     if (compareAndSwap(bucket, first, start + link) == first) return link;
   }

@@ -2,6 +2,8 @@
 // and barriers that it has looked at, to the releases that were made there.
 #pragma once
 
+#include <type_traits>
+
 #include "runtime/device/machine.h"
 
 namespace cusan::device {
@@ -79,6 +81,8 @@ struct Object {
   /// A barrier's `Phase`.
   uint64_t phase;
   Link latest;
+  /// In place of padding, which clang does not copy when it returns a `Node` on the device.
+  uint32_t unused;
 };
 
 enum class NodeType : uint8_t { Join, Release, Observation, Completion, Section, Object };
@@ -114,6 +118,6 @@ struct Node {
     Object list;
   };
 };
-static_assert(sizeof(Node) == kNodeBytes);
+static_assert(sizeof(Node) == kNodeBytes && std::has_unique_object_representations_v<Object>);
 
 }  // namespace cusan::device

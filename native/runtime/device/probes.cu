@@ -89,7 +89,6 @@ CUSAN_INLINE Access plainAccess(Identity id, const void* pointer, uint32_t site,
 template <bool kMayFollow, bool kShared, bool kWrites>
 CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
                              uint32_t written) {
-  assumeLocal(&thread);
   const Brief brief = briefOf(thread);
   const Access access = plainAccess<kShared, kWrites>(brief.id, pointer, site, how, written);
   if (hasBrief(thread) && accessBriefly<kMayFollow, Kept::InThread>(thread, brief, access)) return;
@@ -113,7 +112,6 @@ CUSAN_INLINE void probeBriefly(Thread& thread, const Brief& brief, const void* p
 
 template <bool kMayFollow>
 CUSAN_INLINE void probeSync(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
-  assumeLocal(&thread);
   thread.id.shadowed != 0 ? synchronize<kMayFollow>(thread, sync, first, second) : disarm(thread, sync == Sync::Exit);
 }
 

@@ -3,6 +3,7 @@
 // before the first matters, and whoever has seen a later release on the same list has seen that one.
 #pragma once
 
+#include "runtime/device/frontier.h"
 #include "runtime/device/releases.h"
 
 namespace cusan::device {
@@ -46,7 +47,8 @@ CUSAN_INLINE bool covers(const Node& node, const Question& question) {
 
 class Search {
  public:
-  CUSAN_INLINE Search(const Thread& thread, const Question& question) : thread_(thread), question_(question) {}
+  CUSAN_INLINE Search(Thread& thread, const Question& question)
+      : thread_(thread), question_(question), frontier_(thread) {}
 
   /// Nearly every answer is a few steps away, and is yes.
   CUSAN_OUT_OF_LINE Answer run() {
@@ -71,7 +73,6 @@ class Search {
  private:
   static constexpr uint32_t kLongestList = 4096;
   static constexpr uint32_t kLeads = 8;
-  static constexpr uint32_t kFrontier = 48;
 
   /// The first release of the access on a list.
   struct Lead {
@@ -117,12 +118,16 @@ class Search {
   /// A shallow walk takes the nearest nodes first, and leaves lists of releases alone. A deep one takes the latest
   /// first, so that it comes to each node once.
   CUSAN_OUT_OF_LINE Answer walk(bool deep) {
-    size_ = 0;
+    frontier_.restart(deep ? Frontier::Order::Latest : Frontier::Order::FirstIn);
     isCut_ = false;
     add(thread_.follower.known, 0);
-    for (uint32_t steps = deep ? 1 << 17 : 24; size_ != 0; --steps) {
+    Link previous = 0;
+    for (uint32_t steps = deep ? 1 << 17 : 24; !frontier_.isEmpty(); --steps) {
       if (steps == 0) return Answer::Unknown;
-      const Knowledge at = take(deep);
+      const Knowledge at = frontier_.take();
+      // The way that reaches widest came first.
+      if (deep && linkOf(at) == previous) continue;
+      previous = linkOf(at);
       read(thread_, linkOf(at), node_);
       if (deep && node_.links.linkedAt < earliest_) continue;
       if (covers(node_, question_)) return Answer::Yes;
@@ -150,36 +155,8 @@ class Search {
     return false;
   }
 
-  CUSAN_OUT_OF_LINE void add(Knowledge knowledge, uint32_t reach) {
-    if (knowledge == 0) return;
-    knowledge = widened(knowledge, reach);
-    uint32_t oldest = 0;
-#pragma unroll 1
-    for (uint32_t i = 0; i < size_; ++i) {
-      if (linkOf(frontier_[i]) == linkOf(knowledge)) {
-        frontier_[i] = widened(frontier_[i], reachOf(knowledge));
-        return;
-      }
-      if (frontier_[i] < frontier_[oldest]) oldest = i;
-    }
-    if (size_ < kFrontier) {
-      frontier_[size_++] = knowledge;
-      return;
-    }
-    const Knowledge dropped = frontier_[oldest] < knowledge ? frontier_[oldest] : knowledge;
-    if (dropped != knowledge) frontier_[oldest] = knowledge;
-    const Link linkedAt = load(&nodeAt(thread_, linkOf(dropped))->links.linkedAt);
-    isCut_ |= linkedAt == 0 || linkedAt >= earliest_;
-  }
-
-  CUSAN_INLINE Knowledge take(bool latest) {
-    uint32_t chosen = 0;
-#pragma unroll 1
-    for (uint32_t i = 1; latest && i < size_; ++i) chosen = frontier_[i] > frontier_[chosen] ? i : chosen;
-    const Knowledge taken = frontier_[chosen];
-#pragma unroll 1
-    for (--size_; chosen < size_; ++chosen) frontier_[chosen] = frontier_[chosen + 1];
-    return taken;
+  CUSAN_INLINE void add(Knowledge knowledge, uint32_t reach) {
+    if (knowledge != 0 && !frontier_.add(widened(knowledge, reach))) isCut_ = true;
   }
 
   const Thread& thread_;
@@ -189,9 +166,8 @@ class Search {
   uint32_t leadCount_ = 0;
   /// No release of the access is earlier.
   Link earliest_ = ~0U;
-  std::array<Knowledge, kFrontier> frontier_;
-  uint32_t size_ = 0;
-  /// Whether the frontier has lost a node that mattered.
+  Frontier frontier_;
+  /// Whether the frontier has lost a node.
   bool isCut_ = false;
 };
 

@@ -107,6 +107,8 @@ struct Follower {
   Link ownList;
   Link blockList;
   Link latestOwn;
+  /// Its room for long searches.
+  Link stretch;
   /// Its last arrival at an `mbarrier`, a named barrier and its cluster's, and that of its copies.
   Arrival arrival;
   Arrival namedArrival;

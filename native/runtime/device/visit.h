@@ -8,7 +8,7 @@
 #define WAITS 1
 #endif
 #ifndef EXCH_FIRST
-#define EXCH_FIRST 0
+#define EXCH_FIRST 1
 #endif
 #ifndef EARLY_SECOND
 #define EARLY_SECOND 0
@@ -85,32 +85,31 @@ class Visit {
   /// others. Releases make no such promise, so where there are some it keeps the latest and the earliest thread.
   CUSAN_INLINE void remember(Cell cell, Record& write) const {
     const bool keepsLatest = follows<kMayFollow>(id_);
-    Record first{};
-    Record second{};
+    // Global memory is often read by very many threads, for most of whom a look is enough.
+    const bool looksFirst = !keepsLatest && !(isShared_ && EXCH_FIRST);
+    Record first = looksFirst ? load(cell.in(1)) : Record{};
+    if (!isShared_ && (EARLY_SECOND & 2) == 0) prefetch(cell.in(0));
     Record spare = mine_;
-    bool keepsFirst = false;
-    if (EARLY_SECOND) second = load(cell.in(2));
-    if (!keepsLatest && !EXCH_FIRST) {
-      first = load(cell.in(1));
-      write = load(cell.in(0));
-      keepsFirst = isConcurrent(first, false);
-    }
-    if (!keepsFirst) {
+    Record second;
+    if (EARLY_SECOND & 1) second = load(cell.in(2));
+    if (!looksFirst || !isConcurrent(first, false)) {
       spare = exchange(thread_, cell.in(1), mine_);
       write = load(cell.in(0));
       if (!isConcurrent(spare, false)) return;
       first = mine_;
     }
-    if (!EARLY_SECOND) second = load(cell.in(2));
+    if (!(EARLY_SECOND & 1)) second = load(cell.in(2));
     const bool isOutdated = keepsLatest && gap(second, spare) == 0;
     int kept = isConcurrent(second, false) && !isOutdated ? gap(first, second) : -1;
     // What another thread has put there meanwhile goes back if it is farther away. There are only three distances.
 #pragma unroll 1
-    for (int offered = gap(first, spare); offered > kept;
-         offered = isConcurrent(spare, false) ? gap(first, spare) : -1) {
-      kept = offered;
-      spare = exchange(thread_, cell.in(2), spare);
+    for (int offered = gap(first, spare);;) {
+      if (offered > kept) spare = exchange(thread_, cell.in(2), spare);
       write = load(cell.in(0));
+      if (offered <= kept || !isConcurrent(spare, false)) return;
+      kept = offered;
+      offered = gap(first, spare);
+      if (offered <= kept) return;
     }
   }
 

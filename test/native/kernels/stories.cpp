@@ -112,6 +112,33 @@ const Case chains("chains", [] {
   require(messages.size() == 1 && messages[0].peer.block == 7, "the one block without a fence");
 });
 
+const Case crowds("crowds", [] {
+  constexpr uint32_t kCrowd = 500;
+  Machine& machine = *Machine::current;
+  machine.shape = {{{kCrowd, 1}, {1, 1}}, kCrowd, 0, 1};
+  std::vector<Thread> threads(kCrowd);
+  for (machine.block = 0; machine.block < kCrowd; ++machine.block) {
+    beginThread(threads[machine.block], kSynchronizing, joinBlock(threads[0], kSynchronizing, 0));
+  }
+  const auto touch = [&](uint32_t who, uint64_t word, uint32_t how) {
+    access(threads[who], {4 * word, false, 0}, 4, 1 + static_cast<uint32_t>(word), how, 0);
+    settle(threads[who]);
+  };
+  // The first two write and release. All the rest acquire something, the third from the first, and then report in.
+  for (uint32_t who = 0; who < 2; ++who) {
+    touch(who, who, kWrite);
+    touch(who, 10 + who, kStore | kReleases);
+  }
+  touch(3, 12, kStore | kReleases);
+  for (uint32_t who = 2; who < kCrowd; ++who) touch(who, who == 2 ? 10 : 12, kLoad | kAcquires);
+  for (uint32_t who = 2; who < kCrowd; ++who) touch(who, 13, kStore | kReleases);
+  touch(kCrowd - 1, 13, kLoad | kAcquires);
+  touch(kCrowd - 1, 0, kRead);
+  require(!verdict(), "lost the one way through a crowd");
+  touch(kCrowd - 1, 1, kRead);
+  require(verdict().has_value(), "found a way that is not there");
+});
+
 const Case fullLog("full-log", [] {
   Launch launch(kSynchronizing);
   launch.access(kFirst, global(0), kWrite);
