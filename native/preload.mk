@@ -16,7 +16,8 @@ LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 
 objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
 RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
-  libraries/* libraries/*/* probes/* report/* mpi/exits)
+  libraries/* libraries/*/* probes/* ptx/* report/* mpi/exits) \
+  $(filter-out %/absent.o,$(call objectsIn,patched/*))
 OBSERVER := $(call objectsIn,observer/*)
 INITCHECK := $(call objectsIn,initcheck/*)
 # Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
@@ -30,8 +31,8 @@ observer: $(OUT)/libCusanObserver.so
 mpi: $(OUT)/libCusanMPIInterceptor.so
 initcheck: $(OUT)/libCusanInitcheck.so
 
-$(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
-	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(RUNTIME) -ldl -pthread -o $@
+$(OUT)/libCusan.so: $(RUNTIME) $(call objectsIn,observer/lines) $(HERE)/runtime/preload.map
+	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(filter %.o,$^) -ldl -pthread -o $@
 
 $(RUNTIME): private FLAGS += -fpch-preprocess -include $(OUT)/precompiled.h
 $(RUNTIME): $(OUT)/precompiled.h.gch
@@ -39,6 +40,13 @@ $(OUT)/precompiled.h.gch: $(HERE)/runtime/precompiled.h
 	@mkdir -p $(@D)
 	cp $< $(OUT)/precompiled.h
 	$(CXX) $(FLAGS) $(CXXFLAGS) -x c++-header -c $< -o $@
+
+# The probes, which the runtime links into modules as they are loaded. Without nvcc it has none, and says so if asked.
+$(OUT)/runtime/patched/assembler.o: private FLAGS += -Wa,-I$(OUT) -DCUSAN_TOOLKIT_BIN='"$(dir $(NVCC))"'
+$(OUT)/runtime/patched/assembler.o: $(OUT)/probes-75.ptx $(OUT)/probes-90.ptx
+$(OUT)/probes-%.ptx: $(HERE)/runtime/device/probes.cu $(wildcard $(HERE)/runtime/device/*.h)
+	@mkdir -p $(@D)
+	$(if $(wildcard $(NVCC)),$(NVCC) -std=c++20 --expt-relaxed-constexpr -rdc=true -ptx -arch=compute_$* -I$(HERE) $< -o,: >) $@
 
 $(OUT)/libCusanInitcheck.so: $(INITCHECK) $(call objectsIn,common/driver libraries/vendors/entry libraries/vendors/cu*)
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,defs,--version-script=$(HERE)/runtime/initcheck/exports.map $^ -ldl -pthread -o $@

@@ -3,10 +3,30 @@
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/codes.h"
 #include "runtime/kernels/tensor_maps.h"
+#include "runtime/patched/loading.h"
 #include "runtime/probes/tilings.h"
 
 namespace cusan {
 namespace {
+
+/// Makes the call with another image or path as its second argument.
+patched::Load loader(Context& cusan, void** owner) {
+  return [&cusan, owner](const void* source) {
+    cusan.arguments[1] = reinterpret_cast<Word>(source);
+    return cusan.forward() ? *owner : nullptr;
+  };
+}
+
+void loadImage(Context& cusan, void** owner, const void* image) {
+  patched::loadImage(image, loader(cusan, owner));
+  if (cusan.result() == CUDA_SUCCESS) Codes::instance().loaded(*owner, image);
+}
+
+void unload(Context& cusan, void* owner) {
+  Codes::instance().unloaded(owner);
+  patched::unloaded(owner);
+  cusan.forward();
+}
 
 /// The program need not ask for both the address and the size.
 void foundVariable(Context& cusan, void* owner, const char* name, Space space) {
@@ -25,18 +45,21 @@ void encodedMap(Context& cusan, const void* map, unsigned type, unsigned rank, W
 }  // namespace
 
 // clang-format off
-CUSAN_AFTER(ALWAYS, cuLibraryLoadData, (void** library, const void* image), Codes::instance().loaded(*library, image))
-CUSAN_AFTER(ALWAYS, cuModuleLoadData, (void** module, const void* image), Codes::instance().loaded(*module, image))
-CUSAN_AFTER(ALWAYS, cuModuleLoadDataEx, (void** module, const void* image), Codes::instance().loaded(*module, image))
-CUSAN_AFTER(ALWAYS, cuModuleLoadFatBinary, (void** module, const void* image), Codes::instance().loaded(*module, image))
-CUSAN_AFTER(ALWAYS, cuLibraryGetModule, (void** module, void* library), Codes::instance().madeFrom(*module, library))
+CUSAN_AROUND(ALWAYS, cuLibraryLoadData, (void** library, const void* image), loadImage(cusan, library, image))
+CUSAN_AROUND(ALWAYS, cuModuleLoadData, (void** module, const void* image), loadImage(cusan, module, image))
+CUSAN_AROUND(ALWAYS, cuModuleLoadDataEx, (void** module, const void* image), loadImage(cusan, module, image))
+CUSAN_AROUND(ALWAYS, cuModuleLoadFatBinary, (void** module, const void* image), loadImage(cusan, module, image))
+CUSAN_AROUND(ALWAYS, cuLibraryLoadFromFile, (void** library, const char* path), patched::loadFile(path, loader(cusan, library)))
+CUSAN_AROUND(ALWAYS, cuModuleLoad, (void** module, const char* path), patched::loadFile(path, loader(cusan, module)))
+CUSAN_AFTER(ALWAYS, cuLibraryGetModule, (void** module, void* library),
+            Codes::instance().madeFrom(*module, library); patched::madeFrom(*module, library))
 CUSAN_AFTER(ALWAYS, cuLibraryGetKernel, (void** kernel, void* library, const char* name),
             Codes::instance().named(*kernel, library, name, Codes::Kind::Kernel))
 CUSAN_AFTER(ALWAYS, cuModuleGetFunction, (void** function, void* module, const char* name),
             Codes::instance().named(*function, module, name, Codes::Kind::Function))
 CUSAN_AFTER(ALWAYS, cuKernelGetFunction, (void** function, void* kernel), Codes::instance().sameAs(*function, kernel))
-CUSAN_AROUND(ALWAYS, cuLibraryUnload, (void* library), Codes::instance().unloaded(library); cusan.forward())
-CUSAN_AROUND(ALWAYS, cuModuleUnload, (void* module), Codes::instance().unloaded(module); cusan.forward())
+CUSAN_AROUND(ALWAYS, cuLibraryUnload, (void* library), unload(cusan, library))
+CUSAN_AROUND(ALWAYS, cuModuleUnload, (void* module), unload(cusan, module))
 
 CUSAN_AFTER(PLAIN, cuLibraryGetGlobal, (Word, Word, void* library, const char* name),
             foundVariable(cusan, library, name, Space::Device))

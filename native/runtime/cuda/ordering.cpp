@@ -1,9 +1,11 @@
 // Contexts, streams and events. A query counts as a wait only when it succeeds.
 #include <sys/prctl.h>
 
+#include "runtime/common/driver.h"
 #include "runtime/common/process.h"
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/patching.h"
+#include "runtime/probes/session.h"
 
 namespace cusan {
 namespace {
@@ -59,6 +61,7 @@ void waitForContext(Context& cusan, CUcontext context) {
 
 /// Before the call, since the memory's pages may go with it.
 void endContext(Context& cusan, int device) {
+  if (deviceOf() == device) probes::leaveContext();
   cusan->hostWaitsForDevice(device);
   cusan->releaseAll();
   cusan.forward();
@@ -66,6 +69,10 @@ void endContext(Context& cusan, int device) {
 
 void destroyContext(Context& cusan, CUcontext context) {
   const int device = deviceOf(context);
+  if (callDriver(CUSAN_DRIVER(cuCtxPushCurrent_v2), context) == 0) {
+    probes::leaveContext();
+    callDriver(CUSAN_DRIVER(cuCtxPopCurrent_v2), &context);
+  }
   if (cusan.forward()) cusan->hostWaitsForDevice(device);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/common/driver.h"
+#include "runtime/patched/loading.h"
 
 namespace cusan {
 namespace {
@@ -66,9 +67,10 @@ std::vector<Sighting> sightingsIn(const Harvest& harvest, std::span<const Target
   const size_t tags = targets.size();
   const std::span runs(harvest.runs, harvest.count);
   size_t total = 0;
-  for (const observer::Runs& it : runs) total += it.count;
+  for (const observer::Runs& it : runs) total += patched::isOfDetector(it.begin) ? 0 : it.count;
   std::vector<Sighting> sightings(tags);
   for (const observer::Runs& it : runs) {
+    if (patched::isOfDetector(it.begin)) continue;
     auto& bytes = sightings[it.tag].bytes;
     const auto direction = static_cast<Direction>(it.use);
     const Target& target = targets[it.tag];

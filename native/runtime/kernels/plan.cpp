@@ -4,6 +4,7 @@
 #include "runtime/kernels/patching.h"
 #include "runtime/kernels/tensor_maps.h"
 #include "runtime/libraries/library_call.h"
+#include "runtime/patched/loading.h"
 #include "runtime/report/gaps.h"
 
 namespace cusan {
@@ -73,6 +74,7 @@ bool isOutOfTheWay(Detector& detector, const Work& work, const Standing& standin
 KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
   call.unlock();
   KernelLaunch launch{.code = Codes::instance().find(request.function), .shape = request.shape};
+  patched::prepare(launch.code);
   launch.inLibrary = LibraryCall::current() != nullptr;
   if (launch.code == nullptr || launch.inLibrary) return launch;
   launch.stack = Stacks::here();

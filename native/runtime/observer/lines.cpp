@@ -1,101 +1,17 @@
 // Each function has a section of its own, so every sequence of the table starts at zero, and only a relocation says
-// whose it is. That is why addr2line cannot read it. The format is that of DWARF 2 to 4.
+// whose it is. That is why addr2line cannot read it. The format is that of DWARF 2 to 4, with one more
+// operation for inlined calls.
 #include "runtime/observer/lines.h"
 
-#include <elf.h>
-
-#include <algorithm>
-#include <cstring>
+#include "runtime/observer/cubin.h"
 
 namespace cusan::observer {
-namespace {
-
-/// Reads zeros past the end.
-class Reader {
- public:
-  explicit Reader(std::string_view bytes, size_t at = 0) : bytes_(bytes), at(at) {}
-
-  template <typename T>
-  T take() {
-    T value{};
-    if (at <= bytes_.size() && sizeof value <= bytes_.size() - at) std::memcpy(&value, &bytes_[at], sizeof value);
-    at += sizeof value;
-    return value;
-  }
-
-  int64_t number(bool isSigned = false) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 63;) {
-      const auto byte = take<uint8_t>();
-      value |= uint64_t{byte & 0x7FU} << shift;
-      shift += 7;
-      if ((byte & 0x80) != 0) continue;
-      if (isSigned && (byte & 0x40) != 0) value |= UINT64_MAX << shift;
-      break;
-    }
-    return static_cast<int64_t>(value);
-  }
-
-  std::string text() {
-    std::string letters;
-    while (const char letter = take<char>()) letters += letter;
-    return letters;
-  }
-
- private:
-  std::string_view bytes_;
-
- public:
-  size_t at;
-};
-
-class Elf {
- public:
-  explicit Elf(std::string_view bytes) : bytes_(bytes), header_(Reader(bytes).take<Elf64_Ehdr>()) {}
-
-  [[nodiscard]] Elf64_Shdr section(size_t index) const {
-    return Reader(bytes_, header_.e_shoff + (index * sizeof(Elf64_Shdr))).take<Elf64_Shdr>();
-  }
-  [[nodiscard]] std::string_view contents(const Elf64_Shdr& section) const {
-    return bytes_.substr(std::min<size_t>(section.sh_offset, bytes_.size()), section.sh_size);
-  }
-  [[nodiscard]] size_t indexOf(std::string_view name) const {
-    const std::string_view names = contents(section(header_.e_shstrndx));
-    for (size_t index = 1; index < header_.e_shnum; ++index) {
-      if (Reader(names, section(index).sh_name).text() == name) return index;
-    }
-    return 0;
-  }
-
-  /// The symbols that a section refers to, by where it does.
-  [[nodiscard]] std::map<size_t, std::string> relocationsOf(size_t target) const {
-    std::map<size_t, std::string> names;
-    for (size_t index = 1; index < header_.e_shnum; ++index) {
-      const Elf64_Shdr table = section(index);
-      if ((table.sh_type != SHT_REL && table.sh_type != SHT_RELA) || table.sh_info != target) continue;
-      const Elf64_Shdr symbols = section(table.sh_link);
-      const size_t step = table.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
-      for (size_t at = 0; at < contents(table).size(); at += step) {
-        const auto entry = Reader(contents(table), at).take<Elf64_Rel>();
-        const auto symbol = Reader(contents(symbols), ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym)).take<Elf64_Sym>();
-        names[entry.r_offset] = Reader(contents(section(symbols.sh_link)), symbol.st_name).text();
-      }
-    }
-    return names;
-  }
-
- private:
-  std::string_view bytes_;
-  Elf64_Ehdr header_;
-};
-
-}  // namespace
 
 /// One unit of the table.
 class Lines::Program {
  public:
-  Program(Lines& lines, Reader& in, const std::map<size_t, std::string>& symbols)
-      : lines_(lines), in_(in), symbols_(symbols), firstFile_(lines.files_.size()) {}
+  Program(Lines& lines, Reader& in, const std::map<size_t, std::string>& symbols, std::string_view names)
+      : lines_(lines), in_(in), symbols_(symbols), names_(names), firstFile_(lines.files_.size()) {}
 
   void run(size_t end) {
     if (!readHeader()) return;
@@ -103,8 +19,17 @@ class Lines::Program {
   }
 
  private:
-  enum Opcode : uint8_t { kExtended, kCopy, kAdvance, kAdvanceLine, kSetFile, kAdvanceFar = 8, kAdvanceFixed };
-  enum Extended : uint8_t { kEndSequence = 1, kSetAddress };
+  enum Opcode : uint8_t {
+    kExtended,
+    kCopy,
+    kAdvance,
+    kAdvanceLine,
+    kSetFile,
+    kSetColumn,
+    kAdvanceFar = 8,
+    kAdvanceFixed
+  };
+  enum Extended : uint8_t { kEndSequence = 1, kSetAddress, kInlinedCall = 0x90 };
 
   bool readHeader() {
     const auto version = in_.take<uint16_t>();
@@ -122,6 +47,7 @@ class Lines::Program {
       const auto folder = static_cast<size_t>(in_.number());
       lines_.files_.push_back((name[0] != '/' && folder < folders.size() ? folders[folder] : "") + name);
     }
+    if (in_.at + sizeof firstName_ == start) firstName_ = in_.take<uint32_t>();
     in_.at = start;
     return version <= 4 && lineRange_ != 0;
   }
@@ -148,6 +74,9 @@ class Lines::Program {
       case kSetFile:
         row_.file = firstFile_ + in_.number() - 1;
         return;
+      case kSetColumn:
+        row_.column = static_cast<uint32_t>(in_.number());
+        return;
       case kAdvanceFar:
         row_.offset += unit_ * (special(UINT8_MAX) / lineRange_);
         return;
@@ -169,16 +98,23 @@ class Lines::Program {
       rows_ = symbol != symbols_.end() ? &lines_.rows_[symbol->second] : nullptr;
       row_.offset = in_.take<uint64_t>();
     }
+    if (opcode == kInlinedCall) {
+      row_.caller = static_cast<size_t>(in_.number());
+      row_.function = Reader(names_, firstName_ + in_.number()).text();
+    }
     in_.at = end;
   }
 
   void emit() {
-    if (rows_ != nullptr) rows_->push_back(row_);
+    // ptxas does not count a row that repeats the one before.
+    if (rows_ != nullptr && (rows_->empty() || rows_->back() != row_)) rows_->push_back(row_);
   }
 
   Lines& lines_;
   Reader& in_;
   const std::map<size_t, std::string>& symbols_;
+  std::string_view names_;
+  uint32_t firstName_ = 0;
   size_t firstFile_;
   uint64_t unit_ = 1;
   int lineBase_ = 0;
@@ -189,26 +125,30 @@ class Lines::Program {
   std::vector<Row>* rows_ = nullptr;
 };
 
-Lines::Lines(std::string_view cubin) {
+Lines::Lines(std::string_view cubin, std::string_view section) {
   const Elf elf(cubin);
-  const size_t index = cubin.starts_with(ELFMAG) ? elf.indexOf(".debug_line") : 0;
+  const size_t index = cubin.starts_with(ELFMAG) ? elf.indexOf(section) : 0;
   if (index == 0) return;
   const std::string_view table = elf.contents(elf.section(index));
   const auto symbols = elf.relocationsOf(index);
   for (Reader in(table); in.at < table.size();) {
     const auto length = in.take<uint32_t>();
     const size_t end = std::min(table.size(), in.at + length);
-    Program(*this, in, symbols).run(end);
+    Program(*this, in, symbols, elf.contents(".debug_str")).run(end);
     in.at = end;
   }
 }
 
-Lines::Place Lines::at(const std::string& mangledName, uint64_t offset) const {
+const Lines::Row* Lines::rowAt(const std::string& mangledName, uint64_t offset) const {
   const auto function = rows_.find(mangledName);
-  if (function == rows_.end()) return {};
+  if (function == rows_.end()) return nullptr;
   const auto next = std::ranges::upper_bound(function->second, offset, {}, &Row::offset);
-  if (next == function->second.begin() || std::prev(next)->file >= files_.size()) return {};
-  return {files_[std::prev(next)->file], std::prev(next)->line};
+  return next != function->second.begin() ? &*std::prev(next) : nullptr;
+}
+
+Lines::Place Lines::at(const std::string& mangledName, uint64_t offset) const {
+  const Row* row = rowAt(mangledName, offset);
+  return row != nullptr && row->file < files_.size() ? Place{files_[row->file], row->line} : Place{};
 }
 
 }  // namespace cusan::observer

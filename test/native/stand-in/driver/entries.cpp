@@ -57,6 +57,8 @@ DEFINE(cuDriverGetVersion, (int* version), give(version, CUDA_VERSION))
 DEFINE(cuGetErrorString, (CUresult, const char** text), give(text, "the stand-in refused"))
 DEFINE(cuGetErrorName, (CUresult, const char** text), give(text, "CUDA_ERROR_UNKNOWN"))
 DEFINE(cuDeviceGetCount, (int* count), give(count, static_cast<int>(std::size(primaries))))
+DEFINE(cuDeviceGetAttribute, (int* value, CUdevice_attribute attribute, CUdevice),
+       give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0))
 DEFINE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), give(context, &primaries[device]))
 DEFINE(cuDevicePrimaryCtxReset_v2, (CUdevice), drain())
 DEFINE(cuCtxSetCurrent, (CUcontext context), give(&current, context))

@@ -33,9 +33,10 @@ T read(const char* at) {
   return value;
 }
 
-/// `code` is what __cudaRegisterFatBinary was given, or text.
+/// `code` is what __cudaRegisterFatBinary was given, a cubin, or text.
 const char* cubinIn(const char* code) {
   constexpr uint32_t kWrapperMagic = 0x466243b1;
+  if (std::strncmp(code, ELFMAG, SELFMAG) == 0) return code;
   if (read<uint32_t>(code) != kWrapperMagic) return nullptr;
   const auto* header = read<const char*>(code + 8);
   const std::string_view fatBinary(header, read<uint16_t>(header + 6) + read<uint64_t>(header + 8));

@@ -1,0 +1,203 @@
+#include "runtime/patched/loading.h"
+
+#include <cuda.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "runtime/device/tilings.h"
+#include "runtime/kernels/codes.h"
+#include "runtime/patched/calls.h"
+#include "runtime/patched/image.h"
+#include "runtime/patched/vendors.h"
+#include "runtime/probes/device.h"
+#include "runtime/probes/session.h"
+#include "runtime/probes/stack_room.h"
+
+namespace cusan::patched {
+namespace {
+
+/// One CUmodule or CUlibrary.
+struct Owner {
+  Image image{};
+  /// None of its kernels is this file's to check or to name.
+  bool isLeftOut = false;
+  /// The ids of the contexts that have its probes turned on. The session's lock guards them.
+  std::set<uint64_t> contexts{};
+};
+
+class SharedSites final : public probes::Sites {
+ public:
+  explicit SharedSites(std::shared_ptr<SiteTable> table) : table_(std::move(table)) {}
+  [[nodiscard]] std::optional<probes::Site> find(uint32_t number) const override { return table_->find(number); }
+
+ private:
+  std::shared_ptr<SiteTable> table_;
+};
+
+struct Owners {
+  SilentLock lock;
+  std::map<void*, std::shared_ptr<Owner>> all;
+  /// The end of each range of the detector's memory, by its start.
+  std::map<uintptr_t, uintptr_t> memory;
+  /// The session's lock guards it.
+  probes::StackRoom stackRoom;
+
+  /// Never destroyed: programs call CUDA from static destructors.
+  static Owners& instance() {
+    static auto* owners = new Owners;
+    return *owners;
+  }
+
+  std::shared_ptr<Owner> find(void* handle) {
+    const std::scoped_lock hold(lock);
+    const auto found = all.find(handle);
+    return found != all.end() ? found->second : nullptr;
+  }
+
+  void add(void* handle, std::shared_ptr<Owner> owner) {
+    const std::scoped_lock hold(lock);
+    if (handle != nullptr && owner != nullptr) all[handle] = std::move(owner);
+  }
+};
+
+bool isAsked() {
+  static const bool isSet = [] {
+    const char* mode = std::getenv("CUSAN_KERNELS");
+    return mode != nullptr && *mode != '\0';
+  }();
+  return isSet && probes::sessionOptions().mode != probes::Mode::Off;
+}
+
+bool isChosen(const std::string& kernel) {
+  const probes::Options& options = probes::sessionOptions();
+  return options.checks(kernel) && (!options.include.empty() || !isNamedByVendor(kernel));
+}
+
+bool isLeftOut(const void* image) { return probes::sessionOptions().include.empty() && isOfVendor(image); }
+
+/// That of all the devices, since a library is loaded for all at once. 0 if they differ.
+uint32_t architectureOfDevices() {
+  int devices = 0;
+  callDriver("cuDeviceGetCount", &devices);
+  std::set<int> found;
+  for (int device = 0; device < devices; ++device) {
+    int major = 0;
+    int minor = 0;
+    callDriver("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    callDriver("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    found.insert((10 * major) + minor);
+  }
+  return found.size() == 1 ? *found.begin() : 0;
+}
+
+/// `loadProbed` and `loadOwn` return the handle, or null.
+void loadEither(const void* image, const auto& loadProbed, const auto& loadOwn) {
+  const auto owner = std::make_shared<Owner>();
+  owner->isLeftOut = isLeftOut(image) || isRebuilt(image);
+  if (!owner->isLeftOut) {
+    const uint32_t architecture = architectureOfDevices();
+    owner->image = architecture != 0
+                       ? probeImage(image, architecture, [](const std::string& it) { return isChosen(shortName(it)); })
+                       : Image{.failure = "the GPUs differ in architecture. Choose one with CUDA_VISIBLE_DEVICES"};
+  }
+  void* handle = !owner->image.cubin.empty() ? loadProbed(owner->image.cubin) : nullptr;
+  if (handle == nullptr && !owner->image.cubin.empty())
+    owner->image = {.failure = "the driver refused its probed code"};
+  Owners::instance().add(handle != nullptr ? handle : loadOwn(), owner);
+}
+
+void noteMemory(const device::Context& context) {
+  Owners& owners = Owners::instance();
+  const std::scoped_lock hold(owners.lock);
+  const auto add = [&](const auto* start, size_t count) {
+    owners.memory[reinterpret_cast<uintptr_t>(start)] = reinterpret_cast<uintptr_t>(start + count);
+  };
+  add(context.state, 1);
+  add(context.mailbox, 1);
+  add(context.watches.records, device::recordsOfWatches(context.watches.bits));
+  if (context.tilings != nullptr) add(context.tilings, 1);
+  if (context.shadow.pages == 0) return;
+  // One allocation holds the log, the pages and their directory, in that order.
+  owners.memory[reinterpret_cast<uintptr_t>(context.log.nodes)] =
+      reinterpret_cast<uintptr_t>(context.shadow.directory + context.shadow.pages);
+}
+
+void turnOn(const Owner& owner, void* module, probes::Device& device) {
+  const BesideCapture beside;
+  void* variable = nullptr;
+  size_t size = 0;
+  if (!probes::Device::call("cuModuleGetGlobal_v2", &variable, &size, module, std::string(kContext).c_str())) return;
+  const device::Context context = device.addModule(std::make_unique<SharedSites>(owner.image.sites));
+  noteMemory(context);
+  if (!device.upload(variable, &context, sizeof context)) return;
+  for (const auto& [name, site] : owner.image.kernels)
+    device.addKernel(module, name, device::kernelKey(context.module, site));
+}
+
+std::shared_ptr<Owner> ownerOf(const Code& code) {
+  void* handle = code.owner;
+  if (handle == nullptr && code.isKernel) callDriver("cuKernelGetLibrary", &handle, code.handle);
+  return Owners::instance().find(handle != nullptr ? handle : code.loaded().module);
+}
+
+}  // namespace
+
+void loadImage(const void* image, const Load& load) {
+  if (image == nullptr || !isAsked()) return void(load(image));
+  loadEither(image, [&](const std::string& cubin) { return load(cubin.data()); }, [&] { return load(image); });
+}
+
+void loadFile(const char* path, const Load& load) {
+  const std::string bytes = path != nullptr && isAsked() ? readFile(path) : "";
+  if (bytes.empty()) return void(load(path));
+  const auto loadProbed = [&](const std::string& cubin) {
+    const int file = memfd_create("cusan", MFD_CLOEXEC);
+    const bool isWritten = std::cmp_equal(write(file, cubin.data(), cubin.size()), cubin.size());
+    void* handle = isWritten ? load(("/proc/self/fd/" + std::to_string(file)).c_str()) : nullptr;
+    close(file);
+    return handle;
+  };
+  loadEither(bytes.c_str(), loadProbed, [&] { return load(path); });
+}
+
+void madeFrom(void* module, void* library) { Owners::instance().add(module, Owners::instance().find(library)); }
+
+void unloaded(void* owner) {
+  Owners& owners = Owners::instance();
+  const auto gone = owners.find(owner);
+  const std::scoped_lock hold(owners.lock);
+  std::erase_if(owners.all, [&](const auto& entry) { return entry.second == gone; });
+}
+
+void prepare(const Code* code) {
+  if (code == nullptr || !isAsked()) return;
+  const std::shared_ptr<Owner> owner = ownerOf(*code);
+  if (owner != nullptr && owner->isLeftOut) return;
+  if (owner == nullptr || owner->image.cubin.empty()) {
+    const std::string why = owner != nullptr ? owner->image.failure : "its module was loaded past CuSan's hooks";
+    if (why.empty() || !isChosen(code->name) || (owner == nullptr && isLeftOut(nullptr))) return;
+    probes::reportFailure("Kernel " + code->name + " was not checked for races: " + why + ".");
+    return;
+  }
+  void* module = code->loaded().module;
+  if (module == nullptr) return;
+  probes::withDevice([&](probes::Device& device) {
+    if (owner->image.needsStack && !Owners::instance().stackRoom.keep(device.id(), true)) {
+      probes::reportFailure("Kernel " + code->name +
+                            " was not checked for races: the device has no memory for a larger stack.");
+    } else if (owner->contexts.insert(device.id()).second) {
+      turnOn(*owner, module, device);
+    }
+  });
+}
+
+bool isOfDetector(uintptr_t address) {
+  Owners& owners = Owners::instance();
+  const std::scoped_lock hold(owners.lock);
+  const auto next = owners.memory.upper_bound(address);
+  return next != owners.memory.begin() && address < std::prev(next)->second;
+}
+
+}  // namespace cusan::patched

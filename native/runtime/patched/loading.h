@@ -1,0 +1,28 @@
+// With CUSAN_KERNELS, a program that was not rebuilt has its modules' PTX given probes as they are loaded. The runtime
+// that is linked into rebuilt programs has absent.cpp in place of this folder.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace cusan {
+struct Code;
+}
+
+namespace cusan::patched {
+
+/// Loads what it is given in place of the program's image or path. Returns the CUmodule or CUlibrary, or null.
+using Load = std::function<void*(const void*)>;
+
+void loadImage(const void* image, const Load& load);
+void loadFile(const char* path, const Load& load);
+void madeFrom(void* module, void* library);
+void unloaded(void* owner);
+
+/// Before a kernel is launched or put in a graph: turns its probes on in the current context, or says why it has none.
+void prepare(const Code* code);
+
+/// Whether an address is in the memory that those probes use, which is no part of what their kernels touch.
+bool isOfDetector(uintptr_t address);
+
+}  // namespace cusan::patched

@@ -1,0 +1,42 @@
+#include "runtime/patched/vendors.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "runtime/libraries/library_call.h"
+#include "runtime/report/modules.h"
+#include "runtime/report/stack.h"
+
+namespace cusan::patched {
+namespace {
+
+constexpr auto kLibraries = std::to_array<std::string_view>(
+    {"libcublas",   "libcudnn",      "libcufft",    "libcurand",       "libcusolver",   "libcusparse",
+     "libcutensor", "libcufile",     "libnccl",     "libnpp",          "libnvjpeg",     "libnvshmem",
+     "libnvinfer",  "libtorch_cuda", "libc10_cuda", "xla_cuda_plugin", "libtensorflow", "libonnxruntime",
+     "libmpi",      "libopen-pal",   "libuct",      "libucc"});
+
+bool isVendors(const Module& module) {
+  return std::ranges::any_of(kLibraries, [&](std::string_view it) { return module.name().starts_with(it); }) ||
+         module.path.find("/torchvision/") != std::string_view::npos;
+}
+
+}  // namespace
+
+bool isOfVendor(const void* image) {
+  const Module holder = moduleOf(reinterpret_cast<uintptr_t>(image));
+  if (!holder.path.empty()) return isVendors(holder);
+  if (LibraryCall::current() != nullptr) return true;
+  for (const uintptr_t pc : Stacks::here()->pcs) {
+    const Module caller = moduleOf(pc);
+    if (!caller.name().starts_with("libCusan") && !caller.name().starts_with("libcuda")) return isVendors(caller);
+  }
+  return false;
+}
+
+bool isNamedByVendor(std::string_view kernel) {
+  return kernel.starts_with("cupy_") || kernel.starts_with("ncclDev") || kernel.starts_with("nvjet_");
+}
+
+}  // namespace cusan::patched
