@@ -22,6 +22,12 @@ Function* briefFormOf(const CallInst& call) {
   return call.getModule()->getFunction((name + "_brief").str());
 }
 
+bool isBlockBarrier(const CallInst* probe) {
+  const bool synchronizes = probe->getCalledFunction()->getName().starts_with("__cusan_sync");
+  const auto* what = synchronizes ? dyn_cast<ConstantInt>(probe->getArgOperand(1)) : nullptr;
+  return what != nullptr && what->equalsInt(static_cast<uint32_t>(device::Sync::BlockBarrier));
+}
+
 /// The optimizer has run already.
 void moveToRegisters(Function& kernel) {
   LoopAnalysisManager loops;
@@ -53,6 +59,10 @@ bool useBriefProbes(Function& kernel, device::Traits traits) {
   const bool isSimple = traits.synchronizes == 0 && traits.hasAtomics == 0 && traits.hasFlags == 0;
   if (!isSimple || kernel.hasOptNone() || probes.size() > kMostProbes) return false;
   if (any_of(probes, [](const CallInst* call) { return briefFormOf(*call) == nullptr; })) return false;
+
+  // Between barriers a block waits for one access at a time, and only more blocks hide that.
+  const bool isHeldShort = kernel.getFnAttribute("nvvm.maxnreg").getValueAsString() == "40";
+  if (isHeldShort && any_of(probes, isBlockBarrier)) kernel.addFnAttr("nvvm.maxnreg", "32");
 
   IRBuilder<> builder(&kernel.getEntryBlock().front());
   AllocaInst* brief = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), device::kBriefBytes));

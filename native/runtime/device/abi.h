@@ -250,6 +250,9 @@ struct OpenLaunches {
   std::array<uint64_t, 7> entries;
 };
 
+inline constexpr uint32_t kOpenBuckets = 1024;
+inline constexpr uint32_t kJoinCounters = 32;
+
 /// What a launch with a shadow leaves for its own threads, and for the launch that depends on it.
 struct alignas(16) LaunchInfo {
   /// Where its part of the log begins.
@@ -299,10 +302,14 @@ struct State {
   /// The nodes that were ever taken from the log.
   alignas(128) uint64_t logged;
   alignas(128) std::array<uint64_t, size_t{4} * kMailboxSize> reported;
-  std::array<OpenLaunches, 1024> openLaunches;
+  std::array<OpenLaunches, kOpenBuckets> openLaunches;
+  /// For each entry of those, the blocks that have joined, by their number modulo 32. One counter could not keep up.
+  std::array<std::array<uint32_t, size_t{8} * kOpenBuckets>, kJoinCounters> joined;
   std::array<LaunchInfo, 1 << 14> launchInfos;
   std::array<Tally, 1 << 14> tallies;
   std::array<Quota, 1 << 16> quotas;
+  /// The keys of some that are spent.
+  std::array<uint32_t, 1 << 16> spentQuotas;
   std::array<Dependency, kDependencies> dependencies;
   /// Whether a running block has each of the places in the shadow that blocks reuse for their shared memory.
   std::array<uint32_t, 2048> berths;

@@ -46,7 +46,7 @@ CUSAN_INLINE bool accessBriefly(Thread& thread, const Brief& brief, const Access
     const Shadow& pages = context(thread).shadow;
     const uint64_t granule = granuleOf(id, access.place);
     const uint32_t page = knownPage(pages, entryOf(id.launch, Class::Plain, granule));
-    if (page == kNoPage || beginsPage(granule)) return false;
+    if (page == kNoPage || takesAhead(granule)) return false;
     cell = cellIn(pages, page, granule);
   }
   const uint32_t stamp = stampOf(id.epoch, brief.ticks[isWrite(access.kind) ? 1 : 0]);

@@ -39,7 +39,8 @@ inline constexpr Ticket kWatches = 1;
 /// For the first thread of a block that is chosen to watch, if its launch is.
 CUSAN_OUT_OF_LINE Ticket ticketToWatch(Thread& thread, Traits traits) {
   if (blockInGrid() == 0) countAsSampled(thread, traits);
-  return watchesLaunch(thread, traits) ? kWatches : 0;
+  // A record could not tell later blocks from the first ones.
+  return blockInGrid() <= largest(kBlockBits) && watchesLaunch(thread, traits) ? kWatches : 0;
 }
 
 CUSAN_OUT_OF_LINE Ticket ticketToShadow(Thread& thread, Traits traits) {
@@ -67,7 +68,6 @@ CUSAN_INLINE bool getsShadow(Thread& thread, Traits traits) {
   const Context& shared = context(thread);
   if (!fitsShadow(shared)) return false;
   if (shared.exactLaunches == 0) return true;
-  if (anyInWarp(isQuotaSpent(shared, traits))) return false;
   if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? askForTicket(thread, traits) : 0) == 0) return false;
   countInBlock(false);
   return true;
@@ -75,12 +75,10 @@ CUSAN_INLINE bool getsShadow(Thread& thread, Traits traits) {
 
 /// For the whole block.
 CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
-  const bool isShadowed = getsShadow(thread, traits);
-  // A record could not tell later blocks from the first ones.
-  if (!isShadowed && (blockInGrid() > largest(kBlockBits) ||
-                      !watchesBlock(context(thread), gridId(), blockInGrid(), shape().blocks))) {
+  // A warp makes this load as one.
+  const bool isShadowed = !isQuotaSpent(context(thread), traits) && getsShadow(thread, traits);
+  if (!isShadowed && !watchesBlock(context(thread), gridId(), blockInGrid(), static_cast<uint32_t>(shape().blocks)))
     return 0;
-  }
   Ticket drawn = 0;
   if (threadInBlock() == 0) drawn = isShadowed ? ticketToShadow(thread, traits) : ticketToWatch(thread, traits);
   return shareInBlock(drawn);

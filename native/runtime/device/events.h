@@ -80,7 +80,7 @@ CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, u
 #pragma unroll 1
   for (const uint64_t end = access.place.address + size; access.place.address < end; access.place.address += step) {
     const uint64_t granule = granuleOf(id, access.place);
-    if (beginsPage(granule) && !access.place.shared && !isAtomic(access.kind)) takePagesAhead(thread, granule);
+    if (takesAhead(granule) && !access.place.shared && !isAtomic(access.kind)) takePageAhead(thread, granule);
     const Cell cell = cellOf(thread, id, classOf(access.kind), granule, true);
     const Visit<kMayFollow, false> visit(thread, id, {}, access, stamp);
     Record write;

@@ -50,6 +50,12 @@ CUSAN_INLINE uint64_t loadCached(const uint64_t* word) {
   return held;
 }
 
+CUSAN_INLINE uint32_t loadCached(const uint32_t* word) {
+  uint32_t held;
+  asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(held) : "l"(word));
+  return held;
+}
+
 CUSAN_INLINE void store(uint64_t* word, uint64_t value) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value));
 }
@@ -150,14 +156,6 @@ CUSAN_INLINE bool isFirstWith(uint64_t value) {
                : "=r"(same)
                : "l"(value));
   return (same & lanesBelow()) == 0;
-}
-
-/// For the whole warp.
-CUSAN_INLINE bool anyInWarp(bool mine) {
-  uint32_t any = mine ? 1 : 0;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
-               : "+r"(any));
-  return any != 0;
 }
 
 /// For the whole warp.

@@ -12,7 +12,7 @@ struct OpenLaunch {
   uint64_t number : kLaunchBits;
   uint64_t isDependent : 1;
   uint64_t owner : 11;
-  /// The blocks that have yet to join. At zero the entry is free.
+  /// The counters of `State::joined` that are not full yet. At zero the entry is free.
   int64_t awaited : kBlockBits + 2;
 };
 
@@ -51,11 +51,12 @@ CUSAN_INLINE Tally* tallyOf(const Context& context, Traits traits) {
   return entryIn(context.state->tallies, kernelKey(context.module, traits.site));
 }
 
-CUSAN_INLINE uint64_t keyOfQuota(const Context& context, Traits traits) {
+/// Names a kernel in one shape, in few instructions. Never 0.
+CUSAN_INLINE uint32_t keyOfQuota(const Context& context, Traits traits) {
   const Shape now = shape();
-  const uint64_t grid = now.blocks << 32 ^ uint64_t { now.extents.grid[1] } << 16 ^ now.extents.grid[0];
-  const uint64_t block = uint64_t{now.sharedBytes} << 32 | now.extents.block[1] << 16 | now.extents.block[0];
-  return mix(kernelKey(context.module, traits.site) + (block * kGoldenRatio), grid) | 1;
+  const uint32_t kernel = (context.module * 0x2C9277B5) + (traits.site * 0x27D4EB2F) + (now.sharedBytes * 0x7FEB352D);
+  const uint32_t grid = (static_cast<uint32_t>(now.blocks) * 0x9E3779B1) + (now.extents.grid[0] * 0x85EBCA6B);
+  return (kernel + grid + (now.extents.block[0] * 0xC2B2AE35) + (now.extents.block[1] * 0x165667B1)) * 2 + 1;
 }
 
 /// Null where every launch gets the shadow.
@@ -63,13 +64,14 @@ CUSAN_INLINE Quota* quotaOf(const Context& context, Traits traits) {
   return context.exactLaunches != 0 ? entryIn(context.state->quotas, keyOfQuota(context, traits)) : nullptr;
 }
 
+CUSAN_INLINE uint32_t* markOfSpent(const Context& context, Traits traits) {
+  return &context.state->spentQuotas[keyOfQuota(context, traits) >> 16];
+}
+
 /// True only if all the quota's launches have started, which then never changes. Every thread of every later launch
 /// asks, so this is one look at the cache, and may be false for a while longer.
 CUSAN_INLINE bool isQuotaSpent(const Context& context, Traits traits) {
-  const uint64_t key = keyOfQuota(context, traits);
-  const Quota& quota = context.state->quotas[hash(key) % context.state->quotas.size()];
-  const uint64_t launches = loadCached(&quota.launches);
-  return loadCached(&quota.key) == key && launches == context.exactLaunches;
+  return loadCached(markOfSpent(context, traits)) == keyOfQuota(context, traits);
 }
 
 /// Each launch empties a slice of the shadow, so that no record lives until launch numbers come round again.
@@ -131,23 +133,29 @@ CUSAN_INLINE bool takeFrom(const Context& context, Quota* quota) {
 /// A block may ask for its launch's ticket any number of times before it joins.
 enum class Asking : uint8_t { Only, ToJoin };
 
-/// The ticket of the owner's open launch. 0 if it has none.
-CUSAN_INLINE Ticket findOpen(OpenLaunches& open, uint32_t owner, Quota* quota, Asking asking) {
-  constexpr uint64_t kOneBlock = uint64_t{1} << (64 - kBlockBits - 2);
+/// The entry cannot have closed meanwhile, as it awaits this block.
+CUSAN_INLINE void join(State& state, uint64_t& entry, Quota* quota) {
+  constexpr uint64_t kOneCounter = uint64_t{1} << (64 - kBlockBits - 2);
+  const uint32_t share = blockInGrid() % kJoinCounters;
+  uint32_t* joined =
+      &state.joined[share][(reinterpret_cast<uintptr_t>(&entry) - reinterpret_cast<uintptr_t>(&state.openLaunches)) /
+                           sizeof(entry)];
+  if (add(joined, 1) != (static_cast<uint32_t>(shape().blocks) - 1 - share) / kJoinCounters) return;
+  store(joined, 0U);
+  fence();
+  if (launchIn(add(&entry, -kOneCounter)).awaited == 1 && quota != nullptr) add(&quota->launches, -kOneStarting);
+}
+
+/// The entry of the owner's open launch, or null.
+CUSAN_INLINE uint64_t* findOpen(OpenLaunches& open, uint32_t owner, Ticket& ticket) {
 #pragma unroll 1
   for (uint64_t& entry : open.entries) {
     const OpenLaunch launch = launchIn(load(&entry));
     if (launch.owner != owner || launch.awaited <= 0) continue;
-    if (asking == Asking::Only) return ticketOf(launch);
-    // It cannot have closed meanwhile, as it awaits this block.
-    if (quota == nullptr) {
-      add(&entry, -kOneBlock);
-    } else if (launchIn(add(&entry, -kOneBlock)).awaited == 1) {
-      add(&quota->launches, -kOneStarting);
-    }
-    return ticketOf(launch);
+    ticket = ticketOf(launch);
+    return &entry;
   }
-  return 0;
+  return nullptr;
 }
 
 /// A device runs at most 128 kernels at once, so one of the entries is free.
@@ -162,25 +170,32 @@ CUSAN_INLINE void leaveOpen(OpenLaunches& open, OpenLaunch launch) {
 /// Gives one ticket to all the blocks that share `grid`. Each of them joins once, unless it is 0.
 CUSAN_INLINE Ticket findLaunch(const Context& context, Traits traits, uint32_t grid, Start start, Asking asking) {
   Quota* quota = start == Start::Entry ? quotaOf(context, traits) : nullptr;
-  if (quota != nullptr && loadCached(&quota->launches) == context.exactLaunches) return 0;
   auto& table = context.state->openLaunches;
   OpenLaunches& open = table[grid % table.size()];
   const uint32_t owner = grid / table.size() & largest(11);
+  Ticket ticket = 0;
+  uint64_t* entry = nullptr;
   // Whoever holds the lock is running and waits for nothing, so this ends.
-  do {
-    if (const Ticket ticket = findOpen(open, owner, quota, asking)) return ticket;
-    if (quota != nullptr && load(&quota->launches) == context.exactLaunches) return 0;
-  } while (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0);
-  fence();
-  if (findOpen(open, owner, quota, Asking::Only) == 0 && takeFrom(context, quota)) {
-    OpenLaunch launch = drawNumber(context, traits, start);
-    launch.owner = owner;
-    launch.awaited = static_cast<int64_t>(shape().blocks);
-    leaveOpen(open, launch);
+  while ((entry = findOpen(open, owner, ticket)) == nullptr) {
+    if (quota != nullptr && load(&quota->launches) == context.exactLaunches) {
+      store(markOfSpent(context, traits), keyOfQuota(context, traits));
+      return 0;
+    }
+    if (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0) continue;
+    fence();
+    const bool isOpen = findOpen(open, owner, ticket) != nullptr;
+    const bool opens = !isOpen && takeFrom(context, quota);
+    if (opens) {
+      OpenLaunch launch = drawNumber(context, traits, start);
+      launch.owner = owner;
+      launch.awaited = shape().blocks < kJoinCounters ? static_cast<int64_t>(shape().blocks) : kJoinCounters;
+      leaveOpen(open, launch);
+    }
+    fence();
+    store(&open.lock, uint64_t{0});
+    if (!isOpen && !opens) return 0;
   }
-  const Ticket ticket = findOpen(open, owner, quota, asking);
-  fence();
-  store(&open.lock, uint64_t{0});
+  if (asking == Asking::ToJoin) join(*context.state, *entry, quota);
   return ticket;
 }
 

@@ -38,6 +38,7 @@ CUSAN_INLINE uint64_t load(const uint64_t* word);
 CUSAN_INLINE uint32_t load(const uint32_t* word);
 /// May give what the word held at any time since the launch began.
 CUSAN_INLINE uint64_t loadCached(const uint64_t* word);
+CUSAN_INLINE uint32_t loadCached(const uint32_t* word);
 CUSAN_INLINE void store(uint64_t* word, uint64_t value);
 CUSAN_INLINE void store(uint32_t* word, uint32_t value);
 CUSAN_INLINE uint32_t exchange(uint32_t* word, uint32_t value);

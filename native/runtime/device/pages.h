@@ -121,19 +121,18 @@ CUSAN_INLINE Cell cellOf(const Thread& thread, Identity id, Class ofClass, uint6
   return page != kNoPage ? cellIn(shadow, page, granule) : Cell{};
 }
 
-/// A device runs enough threads at once to cover several pages, and all would wait for each to be taken. So the access
-/// that begins a page takes one further on, if the launch has the page before.
-CUSAN_INLINE bool beginsPage(uint64_t granule) { return granule % kPlaneSize == 1; }
+/// A device runs enough threads at once to cover several pages, and all would wait for each to be taken. So those that
+/// access a page's second 32 granules each take a page further on: twice as far as the launch has pages behind it.
+inline constexpr uint32_t kPagesAhead = 32;
 
-CUSAN_OUT_OF_LINE void takePagesAhead(const Thread& thread, uint64_t granule) {
-  constexpr uint64_t kAhead = 8;
+CUSAN_INLINE bool takesAhead(uint64_t granule) { return granule % kPlaneSize / kPagesAhead == 1; }
+
+CUSAN_OUT_OF_LINE void takePageAhead(const Thread& thread, uint64_t granule) {
+  const uint64_t ahead = (granule % kPagesAhead) + 1;
   const auto find = [&](uint64_t at, bool takes) {
     return findPage(thread, entryOf(thread.id.launch, Class::Plain, at), thread.primary, takes);
   };
-  if (find(granule - kPlaneSize, false) == kNoPage) return;
-  const bool isAhead = find(granule + ((kAhead - 1) * kPlaneSize), false) != kNoPage;
-#pragma unroll 1
-  for (uint64_t pages = isAhead ? kAhead : 1; pages <= kAhead; ++pages) find(granule + (pages * kPlaneSize), true);
+  if (find(granule - ((ahead + 1) / 2 * kPlaneSize), false) != kNoPage) find(granule + (ahead * kPlaneSize), true);
 }
 
 }  // namespace cusan::device

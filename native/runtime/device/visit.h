@@ -4,15 +4,6 @@
 
 #include "runtime/device/pages.h"
 
-#ifndef WAITS
-#define WAITS 1
-#endif
-#ifndef EXCH_FIRST
-#define EXCH_FIRST 1
-#endif
-#ifndef EARLY_SECOND
-#define EARLY_SECOND 0
-#endif
 namespace cusan::device {
 
 /// With `kWholeWarps`, the thread's warp has only met as a whole since the last block barrier, last at `floors`.
@@ -38,7 +29,7 @@ class Visit {
       return id_.traits.hasAtomics != 0 || isConcurrent(write, true);
     }
     // One multiprocessor's requests keep their order. Between two, it is enough that writers wait for their exchange.
-    const bool waits = !isShared_ && WAITS;
+    const bool waits = !isShared_;
     if (waits) prefetch(cell.in(1));
     write = exchange(thread_, cell.in(0), mine_);
     const Record read = load(waits ? after(write, cell.in(1)) : cell.in(1));
@@ -86,19 +77,17 @@ class Visit {
   CUSAN_INLINE void remember(Cell cell, Record& write) const {
     const bool keepsLatest = follows<kMayFollow>(id_);
     // Global memory is often read by very many threads, for most of whom a look is enough.
-    const bool looksFirst = !keepsLatest && !(isShared_ && EXCH_FIRST);
+    const bool looksFirst = !keepsLatest && !isShared_;
     Record first = looksFirst ? load(cell.in(1)) : Record{};
-    if (!isShared_ && (EARLY_SECOND & 2) == 0) prefetch(cell.in(0));
+    if (!isShared_) prefetch(cell.in(0));
     Record spare = mine_;
-    Record second;
-    if (EARLY_SECOND & 1) second = load(cell.in(2));
     if (!looksFirst || !isConcurrent(first, false)) {
       spare = exchange(thread_, cell.in(1), mine_);
       write = load(cell.in(0));
       if (!isConcurrent(spare, false)) return;
       first = mine_;
     }
-    if (!(EARLY_SECOND & 1)) second = load(cell.in(2));
+    const Record second = load(cell.in(2));
     const bool isOutdated = keepsLatest && gap(second, spare) == 0;
     int kept = isConcurrent(second, false) && !isOutdated ? gap(first, second) : -1;
     // What another thread has put there meanwhile goes back if it is farther away. There are only three distances.

@@ -20,10 +20,13 @@ CUSAN_INLINE bool isSampled(const Context& context, uint32_t launch, uint32_t wh
 }
 
 /// A large grid is watched at its ends, where guards go wrong, and in runs of neighbours, which share their borders.
-CUSAN_INLINE bool watchesBlock(const Context& context, uint32_t launch, uint32_t block, uint64_t blocks) {
+/// Every thread asks, so it is short.
+CUSAN_INLINE bool watchesBlock(const Context& context, uint32_t launch, uint32_t block, uint32_t blocks) {
   constexpr uint32_t kRun = 4;
-  return blocks <= kSmallGrid || block < kFirstBlocks || block + 2 >= blocks ||
-         isSampled(context, launch, block / kRun);
+  const uint32_t run = ((block / kRun) + (launch * 0x2C9277B5) + context.seed) * 0x9E3779B1;
+  const bool isChosen = uint64_t{run} * (context.rateMask + 1) >> 32 == 0;
+  const bool isAtEnd = block - kFirstBlocks >= blocks - kFirstBlocks - 2;
+  return isChosen || isAtEnd || blocks <= kSmallGrid;
 }
 
 /// A thread watches its first accesses, each site's first execution, and after that a few runs of accesses.

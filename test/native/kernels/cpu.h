@@ -119,6 +119,7 @@ inline void prefetch(const Record*) {}
 inline uint64_t load(const uint64_t* word) { return *word; }
 inline uint32_t load(const uint32_t* word) { return *word; }
 inline uint64_t loadCached(const uint64_t* word) { return *word; }
+inline uint32_t loadCached(const uint32_t* word) { return *word; }
 inline void store(uint64_t* word, uint64_t value) { *word = value; }
 inline void store(uint32_t* word, uint32_t value) { *word = value; }
 inline uint32_t exchange(uint32_t* word, uint32_t value) { return std::exchange(*word, value); }

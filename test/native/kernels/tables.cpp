@@ -63,7 +63,7 @@ std::map<uint32_t, uint32_t> runGraphs() {
   for (int step = 0; step < 20'000; ++step) {
     const uint32_t grid = random() % graphs.size();
     Running& it = graphs[grid];
-    if (it.started == it.blocks) it = {static_cast<uint32_t>(1 + (random() % 9)), 0, 0};
+    if (it.started == it.blocks) it = {static_cast<uint32_t>(1 + (random() % 3 == 0 ? 70 : random() % 9)), 0, 0};
     machine.shape.blocks = it.blocks;
     machine.block = it.started++;
     const bool isSpent = machine.context.exactLaunches != 0 && isQuotaSpent(machine.context, kPlain);
