@@ -1,4 +1,4 @@
-# The board. docker-compose.yml runs it with PostgreSQL: see docs/deployment.md.
+# The board. docker-compose.yml runs it with PostgreSQL: see docs/guides/operating.md.
 FROM node:24-bookworm-slim AS build
 WORKDIR /src
 COPY package.json package-lock.json ./

@@ -1,4 +1,4 @@
-# The board and its PostgreSQL. Settings go in .env beside this file: see docs/deployment.md.
+# The board and its PostgreSQL. Settings go in .env beside this file: see docs/guides/operating.md.
 #
 #   echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" >> .env
 #   docker compose up --detach --wait && docker compose logs board

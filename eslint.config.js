@@ -29,7 +29,7 @@ const LAYERS = {
 
 const forbidImports = (files, ...group) => ({
   files: [files],
-  rules: { "no-restricted-imports": ["error", { patterns: [{ group, message: "See docs/architecture.md." }] }] },
+  rules: { "no-restricted-imports": ["error", { patterns: [{ group, message: "See CONTRIBUTING.md." }] }] },
 });
 
 export default defineConfig(

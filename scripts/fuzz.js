@@ -1,4 +1,4 @@
-// npm run fuzz -- [TARGET…] [--seconds N] [--seed N] [--replay RECIPE]: see docs/fuzzing.md.
+// npm run fuzz -- [TARGET…] [--seconds N] [--seed N] [--replay RECIPE]: see CONTRIBUTING.md.
 import { mkdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";

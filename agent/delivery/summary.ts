@@ -78,6 +78,7 @@ function bugLines(bug: JudgedBug, snippets: SnippetIndex, colors: Colors): strin
     `  ${safe(sentenceOf(bug.report))}`,
     ...placeLines(bug.location, snippets),
     ...testLines(bug),
+    ...hintLines(bug),
   ];
 }
 
@@ -95,13 +96,14 @@ function findingLines(finding: Finding, bugs: Bug[], snippets: SnippetIndex, col
       link,
     ];
   }
-  const why = finding.isNew ? "new" : finding.status === "regressed" ? "regressed" : "not on the default branch";
+  const why = finding.isNew ? "new" : finding.status === "regressed" ? "regressed" : "not yet known";
   const bug = bugs.find(({ title, location }) => title === finding.title && location?.line === finding.location?.line);
   return [
     `${colors.red("✗")} ${headline(finding, colors)} [${why}]`,
     ...(bug ? [`  ${safe(sentenceOf(bug.report))}`] : []),
     ...placeLines((bug ?? finding).location, snippets),
     ...testLines(bug),
+    ...hintLines(bug),
     link,
   ];
 }
@@ -109,6 +111,10 @@ function findingLines(finding: Finding, bugs: Bug[], snippets: SnippetIndex, col
 function testLines(bug: Bug | undefined): string[] {
   const tests = testsOf(bug?.sites ?? []);
   return tests.length > 0 ? [`  in ${safe(someOf(tests))}`] : [];
+}
+
+function hintLines(bug: Bug | undefined): string[] {
+  return bug?.report.hint ? [`  hint: ${safe(bug.report.hint)}`] : [];
 }
 
 function headline({ title, count }: { title: string; count: number }, colors: Colors): string {

@@ -1,4 +1,4 @@
-/** What one log may hold. Each limit lies far above what tools print; docs/limits.md states them. */
+/** What one log may hold. Each limit lies far above what tools print; see docs/reference/formats.md. */
 import { formatNumber } from "./words";
 
 const MIB = 2 ** 20;

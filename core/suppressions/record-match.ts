@@ -1,4 +1,4 @@
-// Matches a record as compute-sanitizer does. docs/suppressions.md says how that is.
+// Matches a record as compute-sanitizer does. docs/reference/formats.md says how that is.
 import { readTextReport } from "../readers/compute-sanitizer/text-report";
 import { textOf } from "../readers/compute-sanitizer/text-lines";
 import { readXmlReport } from "../readers/compute-sanitizer/xml-report";

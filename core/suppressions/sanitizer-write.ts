@@ -1,4 +1,4 @@
-// Rules as compute-sanitizer's --suppressions records. How the tool compares them is in docs/suppressions.md.
+// Rules as compute-sanitizer's --suppressions records. docs/reference/formats.md says how they are compared.
 import type { Frame } from "../schema/report";
 import { baseName, fileName, nameParts } from "../base/symbols";
 import { escapeXml } from "../base/xml";

@@ -1,4 +1,4 @@
-// The agent's part in the detector of races inside kernels: see docs/kernels.md.
+// The agent's part in the detector of races inside kernels: see docs/reference/kernels.md.
 import type { Reason } from "@/core/schema/upload";
 import { plural } from "@/agent/shared/terminal";
 import type { ProcessRecords } from "./records";
