@@ -63,7 +63,7 @@ const UNSEEN = { unattended: true, takeOutput: undefined, keepOutput: false };
 
 /** What a launch tells the next, and is no part of a run. */
 const OF_A_LAUNCH = Object.fromEntries(
-  ["trail", "earlier", "limitMs", "retry", "isFlooded", "hasMarked"].map((name) => [name, undefined]),
+  ["trail", "earlier", "limitMs", "retry", "isFlooded", "isGivenUp", "hasMarked"].map((name) => [name, undefined]),
 );
 
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
@@ -174,12 +174,18 @@ async function attemptWith(
     env: { ...env, ...launch.env },
     cwd,
   };
+  const [over, pointless] = [new AbortController(), new AbortController()];
+  launch.untilPointless?.(over.signal).then(
+    () => over.signal.aborted || pointless.abort(),
+    () => undefined,
+  );
   const ending = await supervise(program, output, {
     ...conditions,
+    interrupt: launch.untilPointless ? AbortSignal.any([interrupt, pointless.signal]) : interrupt,
     onMappings: launch.onMappings,
     testRunningMs: () => follower.runningMs(),
     label: `${target.name} under ${choice.tool}`,
-  });
+  }).finally(() => over.abort());
   follower.stop();
   if ("notStarted" in ending) return failed({ code: "tool-failed", message: `Could not start: ${ending.notStarted}` });
 
@@ -199,6 +205,7 @@ async function attemptWith(
     ...detection,
     trail: await follower.trail(detection.sites),
     limitMs: exit.limitMs,
+    isGivenUp: exit.stoppedBy === "interrupted" && !interrupt.aborted,
     reproduce: [...launch.reproduce.slice(0, -command.length), ...target.command],
     exit: { code: exit.code, signal: exit.signal },
     notes: [...detection.notes, ...strays],

@@ -21,14 +21,17 @@ type Launch<L> = (remedies: Remedies, isHidden: boolean) => Promise<L>;
 /** For one target under one tool. What one launch has shown to be needed, the later ones have from the start. */
 export class SecondTries {
   private kept: Remedies = {};
-  private hasTriedMarks = false;
+  /** Until a launch has shown a report that may be a false alarm. */
+  private mayTryMarks: boolean;
 
   constructor(
     private readonly name: string,
-    private readonly machine: Machine,
+    machine: Machine,
     /** False for one rank of a launch, which cannot start again without the others. */
     private readonly isAlone: boolean,
-  ) {}
+  ) {
+    this.mayTryMarks = isAlone && hasTensorCopies(machine);
+  }
 
   /** A launch whose sites are all that is asked of it. */
   once<L extends Launched>(launch: Launch<L>): Promise<L> {
@@ -36,11 +39,15 @@ export class SecondTries {
   }
 
   async settle<L extends Launched>(launch: Launch<L>): Promise<L> {
-    const first = await this.withWorkingPool(await launch(this.kept, false), launch);
+    const first = await this.withWorkingPool(await this.shown(launch), launch);
     if (!this.isAlone) return first;
     const sorted = await this.withFalseAlarmsTold(first, launch);
     // A suite goes on without the test that floods, which leaves the same kernel checked in the others.
     return sorted.trail ? sorted : this.withSitesBehindFloods(sorted, launch);
+  }
+
+  private shown<L extends Launched>(launch: Launch<L>): Promise<L> {
+    return launch({ ...this.kept, ...(this.mayTryMarks && { marksTensorCopies: "soon" }) }, false);
   }
 
   /** A default of the agent's must not fail a correct program. A launch that has found something stands all the same. */
@@ -50,25 +57,29 @@ export class SecondTries {
     if (first.sites.length > 0) return noted(first, retry.note);
     tell(`running ${this.name} again. ${retry.note}`);
     this.kept = { ...this.kept, env: retry.env };
-    return noted(await launch(this.kept, false), retry.note);
+    return noted(await this.shown(launch), retry.note);
   }
 
   private async withFalseAlarmsTold<L extends Launched>(first: L, launch: Launch<L>): Promise<L> {
-    const isSuspect = hasTensorCopies(this.machine) && first.sites.some(mayFollowTensorCopy);
-    if (!isSuspect || this.hasTriedMarks || wasInterrupted(first)) return first;
-    this.hasTriedMarks = true;
-    tell(`running ${this.name} again, with its output hidden: ${TENSOR_COPIES}`);
-    const remedies = { ...this.kept, marksTensorCopies: true };
-    const second = await launch(remedies, true);
+    const { isGivenUp = false } = first;
+    const isSuspect = this.mayTryMarks && first.sites.some(mayFollowTensorCopy) && !wasInterrupted(first);
+    if (!isGivenUp && !isSuspect) return first;
+    this.mayTryMarks = false;
+    const how = isGivenUp ? "from its start" : "with its output hidden";
+    tell(`running ${this.name} again, ${how}: ${TENSOR_COPIES}`);
+    const remedies: Remedies = { ...this.kept, marksTensorCopies: "now" };
+    const second = await launch(remedies, !isGivenUp);
     const failure = second.reasons.find(
       ({ code }) => code !== "reports-missing" && !first.reasons.some((reason) => reason.code === code),
     );
-    if (failure) return noted(first, `${TENSOR_COPIES}. The launch that would tell those failed: ${failure.message}`);
+    if (failure && !isGivenUp) {
+      return noted(first, `${TENSOR_COPIES}. The launch that would tell those failed: ${failure.message}`);
+    }
     this.kept = remedies;
-    if (!second.hasMarked) return first;
+    if (!second.hasMarked && !isGivenUp) return first;
 
     const gone = lackedBy(second, first.sites);
-    const alarms = gone.filter(mayFollowTensorCopy);
+    const alarms = second.hasMarked && !wasInterrupted(second) ? gone.filter(mayFollowTensorCopy) : [];
     for (const site of alarms) site.report = { ...site.report, kind: "tensor-copy-alarm" };
     const { trail } = first;
     const settled: L = {

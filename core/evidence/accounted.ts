@@ -30,9 +30,15 @@ const BEHIND_A_FAULT: Reason = {
   message: "A fault ended its kernel, so the code behind it was not checked.",
 };
 
+const IN_A_TEST: Reason = {
+  code: "context-lost",
+  message: "A fault ended its kernel, so the rest of that test was not checked.",
+};
+
 /** Why a run checked less than its scope. A fault need not leave an error behind it to have hidden the rest. */
-export function gapsOf({ reasons, faulted }: Ending): Reason[] {
-  return faulted && !reasons.some(({ code }) => code === "context-lost") ? [...reasons, BEHIND_A_FAULT] : reasons;
+export function gapsOf({ reasons, faulted, suite }: Ending): Reason[] {
+  if (!faulted || reasons.some(({ code }) => code === "context-lost")) return reasons;
+  return [...reasons, suite?.uncleared ? IN_A_TEST : BEHIND_A_FAULT];
 }
 
 /** What a fault does to the test that it strikes. */

@@ -154,6 +154,6 @@ describe("memory pools", () => {
   test("are off in the program under memcheck, and left alone under racecheck", async () => {
     const script = 'echo "$PYTORCH_CUDA_ALLOC_CONF/$PYTORCH_NO_CUDA_MEMORY_CACHING/$XLA_PYTHON_CLIENT_ALLOCATOR"';
     const { stdout } = await gpuNode().raceboard(["run", "--tool", "memcheck,racecheck", "--", "sh", "-c", script]);
-    expect(stdout).toBe("backend:cudaMallocAsync//platform\n//");
+    expect(stdout).toBe("backend:cudaMallocAsync//cuda_async\n//");
   });
 });

@@ -17,7 +17,8 @@ function hopper({ canBuild = true } = {}) {
   node.write(join(node.toolkit, "include/cuda.h"), "");
   node.program(
     "app",
-    'note launch; echo "got $(cat)."; for each; do echo "${each% *} main ${each#* }" >>"$STAND_IN_QUEUE"; done',
+    'note launch; echo "got $(cat)."; for each; do echo "${each% *} main ${each#* }" >>"$STAND_IN_QUEUE"; done' +
+      '; case $* in *endless*) [ "$CUSAN_MARKED" ] || sleep 600;; esac',
   );
   return async (options: string[], ...reports: string[]) => {
     const args = ["run", "--print-limit", "20", ...options, "--", "app", ...reports];
@@ -52,11 +53,17 @@ describe("behind a flood", () => {
 describe("initcheck's reports after tensor copies", () => {
   const INITCHECK = ["--tool", "initcheck"];
 
-  test("are labelled and gate nothing, though they flood", async () => {
-    const found = await hopper()(INITCHECK, "tensor 50");
+  test("are labelled and gate nothing", async () => {
+    const found = await hopper()(INITCHECK, "tensor 19");
     expect(found.kinds).toEqual(["tensor(int *) tensor-copy-alarm"]);
     expect(found.all).toContain("• False alarm after a tensor copy in tensor");
     expect([found.exitCode, found.codes, found.stdout]).toEqual([0, [], "got input."]);
+  });
+
+  test("are not waited for, once there are many", async () => {
+    const found = await hopper()(INITCHECK, "tensorendless 50");
+    expect(found.kinds).toEqual(["tensorendless(int *) tensor-copy-alarm"]);
+    expect([found.exitCode, found.codes, found.stdout]).toEqual([0, [], "got input.\ngot input."]);
   });
 
   test("hide no true report", async () => {

@@ -18,6 +18,7 @@ const LIMIT_MS = Number(process.env.LIMIT_SECONDS ?? 600) * 1000;
 
 function build() {
   cpSync(join(ROOT, "test/fixtures/gpu-suites"), folder, { recursive: true });
+  cpSync(join(ROOT, "test/programs/python/correct/jax-training.py"), join(folder, "jax-training.py"));
   const catch2 = join(ROOT, "build/catch2");
   for (const name of readdirSync(join(catch2, "lib")).filter((it) => /^lib(Catch2\.so\.|stdc\+\+\.so\.6$)/.test(it))) {
     execFileSync("strip", [join(catch2, "lib", name), "-o", join(folder, name)]);
@@ -106,12 +107,22 @@ const CASES = {
     has(await agent(name, "--tool initcheck -- python3 products.py"), { code: 0, kinds: ["tensor-copy-alarm"] });
   },
   async "products-and-bug"(name) {
-    const found = await agent(name, "--tool initcheck --print-limit 100 -- python3 products.py bug");
+    const found = await agent(name, "--tool initcheck -- python3 products.py bug");
     has(found, { code: 1, said: [], kinds: ["tensor-copy-alarm", "uninitialized-read"] });
-    for (const { report } of found.sites) assert.equal(/neg_kernel/.test(report.raw), report.kind === "uninitialized-read");
+    for (const { report } of found.sites)
+      assert.equal(/neg_kernel/.test(report.raw), report.kind === "uninitialized-read");
   },
   async jax(name) {
     has(await agent(name, "-- python3 pools.py jax"), { code: 1, kinds: ["out-of-bounds"] });
+  },
+  async "jax-correct"(name) {
+    has(await agent(name, "-- python3 jax-training.py", { XLA_FLAGS: "--xla_gpu_autotune_level=0" }), {
+      code: 0,
+      said: [],
+    });
+  },
+  async unpooled(name) {
+    has(await agent(name, "-- python3 pools.py unpooled"), { code: 1, kinds: ["out-of-bounds"] });
   },
   async cupy(name) {
     assert.match((await agent(name, "-- python3 pools.py cupy")).notes.join(), /CuPy's pool hides/);
@@ -125,7 +136,9 @@ const CASES = {
     const LD_LIBRARY_PATH = [folder, process.env.LD_LIBRARY_PATH].filter(Boolean).join(":");
     const flags = "--leak-check full --track-stream-ordered-races all --nvtx true";
     const args = "--test-arg ~[skip-cs-%tool%] --test-arg=--allow-running-no-tests";
-    const { runs, tests } = await agent(name, `${ALL_TOOLS} ${flags} ${args} --targets tagged.txt`, { LD_LIBRARY_PATH });
+    const { runs, tests } = await agent(name, `${ALL_TOOLS} ${flags} ${args} --targets tagged.txt`, {
+      LD_LIBRARY_PATH,
+    });
     assert.deepEqual(tests, ["overruns"]);
     assert.deepEqual(
       runs.map(({ suite, reasons }) => [suite.passed, reasons.length]),

@@ -16,7 +16,7 @@ import type { Exit, Output } from "@/agent/shared/process/ending";
 import { findFlag, type Flag, narrowingOf, parseFlags, settingsOf, withDefaults } from "./sanitizer-flags";
 import { copyLogs, type Found, isFlooded, logPatterns, readLogs } from "./sanitizer-logs";
 import { identifyRelease, type Release } from "./sanitizer-release";
-import { markedFile, withMarks } from "./tensor-copies";
+import { markedFile, untilManyUnwritten, withMarks } from "./tensor-copies";
 
 const TOOL_MISSING: Reason = {
   code: "tool-missing",
@@ -39,7 +39,8 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const given = withDefaults(tool, parseFlags(toolArgs).flags, release);
     const checks = given.filter(({ name }) => !FILE_FLAGS.includes(name));
     const flags = request.isHidden ? checks : given;
-    const marking = remedies.marksTensorCopies ? await withMarks(checks, request) : checks;
+    const isMarking = remedies.marksTensorCopies === "now";
+    const marking = isMarking ? await withMarks(checks, request) : checks;
     if ("refused" in marking) return marking;
     const remedied = await withoutSites(marking, remedies.without ?? [], scratch, cwd);
     const argsOf = (some: Flag[]): string[] => ["--tool", tool, ...some.flatMap(({ words }) => words)];
@@ -55,10 +56,12 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     // With --error-exitcode, a known leak would hide the status of tests that fail.
     const isHidden = needsStatus || findFlag(flags, "--error-exitcode");
     const noting = isHidden && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
+    const printLimit = Number(findFlag(flags, "--print-limit")?.value ?? 0);
+    const mayStopEarly = tool === "initcheck" && remedies.marksTensorCopies === "soon";
     const pooled = new Set<string>();
     return {
       argv: [program, ...argsOf(remedied), ...fileArgs(flags, scratch, release), ...noting, ...command],
-      env: { ...env, ...(remedies.marksTensorCopies && { CUSAN_MARKED: markedFile(scratch) }) },
+      env: { ...env, ...(isMarking && { CUSAN_MARKED: markedFile(scratch) }) },
       programExit: async (exit) => ({ ...exit, code: (await notedStatus(scratch)) ?? exit.code }),
       reproduce: [
         ...(assignments.length > 0 ? ["env", ...assignments] : []),
@@ -67,6 +70,7 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
         ...command,
       ],
       onMappings: watchesAllocations(tool) ? (text) => poolNotes(text).forEach((note) => pooled.add(note)) : undefined,
+      untilPointless: mayStopEarly ? (over) => untilManyUnwritten(request, printLimit, over) : undefined,
       async collect(exit, output) {
         const logs = await readLogs(scratch, output);
         const found = await collect(logs, flags, scratch, exit, output);
@@ -75,7 +79,7 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
           ...found,
           notes: [...found.notes, ...pooled],
           retry: hasFailed ? await allocatorRetry(env, output) : undefined,
-          isFlooded: isFlooded(logs, Number(findFlag(flags, "--print-limit")?.value)),
+          isFlooded: isFlooded(logs, printLimit),
           hasMarked: existsSync(markedFile(scratch)),
           toolVersion: release.version,
           narrowing,

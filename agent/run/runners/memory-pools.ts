@@ -14,7 +14,8 @@ export interface PoolSettings {
 
 /** The value of each library's variable that gives up its pool, and the others that do as well. */
 const SWITCHES = [
-  { name: "XLA_PYTHON_CLIENT_ALLOCATOR", value: "platform", unpooled: /^(platform|cuda_async)$/i },
+  // With "platform", newer releases round each array up to whole pages.
+  { name: "XLA_PYTHON_CLIENT_ALLOCATOR", value: "cuda_async", unpooled: /^cuda_async$/i },
   { name: "GTEST_CUDF_RMM_MODE", value: "cuda", unpooled: /^(cuda|async|managed)$/ },
 ];
 
@@ -27,6 +28,10 @@ export function poolSettings(tool: RunTool, environment: NodeJS.ProcessEnv): Poo
     const own = environment[name];
     if (!own) env[name] = value;
     else if (!unpooled.test(own)) narrowing[name] = own;
+  }
+  // It would first fill CUDA's pool with most of the GPU's memory, which the tool needs too.
+  if (env.XLA_PYTHON_CLIENT_ALLOCATOR && !environment.XLA_PYTHON_CLIENT_PREALLOCATE) {
+    env.XLA_PYTHON_CLIENT_PREALLOCATE = "false";
   }
   return { env, narrowing };
 }

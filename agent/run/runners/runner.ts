@@ -7,7 +7,8 @@ import type { KernelMode } from "../cusan/kernels";
 export interface Remedies {
   /** Added to the program's environment. */
   env?: Record<string, string>;
-  marksTensorCopies?: boolean;
+  /** `soon` says that a launch with the marks can follow this one, which may then stop early. */
+  marksTensorCopies?: "now" | "soon";
   /** The sites that have used up the print limit. */
   without?: Site[];
 }
@@ -42,6 +43,8 @@ export type Detection = Pick<
   toolVersion?: string;
   /** Whether the tool fell silent at its print limit. */
   isFlooded?: boolean;
+  /** Whether it was stopped in favour of another launch. */
+  isGivenUp?: boolean;
   /** Whether any bytes were marked as a tensor copy's. */
   hasMarked?: boolean;
   /** Set when one of the agent's own defaults has failed the program: the variables that avoid it, and why. */
@@ -59,6 +62,8 @@ export interface Launch {
   programExit?(toolExit: Exit): Promise<Exit>;
   /** Is told now and then which files each of its processes has mapped. */
   onMappings?: (text: string) => void;
+  /** Resolves once the launch is not worth its time. It stays pending, or rejects, if `over` comes first. */
+  untilPointless?(over: AbortSignal): Promise<void>;
   collect(exit: Exit, output: Output): Promise<Detection>;
 }
 

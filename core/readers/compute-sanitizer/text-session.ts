@@ -13,6 +13,8 @@ const NOT_PRINTED = /^ERROR SUMMARY: ([\d,]+) errors? (?:was|were) not printed/;
 const FAILURES: [RegExp, ReasonCode, string?][] = [
   [/(?:was|were) not printed|were skipped|records have been dropped|maximum number of \w+ reached/i, "reports-missing"],
   [/process didn't terminate successfully/, "crashed", "The program crashed or was killed under compute-sanitizer."],
+  // As when the program and the tool's helper are killed together.
+  [/couldn't find exit code/, "cut-short", "compute-sanitizer did not see how the program ended."],
   [/^Target application returned an error/, "program-failed", "The program exited with an error."],
   [/application doesn't exist|could not be (?:found|launched)|could not run/i, "program-missing"],
   [
