@@ -5,18 +5,20 @@
 #include "copies.h"
 
 template <bool kFixed>
-__global__ void addMirror(int* cells, int* out) {
+__global__ void clear(int* cells, int* out) {
   __shared__ int before[64];
   copyAsync(&before[localId()], &cells[63 - localId()]);  // RACE
-  if (kFixed) waitForAllCopies();
+  commitCopies();
+  if (kFixed) waitForCopies<0>();
   __syncthreads();
   cells[localId()] = -1;  // RACE
-  waitForAllCopies();
+  __syncthreads();
+  waitForCopies<0>();
   out[localId()] = before[localId()];
 }
 
 int main() {
   int* out = filled(64, 0);
-  VARIANT_OF(addMirror)<<<1, 64>>>(counting(64), out);
+  VARIANT_OF(clear)<<<1, 64>>>(counting(64), out);
   return finishWith(element(out, 0), 63);
 }

@@ -4,17 +4,21 @@
 // ONLY: gpu
 #include <cuda/barrier>
 #include <cuda/latch>
+#include <new>
 
 #include "sync.h"
 
 constexpr int kThreads = 128;
 
-__device__ cuda::barrier<cuda::thread_scope_device> barrier;
-__device__ cuda::latch<cuda::thread_scope_device> finished(kThreads);
+struct Meetings {
+  cuda::barrier<cuda::thread_scope_device> barrier{kThreads};
+  cuda::latch<cuda::thread_scope_device> finished{kThreads};
+};
 
-__global__ void prepare() { init(&barrier, kThreads); }
+__global__ void prepare(Meetings* meetings) { new (meetings) Meetings; }
 
-__global__ void rotate(int* cells, int* total) {
+__global__ void rotate(Meetings* meetings, int* cells, int* total) {
+  auto& [barrier, finished] = *meetings;
   for (int step = 0; step < 3; ++step) {
     const int value = cells[(globalId() + 32) % kThreads];
     barrier.arrive_and_wait();
@@ -30,7 +34,8 @@ __global__ void rotate(int* cells, int* total) {
 
 int main() {
   int* total = filled(1, 0);
-  prepare<<<1, 1>>>();
-  rotate<<<4, 32>>>(counting(kThreads), total);
+  auto* meetings = reinterpret_cast<Meetings*>(filled<char>(sizeof(Meetings), 0));
+  prepare<<<1, 1>>>(meetings);
+  rotate<<<4, 32>>>(meetings, counting(kThreads), total);
   return finishWith(element(total, 0), 129LL * 64);
 }

@@ -2,16 +2,7 @@
 // EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
-#include "sync.h"
-
-__device__ int loadMatrix(const int* row) {
-  int fragment = 0;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
-               : "=r"(fragment)
-               : "r"(sharedAddress(row))
-               : "memory");
-  return fragment;
-}
+#include "matrices.h"
 
 template <bool kFixed>
 __global__ void exchange(const int* in, int* out) {
