@@ -1,7 +1,10 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readLog } from "@/core/readers/read-log";
 import { Dealer } from "@/core/readers/common/dealer";
+import { splitByOrigin } from "@/core/readers/common/mixed-ranks";
 import { SanitizerTextReader } from "@/core/readers/compute-sanitizer/text";
+import { SanitizerXmlReader } from "@/core/readers/compute-sanitizer/xml";
 import { ThreadSanitizerReader } from "@/core/readers/thread-sanitizer/text";
 import { FORMATS } from "../bench/large-logs";
 import { SHAPES } from "../bench/real-logs";
@@ -18,11 +21,11 @@ test("each fixture, four times over, reads the same whether or not its repeats a
   }
 });
 
-const { "memcheck, ranks mixed line by line": mixed, "memcheck's XML": xml, ...skipped } = SHAPES;
+const { "memcheck, ranks mixed line by line": mixed, ...skipped } = SHAPES;
 /** Three bugs, ten times each. */
 const floodOf = ({ report }) => Array.from({ length: 30 }, (_, i) => report((i % 3) + i * 8000)).join("");
 
-test.each(Object.entries({ ...FORMATS, ...skipped, mixed, xml }))("so does a flood of %s", (_, format) =>
+test.each(Object.entries({ ...FORMATS, ...skipped, mixed }))("so does a flood of %s", (_, format) =>
   expectSameWithShortcuts(floodOf(format)),
 );
 
@@ -38,7 +41,12 @@ test.each(Object.entries({ ...FORMATS, ...skipped }))("most lines of a flood of 
     endProcess() {},
   };
   const counter = { take: () => ++offered < 0, end() {} };
-  const readers = [counter, new SanitizerTextReader(sink), new ThreadSanitizerReader(sink)];
+  const readers = [
+    counter,
+    new SanitizerTextReader(sink),
+    new ThreadSanitizerReader(sink),
+    new SanitizerXmlReader(sink),
+  ];
   const log = floodOf(format).replaceAll("\r", "");
   new Dealer(readers).deal(log);
   for (const reader of readers) reader.end();
@@ -51,6 +59,30 @@ test("ranks that are mixed line by line read the same in one chunk as in many, w
   const chunks = Array.from({ length: Math.ceil(log.length / 5000) }, (_, i) => log.subarray(i * 5000, (i + 1) * 5000));
   const countsOf = ({ sites, reasons }) => [sites.map(({ count }) => count), reasons];
   expect(countsOf(await readLog(chunks))).toEqual(countsOf(await read(log)));
+});
+
+test("sorting by rank keeps each rank's lines in their order, whatever their prefixes", () => {
+  const prefixes = ["[1,0]<stdout>:", "[1,0]<stderr>:", "[1,10]<stdout>:", "7: ", "7: [rank1]: ", "12:00:00 7: "];
+  const rankOf = (line: string) => [0, 0, 1, 2, 3, 2][prefixes.findLastIndex((prefix) => line.startsWith(prefix))];
+  const drawn = fc.array(fc.tuple(fc.constantFrom(...prefixes), fc.constantFrom("========= ", "step ")), {
+    minLength: 1,
+    size: "medium",
+  });
+  const property = fc.property(drawn, (parts) => {
+    const lines = parts.map(([prefix, start], i) => `${prefix}${start}${i}`);
+    const ranks = [...new Set(lines.map(rankOf))];
+    const sorted = ranks.map((rank) => lines.filter((line) => rankOf(line) === rank).join("\n"));
+    expect(splitByOrigin(lines.join("\n"))).toEqual(sorted);
+    const withRest = [...lines, "========= of a wrapped line", ...lines].join("\n");
+    expect(splitByOrigin(withRest)).toEqual([withRest]);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("an XML record that is cut short still counts when repeats follow it", async () => {
+  const record = SHAPES["memcheck's XML"].report(0);
+  const cut = record.slice(0, record.indexOf("<hostStack>"));
+  await expectSameWithShortcuts(`${record.repeat(4)}${cut}\n${record.repeat(4)}${cut}\n=\n${record}`);
 });
 
 test("reports that differ only in a PC, a line or a verdict are not repeats", async () => {

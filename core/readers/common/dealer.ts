@@ -1,36 +1,21 @@
 /** Deals a log's lines out to the readers, and passes over whole reports that they have seen before. */
 import { FIRST_STAMP, splitPrefix, type Line } from "@/core/text/prefixes";
+import { splitByOrigin } from "./mixed-ranks";
 import { PatternTree } from "./pattern-tree";
 import type { Reader, Repeat } from "./reader";
 
-const EQUALS = 61;
+const [EQUALS, GREATER_THAN] = [61, 62];
+const END_OF_RECORD = "</record>";
 
-/** The text formats end a report with a line that ends in `=`, or in that and a space. */
+/** The text formats end a report with a line that ends in `=`, or in that and a space, and XML with its tag. */
 function endOfStretch(text: string, start: number): number {
   for (let end = text.indexOf("\n", start); end >= 0; end = text.indexOf("\n", end + 1)) {
-    if (end - start > 2 && (text.charCodeAt(end - 1) === EQUALS || text.charCodeAt(end - 2) === EQUALS)) return end;
+    if (end - start <= 2) continue;
+    const last = text.charCodeAt(end - 1);
+    if (last === EQUALS || text.charCodeAt(end - 2) === EQUALS) return end;
+    if (last === GREATER_THAN && text.endsWith(END_OF_RECORD, end)) return end;
   }
   return text.length;
-}
-
-/** Each origin's lines in a row, so that its reports are whole again. A line with no tag may be the rest of any. */
-function sortedByOrigin(text: string): string {
-  const byOrigin = new Map<string, string[]>();
-  // Most lines have a prefix that an earlier one had, and as long as the last one's.
-  const byPrefix = new Map<string, string[]>();
-  let width = 0;
-  for (const line of text.split("\n")) {
-    let own = line.charCodeAt(width) === EQUALS ? byPrefix.get(line.slice(0, width)) : undefined;
-    if (!own) {
-      const { origin, text: rest } = splitPrefix(line);
-      if (origin === "") return text;
-      byOrigin.set(origin, (own = byOrigin.get(origin) ?? []));
-      width = line.length - rest.length;
-      byPrefix.set(line.slice(0, width), own);
-    }
-    own.push(line);
-  }
-  return [...byOrigin.values()].map((lines) => lines.join("\n")).join("\n");
 }
 
 interface Player {
@@ -45,8 +30,8 @@ interface Player {
 export class Dealer {
   private readonly players: Player[];
   private lastTaker: Player | undefined;
-  /** The last text's last stretch, which may be a repeat that the next text ends. */
-  private held: string | undefined;
+  /** The last stretch of the last text, or of each of its ranks. It may be a repeat that the next text ends. */
+  private readonly held: string[] = [];
   /** Whether ranks have been seen to write their lines between each other's. */
   private isMixed = false;
 
@@ -59,9 +44,11 @@ export class Dealer {
 
   /** Takes whole lines, with LF between them. */
   deal(lines: string): void {
-    const given = this.held === undefined ? lines : `${this.held}\n${lines}`;
-    const text = this.isMixed ? sortedByOrigin(given) : given;
-    this.held = undefined;
+    const text = [...this.held.splice(0), lines].join("\n");
+    for (const part of this.isMixed ? splitByOrigin(text) : [text]) this.dealText(part);
+  }
+
+  private dealText(text: string): void {
     for (let start = 0; start <= text.length;) {
       const known = this.lastTaker?.known;
       const repeat = known?.find(text, start);
@@ -71,14 +58,14 @@ export class Dealer {
       }
       const end = endOfStretch(text, start);
       // What has been held once starts the text, so nothing is held twice.
-      if (known && start > 0 && end === text.length) this.held = text.slice(start);
+      if (known && start > 0 && end === text.length) this.held.push(text.slice(start));
       else this.dealStretch(text.slice(start, end));
       start = end + 1;
     }
   }
 
   end(): void {
-    if (this.held !== undefined) this.dealStretch(this.held);
+    for (const stretch of this.held) this.dealStretch(stretch);
   }
 
   private dealStretch(stretch: string): void {

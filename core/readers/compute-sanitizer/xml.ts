@@ -4,7 +4,7 @@ import type { Report } from "../../schema/report";
 import { copyOf } from "../../text/lines";
 import type { Line } from "../../text/prefixes";
 import { Backlog, Draft } from "../common/draft";
-import type { Reader, Sink } from "../common/reader";
+import type { Reader, Repeat, Repeats, Sink } from "../common/reader";
 import { RepeatCache } from "../common/repeat-cache";
 import { readXmlReport } from "./xml-report";
 import { readElement } from "@/core/base/xml-tree";
@@ -17,9 +17,11 @@ const OPEN = "<record>";
 const CLOSE = "</record>";
 /** Most lines are neither the start nor the end of anything. */
 const LANDMARK = /record>|Output|<!/;
-const VARYING = /^\s*<(?:[xyz]|address)>\w*<\/(?:[xyz]|address)>$/;
+/** Threads, blocks and addresses. */
+const VARYING = /<(?:[xyz]|address)>\w*<\//g;
 
 export class SanitizerXmlReader implements Reader {
+  readonly repeats?: Repeats;
   private inDocument = false;
   private hasDtd = false;
   private recognized = false;
@@ -27,8 +29,12 @@ export class SanitizerXmlReader implements Reader {
   private readonly known = new RepeatCache<Report>();
   /** Each origin's open record. */
   private readonly records = new Map<string, Draft>();
+  /** The last record to end, if it was a repeat. */
+  private lastRepeat: { lines: string[]; origin: string; report: Report } | undefined;
 
-  constructor(private readonly sink: Sink) {}
+  constructor(private readonly sink: Sink) {
+    if (!sink.wantsEveryReport) this.repeats = { varying: VARYING, madeOf: (lines) => this.repeatMadeOf(lines) };
+  }
 
   isPlainlyOwn({ text }: Line): boolean {
     let at = 0;
@@ -63,7 +69,7 @@ export class SanitizerXmlReader implements Reader {
     const record = this.records.get(origin);
     // Another program's record that was left open says nothing against the log around it.
     if (record && !this.inDocument && record.lines.length === MOST_RECORD_LINES) this.close(origin);
-    else record?.add(piece, VARYING.test(piece) ? "" : piece);
+    else record?.add(piece, piece.replace(VARYING, ""));
     return record !== undefined;
   }
 
@@ -74,7 +80,19 @@ export class SanitizerXmlReader implements Reader {
     record.release();
     const repeat = this.sink.wantsEveryReport ? undefined : this.known.get(record.key);
     const report = repeat ?? this.read(record, origin);
+    this.lastRepeat = repeat && { lines: record.lines, origin, report: repeat };
     if (report) this.sink.report(report, origin);
+  }
+
+  private repeatMadeOf(given: readonly Line[]): Repeat | undefined {
+    if (given.length !== this.lastRepeat?.lines.length) return undefined;
+    const { lines, origin, report } = this.lastRepeat;
+    if (given.some((line, i) => line.origin !== origin || line.text.trim() !== lines[i]?.trim())) return undefined;
+    return () => {
+      this.close(origin);
+      this.sink.report(report, origin);
+      return true;
+    };
   }
 
   private read({ lines, key }: Draft, origin: string): Report | undefined {
