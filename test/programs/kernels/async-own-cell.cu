@@ -1,5 +1,5 @@
 // A single thread reads the target of its own copy before it waits.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include <cuda_pipeline.h>

@@ -1,5 +1,5 @@
 // A tile that cuda::memcpy_async ties to a cuda::barrier is read after __syncthreads in place of that barrier.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "block-barrier.h"

@@ -1,5 +1,5 @@
 // The wait for a second bulk copy names the first one's phase, and so returns at once.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "copies.h"

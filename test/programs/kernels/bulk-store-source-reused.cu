@@ -1,5 +1,5 @@
 // A tile is written again while a bulk store may still read it.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "copies.h"

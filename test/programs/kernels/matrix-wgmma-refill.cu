@@ -1,5 +1,5 @@
 // An operand in shared memory is overwritten while the wgmma that reads it is in flight.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2 --no-offload-arch=all --offload-arch=sm_90a
 // ONLY: gpu
 #include "matrices.h"

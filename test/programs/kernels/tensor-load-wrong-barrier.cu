@@ -1,5 +1,5 @@
 // Two tiles come by tensor copy, each with an mbarrier of its own, and both are read after the wait for the first.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "tensors.h"

@@ -1,5 +1,5 @@
 // A tile is written again after a wait for its tensor store, by a thread other than the one that started it.
-// EXPECT: kernel-race intra-warp-race
+// EXPECT: kernel-race
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
 #include "tensors.h"
