@@ -19,8 +19,11 @@ UPDATE "findings" f SET "turns" = t.turns, "opened_at" = t.turns[n - 1 + n % 2],
     GROUP BY finding_id) t
 WHERE t.finding_id = f.id AND f.on_default_branch AND f.merged_into_id IS NULL;
 
--- An index holds 2,700 bytes a row. The sightings keep the whole path.
-UPDATE "findings" SET "file" = left("file", 599) || '…' WHERE octet_length("file") > 2400;
+-- An index holds 2,700 bytes a row. The sightings keep the whole text. After an UPDATE, an index that is made in the
+-- same transaction would have to hold the former rows too.
+ALTER TABLE "findings"
+    ALTER "file" TYPE TEXT USING CASE WHEN octet_length("file") > 2400 THEN left("file", 599) || '…' ELSE "file" END,
+    ALTER "search" TYPE TEXT USING left("search", greatest(600, length("search") + 2400 - octet_length("search")));
 
 -- One for each order of the list. Prisma's schema cannot describe these.
 -- The first is also in the order of the suppressions' key, so that the two are joined in one pass.
@@ -43,3 +46,9 @@ CREATE INDEX "findings_by_last_seen" ON "findings" ("project_id", "last_seen_at"
     WHERE "merged_into_id" IS NULL;
 CREATE INDEX "findings_by_assignee" ON "findings" ("project_id", "assignee")
     WHERE "merged_into_id" IS NULL AND "assignee" IS NOT NULL;
+-- A search reads this in place of the table, whose rows are several times as wide.
+CREATE INDEX "findings_words" ON "findings" ("project_id", "id")
+    INCLUDE ("status", "review", "kind", "search") WHERE "merged_into_id" IS NULL;
+-- The trend needs the table only for findings that came back.
+CREATE INDEX "findings_that_came_back" ON "findings" ("project_id")
+    WHERE "merged_into_id" IS NULL AND cardinality("turns") > 2;

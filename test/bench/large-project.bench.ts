@@ -3,13 +3,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { list } from "../app/uploads";
 import { type Board, cookieFrom } from "../support/board";
 import { launchBrowser, openPage, visit } from "../support/browser";
-import { describeWith } from "../support/needs";
+import { describeWith, WHOLE_BROWSER } from "../support/needs";
 import { type Postgres, startPostgres } from "../support/postgres";
 import { pageOf } from "../support/stored";
 import { type Place, placeOf } from "./board/databases";
 import { logOf, requestOf, runWith } from "./board/logs";
 import { timedLoads } from "./board/page-loads";
-import { FILTERS, LISTS, PAGES, type Requests, SEARCHES } from "./board/requests";
+import { FILTERS, IN_ALL, LISTS, PAGES, type Requests, SEARCHES } from "./board/requests";
 import { FINDINGS, seed, SLUG } from "./board/seed";
 import { ask, expectWithin, millisecondsOf, round, timeInTurns } from "./board/timing";
 
@@ -60,6 +60,13 @@ describeWith(["PostgreSQL", "Chromium"], "100,000 findings and a million sightin
       expect(Math.min(...seeded[index].totals)).toBeGreaterThan(0);
     });
 
+    test("a search with very many matches gives the right page", async () => {
+      const page = "sort=title&offset=20000";
+      expect(await list(board, SLUG, `${page}&q=${IN_ALL}`)).toEqual(await list(board, SLUG, page));
+      const { items } = await list(board, SLUG, "offset=20000&q=stencil");
+      expect(items.map(({ title }) => title)).toEqual(Array(100).fill(expect.stringContaining("stencil")));
+    });
+
     test("lists and findings", async () =>
       expectWithin(BOUNDS.list * slack, await timeApi(LISTS, slack > 1 ? 20 : 40)));
 
@@ -70,7 +77,7 @@ describeWith(["PostgreSQL", "Chromium"], "100,000 findings and a million sightin
     });
 
     test("pages in a browser, until they are usable", async () => {
-      const browser = await launchBrowser();
+      const browser = await launchBrowser(WHOLE_BROWSER);
       onTestFinished(() => browser.close());
       const { page } = await openPage(browser, board.url);
       const [name, value] = cookie.split("=");

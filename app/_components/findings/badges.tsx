@@ -2,9 +2,9 @@ import {
   Archive,
   CircleArrowUp,
   CircleCheck,
-  CircleDashed,
   CircleDot,
   CircleSlash,
+  createLucideIcon,
   Flag,
   FlaskConical,
   type LucideIcon,
@@ -14,6 +14,11 @@ import {
 import type { ReactNode } from "react";
 import type { Review, Status } from "@/core/schema/vocabulary";
 import { Badge, type Tone } from "../ui/badge";
+
+/** Lucide's own has a path for each dash, which made a fifth of a list's elements. */
+const CircleDashed = createLucideIcon("circle-dashed", [
+  ["circle", { key: "ring", cx: "12", cy: "12", r: "10", strokeDasharray: "3.854 4", strokeDashoffset: "1.927" }],
+]);
 
 interface Look {
   label: string;

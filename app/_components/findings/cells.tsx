@@ -12,7 +12,7 @@ export function LocationCell({ location }: { location: Location | null }): React
       <span className="truncate" title={location.file}>
         {fileName(location.file)}
       </span>
-      <span>:{location.line}</span>
+      <span>{`:${location.line}`}</span>
     </code>
   );
 }

@@ -46,8 +46,7 @@ function titleOf({ id, url, sample, suppressed, title, part, location }: Finding
       </RowLink>
       {part && <SplitPart part={part} />}
       <span className={styles.whenNarrow}>
-        #{id}
-        {location && ` · ${fileName(location.file)}:${location.line}`}
+        {location ? `#${id} · ${fileName(location.file)}:${location.line}` : `#${id}`}
       </span>
     </>
   );

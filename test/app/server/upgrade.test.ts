@@ -44,4 +44,16 @@ describeOnEachDatabase("a database of the first release", (newDatabase) => {
     expect(started).toBe(Date.parse(startedAt) / 1000);
     expect(Math.abs(Number(age))).toBeLessThan(1800);
   });
+
+  it("opens with a path and words that are too long for an index", async () => {
+    // Characters of three bytes each, in an order that does not compress.
+    const long = String.fromCodePoint(...Array.from({ length: 999 }, (_, n) => 0x4e00 + ((n * n * 7919) % 20_000)));
+    const place = newPlace(await newDatabase());
+    await withSql(place, async (sql) => {
+      await loadReleased(sql);
+      await sql(`UPDATE findings SET file = '${long}', search = '${long}' WHERE id = 1`);
+    });
+    const board = await startAt(place, RELEASED_ENV);
+    expect((await board.api("GET", "/projects/solver/findings/1")).body).toMatchObject({ review: "confirmed" });
+  });
 });

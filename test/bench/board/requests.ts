@@ -41,11 +41,17 @@ export const LISTS: Requests = {
   "hot finding": () => `${FINDINGS}/${HOT.id}`,
 };
 
+/** Words that every finding has, of which none implies another. */
+export const IN_ALL =
+  "kernel+write+solver::grid+launch+main.cu+bytes+/builds/solver+solver/src+grid.cu+::step+part+.cu:+of+src/main+src/grid";
+
 export const SEARCHES: Requests = {
   rare: (n) => `${FINDINGS}?q=kernel_${Math.floor(COUNT / 30) + n}`,
   absent: (n) => `${FINDINGS}?q=${nth(n, ["transpose", "stencil_kernal", "e"])}_x${n}`,
   common: (n) => `${FINDINGS}?q=${nth(n, ["stencil", "kernel", "main.cu", "write+scan", "e"])}&status=open&sort=-count`,
   "five words in all, any page": (n) => `${sorted("title")(n)}&q=kernel+write+solver::grid+launch+main.cu`,
+  "fifteen words in all, any page": (n) => `${sorted("location")(n)}&q=${IN_ALL}`,
+  "in all, and not suppressed": (n) => `${sorted("count")(n)}&q=kernel+write&suppressed=no`,
 };
 
 export const PAGES: Requests = {

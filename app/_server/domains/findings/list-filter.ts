@@ -4,13 +4,15 @@ import { parseId } from "@/app/_server/platform/db/storable";
 import { findingIsSuppressed, findingMatches } from "../suppressions/sql";
 import type { findingsQuerySchema } from "./list-query";
 
-type Query = z.output<typeof findingsQuerySchema>;
+export type Query = z.output<typeof findingsQuerySchema>;
+
+export const listedIn = ({ id }: Project): Prisma.Sql => Prisma.sql`f.project_id = ${id} AND f.merged_into_id IS NULL`;
 
 /** A list's filters, as a condition on a finding named `f`. */
 export function conditionOf(project: Project, query: Query): Prisma.Sql {
   const { status, review, kind, assignee, tool, target, branch, rule, suppressed, openedSince, fixedSince, q } = query;
   const conditions = [
-    Prisma.sql`f.project_id = ${project.id} AND f.merged_into_id IS NULL`,
+    listedIn(project),
     status.length > 0 && Prisma.sql`f.status = ANY(${status}::text[])`,
     review.length > 0 && Prisma.sql`f.review = ANY(${review}::text[])`,
     kind.length > 0 && Prisma.sql`f.kind = ANY(${kind}::text[])`,
@@ -48,13 +50,23 @@ const isNumber = (word: string): boolean => /^#\d+$/.test(word);
 /** `#22` is that finding, or the one that it was merged into. Of several numbers, any will do. */
 function matching(search: string): Prisma.Sql[] {
   const words = [...new Set(search.toLowerCase().split(/\s+/))].filter(Boolean);
-  const texts = patternsOf(words.filter((word) => !isNumber(word))).map((like) => Prisma.sql`f.search LIKE ${like}`);
+  const patterns = patternsOf(words.filter((word) => !isNumber(word)));
+  const texts = patterns.length > 0 ? [fitsAll(patterns)] : [];
   if (!words.some(isNumber)) return texts;
   const ids = words.filter(isNumber).flatMap((word) => parseId(word.slice(1)) ?? []);
   return [
     Prisma.sql`f.id IN (SELECT coalesce(merged_into_id, id) FROM findings WHERE id = ANY(${ids}::int[]))`,
     ...texts,
   ];
+}
+
+/**
+ * Bytes are compared twice as fast as characters, to the same effect. The planner would take each further word to
+ * leave fewer findings, and `coalesce` keeps it from guessing.
+ */
+function fitsAll(patterns: string[]): Prisma.Sql {
+  const bytes = Prisma.join(patterns.map((pattern) => Prisma.sql`${Buffer.from(pattern)}::bytea`));
+  return Prisma.sql`coalesce(textsend(f.search) LIKE ALL(ARRAY[${bytes}]), false)`;
 }
 
 /** One for each word that no other implies. The longest come first, since they rule out the most. */

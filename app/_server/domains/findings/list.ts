@@ -6,7 +6,7 @@ import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { findingIsSuppressed } from "../suppressions/sql";
-import { conditionOf } from "./list-filter";
+import { conditionOf, listedIn, type Query } from "./list-filter";
 import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
 import { locationOf } from "@/app/_server/platform/db/location";
@@ -59,19 +59,29 @@ const columns = (): Prisma.Sql => Prisma.sql`
 
 const FEW = 10_000;
 
+/** How many findings pass the filters, and the cheapest condition that finds them again. */
+async function findMatches(project: Project, query: Query): Promise<{ total: number; where: Prisma.Sql }> {
+  const where = conditionOf(project, query);
+  // Words cost too much to compare twice, however many findings have them.
+  const [{ total, ids }] = await getDb().$queryRaw<[{ total: number; ids: string | null }]>`
+    SELECT count(*)::int AS total,
+      CASE WHEN ${query.q.trim() !== ""} OR count(*) <= ${FEW} THEN coalesce(array_agg(f.id), '{}')::text END AS ids
+    FROM findings f WHERE ${where}`;
+  if (ids === null) return { total, where };
+  const among = Prisma.sql`f.id = ANY(${ids}::int[])`;
+  // A few are looked up by id. For many, `coalesce` has the planner walk the index of the list's order instead.
+  return { total, where: total <= FEW ? among : Prisma.sql`${listedIn(project)} AND coalesce(${among}, false)` };
+}
+
 export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
   const order = orderOf(query.sort);
   const after = query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`;
-  const where = conditionOf(project, query);
-  // To find a few matches again, the planner might walk all findings in the list's order.
-  const [{ total, few }] = await getDb().$queryRaw<[{ total: number; few: string | null }]>`
-    SELECT count(*)::int AS total, CASE WHEN count(*) <= ${FEW} THEN coalesce(array_agg(f.id), '{}')::text END AS few
-    FROM findings f WHERE ${where}`;
+  const { total, where } = await findMatches(project, query);
   // Only ids are sorted and skipped: whole rows are several times as wide.
   const rows = await getDb().$queryRaw<(Row & { keys: unknown[] })[]>`
     SELECT ${columns()}, ${sortKeys(order)} AS keys FROM findings f WHERE f.id = ANY(ARRAY(
-      SELECT f.id FROM findings f WHERE ${few ? Prisma.sql`f.id = ANY(${few}::int[])` : where} AND ${after}
+      SELECT f.id FROM findings f WHERE ${where} AND ${after}
       ORDER BY ${orderBy(order)} OFFSET ${query.offset} LIMIT ${query.limit + 1}))
     ORDER BY ${orderBy(order)}`;
   const page = rows.slice(0, query.limit).map(({ keys, ...row }) => ({ keys, item: itemOf(project, row) }));

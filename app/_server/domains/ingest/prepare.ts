@@ -15,8 +15,8 @@ import { type Verdict, verdictOf } from "@/core/runs/verdict";
 import { clip, storable } from "@/app/_server/platform/db/storable";
 import { type BugReports, Payload } from "./payload";
 
-/** The lengths of what lists show and search. Title and file must fit into an index. A sighting keeps its reports whole. */
-const LENGTHS = { title: 500, file: 800, symbol: 300, search: 2000 };
+/** The lengths of what lists show and search, which must fit into an index. A sighting keeps its reports whole. */
+const LENGTHS = { title: 500, file: 800, symbol: 300, searchBytes: 2400 };
 
 /** The columns of a finding that one sighting decides. */
 export interface Face extends Keys {
@@ -140,13 +140,14 @@ function faceOf({ title, location, report }: Bug): Omit<Face, keyof Keys> {
   for (const { frames } of report.stacks) {
     for (const frame of frames) words.push(frame.function && shortSymbol(frame.function), frame.file);
   }
+  const search = Buffer.from([...new Set(words.filter(Boolean))].join("\n").toLowerCase());
   return {
     kind: report.kind,
     title: clip(title, LENGTHS.title),
     file: location && clip(location.file, LENGTHS.file),
     line: location?.line ?? null,
     symbol: symbol ? shortSymbol(symbol) : null,
-    search: clip([...new Set(words.filter(Boolean))].join("\n").toLowerCase(), LENGTHS.search),
+    search: search.toString("utf8", 0, LENGTHS.searchBytes),
   };
 }
 

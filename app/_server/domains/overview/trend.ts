@@ -1,6 +1,7 @@
 import { isOpen, STATUSES } from "@/core/schema/vocabulary";
-import { getDb, type Project } from "@/app/_server/platform/db";
+import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { countListed } from "../findings/list";
+import { listedIn } from "../findings/list-filter";
 import { findingsQuerySchema, queryOfParams } from "../findings/list-query";
 
 export interface Day {
@@ -50,16 +51,23 @@ async function totalOf(project: Project, filters: string[][]): Promise<Total> {
   return { count, query: params.toString() };
 }
 
-/** A finding's odd turns open it and its even ones fix it. One that was fixed before the first day adds nothing. */
+/**
+ * A finding's odd turns open it and its even ones fix it. One that was fixed before the first day adds nothing. Its
+ * last opening and fix are read from an index, and only the turns before those from the table.
+ */
 function readDays(project: Project, first: string, last: string): Promise<Day[]> {
+  const findings = Prisma.sql`findings f
+    WHERE ${listedIn(project)} AND (closed_at IS NULL OR closed_at >= ${first}::timestamptz)`;
   return getDb().$queryRaw<Day[]>`
-    WITH changes AS (
-      SELECT least(at::date, ${last}::date) AS date,
-        count(*) FILTER (WHERE turn % 2 = 1)::int AS added, count(*) FILTER (WHERE turn % 2 = 0)::int AS fixed
-      FROM (SELECT unnest(turns) AS at, generate_series(1, cardinality(turns)) AS turn FROM findings
-        WHERE project_id = ${project.id} AND merged_into_id IS NULL
-          AND (closed_at IS NULL OR closed_at >= ${first}::timestamptz)) turns
-      GROUP BY 1)
+    WITH spans AS (
+      SELECT opened_at::date AS opened, closed_at::date AS closed, count(*) AS n FROM ${findings} GROUP BY 1, 2
+      UNION ALL SELECT turns[turn]::date, turns[turn + 1]::date, 1
+      FROM (SELECT turns FROM ${findings} AND cardinality(turns) > 2) back,
+        generate_series(1, cardinality(turns) - 2, 2) turn),
+    changes AS (
+      SELECT least(date, ${last}::date) AS date, sum(added)::int AS added, sum(fixed)::int AS fixed
+      FROM spans, LATERAL (VALUES (opened, n, 0), (closed, 0, n)) turn (date, added, fixed)
+      WHERE date IS NOT NULL GROUP BY 1)
     SELECT day::date::text AS date, coalesce(added, 0) AS added, coalesce(fixed, 0) AS fixed,
       (SELECT coalesce(sum(added - fixed), 0)::int FROM changes WHERE date <= day) AS open
     FROM generate_series(${first}::timestamp, ${last}::timestamp, '1 day') day LEFT JOIN changes ON date = day

@@ -60,18 +60,19 @@ async function NoFindings({ project, filtered }: { project: Project; filtered: b
 export default async function FindingsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
-  const assignee = {
-    name: "assignee",
-    label: "Assignee",
-    options: asOptions(await listAssignees(project)),
-    open: true,
-  };
+  const [ofRuns, tests, assignees, ofRules, saved] = await Promise.all([
+    runFilters(project),
+    listTests(project),
+    listAssignees(project),
+    suppressionFilters(project),
+    listSavedFilters(project),
+  ]);
   const filters = [
     ...FILTERS,
-    ...(await runFilters(project)),
-    { name: "test", label: "Test", options: asOptions(await listTests(project)), open: true },
-    assignee,
-    ...(await suppressionFilters(project)),
+    ...ofRuns,
+    { name: "test", label: "Test", options: asOptions(tests), open: true },
+    { name: "assignee", label: "Assignee", options: asOptions(assignees), open: true },
+    ...ofRules,
     ...dateFilters(given),
   ];
   const query = cleanParams(given, filters, SORT_COLUMNS);
@@ -88,7 +89,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
         title="Findings"
         actions={
           <Row>
-            <SavedFilters slug={project.slug} saved={await listSavedFilters(project)} query={query.toString()} />
+            <SavedFilters slug={project.slug} saved={saved} query={query.toString()} />
             <ExportMenu slug={project.slug} query={query} />
           </Row>
         }
