@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
@@ -33,7 +34,10 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
     // Files run side by side, so each takes free ports and temporary folders of its own.
-    maxWorkers: "100%",
+    // Many wait for timers or the disk, and one file more than there are cores fills those gaps.
+    maxWorkers: availableParallelism() + 1,
+    // A test's board lives for seconds, and would spend half of them optimizing the embedded database's code.
+    execArgv: ["--wasm-tiering-budget=200000000", "--wasm-lazy-validation"],
     setupFiles: ["test/support/keep-apart.ts"],
     sequence: { sequencer: SlowestFirst },
     // Tests start real boards, browsers and compilers. These limits only catch hangs.

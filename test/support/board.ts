@@ -1,13 +1,16 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import manifest from "@/package.json";
+import { emptyDatabase, migratedDatabase } from "./templates";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
 export const RACEBOARD = join(ROOT, "bin", "raceboard.js");
 
 export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
+
+/** Those of vitest.config.ts. Benchmarks have none. */
+const WASM_FLAGS = process.execArgv.filter((flag) => flag.startsWith("--wasm-"));
 
 export interface BoardOptions {
   /** The user's home, which holds the data too. A new temporary folder by default, removed by `stop`. */
@@ -32,7 +35,8 @@ export function userEnv(home: string): Record<string, string> {
 
 /** `raceboard serve` as a process, for tests that expect it to fail. */
 export function spawnBoard(home: string, { port = 0, env = {}, args = [], raceboard = RACEBOARD }: BoardOptions = {}) {
-  return execa(process.execPath, [raceboard, "serve", "--data", join(home, "data"), "--port", `${port}`, ...args], {
+  const serve = ["serve", "--data", join(home, "data"), "--port", `${port}`, ...args];
+  return execa(process.execPath, [...WASM_FLAGS, raceboard, ...serve], {
     env: { ...userEnv(home), RACEBOARD_ADMIN_TOKEN: ADMIN_TOKEN, ...env },
     extendEnv: false,
     reject: false,
@@ -40,34 +44,20 @@ export function spawnBoard(home: string, { port = 0, env = {}, args = [], racebo
   });
 }
 
-/** An embedded database with no tables, made once and copied: making one is most of a first start's time. */
-export async function emptyDatabase() {
-  const template = join(ROOT, "build", `empty-pglite-${manifest.dependencies["@electric-sql/pglite"]}`);
-  if (existsSync(template)) return template;
-  mkdirSync(join(ROOT, "build"), { recursive: true });
-  const draft = mkdtempSync(`${template}-`);
-  const { PGlite } = await import("@electric-sql/pglite");
-  await (await PGlite.create(draft)).close();
-  // Another test file may have got there first.
-  if (existsSync(template)) rmSync(draft, { recursive: true });
-  else renameSync(draft, template);
-  return template;
-}
-
 /** Gives a board with no DATABASE_URL of its own a database, by its home. test/app/on-postgres.test.ts sets it. */
 export const defaultDatabase: { urlFor?: (home: string) => Promise<string> } = {};
 
 /** Spares a home's first embedded board the making of its database. */
-export async function prepareEmbedded(home: string) {
+export async function prepareEmbedded(home: string, template = emptyDatabase) {
   if (existsSync(join(home, "data"))) return;
-  cpSync(await emptyDatabase(), join(home, "data", "postgres"), { recursive: true });
+  cpSync(await template(), join(home, "data", "postgres"), { recursive: true });
 }
 
 /** Starts the built board (`npm test` builds it), and resolves once it has printed its sign-in link. */
 export async function startBoard(options: BoardOptions = {}) {
   const home = options.home ?? mkdtempSync(join(tmpdir(), "raceboard-"));
   const DATABASE_URL = options.env?.DATABASE_URL ?? (await defaultDatabase.urlFor?.(home)) ?? "";
-  if (!DATABASE_URL) await prepareEmbedded(home);
+  if (!DATABASE_URL) await prepareEmbedded(home, migratedDatabase);
   const child = spawnBoard(home, { ...options, env: { ...options.env, DATABASE_URL } });
   let output = "";
   const signInUrl = await new Promise<string>((resolve, reject) => {

@@ -7,8 +7,8 @@ import { NEEDS } from "./needs";
 /** Only catches hangs: a loaded machine can take many seconds over a page. */
 const PATIENCE_MS = 60_000;
 
-export function launchBrowser() {
-  return chromium.launch({ executablePath: NEEDS.Chromium.path, args: ["--disable-gpu", "--disable-quic"] });
+export function launchBrowser(executablePath = NEEDS.Chromium.path) {
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /**

@@ -16,6 +16,8 @@ const postgresFolders = existsSync("/usr/lib/postgresql")
 /** The flags with which `unshare` lets any user mount, where the kernel allows it. */
 export const MOUNT_PRIVATELY = ["--map-root-user", "--mount"];
 
+export const WHOLE_BROWSER = findProgram(["chromium", "chromium-browser", "google-chrome"]);
+
 /** What tests may need beyond Node: where it is, if anywhere, and the command that installs it. */
 export const NEEDS = {
   "g++": { path: findProgram(["g++"]), install: "apt-get install g++ make python3" },
@@ -44,8 +46,9 @@ export const NEEDS = {
     install: "micromamba create -p build/cuda-12 -c conda-forge cuda-version=12.4 cuda-nvcc-impl",
   },
   Chromium: {
-    path: process.env.CHROMIUM ?? findProgram(["chromium", "chromium-browser", "google-chrome"]),
-    install: "apt-get install chromium",
+    // The same engine without the browser's own windows, which are half of a test's time.
+    path: process.env.CHROMIUM ?? findProgram(["chromium-headless-shell"]) ?? WHOLE_BROWSER,
+    install: "apt-get install chromium-headless-shell",
   },
   PostgreSQL: { path: findProgram(["initdb"], postgresFolders), install: "apt-get install postgresql" },
   tmpfs: {
