@@ -1,7 +1,7 @@
 // Runs clang-format and clang-tidy on all C++ and CUDA, or on the files given. With --fix, formats them first.
 import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 
@@ -24,14 +24,31 @@ async function allFiles() {
   return sources.filter((file) => !file.startsWith("test/fixtures/") && existsSync(join(root, file)));
 }
 
-/** Gives each file's flags: CMake's for what it builds, and the same headers for the rest. */
-async function configure() {
+/**
+ * Makes the precompiled headers that these files' commands load.
+ * @param {{ file: string, command: string, directory: string }[]} entries CMake's compile commands.
+ * @param {string[]} files
+ */
+async function precompile(entries, files) {
+  const wanted = entries.filter(({ file }) => files.some((each) => join(root, each) === file));
+  for (const { file, command, directory } of entries) {
+    const isLoaded = file.endsWith("cmake_pch.hxx.cxx") && wanted.some((it) => it.command.includes(dirname(file)));
+    if (isLoaded) await execa(command, { shell: true, cwd: directory });
+  }
+}
+
+/**
+ * Gives each file's flags: CMake's for what it builds, and the same headers for the rest.
+ * @param {string[]} files
+ */
+async function configure(files) {
   const build = join(root, "build", "lint");
   const { stdout } = await run("cmake", ["-S", "native", "-B", build]);
   const home = /and CUDA in (.*)/.exec(stdout)?.[1] ?? "";
   // Conda keeps the headers under targets/ alone.
   const cuda = existsSync(join(home, "include", "cuda.h")) ? home : join(home, "targets", "x86_64-linux");
   const commands = readFileSync(join(build, "compile_commands.json"), "utf8");
+  await precompile(JSON.parse(commands), files);
   const headers = [
     ...new Set([...commands.matchAll(/-isystem ([^\s"]+)/g)].map((match) => match[1] ?? "")),
     ...[`${cuda}/include/cccl`, `${build}/stage/share/cusan/fallback`, "native/runtime/include"],
@@ -44,6 +61,7 @@ async function configure() {
     if (commands.includes(`"${join(root, file)}"`)) return ["-p", build];
     return [
       "--",
+      ...(file.endsWith(".h") ? ["-xc++", `-I${root}/native`] : []),
       ...common,
       ...(file.endsWith(".c") ? [] : ["-std=c++20"]),
       ...(file.endsWith(".cu") ? cudaFlags : []),
@@ -63,9 +81,13 @@ async function check(tool, args) {
 const files = positionals.length > 0 ? positionals : await allFiles();
 await check("clang-format-22", [...(values.fix ? ["-i"] : ["--dry-run", "--Werror"]), ...files]);
 
-const flagsFor = await configure();
-// Headers are checked through the files that include them. The labelled programs have their bugs on purpose.
-const queue = files.filter((file) => !/\.(h|cuh)$|^test\/programs\//.test(file)).values();
+// Headers are checked through the files that include them, but for the macros of those that are precompiled. The
+// labelled programs have their bugs on purpose.
+const tidied = files.filter(
+  (file) => file === "native/runtime/precompiled.h" || !/\.(h|cuh)$|^test\/programs\//.test(file),
+);
+const flagsFor = await configure(tidied);
+const queue = tidied.values();
 await Promise.all(
   Array.from({ length: availableParallelism() }, async () => {
     for (const file of queue) await check("clang-tidy-22", ["--quiet", file, ...flagsFor(file)]);
