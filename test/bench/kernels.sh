@@ -15,6 +15,7 @@ checked() {
   CUSAN_RECORDS=$records "$@" || status=$?
   if grep -hE '^\{"type":"(report|gap)"|"(kernelCheckFailures|droppedKernelRecords)":[1-9]' "$records"/*.jsonl |
     cut -c1-300 | sed 's/^/failed: /' | grep .; then status=1; fi
+  grep -qs '"name":"kernels"' "$records"/*.jsonl || { echo "failed: the kernel detector did not start" && status=1; }
   rm -r "$records"
   return "$status"
 }
