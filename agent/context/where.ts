@@ -2,11 +2,10 @@ import { basename } from "node:path";
 import { runSchema, type Upload, uploadSchema } from "@/core/schema/upload";
 import { markOf } from "../shared/secrets/token-mark";
 import { UsageError } from "../shared/exit";
-import type { WhereOptions } from "./revision";
+import { type WhereOptions, type Resolved, resolveRevision } from "./revision";
 import { readCiJob } from "./ci";
 import { type CodeRule, loadCodeRule } from "./code-rule";
 import * as git from "./git";
-import { type Resolved, resolveRevision } from "./revision";
 
 export interface Where extends Pick<Resolved, "doubt"> {
   /** The checkout, or the working directory outside one. */

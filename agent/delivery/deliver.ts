@@ -7,13 +7,12 @@ import { causeOf, EXIT } from "../shared/exit";
 import { exitCodeFor } from "./result-code";
 import { type ExportRequest, exportResult } from "./export-result";
 import { writeJobSummary } from "./job-summary";
-import type { DeliveryOptions } from "./spool";
+import { type DeliveryOptions, pack, release, spoolDirectory, store } from "./spool";
 import { Secrets } from "../shared/secrets/secrets";
 import { summarize } from "./summary";
 import { tell } from "../shared/terminal";
 import { findBoard, NO_BOARD } from "./board";
 import { send, type Sending } from "./send";
-import { pack, release, spoolDirectory, store } from "./spool";
 
 /** What `run` adds, most of it for a list of targets. */
 export interface ListDelivery {

@@ -5,6 +5,7 @@ import { execa } from "execa";
 /** Programs that start the real one, which stands among their arguments. */
 const LAUNCHER =
   /^(mpirun|mpiexec|orterun|prterun|srun|jsrun|aprun|ibrun|env|time|timeout|nice|nohup|stdbuf|setsid|setarch|taskset|numactl)(\.|$)/;
+export const MPI_LAUNCHER = /^(mpirun|mpiexec|orterun|prterun)(\.|$)/;
 /** Programs whose own binary says nothing of the code that is tested. */
 const INTERPRETER = /^(python[\d.]*|julia|node|perl|ruby|java|(ba|da|z)?sh|ctest|cmake|g?make|ninja|cargo|uv)$/;
 /** nvidia-smi hangs on a sick GPU, and git on a sick file system. */

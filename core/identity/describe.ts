@@ -4,9 +4,8 @@ import { callFramesOf, framesOf, isLibraryFrame, libraryOf, locationFrame } from
 import { KINDS, type Kind } from "../schema/kinds";
 import type { Access, Frame, Report } from "../schema/report";
 import { baseName, fileName } from "../base/symbols";
-import { clip, formatNumber } from "../base/words";
+import { clip, formatNumber, upperFirst } from "../base/words";
 
-const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;
 
@@ -47,7 +46,7 @@ const VERBS = { read: "read", write: "wrote", atomic: "atomically accessed", unk
 const NO_ACCESS: Access = { direction: "unknown" };
 
 /** A memory space, as it is stored, in words. */
-export const spaceOf = ({ space }: Access): string | undefined => space?.replace(/^remote(?=shared)/, "remote ");
+const spaceOf = ({ space }: Access): string | undefined => space?.replace(/^remote(?=shared)/, "remote ");
 
 /** "heap-buffer-overflow" is the tool's name for a heap buffer overflow. */
 const faultOf = ({ detail }: Report): string => detail?.replaceAll("-", " ") ?? "error";

@@ -7,7 +7,7 @@ const hex = z.string().regex(/^0x[0-9a-f]{1,16}$/);
 const count = z.number().int().nonnegative();
 const dim3 = z.tuple([count, count, count]);
 
-export const frameSchema = z.object({
+const frameSchema = z.object({
   /** As the tool printed it: mangled or not, with or without arguments. */
   function: z.string().nullable(),
   file: z.string().nullable(),
@@ -23,7 +23,7 @@ export const frameSchema = z.object({
   path: z.string().optional(),
 });
 
-export const stackSchema = z.object({
+const stackSchema = z.object({
   /**
    * `device` and `host` stacks lead to an access; a kernel's `host` stack is its launch. `allocation` is where the
    * memory came from, and `context` is anything else, such as a thread's creation.
@@ -36,7 +36,7 @@ export const stackSchema = z.object({
   frames: z.array(frameSchema),
 });
 
-export const accessSchema = z.object({
+const accessSchema = z.object({
   direction: z.enum(["read", "write", "atomic", "unknown"]),
   /** `global`, `shared`, `local`, `pinned`… */
   space: z.string().optional(),
@@ -53,7 +53,7 @@ export const accessSchema = z.object({
   operation: z.string().optional(),
 });
 
-export const allocationSchema = z.object({
+const allocationSchema = z.object({
   address: hex.optional(),
   size: count.optional(),
   /** A variable's name, or words such as "pinned memory". */

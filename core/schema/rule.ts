@@ -4,8 +4,6 @@ import { faultOfRecordText } from "./rule-record";
 import { frameFieldsOf } from "./rule-scope";
 import { splitEntry, TSAN_TYPES } from "./rule-tsan";
 
-export { describeRule, frameFieldsOf, isExpired, today } from "./rule-scope";
-
 export const MAX_RULES = 1000;
 const LONGEST_RECORD = 50_000;
 

@@ -1,7 +1,7 @@
 // What a run says of the tests in it.
 import { z } from "zod";
 
-export const FRAMEWORKS = ["googletest", "catch2", "pytest"] as const;
+const FRAMEWORKS = ["googletest", "catch2", "pytest"] as const;
 export type FrameworkName = (typeof FRAMEWORKS)[number];
 
 export const MOST_UNCLEARED = 5000;

@@ -14,10 +14,10 @@ export const slugSchema = z
   .string()
   .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, "use 1 to 64 lower-case letters, digits, '.', '_' or '-'");
 
-export const reasonSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
+const reasonSchema = z.object({ code: z.enum(REASON_CODES), message: z.string() });
 
 /** The node that a run was made on. */
-export const machineSchema = z.object({
+const machineSchema = z.object({
   host: z.string().optional(),
   gpu: z.string().optional(),
   /** Of each GPU or MIG instance that the run was given, with commas between them. */
@@ -31,7 +31,7 @@ export const machineSchema = z.object({
 export const MAX_NODE_NAME = 255;
 
 /** The node that an upload's runs were made on, under a name that outlives a container's host name. */
-export const nodeSchema = z.object({
+const nodeSchema = z.object({
   name: z.string().min(1).max(MAX_NODE_NAME),
   /** The model of each GPU that it showed. */
   gpus: z.array(z.string()),
@@ -95,10 +95,10 @@ export const shardSchema = z
   .refine(({ index, count }) => index <= count, "a shard's index cannot be above its count");
 
 /** A target of a list that checked nothing under a tool, by its own choice or its author's. */
-export const skipSchema = z.object({ target: runSchema.shape.target, tool: z.enum(TOOLS) });
+const skipSchema = z.object({ target: runSchema.shape.target, tool: z.enum(TOOLS) });
 
 /** Why the code that ran is taken for the named branch's. */
-export const proofSchema = z.enum([
+const proofSchema = z.enum([
   /** The caller named the branch. */
   "stated",
   /** A CI job has checked out the commit that it names. */

@@ -26,8 +26,7 @@ export type Review = (typeof REVIEWS)[number];
 export const DISMISSALS: readonly Review[] = ["false-positive", "intended", "upstream"];
 
 /** What a finding's history records. `reopened` is a fix that later evidence took back, with no regression. */
-export const EVENT_TYPES = ["new", "fixed", "regressed", "reopened", "edited", "merged", "unmerged", "split"] as const;
-export type EventType = (typeof EVENT_TYPES)[number];
+export type EventType = "new" | "fixed" | "regressed" | "reopened" | "edited" | "merged" | "unmerged" | "split";
 
 /** The forms in which a list of findings can be written. */
 export const EXPORT_FORMATS = ["sarif", "junit", "csv", "json"] as const;

@@ -4,7 +4,8 @@ import { baseName, fileName, nameParts } from "../base/symbols";
 import { escapeXml } from "../base/xml";
 import { fitsFrame, fitsReport, judgedStacks, namedLibrary, type Subject } from "./match";
 import { RECORD_KINDS, type RecordKind } from "../schema/rule-record";
-import { frameFieldsOf, type Rule } from "../schema/rule";
+import type { Rule } from "../schema/rule";
+import { frameFieldsOf } from "../schema/rule-scope";
 import type { Section } from "./translation";
 
 /** The tool compares stacks from the top, so "anywhere in the stack" takes a record for each depth. */

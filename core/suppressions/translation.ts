@@ -1,16 +1,7 @@
 // What the readers and writers of other tools' suppression files share.
 import { clip, formatNumber } from "../base/words";
-import {
-  describeRule,
-  type Imported,
-  isExpired,
-  MAX_RULES,
-  type Rule,
-  RuleFileError,
-  ruleSchema,
-  type Selector,
-} from "../schema/rule";
-import { keyOfRule } from "../schema/rule-scope";
+import { type Imported, MAX_RULES, type Rule, RuleFileError, ruleSchema, type Selector } from "../schema/rule";
+import { describeRule, isExpired, keyOfRule } from "../schema/rule-scope";
 
 /** One entry of another tool's file. `remark` says what its author may not expect. */
 export type Candidate = { line: number; comment: string } & (

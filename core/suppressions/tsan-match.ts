@@ -6,7 +6,7 @@ import { splitEntry } from "../schema/rule-tsan";
  * The parts between stars must follow each other, anywhere in the text unless `^` or `$` ties them to an end. TSan
  * takes each part at its first occurrence and never tries a later one, so `a$` does not fit "aba".
  */
-export function fitsPattern(pattern: string, text: string | null | undefined): boolean {
+function fitsPattern(pattern: string, text: string | null | undefined): boolean {
   if (!text) return false;
   const isTied = pattern.startsWith("^");
   const dollar = pattern.indexOf("$");

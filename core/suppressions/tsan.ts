@@ -2,7 +2,8 @@
 import type { Kind } from "../schema/kinds";
 import { clip } from "../base/words";
 import { namedLibrary } from "./match";
-import { describeRule, frameFieldsOf, type Rule, RuleFileError, type Selector } from "../schema/rule";
+import { type Rule, RuleFileError, type Selector } from "../schema/rule";
+import { describeRule, frameFieldsOf } from "../schema/rule-scope";
 import type { Candidate, Section } from "./translation";
 import { splitEntry, TSAN_TYPES } from "../schema/rule-tsan";
 

@@ -5,7 +5,7 @@ import { matchesGlob } from "@/core/suppressions/glob";
 import { covers } from "@/core/suppressions/match";
 import { matcherOf, suppressorOf } from "@/core/suppressions/matcher";
 import { extendNative, readNative, writeNative } from "@/core/suppressions/native";
-import { today } from "@/core/schema/rule";
+import { today } from "@/core/schema/rule-scope";
 import { suggestSelector } from "@/core/suppressions/suggest";
 import { fixture, LABELLED, logOf, overrun, read, recording } from "./logs";
 

@@ -2,7 +2,7 @@ import picocolors from "picocolors";
 import type { RunTool } from "@/core/schema/vocabulary";
 import { factsOf, inspectNode } from "@/agent/context/machine";
 import { resolveWhere } from "@/agent/context/where";
-import { spoolDirectory } from "@/agent/delivery/spool";
+import { spoolDirectory, type DeliveryOptions } from "@/agent/delivery/spool";
 import { checkBoard } from "../doctor/board";
 import type { Check } from "../doctor/check";
 import { checkLibraries, checkWrappers } from "../doctor/cusan";
@@ -10,7 +10,6 @@ import { checkDriver, checkGpus } from "../doctor/gpu";
 import { checkScratch, checkSpool, checkWaiting } from "../doctor/storage";
 import { checkAddon, checkSanitizer, checkSymbolizer } from "../doctor/tools";
 import { EXIT } from "@/agent/shared/exit";
-import type { DeliveryOptions } from "@/agent/delivery/spool";
 import { plural, printable } from "@/agent/shared/terminal";
 
 export interface DoctorOptions extends DeliveryOptions {

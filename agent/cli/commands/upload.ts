@@ -10,9 +10,9 @@ import {
   release,
   spoolDirectory,
   spoolFilesAt,
+  type DeliveryOptions,
 } from "@/agent/delivery/spool";
 import { causeOf, EXIT, hasCode, UsageError } from "@/agent/shared/exit";
-import type { DeliveryOptions } from "@/agent/delivery/spool";
 import { plural, printable, tell } from "@/agent/shared/terminal";
 
 export interface UploadOptions extends DeliveryOptions {

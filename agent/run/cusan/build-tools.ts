@@ -1,7 +1,7 @@
 // What the libraries that CuSan preloads are built with, and where a node keeps it.
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { ask, executablesIn, findExecutable, testedBinary, tryProgram } from "@/agent/shared/programs";
+import { ask, executablesIn, findExecutable, testedBinary, tryProgram, MPI_LAUNCHER } from "@/agent/shared/programs";
 
 /** A command, where it runs. */
 export interface Program {
@@ -26,7 +26,6 @@ export interface Mpi {
   compiler?: string;
 }
 
-const MPI_LAUNCHER = /^(mpirun|mpiexec|orterun|prterun)(\.|$)/;
 const MPI_RANK = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"];
 /** Prints the folders that pip unpacks NVIDIA's packages in, without importing any. */
 const PIP_FOLDERS = "import nvidia; print(*nvidia.__path__, sep='\\n')";

@@ -1,6 +1,6 @@
 /** When a tool that had nothing to check proves that a target uses no GPU. */
 import { basename } from "node:path";
-import { findExecutable } from "@/agent/shared/programs";
+import { findExecutable, MPI_LAUNCHER } from "@/agent/shared/programs";
 import { leavesOutProcesses } from "../runners/sanitizer-flags";
 import type { ListedTarget } from "./listed-target";
 import type { Job } from "./results";
@@ -8,7 +8,6 @@ import type { Job } from "./results";
 /** These have a daemon start the program, so it is no child of the tool. */
 const THROUGH_A_DAEMON = /^(srun|sbatch|jsrun|lrun|aprun|ibrun|mpirun_rsh|ssh|docker|podman)$/;
 const FLUX_COMMAND = /^(run|submit|batch|alloc|mini)$/;
-const MPI_LAUNCHER = /^(mpirun|mpiexec|orterun|prterun)(\.|$)/;
 const NAMES_HOSTS = /^--?(H|f|rf|hosts?|hostfile|machine|machinefile|rankfile|app|configfile|nolocal)(=|$)/;
 
 /** Why the tool may have missed a CUDA call of the target. Undefined if it would have seen any. */

@@ -1,7 +1,7 @@
 import { escape } from "node:querystring";
 import { isSecret, isSecretInProse, looksRandom, TOKEN_SHAPES } from "./recognize";
 
-export const MASK = "***";
+const MASK = "***";
 
 /** Puts a secret's stand-in in its place. */
 type Hide = (secret: string) => string;

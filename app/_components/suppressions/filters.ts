@@ -1,5 +1,6 @@
 import { getDb, type Project } from "@/app/_server/platform/db";
-import { describeRule, type Rule } from "@/core/schema/rule";
+import type { Rule } from "@/core/schema/rule";
+import { describeRule } from "@/core/schema/rule-scope";
 import type { Filter } from "../list/params";
 
 const SUPPRESSED: Filter = {

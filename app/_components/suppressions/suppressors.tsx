@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { listSuppressors } from "@/app/_server/domains/suppressions/list";
-import { describeRule } from "@/core/schema/rule";
+import { describeRule } from "@/core/schema/rule-scope";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 

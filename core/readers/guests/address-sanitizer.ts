@@ -1,4 +1,5 @@
 /** AddressSanitizer, on the host and in ROCm's kernels. LeakSanitizer and UBSan report a crash in the same words. */
+import { upperFirst } from "@/core/base/words";
 import type { Kind } from "@/core/schema/kinds";
 import type { Access, Allocation, Report, Stack } from "@/core/schema/report";
 import type { Tool } from "@/core/schema/vocabulary";
@@ -82,7 +83,7 @@ function stackUnder(heading: string): Stack | undefined {
   if (heading.includes("located in stack")) return { role: "allocation", label: "The variable's function", frames: [] };
   if (!heading.endsWith("here:")) return undefined;
   const role = heading.includes("allocated") ? "allocation" : "context";
-  return { role, label: label.charAt(0).toUpperCase() + label.slice(1), frames: [] };
+  return { role, label: upperFirst(label), frames: [] };
 }
 
 function read([header = "", ...body]: string[], raw: string): Report {

@@ -1,7 +1,8 @@
 // Keeps the matches of rules in step with the sightings that ingest and splits write.
 import { digest } from "@/core/identity/digest";
 import { matcherOf } from "@/core/suppressions/matcher";
-import { isExpired, type Rule } from "@/core/schema/rule";
+import type { Rule } from "@/core/schema/rule";
+import { isExpired } from "@/core/schema/rule-scope";
 import type { Transaction } from "@/app/_server/platform/db";
 import type { PreparedBug, UploadFacts } from "./prepare";
 import { jsonBatches, pacer } from "@/app/_server/platform/pace";

@@ -55,7 +55,7 @@ export const runIdsOf = (families: Family[]): number[] => [
 ];
 
 /** The ids of the runs that bear on these targets. Any shard's run tells that the shard has reported. */
-export function runsAt(projectId: number, targets: string[], where: Prisma.Sql): Prisma.Sql {
+function runsAt(projectId: number, targets: string[], where: Prisma.Sql): Prisma.Sql {
   const ways = [
     Prisma.sql`r.target = ANY(${targets}::text[])`,
     Prisma.sql`r.former_target = ANY(${targets}::text[])`,

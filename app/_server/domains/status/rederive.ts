@@ -34,7 +34,7 @@ interface Sent extends Origin {
 }
 
 /** Decides which runs are the default branch's, and leaves it the revisions that they ran and no others. */
-export async function placeRuns(tx: Transaction, { id: projectId, defaultBranch }: Subject): Promise<void> {
+async function placeRuns(tx: Transaction, { id: projectId, defaultBranch }: Subject): Promise<void> {
   const sent = await tx.$queryRaw<Sent[]>`
     SELECT r.upload_id AS "uploadId", r.branch, r.pr, r.commit, r.dirty, r.proof, r.named, r.revision_id AS "revisionId",
       array_agg(r.id) AS "runIds", min(r.committed_at) AS "committedAt", min(r.started_at) AS "startedAt",

@@ -16,7 +16,7 @@ export interface Derived extends TurnColumns {
   spans: Span[] | null;
 }
 
-export function derivedOf(judgement: Judgement): Derived {
+function derivedOf(judgement: Judgement): Derived {
   const spans = ownSpans(judgement);
   const fixed = judgement.spans.at(-1)?.end?.fixed;
   return {

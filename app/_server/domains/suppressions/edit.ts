@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { digest } from "@/core/identity/digest";
 import { matcherOf } from "@/core/suppressions/matcher";
-import { describeRule, isExpired, MAX_RULES, type Rule, ruleSchema } from "@/core/schema/rule";
-import { keyOfRule } from "@/core/schema/rule-scope";
+import { MAX_RULES, type Rule, ruleSchema } from "@/core/schema/rule";
+import { describeRule, isExpired, keyOfRule } from "@/core/schema/rule-scope";
 import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";

@@ -1,4 +1,5 @@
-import { isExpired, type Rule } from "@/core/schema/rule";
+import type { Rule } from "@/core/schema/rule";
+import { isExpired } from "@/core/schema/rule-scope";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { inForce, sightingIsSuppressed } from "./sql";
 

@@ -1,5 +1,5 @@
 // What "suppressed" means in a query. Expiry is judged as the query runs, so nothing has to happen at midnight.
-import { today } from "@/core/schema/rule";
+import { today } from "@/core/schema/rule-scope";
 import { Prisma } from "@/app/_server/platform/db";
 
 /** For a rule named `sr`. */

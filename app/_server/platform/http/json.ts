@@ -1,3 +1,4 @@
+import { formatNumber } from "@/core/base/words";
 import { Refusal } from "./refusal";
 
 /** An upload is 11 deep. One of the largest size, with the shortest of names, holds about 20 million values. */
@@ -48,5 +49,5 @@ function endOfString(text: string, start: number): number {
 }
 
 function past(words: string, limit: keyof typeof JSON_LIMITS, unit: string): Refusal {
-  return new Refusal("too-large", `the body's JSON ${words} ${JSON_LIMITS[limit].toLocaleString("en")} ${unit}`);
+  return new Refusal("too-large", `the body's JSON ${words} ${formatNumber(JSON_LIMITS[limit])} ${unit}`);
 }
