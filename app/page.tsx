@@ -6,6 +6,7 @@ import { formatNumber } from "./_components/format";
 import { SamplesButton } from "./_components/import/samples-button";
 import { ImportPanel, RunPanel } from "./_components/import/ways-in";
 import { TopBar } from "./_components/shell/top-bar";
+import { ButtonLink } from "./_components/ui/button";
 import { EmptyState } from "./_components/ui/empty-state";
 import { Page, PageHeader, Row } from "./_components/ui/layout";
 import { Panel } from "./_components/ui/panel";
@@ -79,7 +80,7 @@ export default async function FrontPage(): Promise<ReactNode> {
       <Page narrow>
         {own || (!viewer.owner && projects.length > 0) ? (
           <>
-            <PageHeader title="Projects" />
+            <PageHeader title="Projects" actions={viewer.owner && <ButtonLink href="/admin">New project</ButtonLink>} />
             <Projects projects={projects} />
           </>
         ) : viewer.owner ? (

@@ -62,7 +62,7 @@ async function Account({ user, failed }: { user: UserItem; failed: boolean }): P
       {oidc && <Provider name={oidc.name} isConnected={user.signsInBy.includes("oidc")} failed={failed} />}
       <TokensPanel
         title="Personal tokens"
-        note="For export, debug and scripts. They may do what you may"
+        note="For export, debug and scripts. They have your rights"
         tokens={await listTokens({ userId: user.id })}
         create={createPersonalTokenAction}
         revoke={revokePersonalTokenAction}

@@ -72,7 +72,7 @@ export default async function AdminPage(): Promise<ReactNode> {
         <PageHeader title="Manage the board" />
         <Panel title="New project">
           <ActionForm action={createProjectAction} button="Create">
-            <Field label="Name in addresses, such as solver">
+            <Field label="Name in lower case, such as solver">
               <Input name="slug" autoComplete="off" required />
             </Field>
             <Field label="Default branch">

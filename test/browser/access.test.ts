@@ -122,7 +122,7 @@ describeWith(["Chromium"], "access in a browser", () => {
 
   test("an owner sets up a project and its agent token, and resets a forgotten password", async () => {
     const owner = await newBrowser(`${board.signInUrl}&next=/admin`);
-    await owner.getByLabel("Name in addresses").fill("solver");
+    await owner.getByLabel("Name in lower case").fill("solver");
     await press(owner, "Create");
     await owner.getByLabel("Where it will be used").fill("cluster");
     const { id, email } = await newMember(board, "solver", "admin", "day shift");

@@ -106,5 +106,10 @@ describeWith(["Chromium"], "finding things", () => {
       expect([faults, await sidewaysOverflow(page)], path).toEqual([[], 0]);
       expect(await page.locator("tbody tr").count(), path).toBeGreaterThan(0);
     }
+    await visit(page, race.finding);
+    await page.getByRole("link", { name: "Review and comments" }).click();
+    await eventually(async () => (await page.getByRole("radio", { name: "Confirmed" }).boundingBox()).y).toBeLessThan(
+      800,
+    );
   });
 });

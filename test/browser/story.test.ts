@@ -5,7 +5,7 @@ import { gpuNode, recording } from "../agent/support/node";
 import { settled } from "../app/forge/support";
 import { list } from "../app/uploads";
 import { ADMIN_TOKEN } from "../support/board";
-import { eventually, visit, withBoardInBrowser } from "../support/browser";
+import { eventually, rowTitles, visit, withBoardInBrowser } from "../support/browser";
 import { startForges } from "../support/forges";
 import { readMarkdown, sectionOf } from "../support/markdown";
 import { describeWith } from "../support/needs";
@@ -87,7 +87,9 @@ describeWith(["Chromium"], "the whole story", () => {
     expect(first.links("New")).toEqual([overrun.url, line(13)]);
     expect(first.links("Known")).toEqual([race.url, line(44)]);
     expect(first.state).toBe("failure");
-
+    await visit(page, /\[Open on the board\]\(<?([^)>]+)/.exec(pull.comments[0].body)[1]);
+    expect(await page.getByRole("heading", { level: 1 }).innerText()).toMatch(/^1 new finding, 1 known/);
+    expect(await rowTitles(page, "New findings")).toEqual([overrun.title]);
     // A second push edits that comment.
     expect((await push("pull", RACE_AND_OVERRUN)).exitCode).toBe(1);
     const second = await comment();

@@ -25,7 +25,7 @@ export function FindingFacts({ slug, detail: { finding, shown } }: { slug: strin
           ]}
         />
       </Panel>
-      <Panel title="Shown as seen by">
+      <Panel title="This report is from">
         <Facts
           facts={[
             [

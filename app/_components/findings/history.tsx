@@ -47,7 +47,7 @@ const SITE_COLUMNS: TableColumn<BuiltSite>[] = [
 export function Sites({ sites: { items, total } }: Pick<FindingDetail, "sites">): ReactNode {
   const cut = total > items.length ? `; the ${items.length} with the most reports of ${formatNumber(total)}` : "";
   return (
-    <Panel title="Sites" note={`One for each PC and kind in a build${cut}`} flush>
+    <Panel title="Sites" note={`The reporting instructions, in each build${cut}`} flush>
       <Table label="Sites" columns={SITE_COLUMNS} items={items} />
     </Panel>
   );

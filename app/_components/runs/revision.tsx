@@ -6,6 +6,7 @@ import styles from "./runs.module.css";
 
 /** A run's branch or pull request, and its commit. */
 export function Revision({ run: { branch, pr, commit } }: { run: StoredRun }): ReactNode {
+  if (!branch && !pr && !commit) return <span className="muted">Not named</span>;
   return (
     <span className={styles.revision}>
       {pr ? <GitPullRequest /> : <GitBranch />}

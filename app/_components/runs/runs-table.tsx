@@ -38,7 +38,7 @@ export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): 
       hideAt: "narrow",
       cell: (run) => <span className="muted">{run.tool ?? "Not named"}</span>,
     },
-    { header: "Revision", width: "md", hideAt: "medium", cell: (run) => <Revision run={run} /> },
+    { header: "Revision", width: "md", hideAt: "narrow", cell: (run) => <Revision run={run} /> },
     {
       header: "GPU",
       when: (run) => run.gpu,

@@ -89,7 +89,7 @@ export function Retirements(props: Props): ReactNode {
     },
   ];
   return (
-    <Panel title="Retired targets and GPUs" note="What no longer runs can never close its findings" flush>
+    <Panel title="Retired targets and GPUs" note="Retire one that no longer runs, so that its findings can close" flush>
       {props.retired.length > 0 && <Table label="Retired" columns={columns} items={props.retired} />}
       <Under>
         <RetireForm {...props} />

@@ -26,7 +26,7 @@ function Verdict({ cell: { seen, notSeen } }: { cell: Cell }): ReactNode {
 export function MachineMatrix({ matrix: { gpus, toolkits, cells } }: { matrix: Matrix }): ReactNode {
   if (![...gpus, ...toolkits].some(Boolean)) return null;
   return (
-    <Panel title="GPUs and toolkits" note="Runs that could have seen it, of code that had it" flush>
+    <Panel title="GPUs and toolkits" note="Counts only runs that could have seen it" flush>
       <div className={styles.matrix} role="group" aria-label="Scrolls sideways" tabIndex={0}>
         <table aria-label="GPUs and toolkits">
           <thead>

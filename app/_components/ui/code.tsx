@@ -6,7 +6,9 @@ import { CopyButton } from "./copy-button";
 export function Command({ children }: { children: string }): ReactNode {
   return (
     <div className={styles.command}>
-      <pre tabIndex={0}>{children}</pre>
+      <pre tabIndex={0}>
+        {children.split(/(?<!\S)(-\S+)/).map((part, i) => (i % 2 ? <span key={i}>{part}</span> : part))}
+      </pre>
       <CopyButton text={children} what="the command" />
     </div>
   );

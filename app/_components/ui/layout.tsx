@@ -41,8 +41,19 @@ export function WithAside({ aside, children }: Parent & { aside: ReactNode }): R
   return (
     <div className={styles.withAside}>
       <Column>{children}</Column>
-      <Column>{aside}</Column>
+      <div id="aside" className={styles.column}>
+        {aside}
+      </div>
     </div>
+  );
+}
+
+/** Leads down to the narrow column, and shows only where that has moved. */
+export function ToAside({ children }: Parent): ReactNode {
+  return (
+    <a href="#aside" className={styles.toAside}>
+      {children} ↓
+    </a>
   );
 }
 

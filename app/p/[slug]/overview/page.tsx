@@ -47,7 +47,7 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
         <TrendTotals slug={project.slug} totals={trend.totals} />
         <TrendChart days={trend.days} />
       </Panel>
-      <Panel title="Coverage" note={`Each check, at the newest commit of ${project.defaultBranch} that had it`} flush>
+      <Panel title="Coverage" note={`The latest result of each target and tool on ${project.defaultBranch}`} flush>
         {coverage.total > 0 ? (
           <CoverageTable slug={project.slug} coverage={coverage} />
         ) : (

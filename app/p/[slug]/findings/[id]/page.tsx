@@ -24,7 +24,7 @@ import { MergedList, MergeForm, SplitForm } from "@/app/_components/triage/group
 import { ReviewDetails } from "@/app/_components/triage/review-details";
 import { Timeline } from "@/app/_components/triage/timeline";
 import { BackLink } from "@/app/_components/ui/back-link";
-import { Page, PageHeader, Row, WithAside } from "@/app/_components/ui/layout";
+import { Page, PageHeader, Row, ToAside, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Time } from "@/app/_components/ui/time";
 import { findFindingDetail, type FindingDetail } from "@/app/_server/domains/findings/detail";
@@ -114,7 +114,7 @@ export default async function FindingPage(props: Props): Promise<ReactNode> {
 
   return (
     <Page>
-      <PageHeader title={finding.title} above={above}>
+      <PageHeader title={finding.title} above={above} actions={<ToAside>Review and comments</ToAside>}>
         {report && <p>{sentenceOf(report)}</p>}
         {detail.part && <SplitPart part={detail.part} />}
       </PageHeader>
