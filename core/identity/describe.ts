@@ -10,6 +10,8 @@ const words = (...parts: (string | false | undefined)[]): string => parts.filter
 const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;
 
 function functionName(frame: Frame | null | undefined): string | undefined {
+  // Python's name for the top level of any script.
+  if (frame?.function === "<module>" && frame.file) return clip(fileName(frame.file), 80);
   return frame?.function ? clip(baseName(frame.function).replace(/^__device_stub__/, ""), 80) : undefined;
 }
 

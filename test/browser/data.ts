@@ -28,7 +28,8 @@ export async function uploadRun(board: Board, project: string, run: Partial<Run>
   const id = randomUUID();
   const defaults = { target: "unit", tool: "memcheck", source: "run", machine: {}, reasons: [], notes: [] };
   const runs = [{ ...defaults, startedAt: new Date().toISOString(), sites: [], snippets: [], ...run }];
-  const upload = { version: 1, id, project, branch, commit: "4f2a91c07be3d15a", pr: null, runs };
+  const node = run.machine?.host && { name: run.machine.host, gpus: [run.machine.gpu ?? ""], agent: "0.1.0" };
+  const upload = { version: 1, id, project, branch, commit: "4f2a91c07be3d15a", pr: null, node, runs };
   const { status, body } = await board.api("PUT", `/projects/${project}/uploads/${id}`, upload);
   expect(status, JSON.stringify(body)).toBeLessThan(300);
   const { runs: stored, findings } = body as Receipt;
