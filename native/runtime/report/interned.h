@@ -40,10 +40,15 @@ template <typename T, size_t Capacity>
 class Interned {
  public:
   [[nodiscard]] const T* find(uint64_t key) const {
+    const Entry*& recent = recent_[home(key) % recent_.size()];
+    const Entry* entry = __atomic_load_n(&recent, __ATOMIC_ACQUIRE);
+    if (entry != nullptr && entry->key == key) return &entry->value;
     for (size_t slot = home(key);; slot = (slot + 1) % kSlots) {
-      const Entry* entry = __atomic_load_n(&slots_[slot], __ATOMIC_ACQUIRE);
+      entry = __atomic_load_n(&slots_[slot], __ATOMIC_ACQUIRE);
       if (entry == nullptr) return nullptr;
-      if (entry->key == key) return &entry->value;
+      if (entry->key != key) continue;
+      __atomic_store_n(&recent, entry, __ATOMIC_RELEASE);
+      return &entry->value;
     }
   }
 
@@ -71,6 +76,8 @@ class Interned {
 
   /// Not std::atomic: clang gives up on running so many constructors at compile time.
   std::array<const Entry*, kSlots> slots_{};
+  /// Those that were found last. In `slots_` each lies in a page of its own, and costs a miss of the TLB.
+  mutable std::array<const Entry*, 1024> recent_{};
   std::atomic<size_t> size_ = 0;
 };
 

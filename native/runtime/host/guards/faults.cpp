@@ -1,10 +1,6 @@
 // Lets the instruction that met a guard go on. Where the guard must stay, it opens for that one instruction.
 #include "runtime/host/guards/faults.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <utility>
 
 #include "runtime/host/guards/guards.h"
@@ -78,6 +74,7 @@ enum class Outcome : uint8_t { NotOurs, TryAgain, Guarded };
 /// Opens the page if that hides nothing. May find out that the instruction writes.
 Outcome openIfHarmless(uintptr_t address, Instruction& instruction) {
   const Hold hold;
+  if (hold->pages.dropKeys(pageOf(address))) return Outcome::TryAgain;
   Operand& operand = instruction.operands[0];
   const Protection current = hold->pages.protectionAt(address);
   if (current <= allowing(operand.direction)) {
@@ -115,9 +112,8 @@ void getPast(uintptr_t address, Direction direction, ucontext_t& context) {
 
 /// A handler of the program's has interrupted the guards' own code, and touched pinned memory.
 bool forceOpen(uintptr_t address) {
-  const Range page = pageOf(address);
   thisThread.forcedOpen = address;
-  return syscall(SYS_mprotect, page.begin, page.size(), PROT_READ | PROT_WRITE) == 0;
+  return setProtection(pageOf(address), Protection::Open, true);
 }
 
 bool takeFault(uintptr_t address, ucontext_t& context) {

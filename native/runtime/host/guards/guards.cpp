@@ -187,6 +187,10 @@ void stopLingering() {
   if (state != nullptr && !thisThread.holding) Hold()->pages.stopLingering();
 }
 
+void beforeNewThread() {
+  if (Keys::wereUsedHere() && !thisThread.holding) Hold()->pages.beforeNewThread();
+}
+
 void enterLibrary() { ++thisThread.depth; }
 
 void leaveLibrary() {

@@ -21,6 +21,8 @@ void lendAll();
 bool canGuard(Range range);
 /// From now on no guard outlasts its work.
 void stopLingering();
+/// Before the calling thread makes another.
+void beforeNewThread();
 
 /// Around the code of CUDA, MPI and this runtime, for which guards open. They nest. Protections change at the end of
 /// the outermost, so work that is queued and waited for in one call costs nothing.

@@ -1,10 +1,7 @@
 #include "runtime/host/guards/pages.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <ctime>
 #include <span>
 
@@ -71,6 +68,7 @@ void Pages::cover(Range pages) {
 }
 
 void Pages::release(Range pages) {
+  dropKeys(pages);
   each(pages, false, [](uintptr_t, Page& page, Block&) {
     page.streak = 0;
     page.lingering = Protection::Open;
@@ -135,6 +133,7 @@ void Pages::settle() {
 }
 
 void Pages::lend(const void* owner, Range pages, Protection most) {
+  dropKeys(pages);
   // A full table makes one of its loans longer and wider, which costs only sight.
   if (loanCount_ == loans_.size()) {
     Loan& last = loans_.back();
@@ -156,6 +155,7 @@ void Pages::endLoans(const void* owner) {
 }
 
 void Pages::lower(uintptr_t address, Protection most) {
+  dropKeys(pageOf(address));
   Page* page = find(address);
   page->lingering = std::min(page->lingering, most);
   if (page->current > most) protect(pageOf(address), most);
@@ -167,9 +167,25 @@ void Pages::wasOpened(uintptr_t address) {
   changed(pageOf(address));
 }
 
+bool Pages::dropKeys(Range pages) {
+  const uint64_t before = changes_;
+  keys_.takeBack(pages, [&](Range keyed) {
+    setProtection(keyed, protectionAt(keyed.begin), true);
+    ++changes_;
+    each(keyed, false, [](uintptr_t, Page& page, Block&) { page.streak = 0; });
+  });
+  return changes_ != before;
+}
+
+void Pages::beforeNewThread() {
+  dropKeys({0, -pageSize()});
+  keys_.giveUpRights();
+}
+
 void Pages::stopLingering() {
   if (!mayLinger_) return;
   mayLinger_ = inFastLoop_ = false;
+  dropKeys({0, -pageSize()});
   bringInStep({0, -pageSize()}, true);
 }
 
@@ -215,28 +231,40 @@ size_t Pages::edgesIn(Range pages) {
   return edges + (protectionAt(pages.end) != before ? 1 : 0);
 }
 
+/// For the pages of a fast loop that the host comes for in each round.
+bool Pages::protectByKey(Range pages, Protection protection) {
+  if (!mayLinger_ || loanCount_ > 0 || pages.size() > kFewPages * pageSize()) return false;
+  bool fast = true;
+  bool visited = true;
+  each(pages, false, [&](uintptr_t, const Page& page, Block&) {
+    fast = fast && page.streak == kStreak;
+    visited = visited && page.lingering < protection;
+  });
+  if (!fast || (!keys_.has(pages) && (!visited || dropKeys(pages)))) return false;
+  return keys_.protect(pages, protection);
+}
+
 void Pages::protect(Range pages, Protection protection) {
   if (pages.size() == 0) return;
-  const size_t before = edgesIn(pages);
+  size_t before = edgesIn(pages);
   if (edges_ > kMostEdges && before == 0) {
     // Splits no more mappings: a new guard is left out, and one with a hole to come goes whole.
     admitUnwatched("too many separate ranges were pending at once.");
     if (protection > protectionAt(pages.begin)) return;
     const Protection now = protectionAt(pages.begin);
     while (protectionAt(pages.end) == now) pages.end += pageSize();
+    before = edgesIn(pages);
   }
-  constexpr std::array kRights = {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
-  const int error = errno;
-  const bool done = syscall(SYS_mprotect, pages.begin, pages.size(), kRights[static_cast<size_t>(protection)]) == 0;
-  errno = error;
-  if (!done && protection != Protection::Open) {
-    admitUnwatched("the system refused to protect its pages, as it does for a part of a huge page.");
-    syscall(SYS_mprotect, pages.begin, pages.size(), kRights[0]);
-    errno = error;
-    protection = Protection::Open;
+  if (!protectByKey(pages, protection)) {
+    dropKeys(pages);
+    if (!setProtection(pages, protection) && protection != Protection::Open) {
+      admitUnwatched("the system refused to protect its pages, as it does for a part of a huge page.");
+      protection = Protection::Open;
+      setProtection(pages, protection);
+    }
   }
   ++changes_;
-  edges_ -= edgesIn(pages);
+  edges_ -= before;
   each(pages, false, [&](uintptr_t, Page& page, Block& block) {
     block.guarded += (protection != Protection::Open ? 1 : 0) - (page.current != Protection::Open ? 1 : 0);
     page.current = protection;

@@ -4,22 +4,9 @@
 #include <array>
 #include <map>
 
-#include "runtime/engine/memory.h"
+#include "runtime/host/guards/keys.h"
 
 namespace cusan::guards {
-
-/// From the weakest to the strongest.
-enum class Protection : uint8_t { Open, ReadOnly, Closed };
-
-/// The strongest protection that lets the host make an access.
-constexpr Protection allowing(Direction direction) {
-  return direction == Direction::Read ? Protection::ReadOnly : Protection::Open;
-}
-
-/// What catches the host's accesses that conflict with work. An atomic load by the host looks like any other.
-constexpr Protection against(Direction work) {
-  return work == Direction::Read ? Protection::ReadOnly : Protection::Closed;
-}
 
 uintptr_t pageSize();
 /// All the pages that a range touches, and those that it fills.
@@ -64,6 +51,9 @@ class Pages {
   void lower(uintptr_t address, Protection most);
   /// Records that a page was opened behind our back.
   void wasOpened(uintptr_t address);
+  /// Guards these pages in the usual way again, for all threads alike. False if none of them had a key.
+  bool dropKeys(Range pages);
+  void beforeNewThread();
   /// From now on no guard outlasts its work.
   void stopLingering();
   /// Whether the latest claim was one of a fast loop's.
@@ -105,9 +95,11 @@ class Pages {
   [[nodiscard]] Protection wantedFor(uintptr_t address, const Page& page) const;
   void bringInStep(Range pages, bool onlyLower);
   void protect(Range pages, Protection protection);
+  bool protectByKey(Range pages, Protection protection);
   size_t edgesIn(Range pages);
 
   std::map<uintptr_t, Block> blocks_;
+  Keys keys_;
   std::array<Range, 32> changed_;
   size_t changedCount_ = 0;
   std::array<Loan, 1024> loans_{};

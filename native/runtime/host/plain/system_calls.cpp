@@ -23,6 +23,11 @@ CUSAN_INTERPOSE(int, ioctl, (int file, unsigned long request, void* argument)) {
   return open.lendAll() ? real(file, request, argument) : result;
 }
 
+CUSAN_INTERPOSE(int, pthread_create, (void* thread, const void* attributes, void* function, void* data)) {
+  beforeNewThread();
+  return next_pthread_create.as<int(void*, const void*, void*, void*)>()(thread, attributes, function, data);
+}
+
 /// These use their buffers later, or in batches. None may meet a guard whose work is over.
 #define CUSAN_UNSEEN_TRANSFER(name)                                             \
   CUSAN_INTERPOSE(long, name, (long a, long b, long c, long d, long e)) {       \

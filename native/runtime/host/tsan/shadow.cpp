@@ -6,6 +6,7 @@
 #include "runtime/host/guards/guards.h"
 #include "runtime/host/tsan/bypass.h"
 #include "runtime/host/tsan/interface.h"
+#include "runtime/host/tsan/threads.h"
 #include "runtime/report/counters.h"
 
 namespace cusan {
@@ -81,6 +82,7 @@ void Shadow::markOnLane(Moment moment, const VectorClock& clock, const Touch& to
   const Range guarded = largeRanges_.guard(moment, clock, touch, operation);
   const std::scoped_lock hold(lock_);
   Fiber& fiber = fiberOf(accesses_, moment.lane);
+  given_.include(moment);
   if (queuedFunctions_ > 0) fiber.follows.join(clock);
   const bool afterRunning = std::ranges::any_of(runningFunctions_, [&](Moment it) { return clock.covers(it); });
   void* caller = __tsan_get_current_fiber();
@@ -97,16 +99,31 @@ void Shadow::markOnLane(Moment moment, const VectorClock& clock, const Touch& to
   __tsan_switch_to_fiber(caller, __tsan_switch_to_fiber_no_sync);
 }
 
+/// Whether it follows all accesses so far, and all that are to come follow it.
+bool Shadow::callerIsAlone() {
+  const std::scoped_lock hold(lock_);
+  return !hasStartedThreads() && !options().mirror && acquired_.covers(given_);
+}
+
 void Shadow::markOnHost(const Touch& touch, uint32_t operation) {
   guards::markOnHost(touch, operation);
+  const Marker marker{Marker::Kind::Access, operation};
+  const Range hull = touch.region.hull();
+  const bool canRace = !callerIsAlone();
   AnnotateIgnoreWritesEnd("", 0);
-  mark(touch.region, touch.direction, {Marker::Kind::Access, operation});
+  if (canRace) {
+    mark(touch.region, touch.direction, marker);
+  } else if (hull.size() > 0) {
+    // Its ends still show whether the memory has been freed.
+    for (const uintptr_t at : {hull.begin, hull.end - 1}) mark(Range{at, at + 1}, touch.direction, marker);
+  }
   AnnotateIgnoreWritesBegin("", 0);
 }
 
 void Shadow::acquire(const VectorClock& clock) {
   guards::acquire(clock);
   const std::scoped_lock hold(lock_);
+  acquired_.join(clock);
   follow(clock);
 }
 
@@ -135,6 +152,7 @@ void Shadow::expect(HostFunction& function, Moment moment, const VectorClock& cl
   const std::scoped_lock hold(lock_);
   // Made here, because a new fiber follows its maker, and the driver's thread serves all streams.
   fiberOf(functions_, moment.lane);
+  given_.include(moment);
   ++queuedFunctions_;
   __tsan_release(&function.turns.emplace_back(HostFunction::Turn{moment, clock, operation}));
   guards::functionQueued(function.turns.back());

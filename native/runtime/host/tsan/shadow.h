@@ -70,6 +70,7 @@ class Shadow final : public Watcher {
   using Fibers = std::deque<Fiber>;
 
   static Fiber& fiberOf(Fibers& fibers, Lane lane);
+  bool callerIsAlone();
   void follow(const VectorClock& clock);
   void* beginTurn(HostFunction::Turn& turn);
   void endTurn(const HostFunction::Turn& turn);
@@ -77,6 +78,9 @@ class Shadow final : public Watcher {
   SilentLock lock_;
   Fibers accesses_;
   Fibers functions_;
+  /// The work that has been given to fibers, and that which some thread has waited for.
+  VectorClock given_;
+  VectorClock acquired_;
   size_t queuedFunctions_ = 0;
   std::vector<Moment> runningFunctions_;
   VectorClock seen_;
