@@ -10,7 +10,7 @@ const OTHER_KERNELS = /__global__|thrust::/;
 const LAUNCHES = /<<<|fill<|Filling/;
 /** Most programs with launches differ only in their order, which the rebuilt ones test. CUSAN_PROGRAMS runs any. */
 const CHOSEN =
-  /late-in-a-loop|read-after-launch|captured-branches|changed-arguments|kernel-during-receive|scatters|table/;
+  /in-a-loop|indices-change|read-after-launch|captured-branches|changed-arguments|kernel-during-receive|scatters|table/;
 
 const programs = programsFor("stand-in").filter(({ name, source, host, unproved, flags }) => {
   const text = readFileSync(source, "utf8");

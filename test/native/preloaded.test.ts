@@ -38,6 +38,11 @@ describeWith(["g++", "CUDA"], "a program that nvcc built", () => {
 
   test.each([
     ["a wait for a flag that was reset", "reset", "what it waits for was not seen"],
+    ["work after the host has passed such a wait", "passed", "unless cuStreamWaitValue32"],
+    ["a read after that", "passed-read", "host code race unless cuStreamWaitValue32"],
+    ["work that another process may have waited for", "process", "unless another process orders them"],
+    ["reused bytes that new data may have changed", "input", "CUSAN_OBSERVE=all"],
+    ["a kernel whose accesses find no room", "overflow", "kernel fill touched too much"],
     ["the branches of a graph that is not checked", "branches", "Branches that were not checked"],
     ["a read of what such a graph may write", "read", "host code"],
     ["a copy by a newer driver's call", "newer", "cuMemcpyWithAttributesAsync"],

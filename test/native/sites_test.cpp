@@ -48,7 +48,7 @@ class Trial {
   /// False if a launch was given other bytes than its own, or a bound that leaves some out.
   bool launch(const Launched& launched) {
     const Pointers pointers(launched.words, allocations_);
-    const auto [forecast, due] = site.forecast({}, pointers);
+    const auto [forecast, due, dataMayDiffer] = site.forecast({}, pointers, allocations_);
     const bool watched = forecast == nullptr || due;
     looks += watched ? 1 : 0;
     const Pattern& pattern = watched ? site.learn({}, pointers, {launched.bytes}, allocations_, lessons_) : *forecast;

@@ -21,6 +21,63 @@ static void waitForFlagThatWasReset() {
   check(cuStreamWriteValue32(producer, addressOf(flag), 1, 0));
 }
 
+/// A kernel that CuSan does not follow may have set the flag once `earlier` was done.
+static void waitOnHostForUnseenFlag(int* data) {
+  cudaStream_t earlier = newStream();
+  cudaStream_t waiter = newStream();
+  check(cudaMemsetAsync(data, 1, kBytes, earlier));
+  check(cuStreamWaitValue32(waiter, addressOf(deviceInts()), 1, CU_STREAM_WAIT_VALUE_EQ));
+  check(cudaStreamSynchronize(waiter));
+}
+
+static void setAfterUnseenFlag() {
+  int* data = deviceInts();
+  waitOnHostForUnseenFlag(data);
+  check(cudaMemsetAsync(data, 2, kBytes, newStream()));
+}
+
+static void readAfterUnseenFlag() {
+  int* data = pinnedInts();
+  waitOnHostForUnseenFlag(data);
+  use(data[0]);
+}
+
+/// The other process may have waited for `ours` before it recorded `theirs`.
+static void passThroughOtherProcess() {
+  int* data = deviceInts();
+  cudaStream_t first = newStream();
+  cudaStream_t second = newStream();
+  CUevent ours = newEvent();
+  CUevent theirs = nullptr;
+  CUipcEventHandle handle{};
+  check(cuIpcGetEventHandle(&handle, ours));
+  check(cuIpcOpenEventHandle(&theirs, handle));
+  check(cudaMemsetAsync(data, 1, kBytes, first));
+  check(cudaEventRecord(ours, first));
+  check(cudaStreamWaitEvent(second, theirs));
+  check(cudaMemsetAsync(data, 2, kBytes, second));
+}
+
+/// The host sends the input anew each time, and no look shows what the last one led to.
+static void reuseOnNewInput() {
+  int* in = deviceInts();
+  int* out = deviceInts();
+  cudaStream_t stream = newStream();
+  for (int round = 0; round < 10; ++round) {
+    check(cudaStreamSynchronize(stream));
+    check(cudaMemsetAsync(in, round, kBytes, stream));
+    twice<<<1, kCount, 0, stream>>>(out, in);
+  }
+  check(cudaMemsetAsync(out, 0, kBytes, newStream()));
+}
+
+/// What the kernel touches is lost, so it may be anything.
+static void overflowTable() {
+  setenv("STAND_IN_OVERFLOW", "1", 1);
+  fill<<<1, kCount, 0, newStream()>>>(deviceInts(), 1);
+  check(cudaMemsetAsync(deviceInts(), 0, kBytes, newStream()));
+}
+
 /// Nothing orders the nodes that are left.
 static void launchChangedGraph(int* data, int nodesLeft) {
   cudaGraph_t graph = newGraph();
@@ -45,6 +102,11 @@ static void copyByNewerCall() {
 int main(int, char** argv) {
   const std::string_view step = argv[1];
   if (step == "reset") waitForFlagThatWasReset();
+  if (step == "passed") setAfterUnseenFlag();
+  if (step == "passed-read") readAfterUnseenFlag();
+  if (step == "process") passThroughOtherProcess();
+  if (step == "input") reuseOnNewInput();
+  if (step == "overflow") overflowTable();
   if (step == "branches") launchChangedGraph(deviceInts(), 2);
   if (step == "read") readDuringChangedGraph();
   if (step == "newer") copyByNewerCall();

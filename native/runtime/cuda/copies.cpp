@@ -1,26 +1,42 @@
 // Copies and sets.
 #include "runtime/cuda/operands.h"
+#include "runtime/cuda/waits.h"
 #include "runtime/libraries/library_call.h"
 
 namespace cusan {
 namespace {
 
-void queue(Context& cusan, const Transfer& transfer, CUstream stream, Blocking blocking) {
+/// Makes the call. `describe` gives its work, for which a library's operands stand within that library.
+void queue(Context& cusan, CUstream stream, Awaits awaits, auto describe) {
   const StreamHandle handle = cusan.stream(stream);
+  if (awaits != Awaits::Nothing && cusan->capturing(handle)) awaits = Awaits::Nothing;
+  const bool waits = awaits >= Awaits::EarlierWork;
+  const VectorClock ahead = waits ? cusan->aheadIn(handle) : VectorClock();
+  if (!cusan.forward()) return;
+  if (waits) holdBack(cusan, ahead);
   LibraryCall* library = LibraryCall::current();
-  if (library == nullptr) return cusan->copy(cusan.origin, handle, transfer.to, transfer.from, blocking);
-  cusan->enqueue(handle, library->innerWork(cusan.call.detector(), handle));
+  Work work = library != nullptr ? library->innerWork(cusan.call.detector(), handle) : describe();
+  cusan->transfer(handle, std::move(work), awaits, ahead);
+}
+
+void queue(Context& cusan, const Transfer& transfer, CUstream stream, Blocking blocking) {
+  const Operand& to = transfer.to;
+  const Operand& from = transfer.from;
+  if (to.region.size() == 0 && from.region.size() == 0) return void(cusan.forward());
+  Awaits awaits = cusan->awaitedByCopy(to, from, blocking);
   // A library knows that the driver finishes a copy to pageable memory before it returns.
-  const bool waits =
-      transfer.to.onHost && (blocking == Blocking::Yes || cusan->spaceOf(transfer.to) == Space::Pageable);
-  if (waits && !cusan->capturing(handle)) cusan->hostWaitsForStream(handle);
+  if (awaits == Awaits::Perhaps && LibraryCall::current() != nullptr) awaits = Awaits::OwnWork;
+  queue(cusan, stream, awaits, [&] { return cusan->copyWork(cusan.origin, to, from); });
 }
 
 void queue(Context& cusan, const Region& region, CUstream stream, Blocking blocking) {
-  const StreamHandle handle = cusan.stream(stream);
-  LibraryCall* library = LibraryCall::current();
-  if (library == nullptr) return cusan->set(cusan.origin, handle, region, blocking);
-  cusan->enqueue(handle, library->innerWork(cusan.call.detector(), handle));
+  if (region.size() == 0) return void(cusan.forward());
+  queue(cusan, stream, cusan->awaitedBySet(region, blocking), [&] { return cusan->setWork(cusan.origin, region); });
+}
+
+/// Null is for CUDA to refuse.
+Transfer transferAt(Context& cusan, const auto* copy) {
+  return copy != nullptr ? transferOf(cusan, *copy) : Transfer{};
 }
 
 /// Without a stream, a peer copy does not hold up the host, but all work on both devices and the current one.
@@ -67,7 +83,7 @@ void addToBatch(Context& cusan, Work& batch, const Region& to, const Region& fro
 }
 
 void copyBatch(Context& cusan, CUstream stream) {
-  const auto& [to, from, sizes, count, attributes, firsts, kinds, w7, w8, w9, w10, w11] = cusan.arguments;
+  const auto& [to, from, sizes, count, attributes, firsts, kinds, w7, w8, w9, w10, w11, w12, w13] = cusan.arguments;
   const auto at = [](Word array, size_t index) { return hooks::as<const Word*>(array)[index]; };
   Work batch;
   for (size_t index = 0, kind = 0; index < count; ++index) {
@@ -100,9 +116,9 @@ void copyBoxes(Context& cusan, std::span<const BatchBox> boxes, CUstream stream)
 // clang-format off
 /// A call and its `Async` form, which takes a stream too. `what` is a `Transfer`, or the `Region` of a set.
 #define CUSAN_BOTH_FORMS(name, version, asyncVersion, parameters, ...)                                      \
-  CUSAN_AFTER(PTDS, name##version, parameters, queue(cusan, __VA_ARGS__, nullptr, Blocking::Yes))           \
-  CUSAN_AFTER(PTSZ, name##Async##asyncVersion, (CUSAN_UNWRAP parameters, CUstream stream),                  \
-              queue(cusan, __VA_ARGS__, stream, Blocking::No))
+  CUSAN_AROUND(PTDS, name##version, parameters, queue(cusan, __VA_ARGS__, nullptr, Blocking::Yes))          \
+  CUSAN_AROUND(PTSZ, name##Async##asyncVersion, (CUSAN_UNWRAP parameters, CUstream stream),                 \
+               queue(cusan, __VA_ARGS__, stream, Blocking::No))
 
 CUSAN_BOTH_FORMS(cuMemcpy, , , (Word to, Word from, size_t size),
                  Transfer{anywhere(cusan, bytesAt(to, size)), anywhere(cusan, bytesAt(from, size))})
@@ -111,28 +127,28 @@ CUSAN_BOTH_FORMS(cuMemcpyHtoD, _v2, _v2, (Word to, Word from, size_t size),
 CUSAN_BOTH_FORMS(cuMemcpyDtoH, _v2, _v2, (Word to, Word from, size_t size),
                  Transfer{onHost(bytesAt(to, size)), onDevice(bytesAt(from, size))})
 CUSAN_BOTH_FORMS(cuMemcpyDtoD, _v2, _v2, (Word to, Word from, size_t size), withinDevices(to, from, size))
-CUSAN_BOTH_FORMS(cuMemcpy2D, _v2, _v2, (const CUDA_MEMCPY2D* copy), transferOf(cusan, *copy))
-CUSAN_BOTH_FORMS(cuMemcpy3D, _v2, _v2, (const CUDA_MEMCPY3D* copy), transferOf(cusan, *copy))
-CUSAN_AFTER(PTDS, cuMemcpy2DUnaligned_v2, (const CUDA_MEMCPY2D* copy),
-            queue(cusan, transferOf(cusan, *copy), nullptr, Blocking::Yes))
+CUSAN_BOTH_FORMS(cuMemcpy2D, _v2, _v2, (const CUDA_MEMCPY2D* copy), transferAt(cusan, copy))
+CUSAN_BOTH_FORMS(cuMemcpy3D, _v2, _v2, (const CUDA_MEMCPY3D* copy), transferAt(cusan, copy))
+CUSAN_AROUND(PTDS, cuMemcpy2DUnaligned_v2, (const CUDA_MEMCPY2D* copy),
+             queue(cusan, transferAt(cusan, copy), nullptr, Blocking::Yes))
 
 // A CUDA array has no address, so only the other side is checked.
 CUSAN_BOTH_FORMS(cuMemcpyHtoA, _v2, _v2, (Word, Word, Word from, size_t size), Transfer{{}, onHost(bytesAt(from, size))})
 CUSAN_BOTH_FORMS(cuMemcpyAtoH, _v2, _v2, (Word to, Word, Word, size_t size), Transfer{onHost(bytesAt(to, size)), {}})
-CUSAN_AFTER(PTDS, cuMemcpyDtoA_v2, (Word, Word, Word from, size_t size),
-            queue(cusan, Transfer{{}, onDevice(bytesAt(from, size))}, nullptr, Blocking::Yes))
-CUSAN_AFTER(PTDS, cuMemcpyAtoD_v2, (Word to, Word, Word, size_t size),
-            queue(cusan, Transfer{onDevice(bytesAt(to, size)), {}}, nullptr, Blocking::Yes))
+CUSAN_AROUND(PTDS, cuMemcpyDtoA_v2, (Word, Word, Word from, size_t size),
+             queue(cusan, Transfer{{}, onDevice(bytesAt(from, size))}, nullptr, Blocking::Yes))
+CUSAN_AROUND(PTDS, cuMemcpyAtoD_v2, (Word to, Word, Word, size_t size),
+             queue(cusan, Transfer{onDevice(bytesAt(to, size)), {}}, nullptr, Blocking::Yes))
 CUSAN_AFTER(PTDS, cuMemcpyAtoA_v2, (), cusan->enqueue(cusan.stream(), {}))
 
 CUSAN_AFTER(PTDS, cuMemcpyPeer, (Word to, CUcontext target, Word from, CUcontext source, size_t size),
             serialize(cusan, withinDevices(to, from, size), target, source))
-CUSAN_AFTER(PTSZ, cuMemcpyPeerAsync, (Word to, Word, Word from, Word, size_t size, CUstream stream),
-            queue(cusan, withinDevices(to, from, size), stream, Blocking::No))
+CUSAN_AROUND(PTSZ, cuMemcpyPeerAsync, (Word to, Word, Word from, Word, size_t size, CUstream stream),
+             queue(cusan, withinDevices(to, from, size), stream, Blocking::No))
 CUSAN_AFTER(PTDS, cuMemcpy3DPeer, (const CUDA_MEMCPY3D_PEER* copy),
-            serialize(cusan, transferOf(cusan, *copy), copy->dstContext, copy->srcContext))
-CUSAN_AFTER(PTSZ, cuMemcpy3DPeerAsync, (const CUDA_MEMCPY3D_PEER* copy, CUstream stream),
-            queue(cusan, transferOf(cusan, *copy), stream, Blocking::No))
+            serialize(cusan, transferAt(cusan, copy), copy->dstContext, copy->srcContext))
+CUSAN_AROUND(PTSZ, cuMemcpy3DPeerAsync, (const CUDA_MEMCPY3D_PEER* copy, CUstream stream),
+             queue(cusan, transferAt(cusan, copy), stream, Blocking::No))
 
 CUSAN_AFTER(PTSZ, cuMemcpyBatchAsync, (Word, Word, Word, Word, Word, Word, Word, Word, CUstream stream),
             copyBatch(cusan, stream))

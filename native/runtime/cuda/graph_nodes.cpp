@@ -63,15 +63,15 @@ void change(Context& cusan, Handle node, const Described& described) {
 }
 
 void changeInExecutable(Context& cusan, CUgraphExec executable, Handle node, Described described) {
-  Graph::Node single{described.work, {}};
-  const auto nodes = described.child != nullptr ? cusan->graphs()[described.child].nodes() : std::span(&single, 1);
-  GraphMaking making(cusan.call, executable, nodes);
+  Graph given = described.child != nullptr ? cusan->graphs()[described.child].flattened() : Graph();
+  if (described.child == nullptr) given.add(described.work, {});
+  GraphMaking making(cusan.call, executable, given);
   if (!cusan.forward()) return;
   Executable* known = cusan->graphs().findExecutable(executable);
   if (known == nullptr) return;
   Graph& graph = known->graph;
-  const bool replaced = described.child != nullptr ? graph.replaceChild(node, cusan->graphs()[described.child])
-                                                   : graph.replace(node, std::move(described.work));
+  const bool replaced =
+      described.child != nullptr ? graph.replaceChild(node, given) : graph.replace(node, std::move(described.work));
   graph.trusted = graph.trusted && replaced && described.understood;
   making.made(executable);
 }

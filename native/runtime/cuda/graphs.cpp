@@ -1,4 +1,4 @@
-// Capturing, instantiating and launching graphs.
+// Making, instantiating and launching graphs.
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/looks.h"
 #include "runtime/report/counters.h"
@@ -6,25 +6,15 @@
 namespace cusan {
 namespace {
 
-Lane laneOf(Context& cusan, CUstream stream) { return cusan->streams().find(cusan.stream(stream)).lane; }
-
-/// A capture that has gone wrong ends too. A call from the wrong thread or stream leaves it open.
-void endCapture(Context& cusan, CUstream stream, const CUgraph* graph) {
-  const bool made = cusan.forward() && graph != nullptr;
-  const CUresult result = cusan.result();
-  if (result == CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD || result == CUDA_ERROR_STREAM_CAPTURE_UNMATCHED) return;
-  cusan->graphs().endCapture(laneOf(cusan, stream), made ? *graph : nullptr);
-}
-
 void instantiate(Context& cusan, const CUgraphExec* executable, CUgraph graph) {
-  GraphMaking making(cusan.call, nullptr, cusan->graphs()[graph].nodes());
+  GraphMaking making(cusan.call, nullptr, cusan->graphs()[graph].flattened());
   if (!cusan.forward()) return;
   cusan->graphs().instantiate(*executable, graph);
   making.made(*executable);
 }
 
 void update(Context& cusan, CUgraphExec executable, CUgraph graph) {
-  GraphMaking making(cusan.call, executable, cusan->graphs()[graph].nodes());
+  GraphMaking making(cusan.call, executable, cusan->graphs()[graph].flattened());
   if (!cusan.forward()) return;
   cusan->graphs().update(executable, graph);
   making.made(executable);
@@ -34,25 +24,16 @@ void launch(Context& cusan, CUgraphExec executable, CUstream raw) {
   const StreamHandle stream = cusan.stream(raw);
   count(Counter::GraphLaunches);
   if (!cusan->capturing(stream)) return launchGraph(cusan.call, executable, stream, [&] { return cusan.forward(); });
-  cusan->graphs().distrustCapture(laneOf(cusan, raw));
+  cusan->graphs().distrustCapture(cusan->streams().find(stream).lane);
   cusan.forward();
 }
 
 }  // namespace
 
 // clang-format off
-CUSAN_AFTER(PTSZ, cuStreamBeginCapture, (CUstream stream), cusan->graphs().beginCapture(laneOf(cusan, stream)))
-CUSAN_AFTER(PTSZ, cuStreamBeginCapture_v2, (CUstream stream), cusan->graphs().beginCapture(laneOf(cusan, stream)))
-CUSAN_AFTER(PTSZ, cuStreamBeginCaptureToGraph, (CUstream stream, CUgraph graph, const Handle* after, Word, size_t count),
-            cusan->graphs().beginCapture(laneOf(cusan, stream), graph, {after, count}))
-CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies, (CUstream stream),
-            cusan->graphs().distrustCapture(laneOf(cusan, stream)))
-CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies_v2, (CUstream stream),
-            cusan->graphs().distrustCapture(laneOf(cusan, stream)))
-CUSAN_AROUND(PTSZ, cuStreamEndCapture, (CUstream stream, CUgraph* graph), endCapture(cusan, stream, graph))
-
 CUSAN_AFTER(PLAIN, cuGraphCreate, (CUgraph* graph), cusan->graphs().create(*graph))
 CUSAN_AFTER(PLAIN, cuGraphClone, (CUgraph* clone, CUgraph graph), cusan->graphs().clone(*clone, graph))
+CUSAN_AFTER(PLAIN, cuGraphChildGraphNodeGetGraph, (Handle node, CUgraph* child), cusan->graphs().foundChild(node, *child))
 CUSAN_AROUND(PLAIN, cuGraphDestroy, (CUgraph graph), cusan->graphs().destroy(graph); cusan.forward())
 
 CUSAN_AROUND(PLAIN, cuGraphInstantiate, (CUgraphExec* made, CUgraph graph), instantiate(cusan, made, graph))

@@ -2,6 +2,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/common/process.h"
+#include "runtime/cuda/captures.h"
 #include "runtime/libraries/library_call.h"
 #include "runtime/probes/session.h"
 #include "runtime/report/counters.h"
@@ -104,6 +105,7 @@ CUresult dispatch(Hook& hook, const Arguments& arguments) {
       Streams::currentDevice() = deviceOf();
     }
     hook.rule(context);
+    if (!hook.always) nameWhatWasCaptured(context.call);
     result = context.result();
   }
   if (!nested) probes::afterCall();

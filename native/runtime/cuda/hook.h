@@ -13,11 +13,11 @@
 
 namespace cusan {
 
-/// Every hooked function takes integers and pointers only. So one signature forwards them all: a callee ignores the
-/// words that it does not take.
+/// Every hooked function takes integers and pointers only, or an IPC handle, which x86 passes as the last eight words.
+/// So one signature forwards them all: a callee ignores the words that it does not take.
 using Word = uintptr_t;
-#define CUSAN_WORDS(T) T w0, T w1, T w2, T w3, T w4, T w5, T w6, T w7, T w8, T w9, T w10, T w11
-using Arguments = std::array<Word, 12>;
+#define CUSAN_WORDS(T) T w0, T w1, T w2, T w3, T w4, T w5, T w6, T w7, T w8, T w9, T w10, T w11, T w12, T w13
+using Arguments = std::array<Word, 14>;
 
 struct Hook;
 

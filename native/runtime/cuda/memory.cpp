@@ -2,9 +2,18 @@
 #include <unistd.h>
 
 #include "runtime/cuda/operands.h"
+#include "runtime/cuda/waits.h"
 
 namespace cusan {
 namespace {
+
+void allocate(Context& cusan, Range range, Space space, bool registered = false) {
+  cusan->allocate({.range = range, .space = space, .registered = registered, .device = Streams::currentDevice()});
+}
+
+void noteSharing(Context& cusan) {
+  cusan->noteOnce("device memory is shared with another process, whose work on it is not held against this one's.");
+}
 
 void allocateInOrder(Context& cusan, Range range, Space space, CUstream stream) {
   cusan->enqueue(cusan.stream(stream), cusan->allocationWork(cusan.origin, range, space));
@@ -14,7 +23,7 @@ void allocateInOrder(Context& cusan, Range range, Space space, CUstream stream) 
 void allocatePinned(Context& cusan, const Word* start, size_t size) {
   const auto page = static_cast<size_t>(getpagesize());
   cusan.arguments[1] = std::max(size, (size + page - 1) / page * page);
-  if (cusan.forward()) cusan->allocate({bytesAt(*start, size), Space::Pinned});
+  if (cusan.forward()) allocate(cusan, bytesAt(*start, size), Space::Pinned);
 }
 
 /// A pool may hold host memory. CUDA does not know a graph's allocation before the graph runs.
@@ -23,25 +32,23 @@ Space spaceInPool(Word start) {
   return space == Space::Pageable ? Space::Device : space;
 }
 
-/// The address is given back first, as CUDA may hand it to another thread before the call returns. Host functions may
-/// still run while the call waits, so the wait is repeated once it is over.
+/// The address is given back first, as CUDA may hand it to another thread before the call returns.
 void release(Context& cusan, Word start) {
-  const bool waits = cusan->free(cusan.origin, start);
-  const VectorClock work = cusan->workOn(Streams::currentDevice());
-  if (cusan.forward() && waits) cusan->hostWaits(work);
+  const VectorClock work = cusan->free(cusan.origin, start);
+  if (cusan.forward()) endWait(cusan, work);
 }
 
 }  // namespace
 
 // clang-format off
-CUSAN_AFTER(PLAIN, cuMemAlloc_v2, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Device}))
+CUSAN_AFTER(PLAIN, cuMemAlloc_v2, (Word* start, size_t size), allocate(cusan, bytesAt(*start, size), Space::Device))
 CUSAN_AFTER(PLAIN, cuMemAllocPitch_v2, (Word* start, size_t* pitch, Word, size_t height),
-            cusan->allocate({bytesAt(*start, *pitch * height), Space::Device}))
-CUSAN_AFTER(PLAIN, cuMemAllocManaged, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Managed}))
+            allocate(cusan, bytesAt(*start, *pitch * height), Space::Device))
+CUSAN_AFTER(PLAIN, cuMemAllocManaged, (Word* start, size_t size), allocate(cusan, bytesAt(*start, size), Space::Managed))
 CUSAN_AROUND(PLAIN, cuMemAllocHost_v2, (Word* start, size_t size), allocatePinned(cusan, start, size))
 CUSAN_AROUND(PLAIN, cuMemHostAlloc, (Word* start, size_t size), allocatePinned(cusan, start, size))
 CUSAN_AFTER(PLAIN, cuMemHostRegister_v2, (Word start, size_t size),
-            cusan->allocate({.range = bytesAt(start, size), .space = Space::Pinned, .registered = true}))
+            allocate(cusan, bytesAt(start, size), Space::Pinned, true))
 CUSAN_AROUND(PLAIN, cuMemFree_v2, (Word start), release(cusan, start))
 CUSAN_AROUND(PLAIN, cuMemFreeHost, (Word start), release(cusan, start))
 CUSAN_AROUND(PLAIN, cuMemHostUnregister, (Word start), release(cusan, start))
@@ -52,6 +59,9 @@ CUSAN_AFTER(PTSZ, cuMemAllocFromPoolAsync, (Word* start, size_t size, Word, CUst
             allocateInOrder(cusan, bytesAt(*start, size), spaceInPool(*start), stream))
 CUSAN_AROUND(PTSZ, cuMemFreeAsync, (Word start, CUstream stream),
              cusan->releaseInOrder(cusan.origin, cusan.stream(stream), start); cusan.forward())
+
+CUSAN_AFTER(PLAIN, cuIpcGetMemHandle, (), noteSharing(cusan))
+CUSAN_AFTER(PLAIN, cuIpcOpenMemHandle_v2, (), noteSharing(cusan))
 
 // Virtual memory. A reservation is one allocation, since one tensor may lie across several mappings.
 CUSAN_AFTER(PLAIN, cuMemAddressReserve, (Word* start, size_t size), cusan->allocate({bytesAt(*start, size), Space::Device}))

@@ -2,7 +2,7 @@
 #include <sys/prctl.h>
 
 #include "runtime/common/process.h"
-#include "runtime/cuda/hook.h"
+#include "runtime/cuda/waits.h"
 #include "runtime/kernels/patching.h"
 
 namespace cusan {
@@ -32,7 +32,7 @@ void sawDone(Context& cusan, const VectorClock& work) {
     prctl(PR_GET_NAME, name.data());
     role = std::string_view(name.data()).starts_with("pt_nccl_") ? Role::Watchdog : Role::Program;
   }
-  role == Role::Watchdog ? cusan->frameworkSees(work) : cusan->hostWaits(work);
+  role == Role::Watchdog ? cusan->frameworkSees(work) : endWait(cusan, work);
 }
 
 /// There is a time between two events only once both have happened.
@@ -44,12 +44,12 @@ void queryEvents(Context& cusan, std::initializer_list<CUevent> events) {
 
 void queryStream(Context& cusan, CUstream stream) {
   const VectorClock work = cusan->workIn(cusan.stream(stream));
-  if (cusan.forward()) cusan->hostWaits(work);
+  if (cusan.forward()) endWait(cusan, work);
 }
 
 void waitFor(Context& cusan, const VectorClock& work) {
   cusan->willWait(work);
-  if (cusan.forward()) cusan->hostWaits(work);
+  if (cusan.forward()) endWait(cusan, work);
 }
 
 void waitForContext(Context& cusan, CUcontext context) {
@@ -60,7 +60,7 @@ void waitForContext(Context& cusan, CUcontext context) {
 /// Before the call, since the memory's pages may go with it.
 void endContext(Context& cusan, int device) {
   cusan->hostWaitsForDevice(device);
-  cusan->releaseAll();
+  cusan->releaseAllOn(device);
   cusan.forward();
 }
 
@@ -147,6 +147,8 @@ CUSAN_AROUND(PLAIN, cuEventQuery, (CUevent event), queryEvents(cusan, {event}))
 CUSAN_AROUND(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
 CUSAN_AROUND(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
 CUSAN_AROUND(PLAIN, cuEventDestroy_v2, (CUevent event), cusan->destroyEvent(event); cusan.forward())
+CUSAN_AFTER(PLAIN, cuIpcGetEventHandle, (Word, CUevent event), cusan->shareEvent(event))
+CUSAN_AFTER(PLAIN, cuIpcOpenEventHandle, (CUevent* event), cusan->shareEvent(*event))
 
 #define CUSAN_VALUES(version)                                                                                        \
   CUSAN_AFTER(PTSZ, cuStreamWaitValue32##version, (CUstream stream, CUdeviceptr at, uint32_t value, unsigned flags), \

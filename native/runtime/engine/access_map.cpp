@@ -18,6 +18,7 @@ struct AccessMap::Visit {
 
   /// Whether, on the same bytes, all later work that would race with `earlier` races with this access too.
   [[nodiscard]] bool supersedes(const Access& earlier) const {
+    if (earlier.exact && !access.exact && earlier.place == access.place) return false;
     return clock.covers(earlier.moment) &&
            (access.direction == Direction::Write || access.direction == earlier.direction);
   }

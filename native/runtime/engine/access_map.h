@@ -17,6 +17,11 @@ struct Access {
   uint32_t operation = 0;
   /// The caller's count of what came before it.
   uint64_t serial = 0;
+  /// Where in the program it comes from.
+  const void* place = nullptr;
+  /// Its bytes are certain. It outlasts later accesses from its place whose bytes are not, as a report can rest on it.
+  bool exact = true;
+  bool followsUnseenWait = false;
 
   bool operator==(const Access&) const = default;
 };
@@ -44,6 +49,11 @@ class AccessMap {
   [[nodiscard]] bool meetsDropped(Range range, const VectorClock& clock, const VectorClock& finished) const;
   /// Whether every byte of `range` has a pending atomic access that `clock` does not follow.
   [[nodiscard]] bool hasConcurrentAtomics(Range range, const VectorClock& clock) const;
+  /// Some may come more than once, and some may have finished.
+  void forEach(auto visit) const {
+    for (const Strided& it : strided_) visit(it.access);
+    for (const auto& entry : intervals_) std::ranges::for_each(entry.second.accesses, visit);
+  }
   /// For memory that is freed.
   void forget(Range range);
 

@@ -24,6 +24,11 @@ struct Allocation {
   std::optional<uint64_t> tensorSince{};
   /// The program's own memory, which may share its pages with anything.
   bool registered = false;
+  /// The device whose reset frees it. Pools and reserved addresses outlive that.
+  std::optional<int> device{};
+  /// The serial of the latest write to any of it, and whether that was a copy's.
+  mutable uint64_t written = 0;
+  mutable bool copiedTo = false;
 };
 
 /// The live memory that CUDA allocated or registered, and the tensors in it.

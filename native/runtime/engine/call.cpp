@@ -27,12 +27,16 @@ Call::~Call() {
 bool Call::inProgress() { return depth > 0; }
 
 Detector& Call::detector() {
-  if (!std::exchange(locked_, true)) detectorLock.lock();
+  if (std::exchange(locked_, true)) return Detector::instance();
+  detectorLock.lock();
+  Detector::instance().serve(&caller_);
   return Detector::instance();
 }
 
 void Call::unlock() {
-  if (std::exchange(locked_, false)) detectorLock.unlock();
+  if (!std::exchange(locked_, false)) return;
+  Detector::instance().serve(nullptr);
+  detectorLock.unlock();
 }
 
 }  // namespace cusan

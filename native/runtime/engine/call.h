@@ -24,6 +24,7 @@ class Call {
   void unlock();
 
  private:
+  HostClocks::Caller caller_;
   bool locked_ = false;
 };
 

@@ -24,6 +24,7 @@ void Detector::enqueue(StreamHandle handle, Work work) {
   if (graphs_.capturing(stream.lane)) {
     count(Counter::CapturedOperations);
     graphs_.capture(stream.lane, std::move(work));
+    Streams::lastCaptured() = handle;
     return;
   }
   if (work.function != nullptr) work.function->once = true;
@@ -32,21 +33,43 @@ void Detector::enqueue(StreamHandle handle, Work work) {
   check(work, {moment, order_.clockOf(stream.lane), over()}, stream.name, 0);
 }
 
+void Detector::enqueueAndWait(StreamHandle handle, Work work, const VectorClock& ahead) {
+  const Stream stream = streams_.find(handle);
+  const VectorClock now = order_.aheadIn(stream.lane);
+  if (ahead.covers(now)) {
+    enqueue(handle, std::move(work));
+    return hostWaits(order_.clockOf(stream.lane));
+  }
+  // It is ordered with the others' work one way or the other. On a lane of its own, it can finish without them.
+  const Lane aside = order_.open(stream.name.device, LaneKind::NonBlocking);
+  order_.laneWaits(aside, now);
+  const Moment moment = order_.enqueue(aside);
+  check(work, {moment, order_.clockOf(aside), over()}, stream.name, 0);
+  order_.laneWaits(stream.lane, order_.clockOf(aside));
+  order_.close(aside);
+  VectorClock done = ahead;
+  done.include(moment);
+  hostWaits(done);
+}
+
 Standing Detector::nextOn(StreamHandle handle) {
   const Lane lane = streams_.find(handle).lane;
   return {order_.enqueue(lane), order_.clockOf(lane), over()};
 }
 
 const VectorClock& Detector::over() {
-  if (const auto seen = watcher_.takeSeenByHostFunctions()) over_.join(*seen);
+  if (const auto seen = watcher_.takeSeenByHostFunctions()) seenByFunctions_.join(*seen);
+  over_ = order_.hosts().callers();
+  over_.join(seenByFunctions_);
   return over_;
 }
 
 Moment Detector::place(const Work& work, Stream stream, uint32_t graph) {
   if (work.waitsFor != nullptr) order_.laneWaits(stream.lane, events_[work.waitsFor]);
   const Moment moment = order_.enqueue(stream.lane);
-  if (work.waitsUnseen != nullptr) judge_.waitsUnseen(work.waitsUnseen, moment);
+  if (work.waitsUnseen != nullptr) judge_.unseenOrder().streamWaits(work.waitsUnseen, moment);
   if (work.records != nullptr) events_[work.records] = order_.clockOf(stream.lane);
+  if (sharedEvents_.contains(work.records)) shareEvent(work.records);
   if (work.function != nullptr) {
     Operation operation = work.function->operation;
     operation.stream = stream.name;
@@ -99,7 +122,6 @@ Lane Detector::openRequest(Origin origin, std::span<const Buffer> buffers, Strea
 void Detector::hostAccesses(Origin origin, std::span<const Buffer> buffers) {
   const Lane lane = openRequest(origin, buffers, {});
   order_.hostWaits(order_.clockOf(lane));
-  over_.join(order_.clockOf(lane));
   order_.close(lane);
 }
 

@@ -35,6 +35,15 @@ struct Buffer {
 
 enum class Blocking : uint8_t { No, Yes };
 
+/// What has finished when a copy or a set returns.
+enum class Awaits : uint8_t {
+  Nothing,
+  /// Nothing for sure, though the call tends to wait for its own work.
+  Perhaps,
+  EarlierWork,
+  OwnWork,
+};
+
 /// Within a capture, whether an event's record or wait is a node of the graph, rather than an edge.
 enum class External : uint8_t { No, Yes };
 
@@ -47,6 +56,8 @@ class Detector {
   Allocations& allocations() { return allocations_; }
   Graphs& graphs() { return graphs_; }
   Judge& judge() { return judge_; }
+  /// Whose call it is that has the lock.
+  void serve(HostClocks::Caller* caller) { order_.hosts().serve(caller); }
   [[nodiscard]] const Operations& operations() const { return operations_; }
 
   // Work. A method that returns it only describes it, for a stream or a graph to take.
@@ -56,6 +67,9 @@ class Detector {
   /// Runs the work, or adds it to the graph that the stream is being captured into.
   void enqueue(StreamHandle handle, Work work);
   bool capturing(StreamHandle stream) { return graphs_.capturing(streams_.find(stream).lane); }
+  /// For a call that returns once its work is over. `ahead` is what `aheadIn` gave before the call: what other threads
+  /// have queued since may come after the work, and is not waited for.
+  void enqueueAndWait(StreamHandle handle, Work work, const VectorClock& ahead);
   /// Where work would stand that was queued now. Valid until the next change.
   Standing nextOn(StreamHandle handle);
 
@@ -83,23 +97,27 @@ class Detector {
   Work allocationWork(Origin origin, Range range, Space space);
   Work releaseWork(Origin origin, uintptr_t start);
   void releaseInOrder(Origin origin, StreamHandle stream, uintptr_t start);
-  /// As cudaFree does: waits for the device, unless the memory is from a pool. Returns whether it waited.
-  bool free(Origin origin, uintptr_t start);
+  /// Before cudaFree. Returns the work that the call waits for: the device's, unless the memory is from a pool.
+  VectorClock free(Origin origin, uintptr_t start);
   void release(uintptr_t start);
-  /// Forgets all that is known of memory, whose addresses may now be used again.
-  void releaseAll();
+  /// Forgets the memory that a reset of the device frees.
+  void releaseAllOn(int device);
 
   Work copyWork(Origin origin, const Operand& to, const Operand& from);
   Work setWork(Origin origin, const Region& region);
-  void copy(Origin origin, StreamHandle stream, const Operand& to, const Operand& from, Blocking blocking);
-  void set(Origin origin, StreamHandle stream, const Region& region, Blocking blocking);
+  [[nodiscard]] Awaits awaitedByCopy(const Operand& to, const Operand& from, Blocking blocking) const;
+  [[nodiscard]] Awaits awaitedBySet(const Region& region, Blocking blocking) const;
+  /// A copy or a set whose call has returned. `ahead` is as above, and matters only if the call waits.
+  void transfer(StreamHandle stream, Work work, Awaits awaits, const VectorClock& ahead);
   [[nodiscard]] Space spaceOf(const Operand& operand) const;
 
   // Waiting.
 
   void recordEvent(Handle event, StreamHandle stream, External external = External::No);
   void recordEventAfterDevice(Handle event, int device) { events_[event] = order_.queuedOn(device); }
-  void destroyEvent(Handle event) { events_.erase(event); }
+  /// Another process has the event too, and may wait for it.
+  void shareEvent(Handle event);
+  void destroyEvent(Handle event);
   void streamWaitsForEvent(StreamHandle stream, Handle event, External external = External::No);
   void deviceWaitsForEvent(int device, Handle event) { order_.deviceWaits(device, events_[event]); }
   /// Puts `work` after all that is queued on `devices`, and before all that will be.
@@ -113,12 +131,13 @@ class Detector {
   // What a wait or a query is for. It is taken before the call: another thread may queue more work meanwhile.
   VectorClock workBefore(Handle event) { return events_[event]; }
   VectorClock workIn(StreamHandle stream) { return order_.awaitedIn(streams_.find(stream).lane); }
+  VectorClock aheadIn(StreamHandle stream) { return order_.aheadIn(streams_.find(stream).lane); }
+  [[nodiscard]] bool isFinished(const VectorClock& work) const { return order_.finished().covers(work); }
   [[nodiscard]] VectorClock workOn(int device) const { return order_.queuedOn(device); }
 
   /// The caller is about to block, which is the cheapest time for the watcher to get ready for the end of the wait.
   void willWait(const VectorClock& work) { watcher_.willWait(work); }
   void hostWaits(const VectorClock& clock);
-  void hostWaitsForStream(StreamHandle stream) { hostWaits(workIn(stream)); }
   void hostWaitsForDevice(int device) { hostWaits(workOn(device)); }
   /// A thread of a framework's own has found the work done, and tells the program nothing.
   void frameworkSees(const VectorClock& work) { judge_.overForReuse(work); }
@@ -135,8 +154,8 @@ class Detector {
   Detector() = default;
 
   void forget(Range range);
-  /// What the host has waited for, and what a host function may have told it is over. The latter stays out of the
-  /// order: the watcher sees for itself whether the function told anyone.
+  /// What the calling thread knows to be finished, and what a host function may have told it is over. The latter stays
+  /// out of the order: the watcher sees for itself whether the function told anyone.
   const VectorClock& over();
   Moment place(const Work& work, Stream stream, uint32_t graph);
   void check(Work& work, const Standing& standing, StreamName stream, uint32_t graph);
@@ -144,13 +163,13 @@ class Detector {
   void placeNodes(Executable& executable, Stream stream);
   Lane branchFor(Executable& executable, Stream stream, const VectorClock& after);
   Lane openRequest(Origin origin, std::span<const Buffer> buffers, StreamName name);
-  void enqueueOftenWaiting(StreamHandle stream, Work work);
   /// Other work overwrites the region, so what streams wrote to its words ends no wait any more.
   void forgetValues(const Region& region);
   void waitForWritten(Origin origin, StreamHandle stream, const Written* written);
 
   Order order_;
   VectorClock over_;
+  VectorClock seenByFunctions_;
   Watcher& watcher_ = Watcher::instance();
   Streams streams_{order_};
   Graphs graphs_{order_};
@@ -158,6 +177,7 @@ class Detector {
   Operations operations_;
   Judge judge_{allocations_, operations_};
   std::map<Handle, VectorClock> events_;
+  std::set<Handle> sharedEvents_;
   /// By address, oldest first.
   std::map<uintptr_t, std::deque<Written>> written_;
   /// Pooled allocations by their start, from cudaFreeAsync until the host has waited for it.

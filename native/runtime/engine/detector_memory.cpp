@@ -1,5 +1,6 @@
 // Allocations, copies and sets. When a call returns is laid down in "API synchronization behavior", in the CUDA
 // Runtime API's manual.
+#include "runtime/common/options.h"
 #include "runtime/engine/detector.h"
 
 namespace cusan {
@@ -32,24 +33,26 @@ void Detector::release(uintptr_t start) {
   forget(allocation->range);
 }
 
-void Detector::releaseAll() {
-  allocations_.forEachWhole([&](const Allocation& allocation) { watcher_.released(allocation); });
-  forget({0, UINTPTR_MAX});
+void Detector::releaseAllOn(int device) {
+  std::vector<uintptr_t> starts;
+  allocations_.forEachWhole([&](const Allocation& allocation) {
+    if (allocation.device == device) starts.push_back(allocation.range.begin);
+  });
+  for (const uintptr_t start : starts) release(start);
 }
 
-bool Detector::free(Origin origin, uintptr_t start) {
-  if (start == 0) return false;
+VectorClock Detector::free(Origin origin, uintptr_t start) {
+  if (start == 0) return {};
   const Allocation* allocation = allocations_.findWhole(start);
   const bool pooled = allocation != nullptr && allocation->pooled;
+  if (pooled) hostAccesses(origin, {{{allocation->range, Direction::Write}}});
+  VectorClock work = pooled ? VectorClock() : workOn(Streams::currentDevice());
   // CUDA refuses a pointer into an allocation, which then lives on.
-  const bool atStart = allocation != nullptr && allocation->range.begin == start;
-  if (pooled) {
-    hostAccesses(origin, {{{allocation->range, Direction::Write}}});
-  } else {
-    hostWaitsForDevice(Streams::currentDevice());
-  }
-  if (atStart) release(start);
-  return !pooled;
+  if (allocation == nullptr || allocation->range.begin != start) return work;
+  // Whoever gets the memory next follows that work.
+  if (!pooled && (allocation->space != Space::Device || options().mirror)) watcher_.acquire(work);
+  release(start);
+  return work;
 }
 
 Work Detector::allocationWork(Origin origin, Range range, Space space) {
@@ -80,7 +83,8 @@ Space Detector::spaceOf(const Operand& operand) const {
 }
 
 Work Detector::copyWork(Origin origin, const Operand& to, const Operand& from) {
-  const Operation operation = operationAt(origin);
+  Operation operation = operationAt(origin);
+  operation.copies = true;
   Work work;
   work.touches.reserve(2);
   for (const Operand* operand : {&from, &to}) {
@@ -94,45 +98,37 @@ Work Detector::copyWork(Origin origin, const Operand& to, const Operand& from) {
 
 Work Detector::setWork(Origin origin, const Region& region) { return copyWork(origin, {region, false}, {}); }
 
-void Detector::copy(Origin origin, StreamHandle stream, const Operand& to, const Operand& from, Blocking blocking) {
-  if (to.region.size() == 0 && from.region.size() == 0) return;
+Awaits Detector::awaitedByCopy(const Operand& to, const Operand& from, Blocking blocking) const {
   const Space target = spaceOf(to);
   const Space source = spaceOf(from);
   const auto onHost = [](Space space) { return space == Space::Pinned || space == Space::Pageable; };
+  if (onHost(source) && onHost(target)) return Awaits::OwnWork;
+  if (blocking == Blocking::No) return target == Space::Pageable ? Awaits::Perhaps : Awaits::Nothing;
+  if (target != Space::Device) return Awaits::OwnWork;
   // A pageable source is staged before the call returns, but may reach the device later.
-  const bool staged = source == Space::Pageable && target == Space::Device;
-  const bool withinDevice = source == Space::Device && target == Space::Device;
-  const bool waitsForCopy =
-      (onHost(source) && onHost(target)) || (blocking == Blocking::Yes && !staged && !withinDevice);
-  Work work = copyWork(origin, to, from);
-  if (capturing(stream)) return enqueue(stream, std::move(work));
-  if (target == Space::Pageable && !waitsForCopy) return enqueueOftenWaiting(stream, std::move(work));
-
-  const bool usesPageable = source == Space::Pageable || target == Space::Pageable;
-  if (usesPageable && (waitsForCopy || blocking == Blocking::Yes)) {
-    // Before it touches the caller's memory, the call waits for all that the copy itself would wait for.
-    enqueue(stream, {});
-    hostWaitsForStream(stream);
-  }
-  enqueue(stream, std::move(work));
-  if (waitsForCopy) hostWaitsForStream(stream);
+  if (source == Space::Pageable) return Awaits::EarlierWork;
+  return source == Space::Device ? Awaits::Nothing : Awaits::OwnWork;
 }
 
-void Detector::set(Origin origin, StreamHandle stream, const Region& region, Blocking blocking) {
-  if (region.size() == 0) return;
+Awaits Detector::awaitedBySet(const Region& region, Blocking blocking) const {
   const Space space = spaceOf({region, false});
-  if (blocking == Blocking::Yes && space == Space::Managed) return enqueueOftenWaiting(stream, setWork(origin, region));
-  enqueue(stream, setWork(origin, region));
-  if (blocking == Blocking::Yes && space == Space::Pinned) hostWaitsForStream(stream);
+  if (blocking == Blocking::No || space == Space::Device) return Awaits::Nothing;
+  return space == Space::Managed ? Awaits::Perhaps : Awaits::OwnWork;
 }
 
-void Detector::enqueueOftenWaiting(StreamHandle stream, Work work) {
-  for (Touch& touch : work.touches) {
-    touch.duringCall = false;
-    touch.operation.oftenWaits = true;
+void Detector::transfer(StreamHandle stream, Work work, Awaits awaits, const VectorClock& ahead) {
+  if (awaits == Awaits::Perhaps) {
+    for (Touch& touch : work.touches) {
+      touch.duringCall = false;
+      touch.operation.oftenWaits = true;
+    }
   }
+  // Before it touches the caller's memory, the call waits for all that the copy itself would wait for.
+  const bool usesPageable = std::ranges::any_of(work.touches, &Touch::duringCall);
+  if (awaits == Awaits::EarlierWork || (awaits == Awaits::OwnWork && usesPageable)) hostWaits(ahead);
+  if (awaits == Awaits::OwnWork) return enqueueAndWait(stream, std::move(work), ahead);
   enqueue(stream, std::move(work));
-  judge_.likelyOver(order_.clockOf(streams_.find(stream).lane));
+  if (awaits == Awaits::Perhaps) judge_.likelyOver(order_.clockOf(streams_.find(stream).lane));
 }
 
 }  // namespace cusan

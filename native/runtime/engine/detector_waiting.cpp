@@ -8,6 +8,16 @@ void Detector::recordEvent(Handle event, StreamHandle stream, External external)
   enqueue(stream, {.records = event});
 }
 
+void Detector::shareEvent(Handle event) {
+  sharedEvents_.insert(event);
+  if (!isFinished(events_[event])) judge_.mayBeOver("another process", events_[event], order_.finished());
+}
+
+void Detector::destroyEvent(Handle event) {
+  events_.erase(event);
+  sharedEvents_.erase(event);
+}
+
 void Detector::streamWaitsForEvent(StreamHandle stream, Handle event, External external) {
   if (external == External::No && graphs_.captureWait(streams_.find(stream).lane, event)) return;
   enqueue(stream, {.waitsFor = event});
@@ -48,7 +58,9 @@ void Detector::waitForWritten(Origin origin, StreamHandle stream, const Written*
 
 void Detector::hostWaits(const VectorClock& clock) {
   order_.hostWaits(clock);
-  over_.join(clock);
+  if (const char* wait = judge_.unseenOrder().takePassed(clock)) {
+    judge_.mayBeOver(wait, order_.queuedOn(std::nullopt), order_.finished());
+  }
   watcher_.acquire(clock);
   for (auto it = freed_.begin(); it != freed_.end();) {
     const auto [start, moment] = *it;

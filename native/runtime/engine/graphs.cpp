@@ -17,17 +17,65 @@ void Graph::add(Handle node, Work work, std::span<const Handle> after) {
 }
 
 void Graph::addChild(Handle node, const Graph& child, std::span<const Handle> after) {
-  trusted = trusted && child.trusted;
-  const size_t first = add({}, find(after));
-  for (Node inner : child.nodes_) {
-    for (size_t& index : inner.after) index += first + 1;
-    inner.after.push_back(first);
-    inner.handle = nullptr;
-    nodes_.push_back(std::move(inner));
+  auto own = std::make_shared<Graph>(child.cloned());
+  add(node, {}, after);
+  nodes_.back().child = std::move(own);
+}
+
+void Graph::name(size_t index, std::span<const Handle> dependencies) {
+  if (dependencies.size() == 1 && !holds(dependencies[0])) {
+    nodes_[index].handle = dependencies[0];
+    byHandle_[dependencies[0]] = {index, index};
+    return;
   }
-  Nodes all(nodes_.size() - first);
-  std::iota(all.begin(), all.end(), first);
-  byHandle_[node] = {first, add({}, std::move(all))};
+  // The driver has made no node, as for a collective with nothing to do. Whatever follows those follows this too.
+  for (const Handle node : dependencies) {
+    if (holds(node)) byHandle_[node].last = index;
+  }
+}
+
+Graph Graph::cloned() const {
+  Graph clone = *this;
+  clone.byHandle_.clear();
+  for (Node& node : clone.nodes_) {
+    node.handle = nullptr;
+    if (node.child) node.child = std::make_shared<Graph>(node.child->cloned());
+  }
+  return clone;
+}
+
+Graph Graph::flattened() const {
+  Graph flat;
+  flat.trusted = trusted;
+  std::vector<Ends> ends;
+  for (const Node& node : nodes_) {
+    const size_t first = flat.add(node.work, {});
+    flat.nodes_[first].handle = node.handle;
+    if (node.child) {
+      Graph inner = node.child->flattened();
+      flat.trusted = flat.trusted && inner.trusted;
+      for (Node& it : inner.nodes_) {
+        for (size_t& index : it.after) index += first + 1;
+        it.after.push_back(first);
+        flat.nodes_.push_back(std::move(it));
+      }
+      for (const auto& [handle, its] : inner.byHandle_)
+        flat.byHandle_[handle] = {its.first + first + 1, its.last + first + 1};
+      Nodes all(flat.nodes_.size() - first);
+      std::iota(all.begin(), all.end(), first);
+      flat.add({}, std::move(all));
+    }
+    ends.push_back({first, flat.nodes_.size() - 1});
+  }
+  for (size_t index = 0; index < nodes_.size(); ++index) {
+    for (const size_t earlier : nodes_[index].after) flat.nodes_[ends[index].first].after.push_back(ends[earlier].last);
+  }
+  for (const auto& [handle, its] : byHandle_) flat.byHandle_[handle] = ends[its.first];
+  return flat;
+}
+
+std::shared_ptr<Graph> Graph::childAt(Handle node) const {
+  return holds(node) ? nodes_[byHandle_.at(node).first].child : nullptr;
 }
 
 void Graph::addDependency(Handle from, Handle to) {
@@ -40,7 +88,7 @@ void Graph::addDependency(Handle from, Handle to) {
 
 bool Graph::replace(Handle node, Work work) {
   const auto it = byHandle_.find(node);
-  if (it == byHandle_.end() || it->second.first != it->second.last) return false;
+  if (it == byHandle_.end()) return false;
   nodes_[it->second.first].work = std::move(work);
   return true;
 }
@@ -112,10 +160,28 @@ const std::shared_ptr<Graph>& Graphs::share(Handle graph) {
   return graphs_[graph];
 }
 
-void Graphs::clone(Handle clone, Handle graph) {
-  // Its nodes have handles of their own, which are not known.
-  create(clone);
-  (*this)[clone].update((*this)[graph]);
+void Graphs::clone(Handle clone, Handle graph) { graphs_[clone] = std::make_shared<Graph>((*this)[graph].cloned()); }
+
+void Graphs::destroy(Handle graph) {
+  const auto entry = graphs_.extract(graph);
+  if (!entry) return;
+  for (const Graph::Node& node : entry.mapped()->nodes()) {
+    if (!node.child) continue;
+    const auto found = std::ranges::find(graphs_, node.child, [](const auto& it) { return it.second; });
+    if (found != graphs_.end()) destroy(found->first);
+  }
+}
+
+void Graphs::foundChild(Handle node, Handle child) {
+  for (const auto& entry : graphs_) {
+    if (auto own = entry.second->childAt(node)) return void(graphs_[child] = std::move(own));
+  }
+  // Any child that has no handle here may be the one that is about to change.
+  for (const auto& entry : graphs_) {
+    for (const Graph::Node& it : entry.second->nodes()) {
+      if (it.child && it.handle == nullptr) it.child->trusted = false;
+    }
+  }
 }
 
 void Graphs::replaceNode(Handle node, const Work& work) {
@@ -130,14 +196,14 @@ void Graphs::instantiate(Handle executable, Handle graph) {
   if (freeNumbers_.empty()) freeNumbers_.push_back(static_cast<uint32_t>(executables_.size()));
   made.number = freeNumbers_.back();
   freeNumbers_.pop_back();
-  made.graph = (*this)[graph];
+  made.graph = (*this)[graph].flattened();
   made.sorted = made.graph.sorted();
 }
 
 void Graphs::update(Handle executable, Handle graph) {
   Executable* known = findExecutable(executable);
   if (known == nullptr) return;
-  known->graph.update((*this)[graph]);
+  known->graph.update((*this)[graph].flattened());
   known->sorted = known->graph.sorted();
 }
 
@@ -183,12 +249,31 @@ void Graphs::endCapture(Lane lane, Handle graph) {
   const auto belongs = [&](const auto& entry) { return entry.second.graph == captured; };
   std::erase_if(captures_, belongs);
   std::erase_if(capturedEvents_, belongs);
-  if (graph != nullptr) graphs_[graph] = captured;
+  if (graph != nullptr) {
+    graphs_[graph] = captured;
+  } else {
+    std::erase_if(graphs_, [&](const auto& entry) { return entry.second == captured; });
+  }
 }
 
 void Graphs::capture(Lane lane, Work work) {
-  auto& [graph, after] = captures_[lane];
-  after = {graph->add(std::move(work), after)};
+  auto& [graph, after, unnamed] = captures_[lane];
+  unnamed = graph->add(std::move(work), after);
+  after = {*unnamed};
+}
+
+void Graphs::nameCaptured(Lane lane, Handle graph, std::span<const Handle> dependencies) {
+  if (!capturing(lane)) return;
+  Position& position = captures_[lane];
+  graphs_[graph] = position.graph;
+  if (const auto index = std::exchange(position.unnamed, {})) position.graph->name(*index, dependencies);
+}
+
+void Graphs::redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces) {
+  if (!capturing(lane)) return;
+  Position& position = captures_[lane];
+  if (replaces) position.after.clear();
+  std::ranges::copy(position.graph->find(dependencies), std::back_inserter(position.after));
 }
 
 void Graphs::distrustCapture(Lane lane) {
@@ -204,7 +289,7 @@ bool Graphs::captureRecord(Handle event, Lane lane) {
 bool Graphs::captureWait(Lane lane, Handle event) {
   const auto it = capturedEvents_.find(event);
   if (it == capturedEvents_.end()) return false;
-  auto& [graph, after] = captures_[lane];
+  auto& [graph, after, unnamed] = captures_[lane];
   if (graph != it->second.graph) after.clear();
   graph = it->second.graph;
   for (const size_t node : it->second.after) {

@@ -24,14 +24,25 @@ class Graph {
     Nodes after;
     /// Null where the program was not given one.
     Handle handle = nullptr;
+    /// A child graph, which the program may go on changing.
+    std::shared_ptr<Graph> child{};
   };
 
   size_t add(Work work, Nodes after);
   void add(Handle node, Work work, std::span<const Handle> after);
   void addChild(Handle node, const Graph& child, std::span<const Handle> after);
+  /// The driver's captured stream now depends on `dependencies`, and the model's on the node at `index`.
+  void name(size_t index, std::span<const Handle> dependencies);
+  /// The same graph, whose nodes have no handles.
+  [[nodiscard]] Graph cloned() const;
+  /// With the nodes of its children, as they are now, in their places. Executables hold such graphs.
+  [[nodiscard]] Graph flattened() const;
+  /// Null if the node is not known, or is no child graph.
+  [[nodiscard]] std::shared_ptr<Graph> childAt(Handle node) const;
   void addDependency(Handle from, Handle to);
   /// False if the node is not known.
   bool replace(Handle node, Work work);
+  /// These two are for flattened graphs.
   bool replaceChild(Handle node, const Graph& child);
   /// Takes the nodes of a graph of the same shape, under the handles that they have here.
   void update(const Graph& other);
@@ -40,6 +51,7 @@ class Graph {
 
   [[nodiscard]] bool holds(Handle node) const { return byHandle_.contains(node); }
   std::span<Node> nodes() { return nodes_; }
+  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   /// Each node comes after those that it depends on.
   [[nodiscard]] Nodes sorted() const;
   /// Whether nothing orders some two of the nodes that use memory.
@@ -49,7 +61,7 @@ class Graph {
   bool trusted = true;
 
  private:
-  /// A child graph is inlined between two empty nodes. For other nodes the two are one.
+  /// A child graph is flattened between two empty nodes. For other nodes the two are one.
   struct Ends {
     size_t first;
     size_t last;
@@ -83,7 +95,9 @@ class Graphs {
 
   void create(Handle graph) { graphs_[graph] = std::make_shared<Graph>(); }
   void clone(Handle clone, Handle graph);
-  void destroy(Handle graph) { graphs_.erase(graph); }
+  void destroy(Handle graph);
+  /// The program has asked for the graph in a child node, which is the node's own and no copy.
+  void foundChild(Handle node, Handle child);
   /// One whose creation was not seen is empty and untrusted.
   Graph& operator[](Handle graph) { return *share(graph); }
   /// Of whichever graph holds the node.
@@ -107,6 +121,10 @@ class Graphs {
   [[nodiscard]] bool capturing(Lane lane) const { return captures_.contains(lane); }
   [[nodiscard]] bool capturingAny() const { return !captures_.empty(); }
   void capture(Lane lane, Work work);
+  /// What the driver says of a capture that has just begun, or has just taken some work.
+  void nameCaptured(Lane lane, Handle graph, std::span<const Handle> dependencies);
+  /// The next node depends on these, in place of or beside those that it would have.
+  void redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces);
   void distrustCapture(Lane lane);
   /// Whether the record belongs to a capture, and so marks nodes rather than work.
   bool captureRecord(Handle event, Lane lane);
@@ -118,6 +136,8 @@ class Graphs {
   struct Position {
     std::shared_ptr<Graph> graph;
     Nodes after;
+    /// The latest node, until the driver has been asked for its handle.
+    std::optional<size_t> unnamed{};
   };
 
   const std::shared_ptr<Graph>& share(Handle graph);

@@ -17,6 +17,13 @@ uint32_t surprisesOf(const Race& race) {
   return sum;
 }
 
+std::array<uint32_t, 2> agreementsOf(const Race& race) {
+  const auto of = [](const RaceSide& side) {
+    return side.operation->lookout ? side.operation->lookout->agreements : 0;
+  };
+  return {of(race.current), of(race.previous)};
+}
+
 void alert(Lookout* lookout) {
   if (lookout != nullptr && !std::exchange(lookout->contended, true)) lookout->looksDue = kLooksAfterAlert;
 }
@@ -39,7 +46,16 @@ void Judge::track(const Touch& touch, uint32_t operation, const Standing& standi
     alertNeighbours(touch, standing);
   }
   accessed_.note(moment, touch.operation.name, touch.region.hull());
-  const Access access{moment, touch.direction, operation, ++serial_};
+  const Access access{moment,
+                      touch.direction,
+                      operation,
+                      ++serial_,
+                      touch.operation.stack,
+                      touch.operation.basis == Basis::Exact,
+                      unseenOrder_.waitBefore(clock) != nullptr};
+  const Allocation* written =
+      touch.direction != Direction::Read ? allocations_.find(touch.region.hull().begin) : nullptr;
+  if (written != nullptr) std::tie(written->written, written->copiedTo) = std::pair(serial_, touch.operation.copies);
   for (const Conflict& conflict : accesses_.record(touch.region, access, clock, over)) {
     judge(operations_[operation], touch.direction, conflict, standing);
   }
@@ -50,6 +66,13 @@ void Judge::trackUnchecked(const char* name, const Standing& standing) {
   if (const char* other = accessed_.beside(standing.clock, standing.over)) admitUnchecked(name, other);
   accessed_.note(standing.moment, "other work that was not checked");
   unchecked_.note(standing.moment, name);
+}
+
+void Judge::mayBeOver(const char* name, const VectorClock& work, const VectorClock& finished) {
+  unseenOrder_.mayBeOver(name, work);
+  accesses_.forEach([&](const Access& access) {
+    if (work.covers(access.moment) && !finished.covers(access.moment)) operations_[access.operation].later = {name};
+  });
 }
 
 std::vector<Access> Judge::rivalsOf(const Region& region, Direction direction, const Standing& standing) const {
@@ -79,7 +102,8 @@ void Judge::judge(const Operation& operation, Direction direction, const Conflic
   }
   if (race.reusedMemory && overForReuse_.covers(earlier.moment)) return;
   race.likelyOrdered = likelyOver_.covers(earlier.moment);
-  const char* unseenWait = unseenWaitFor(standing, earlier.moment);
+  race.awaitedElsewhere = awaitedUntold_.covers(earlier.moment);
+  const char* unseenWait = unseenOrder_.between(standing.clock, earlier.moment, earlier.followsUnseenWait);
   if (operation.basis == Basis::Exact && other.basis == Basis::Exact && unseenWait == nullptr) {
     reported_.insert(pair);
     doubts_.erase(pair);
@@ -89,29 +113,31 @@ void Judge::judge(const Operation& operation, Direction direction, const Conflic
     alert(lookout);
     if (lookout != nullptr && !doubts_.contains(pair)) lookout->looksDue = kLooksAfterAlert;
   }
-  const Doubt doubt{race, surprisesOf(race), unseenWait};
+  const Doubt doubt{race, surprisesOf(race), agreementsOf(race), unseenWait};
   const auto [held, added] = doubts_.try_emplace(pair, doubt);
-  const bool weak = !held->second.race.certain() || held->second.surprises != surprisesOf(held->second.race);
-  if (!added && weak && race.certain()) held->second = doubt;
+  const auto worth = [](const Doubt& it) {
+    return std::tuple(it.unseenWait == nullptr, it.race.certain(), it.borneOut());
+  };
+  const bool outdated = held->second.surprises != surprisesOf(held->second.race);
+  if (!added && (worth(doubt) > worth(held->second) || (outdated && race.certain()))) held->second = doubt;
 }
 
-/// Either end may have waited for the other in that way: the one that is queued first, too.
-const char* Judge::unseenWaitFor(const Standing& standing, Moment earlier) {
-  std::erase_if(unseenWaits_, [&](const UnseenWait& wait) { return standing.over.covers(wait.moment); });
-  for (const auto& [moment, name] : unseenWaits_) {
-    if (standing.clock.covers(moment) || (moment.lane == earlier.lane && moment.tick <= earlier.tick)) return name;
-  }
-  return nullptr;
+bool Judge::Doubt::borneOut() const {
+  const auto now = agreementsOf(race);
+  const auto holds = [&](const RaceSide& side, size_t end) {
+    return !side.operation->dataMayDiffer || now[end] != agreements[end];
+  };
+  // A kernel that has since touched other bytes than its like says nothing of what it touched then.
+  return surprisesOf(race) == surprises && holds(race.current, 0) && holds(race.previous, 1);
 }
 
 void Judge::finish() {
   for (const auto& [pair, doubt] : std::exchange(doubts_, {})) {
     if (doubt.unseenWait != nullptr) {
       admitUnseenOrder(doubt.race, doubt.unseenWait);
-    } else if (surprisesOf(doubt.race) == doubt.surprises) {
+    } else if (doubt.borneOut()) {
       reportRace(doubt.race);
     } else {
-      // A kernel that has since touched other bytes than its like says nothing of what it touched then.
       admitUnseenBytes(doubt.race);
     }
   }

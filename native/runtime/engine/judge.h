@@ -7,6 +7,7 @@
 
 #include "runtime/engine/access_map.h"
 #include "runtime/engine/latest.h"
+#include "runtime/engine/unseen_order.h"
 #include "runtime/engine/work.h"
 #include "runtime/report/races.h"
 
@@ -29,8 +30,11 @@ class Judge {
   void track(const Touch& touch, uint32_t operation, const Standing& standing);
   /// Work that may touch anything.
   void trackUnchecked(const char* name, const Standing& standing);
-  /// From `moment` on, the order of work is not known in full.
-  void waitsUnseen(const char* name, Moment moment) { unseenWaits_.push_back({moment, name}); }
+  UnseenOrder& unseenOrder() { return unseenOrder_; }
+  /// What `name` says may have told the host that `work` is over. What `finished` covers is so for sure.
+  void mayBeOver(const char* name, const VectorClock& work, const VectorClock& finished);
+  /// A thread has waited for that work, and has yet to return from its call.
+  void awaitedUntold(const VectorClock& work) { awaitedUntold_.join(work); }
   /// The work that `clock` covers has very likely finished, though nothing promises it.
   void likelyOver(const VectorClock& clock) { likelyOver_.join(clock); }
   /// A framework has found that work finished, and may give its memory to new tensors. The program is not told.
@@ -55,17 +59,16 @@ class Judge {
     Race race;
     /// Of both ends' lookouts, at the time.
     uint32_t surprises;
+    std::array<uint32_t, 2> agreements;
     /// The wait that may have ordered it.
     const char* unseenWait;
-  };
-  struct UnseenWait {
-    Moment moment;
-    const char* name;
+
+    /// Whether nothing speaks against the bytes that were reused, and a later look or unchanged data for them.
+    [[nodiscard]] bool borneOut() const;
   };
 
   void alertNeighbours(const Touch& touch, const Standing& standing);
   void judge(const Operation& operation, Direction direction, const Conflict& conflict, const Standing& standing);
-  const char* unseenWaitFor(const Standing& standing, Moment earlier);
 
   const Allocations& allocations_;
   const Operations& operations_;
@@ -73,7 +76,8 @@ class Judge {
   uint64_t serial_ = 0;
   Latest accessed_;
   Latest unchecked_;
-  std::vector<UnseenWait> unseenWaits_;
+  UnseenOrder unseenOrder_;
+  VectorClock awaitedUntold_;
   VectorClock likelyOver_;
   VectorClock overForReuse_;
   std::set<Pair> reported_;

@@ -41,6 +41,16 @@ struct Lookout {
   uint32_t looksDue = 0;
   /// How often a launch touched other bytes than those like it had.
   uint32_t surprises = 0;
+  /// How often one touched the same.
+  uint32_t agreements = 0;
+};
+
+/// What is learnt of an operation later, and is no part of what tells it from others.
+struct Afterthought {
+  /// What may have ended it unseen. Host code's races with it are undecided from then on.
+  const char* unseenWait = nullptr;
+
+  bool operator==(const Afterthought&) const { return true; }
 };
 
 /// Its pointers must last as long as the process.
@@ -54,6 +64,10 @@ struct Operation {
   /// `None` for an access that the calling thread makes itself.
   StreamName stream{};
   Basis basis = Basis::Exact;
+  /// Its bytes are reused, though the launch reads data that may have led it elsewhere.
+  bool dataMayDiffer = false;
+  /// A copy or a set, which may well write the values that were there before.
+  bool copies = false;
   /// Set if its bytes come from watching.
   Lookout* lookout = nullptr;
   /// One of the kernel's lines that make the access, if that is known.
@@ -66,6 +80,7 @@ struct Operation {
   uint32_t graph = 0;
   /// Its index there, if it is provisional.
   uint32_t node = 0;
+  mutable Afterthought later{};
 
   bool operator==(const Operation&) const = default;
 };

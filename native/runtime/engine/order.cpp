@@ -12,24 +12,36 @@ bool waitForEachOther(LaneKind a, LaneKind b) {
 Lane Order::open(int device, LaneKind kind) {
   for (Lane lane = 0; lane < lanes_.size(); ++lane) {
     State& state = lanes_[lane];
-    if (state.open || !finished_.covers({lane, state.clock.at(lane)})) continue;
+    if (state.open || !finished().covers(Moment{lane, state.clock.at(lane)})) continue;
     // Ticks go on from where they were, so clocks that name the old stream stay true.
-    state = {device, kind, true, finished_};
+    VectorClock clock = hosts_.callers();
+    clock.include({lane, state.clock.at(lane)});
+    state = {device, kind, true, std::move(clock)};
     return lane;
   }
   lanes_.push_back({device, kind, true, {}});
   return static_cast<Lane>(lanes_.size() - 1);
 }
 
+void Order::addImplicitPredecessors(const State& state, VectorClock& clock) const {
+  clock.join(hosts_.callers());
+  if (const auto floor = floors_.find(state.device); floor != floors_.end()) clock.join(floor->second);
+  if (state.kind == LaneKind::NonBlocking) return;
+  for (const State& other : lanes_) {
+    if (other.device == state.device && waitForEachOther(state.kind, other.kind)) clock.join(other.clock);
+  }
+}
+
 Moment Order::enqueue(Lane lane) {
   State& state = lanes_[lane];
-  state.clock.join(finished_);
-  if (const auto floor = floors_.find(state.device); floor != floors_.end()) state.clock.join(floor->second);
-  if (state.kind == LaneKind::NonBlocking) return state.clock.advance(lane);
-  for (const State& other : lanes_) {
-    if (other.device == state.device && waitForEachOther(state.kind, other.kind)) state.clock.join(other.clock);
-  }
+  addImplicitPredecessors(state, state.clock);
   return state.clock.advance(lane);
+}
+
+VectorClock Order::aheadIn(Lane lane) const {
+  VectorClock ahead = lanes_[lane].clock;
+  addImplicitPredecessors(lanes_[lane], ahead);
+  return ahead;
 }
 
 void Order::laneWaits(Lane lane, const VectorClock& clock) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/engine/vector_clock.h"
+#include "runtime/engine/host_clocks.h"
 
 namespace cusan {
 
@@ -15,7 +15,7 @@ enum class LaneKind : uint8_t { Legacy, Blocking, NonBlocking };
 /// The device of a lane that is no stream, and that no wait for a device waits for.
 inline constexpr int kNoDevice = -1;
 
-/// The host's threads share one clock: work that any of them has waited for precedes all work queued afterwards.
+/// Work follows all that the thread which queues it knows to be finished.
 class Order {
  public:
   /// Reuses a closed lane whose work has finished, so that clocks grow with the live streams alone.
@@ -29,16 +29,19 @@ class Order {
   void laneWaits(Lane lane, const VectorClock& clock);
   /// The same for all of a device's lanes, and for those that it gets later.
   void deviceWaits(int device, const VectorClock& clock) { floors_[device].join(clock); }
-  void hostWaits(const VectorClock& clock) { finished_.join(clock); }
+  void hostWaits(const VectorClock& clock) { hosts_.waitFor(clock); }
+  HostClocks& hosts() { return hosts_; }
 
   /// The lane's work so far and all that precedes it. A copy is what an event records.
   [[nodiscard]] const VectorClock& clockOf(Lane lane) const { return lanes_[lane].clock; }
+  /// What work would follow that was queued now.
+  [[nodiscard]] VectorClock aheadIn(Lane lane) const;
   /// What a wait for the lane is for. That for a legacy stream is for the blocking streams too, but not the reverse.
   [[nodiscard]] VectorClock awaitedIn(Lane lane) const;
   /// All work so far on one device, or on every device.
   [[nodiscard]] VectorClock queuedOn(std::optional<int> device) const;
-  /// All that the host has waited for.
-  [[nodiscard]] const VectorClock& finished() const { return finished_; }
+  /// All that some thread has waited for.
+  [[nodiscard]] const VectorClock& finished() const { return hosts_.common(); }
 
  private:
   struct State {
@@ -48,9 +51,11 @@ class Order {
     VectorClock clock;
   };
 
+  void addImplicitPredecessors(const State& state, VectorClock& clock) const;
+
   std::vector<State> lanes_;
   std::map<int, VectorClock> floors_;
-  VectorClock finished_;
+  HostClocks hosts_;
 };
 
 }  // namespace cusan

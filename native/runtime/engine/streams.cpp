@@ -27,6 +27,11 @@ int& Streams::currentDevice() {
   return device;
 }
 
+std::optional<StreamHandle>& Streams::lastCaptured() {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local std::optional<StreamHandle> stream;
+  return stream;
+}
+
 Streams::Key Streams::keyOf(StreamHandle handle) {
   if (handle == StreamHandle::Legacy) return {handle, currentDevice(), nullptr};
   if (handle == StreamHandle::PerThread) return {handle, currentDevice(), thisThread()};

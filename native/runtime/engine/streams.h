@@ -40,6 +40,8 @@ class Streams {
 
   /// The calling thread's device, which default streams and new streams belong to.
   static int& currentDevice();
+  /// The stream in which the calling thread's call has captured something, until that has been given its handle.
+  static std::optional<StreamHandle>& lastCaptured();
 
  private:
   /// The handle, and for default streams the device and the thread that tell them apart.

@@ -22,6 +22,18 @@ class VectorClock {
  public:
   [[nodiscard]] uint64_t at(Lane lane) const { return lane < ticks_.size() ? ticks_[lane] : 0; }
   [[nodiscard]] bool covers(Moment moment) const { return at(moment.lane) >= moment.tick; }
+  [[nodiscard]] bool covers(const VectorClock& other) const {
+    for (Lane lane = 0; lane < other.ticks_.size(); ++lane) {
+      if (at(lane) < other.ticks_[lane]) return false;
+    }
+    return true;
+  }
+
+  /// Takes in that lane's work up to the moment, but nothing that precedes it on other lanes.
+  void include(Moment moment) {
+    if (moment.lane >= ticks_.size()) ticks_.resize(moment.lane + 1);
+    ticks_[moment.lane] = std::max(ticks_[moment.lane], moment.tick);
+  }
 
   Moment advance(Lane lane) {
     if (lane >= ticks_.size()) ticks_.resize(lane + 1);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/common/driver.h"
+#include "runtime/engine/streams.h"
 
 namespace cusan {
 namespace {
@@ -157,7 +158,10 @@ void addVariable(Allocations& allocations, Range range, const char* mangledName,
   // Never freed: a report may name a variable after its library is unloaded.
   const bool isMangled = std::string_view(mangledName).starts_with("_Z");
   const char* name = isMangled ? abi::__cxa_demangle(mangledName, nullptr, nullptr, nullptr) : nullptr;
-  allocations.add({range, space, nullptr, name != nullptr ? name : strdup(mangledName)});
+  allocations.add({.range = range,
+                   .space = space,
+                   .variable = name != nullptr ? name : strdup(mangledName),
+                   .device = Streams::currentDevice()});
 }
 
 }  // namespace cusan

@@ -36,6 +36,9 @@ struct Code {
   std::unordered_map<const Stack*, Site> sites{};
   Lessons lessons{};
   bool takesTensorMaps = false;
+  /// By the word that a map begins at: whether the kernel writes through it. Empty until that has been seen.
+  std::map<size_t, bool> writesThroughMap{};
+  uint32_t looksAtMaps = 0;
 
   /// In the current context, which loads it if need be. Empty if it cannot.
   [[nodiscard]] Loaded loaded() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/common/driver.h"
+#include "runtime/kernels/map_contents.h"
 
 namespace cusan {
 namespace {
@@ -85,7 +86,8 @@ std::vector<Sighting> sightingsIn(const Harvest& harvest, std::span<const Target
   for (size_t tag = 0; tag < tags; ++tag) {
     if (harvest.flags[tag][observer::kUsedCopyBarrier] != 0)
       sightings[tag].hidden = Sighting::Hidden::BehindIdlePointers;
-    if (harvest.flags[tag][observer::kOverflowed] != 0) sightings[tag].hidden = Sighting::Hidden::BehindAnyPointer;
+    if (harvest.flags[tag][observer::kOverflowed] != 0) sightings[tag].hidden = Sighting::Hidden::Anywhere;
+    sightings[tag].crowded = harvest.flags[tag][observer::kSpilled] != 0;
   }
   return sightings;
 }
@@ -128,7 +130,7 @@ bool launchWatching(Call& call, Targets& targets, StreamHandle stream, const For
       continue;
     }
     // With fewer others beside it in the table, it may fit next time.
-    const bool whole = sightings[tag].hidden != Sighting::Hidden::BehindAnyPointer || looks == 1;
+    const bool whole = !sightings[tag].crowded || looks == 1;
     adopt(detector, plan, std::move(sightings[tag]), whole);
   }
   giveUpAll(call, targets, "it did not end while it was waited for");
@@ -211,7 +213,7 @@ void readyModules(Call& call, Targets& targets, const std::set<const void*>& may
   for (void* module : spare) {
     call.unlock();
     if (mayBePatched.contains(module) && !needed.contains(module)) patching.spare(call, module);
-    if (!mayBePatched.contains(module) && patching.observer()->isPatched(module)) patching.observer()->unpatch(module);
+    if (!mayBePatched.contains(module)) patching.takeOut(call, module);
   }
 }
 
@@ -233,7 +235,10 @@ bool launchAsPlanned(Call& call, Plan& plan, StreamHandle stream, const Forward&
   Targets targets;
   targets.all.push_back({&plan, plan.launch->code->loaded()});
   if (const char* failure = patching.need(call, targets.all[0].loaded.module)) giveUp(call.detector(), plan, failure);
-  return launchWatching(call, targets, stream, forward);
+  MapContents contents(call, plan, stream);
+  if (!launchWatching(call, targets, stream, forward)) return false;
+  contents.compare();
+  return true;
 }
 
 void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& forward) {
@@ -244,7 +249,7 @@ void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& 
   call.detector().placeGraph(executable, stream, boundsIfUntrusted(call.detector(), executable));
   if (executable == nullptr || !executable->graph.trusted) {
     call.unlock();
-    if (hold) patching.observer()->unpatchAll();
+    if (hold) patching.takeAllOut(call);
     forward();
     return;
   }
@@ -282,8 +287,7 @@ void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& 
   }
 }
 
-GraphMaking::GraphMaking(Call& call, Handle executable, std::span<const Graph::Node> nodes)
-    : call_(call), hold_(holdPatching(call)) {
+GraphMaking::GraphMaking(Call& call, Handle executable, const Graph& given) : call_(call), hold_(holdPatching(call)) {
   if (!hold_) return;
   std::set<const void*> wanted;
   std::vector<const Code*> present;
@@ -294,7 +298,7 @@ GraphMaking::GraphMaking(Call& call, Handle executable, std::span<const Graph::N
     }
   }
   call.unlock();
-  for (const Graph::Node& node : nodes) {
+  for (const Graph::Node& node : given.nodes()) {
     if (!node.work.kernel || !mayBeWatched(*node.work.kernel)) continue;
     const void* module = node.work.kernel->code->loaded().module;
     // A node that the call leaves as it is stays as it was made.

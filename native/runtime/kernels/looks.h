@@ -21,8 +21,8 @@ void launchGraph(Call& call, Handle executable, StreamHandle stream, const Forwa
 /// but only if they were patched when it was made.
 class GraphMaking {
  public:
-  /// `executable` is null for a new one. `nodes` are those that it is given.
-  GraphMaking(Call& call, Handle executable, std::span<const Graph::Node> nodes);
+  /// `executable` is null for a new one. `given` holds the nodes that it gets.
+  GraphMaking(Call& call, Handle executable, const Graph& given);
   /// The call has succeeded, and the detector knows the executable.
   void made(Handle executable);
 

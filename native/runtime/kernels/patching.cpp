@@ -22,6 +22,11 @@ void sawLaunch() {
   writeGap(Gap::UncheckedWork, "A kernel was launched past CuSan's hooks, so its place in the order is unknown.");
 }
 
+void admitPatchedGraph() {
+  writeGap(Gap::UncheckedWork,
+           "The device was busy for too long to take CuSan's patches out, so a graph may have failed.");
+}
+
 /// An event after the work of each stream that has some left.
 std::vector<void*> markBusyStreams(Detector& detector) {
   constexpr unsigned kNoTiming = 2;
@@ -60,8 +65,6 @@ void Patching::start() {
   writeSetting("launches", observer_ != nullptr ? "observed" : "formulas");
 }
 
-/// Whether the device comes to rest by itself. A stream may be waiting for what the caller does next, and the driver's
-/// own wait would then never end.
 bool Patching::drains(Call& call) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds kLongestWait{10};
@@ -99,6 +102,16 @@ void Patching::spare(Call& call, void* module) {
   if (++history.spared <= history.patience || !drains(call)) return;
   observer_->unpatch(module);
   history.unpatched = now_;
+}
+
+void Patching::takeOut(Call& call, void* module) {
+  if (!observer_->isPatched(module)) return;
+  drains(call) ? observer_->unpatch(module) : admitPatchedGraph();
+}
+
+void Patching::takeAllOut(Call& call) {
+  if (!observer_->patchedAny()) return;
+  drains(call) ? observer_->unpatchAll() : admitPatchedGraph();
 }
 
 }  // namespace cusan

@@ -23,6 +23,12 @@ class Patching : public SilentLock {
   const char* need(Call& call, void* module);
   /// One of its kernels is about to run unwatched. Takes the patches out, unless they are likely to be needed soon.
   void spare(Call& call, void* module);
+  /// For a graph that cannot run patched. They leave the patches in if the device does not come to rest.
+  void takeOut(Call& call, void* module);
+  void takeAllOut(Call& call);
+  /// Whether the device comes to rest by itself. A stream may be waiting for what the caller does next, and the
+  /// driver's own wait would then never end.
+  bool drains(Call& call);
   /// Counts a launch, which is how time is told here.
   void tick() { now_.fetch_add(1, std::memory_order_relaxed); }
 
@@ -33,8 +39,6 @@ class Patching : public SilentLock {
     uint64_t spared = 0;
     uint64_t patience = 0;
   };
-
-  bool drains(Call& call);
 
   std::atomic_flag started_;
   observer::Observer* observer_ = nullptr;

@@ -67,13 +67,14 @@ class Pattern::Builder {
   Pattern finish(Sighting::Hidden hidden) {
     for (const auto& [group, rows] : rows_) {
       const auto& [anchor, holder, direction, exact] = group;
-      const auto written = rows_.find({anchor, holder, Direction::Write, exact});
-      if (direction == Direction::Read && written != rows_.end() && written->second == rows) continue;
+      const bool updated =
+          sameRows({anchor, holder, Direction::Read, exact}, {anchor, holder, Direction::Write, exact});
+      if (direction == Direction::Read && updated) continue;
       const uint64_t origin = anchor == kNoAnchor ? 0 : pointers_.words[anchor];
       const size_t step = rows.size() <= kFewRows ? 1 : rows.size();
       for (size_t first = 0; first < rows.size(); first += step) {
         const Region region = Region::of(std::span(rows).subspan(first, step));
-        made_.pieces_.push_back({anchor, direction, region.shifted(-origin), exact, false, lines_[group]});
+        made_.pieces_.push_back({anchor, direction, region.shifted(-origin), exact, false, lines_[group], updated});
       }
     }
     made_.indirect_ = made_.indirect_ || straysInPool();
@@ -81,8 +82,7 @@ class Pattern::Builder {
       const Allocation* holder = pointers_.holders[word];
       const bool used = anchors_.contains(holder);
       if (!used) ++idle_[word];
-      const bool suspect =
-          hidden == Sighting::Hidden::BehindAnyPointer || (!used && hidden != Sighting::Hidden::Nothing);
+      const bool suspect = hidden == Sighting::Hidden::Anywhere || (!used && hidden != Sighting::Hidden::Nothing);
       if (holder != nullptr && suspect) made_.pieces_.push_back({word, Direction::Write, {}, false, true});
     }
     return std::move(made_);
@@ -90,6 +90,10 @@ class Pattern::Builder {
 
  private:
   using Group = std::tuple<uint32_t, const Allocation*, Direction, bool>;
+
+  [[nodiscard]] bool sameRows(const Group& one, const Group& other) const {
+    return rows_.contains(one) && rows_.contains(other) && rows_.at(one) == rows_.at(other);
+  }
 
   /// In a pool, a pointer that was loaded from memory leads to an array that no argument names. That shows as bytes
   /// far from the others of their anchor.

@@ -20,8 +20,10 @@ struct Seen {
 
 struct Sighting {
   std::vector<Seen> bytes;
-  /// It may have touched more, through the pointers that it was not seen to use, or through any.
-  enum class Hidden : uint8_t { Nothing, BehindIdlePointers, BehindAnyPointer } hidden = Hidden::Nothing;
+  /// It may have touched more, through the pointers that it was not seen to use, or anywhere at all.
+  enum class Hidden : uint8_t { Nothing, BehindIdlePointers, Anywhere } hidden = Hidden::Nothing;
+  /// There was no room to note all its bytes exactly.
+  bool crowded = false;
 };
 
 /// A launch's arguments, with the allocation that each word points into.
@@ -46,6 +48,8 @@ class Pattern {
     /// In place of the region: all of the anchor's allocation.
     bool whole = false;
     const Frame* line = nullptr;
+    /// It is written, and read too.
+    bool updated = false;
 
     /// Which of its lines was noted is chance.
     bool operator==(const Piece& other) const {
@@ -64,6 +68,15 @@ class Pattern {
   /// `operation` says the basis of what is exact.
   [[nodiscard]] std::vector<Touch> over(const Pointers& pointers, const Allocations& allocations,
                                         std::span<const Parameter> parameters, const Operation& operation) const;
+  /// Calls `visit(address, allocation)` for each piece that it reads. The allocation is null if it is not known.
+  void forEachInput(const Pointers& pointers, const Allocations& allocations, auto visit) const {
+    for (const Piece& piece : pieces_) {
+      if (piece.direction == Direction::Write && !piece.updated) continue;
+      const bool anchored = piece.anchor != kNoAnchor;
+      const uintptr_t address = anchored ? pointers.words[piece.anchor] : piece.region.hull().begin;
+      visit(address, anchored ? pointers.holders[piece.anchor] : allocations.find(address));
+    }
+  }
   /// Only which pointers it uses, and how: each piece stands for its whole allocation.
   [[nodiscard]] Pattern blurred() const;
   /// Whether some of it lies in an allocation that no argument leads to. The pointer to that came from memory.

@@ -27,10 +27,11 @@ std::vector<Touch> touchesOf(Detector& detector, const KernelLaunch& launch, con
   auto touches = pattern.over(pointers, detector.allocations(),
                               parameters ? std::span(*parameters) : std::span<const Parameter>(), operation);
   if (!launch.code->takesTensorMaps) return touches;
-  // Whether it reads or writes them is not known.
-  for (const Region& region : TensorMaps::instance().in(pointers.words)) {
-    touches.push_back(
-        {region, detector.spaceOf({region, false}), Direction::Write, operationOf(launch, Basis::Bounded)});
+  for (const auto& [word, region] : TensorMaps::instance().in(pointers.words)) {
+    const auto known = launch.code->writesThroughMap.find(word);
+    const bool writes = known == launch.code->writesThroughMap.end() || known->second;
+    touches.push_back({region, detector.spaceOf({region, false}), writes ? Direction::Write : Direction::Read,
+                       operationOf(launch, Basis::Bounded)});
   }
   return touches;
 }
@@ -107,8 +108,11 @@ Plan planLaunch(Detector& detector, const KernelLaunch& launch, const Standing& 
   plan.wantsLook = true;
   if (launch.words && !options().observeAll) {
     const Pointers pointers(*launch.words, detector.allocations());
-    if (const auto [pattern, due] = site.forecast(launch.shape, pointers); pattern != nullptr) {
-      plan.work.touches = touchesOf(detector, launch, *pattern, pointers, operationOf(launch, Basis::Reused, &site));
+    const auto [pattern, due, dataMayDiffer] = site.forecast(launch.shape, pointers, detector.allocations());
+    if (pattern != nullptr) {
+      Operation operation = operationOf(launch, Basis::Reused, &site);
+      operation.dataMayDiffer = dataMayDiffer;
+      plan.work.touches = touchesOf(detector, launch, *pattern, pointers, operation);
       plan.counter = Counter::ReusedLaunches;
       plan.wantsLook = due || !isOutOfTheWay(detector, plan.work, standing, site.lookout);
     }
@@ -130,7 +134,8 @@ void adopt(Detector& detector, Plan& plan, Sighting sighting, bool whole) {
   const auto take = [&](const Pattern& pattern) {
     plan.work.touches = touchesOf(detector, launch, pattern, pointers, operation);
   };
-  if (whole && launch.words) {
+  const bool lost = sighting.hidden == Sighting::Hidden::Anywhere;
+  if (whole && !lost && launch.words) {
     take(site.learn(launch.shape, pointers, std::move(sighting), allocations, launch.code->lessons));
   } else {
     take(site.describe(pointers, std::move(sighting), allocations));
@@ -138,7 +143,9 @@ void adopt(Detector& detector, Plan& plan, Sighting sighting, bool whole) {
   // Host code may use the rest of that memory at any time, and a race with it is reported at once.
   const auto shared = [](const Touch& touch) { return touch.space != Space::Device; };
   if (std::ranges::any_of(plan.work.touches, shared)) site.lookout.contended = true;
-  plan.counter = Counter::ObservedLaunches;
+  if (lost)
+    plan.work.unchecked = detector.noteOnce("kernel " + launch.code->name + " touched too much to note it all.");
+  plan.counter = lost ? Counter::UncheckedLaunches : Counter::ObservedLaunches;
   plan.wantsLook = false;
 }
 

@@ -67,7 +67,7 @@ uint64_t Site::hashOf(const Key& key) const {
   return hash;
 }
 
-Site::Forecast Site::forecast(const Shape& shape, const Pointers& pointers) {
+Site::Forecast Site::forecast(const Shape& shape, const Pointers& pointers, const Allocations& allocations) {
   const uint64_t hash = hashOf(keyOf(shape, pointers));
   const auto it = variants_.find(hash);
   if (it == variants_.end()) {
@@ -81,7 +81,9 @@ Site::Forecast Site::forecast(const Shape& shape, const Pointers& pointers) {
   if (variant.agreed < kAgreement || variant.pattern.indirect() || !variant.pattern.fits(pointers)) return {};
   novelties_ = 0;
   const uint32_t interval = lookout.contended ? variant.interval : kQuietInterval;
-  return {&variant.pattern, lookout.looksDue > 0 || ++variant.sinceLook > interval};
+  const auto outlook = variant.inputs.outlook(variant.pattern, pointers, allocations);
+  const bool due = lookout.looksDue > 0 || ++variant.sinceLook > interval || outlook == Inputs::Outlook::New;
+  return {&variant.pattern, due, outlook != Inputs::Outlook::Settled};
 }
 
 /// A whole allocation stands for some of its bytes only while nothing else comes near it, and never for a pool's.
@@ -124,7 +126,10 @@ const Pattern& Site::learn(const Shape& shape, const Pointers& pointers, Sightin
     if (like != variants_.end()) leaveOutDifferences(key, Key(like->second.key));
   }
   if (variants_.size() >= kMostVariants) variants_.clear();
-  Variant& variant = variants_.try_emplace(hashOf(key), Variant{key, {}, seconded ? kAgreement : 1}).first->second;
+  const auto [it, added] = variants_.try_emplace(hashOf(key), Variant{key, {}, seconded ? kAgreement : 1});
+  Variant& variant = it->second;
+  variant.inputs.note(pattern, pointers, allocations, variant.pattern.sameBytes(pattern));
+  if (added && seconded) variant.inputs.second();
   variant.pattern = std::move(pattern);
   return variant.pattern;
 }
@@ -143,6 +148,7 @@ void Site::compare(Variant& variant, const Key& key, const Pattern& pattern, con
   variant.sinceLook = 0;
   if (variant.pattern.sameBytes(pattern)) {
     ++variant.agreed;
+    ++lookout.agreements;
     if (lookout.contended) variant.interval = std::min(2 * variant.interval, kContendedInterval);
     return;
   }

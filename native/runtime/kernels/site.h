@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "runtime/kernels/pattern.h"
+#include "runtime/kernels/inputs.h"
 
 namespace cusan {
 
@@ -22,9 +22,11 @@ class Site {
     const Pattern* pattern = nullptr;
     /// It should be watched all the same.
     bool due = false;
+    /// It reads data that may lead it elsewhere.
+    bool dataMayDiffer = false;
   };
 
-  Forecast forecast(const Shape& shape, const Pointers& pointers);
+  Forecast forecast(const Shape& shape, const Pointers& pointers, const Allocations& allocations);
   /// Valid until the site next learns.
   const Pattern& learn(const Shape& shape, const Pointers& pointers, Sighting sighting, const Allocations& allocations,
                        Lessons& lessons);
@@ -48,6 +50,7 @@ class Site {
     uint32_t surprises = 0;
     uint32_t sinceLook = 0;
     uint32_t interval = 1;
+    Inputs inputs{};
   };
   /// What is known of one half of a key's word.
   enum class Bearing : uint8_t { Unknown, ChangedOnce, None, Matters };

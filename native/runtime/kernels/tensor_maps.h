@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -36,15 +37,15 @@ class TensorMaps {
     recent_[hashOf(map)] = region;
   }
 
-  /// What the maps among a launch's arguments cover.
-  [[nodiscard]] std::vector<Region> in(std::span<const uint64_t> words) const {
-    std::vector<Region> regions;
+  /// What the maps among a launch's arguments cover, by the words that they begin at.
+  [[nodiscard]] std::map<size_t, Region> in(std::span<const uint64_t> words) const {
+    std::map<size_t, Region> regions;
     // Their alignment is 64 bytes, but from the start of constant memory, where the arguments do not begin.
     for (size_t at = 0; !recent_.empty() && at + kWords <= words.size(); at += 2) {
       if (words[at] == 0) continue;
       const size_t hash = hashOf(&words[at]);
       const auto& holder = recent_.contains(hash) ? recent_ : older_;
-      if (const auto it = holder.find(hash); it != holder.end()) regions.push_back(it->second);
+      if (const auto it = holder.find(hash); it != holder.end()) regions[at] = it->second;
     }
     return regions;
   }

@@ -1,6 +1,6 @@
 #include "runtime/libraries/library_call.h"
 
-#include "runtime/engine/call.h"
+#include "runtime/cuda/captures.h"
 
 namespace cusan {
 namespace {
@@ -27,6 +27,7 @@ LibraryCall::~LibraryCall() {
     const StreamHandle stream = operands_.front().stream;
     Streams::currentDevice() = operands_.front().device.value_or(Streams::currentDevice());
     call.detector().enqueue(stream, innerWork(call.detector(), stream));
+    nameWhatWasCaptured(call);
   }
 }
 

@@ -46,8 +46,8 @@ class Writer {
     } else if (held_.size == size && (held_.count == 1 || distance == held_.count * held_.stride)) {
       if (held_.count++ == 1) held_.stride = distance;
     } else {
-      // Each slot may yet need two more places, for what it holds and for all its rest.
-      if (held_.count > 0) held_.exact = write() < Harvest::kCapacity - (2 * kSlots);
+      // Each slot may yet need three more places: for what it holds, for all its rest, and for the spill.
+      if (held_.count > 0) held_.exact = write() < Harvest::kCapacity - (3 * kSlots);
       held_.begin = begin;
       held_.size = size;
       held_.count = 1;
@@ -87,6 +87,23 @@ __device__ void emptySlot(Table& table, uint32_t slot, Writer writer) {
   table.keys[slot] = 0;
 }
 
+__device__ void emptySpillSlot(Table& table, uint32_t slot, Harvest& harvest, Tally& tally) {
+  const unsigned long long key = table.spillKeys[slot];
+  const uint32_t first = (1U << kSpillBits) - table.spillDown[slot];
+  const uint64_t begin = ((key >> 19) << kSpillBits) + first;
+  harvest.runs[atomicAdd(&tally.runs, 1)] = {begin,
+                                             0,
+                                             table.spillUp[slot] - first,
+                                             0,
+                                             1,
+                                             static_cast<uint16_t>(key >> 3),
+                                             static_cast<uint8_t>((key >> 1) & 3),
+                                             false};
+  table.spillDown[slot] = table.spillUp[slot] = 0;
+  __threadfence();
+  table.spillKeys[slot] = 0;
+}
+
 }  // namespace
 
 /// One thread for each slot, and so for each tag.
@@ -95,8 +112,11 @@ extern "C" __global__ void cusanHarvest(Table* table, Harvest* harvest, Tally* t
   static_assert(kSlots == kTags);
   const uint32_t slot = (blockIdx.x * kHarvestThreads) + threadIdx.x;
   const unsigned long long key = table->keys[slot];
-  if (key != 0 && static_cast<uint16_t>(key >> 3) - firstTag < tags)
-    emptySlot(*table, slot, {key, table->pcs[slot], *harvest, *tally});
+  const auto isWanted = [&](unsigned long long it) {
+    return it != 0 && static_cast<uint16_t>(it >> 3) - firstTag < tags;
+  };
+  if (isWanted(key)) emptySlot(*table, slot, {key, table->pcs[slot], *harvest, *tally});
+  if (isWanted(table->spillKeys[slot])) emptySpillSlot(*table, slot, *harvest, *tally);
   for (uint32_t flag = 0; flag < kFlags && slot - firstTag < tags; ++flag) {
     harvest->flags[slot][flag] = table->flags[slot][flag];
     table->flags[slot][flag] = 0;

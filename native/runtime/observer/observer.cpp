@@ -299,7 +299,8 @@ class Sanitizing final : public Observer {
       if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && self.patchedAny()) self.tell(node.launchData, node.node);
     } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
       self.endContext(static_cast<const Sanitizer_ResourceContextData*>(details)->context);
-    } else {
+    } else if (id == SANITIZER_CBID_RESOURCE_MODULE_LOADED || id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+      // The API also calls back for resources that were not asked for.
       self.changeModule(*static_cast<const Sanitizer_ResourceModuleData*>(details),
                         id == SANITIZER_CBID_RESOURCE_MODULE_LOADED);
     }

@@ -10,15 +10,35 @@ using namespace cusan::observer;
 /// Past this many occupied slots in a row, the table counts as full.
 constexpr uint32_t kLongestProbe = 256;
 
-__device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long key, uint64_t pc) {
+/// The slot that holds `key`, or `kSlots` if there is no room for it. `taken` says that this call put it there.
+__device__ __forceinline__ uint32_t slotFor(unsigned long long* keys, unsigned long long key, bool& taken) {
   auto slot = static_cast<uint32_t>((key * 0x9E3779B97F4A7C15ULL) >> (64 - kSlotBits));
   for (uint32_t probe = 0; probe < kLongestProbe; ++probe, slot = (slot + 1) % kSlots) {
-    unsigned long long found = table.keys[slot];
-    if (found == 0) found = atomicCAS(&table.keys[slot], 0, key);
-    if (found == 0) table.pcs[slot] = pc;
-    if (found == 0 || found == key) return table.bits[slot];
+    unsigned long long found = keys[slot];
+    if (found == 0) found = atomicCAS(&keys[slot], 0, key);
+    taken = found == 0;
+    if (taken || found == key) return slot;
   }
-  return nullptr;
+  return kSlots;
+}
+
+__device__ __forceinline__ uint32_t* bitmapFor(Table& table, unsigned long long key, uint64_t pc) {
+  bool taken = false;
+  const uint32_t slot = slotFor(table.keys, key, taken);
+  if (taken) table.pcs[slot] = pc;
+  return slot < kSlots ? table.bits[slot] : nullptr;
+}
+
+/// False if there is no room there either.
+__device__ __forceinline__ bool spill(Table& table, uint64_t kind, uint64_t address, uint32_t size) {
+  bool taken = false;
+  const uint32_t slot = slotFor(table.spillKeys, (address >> kSpillBits) << 19 | kind, taken);
+  if (slot == kSlots) return false;
+  const auto offset = static_cast<uint32_t>(address % (1U << kSpillBits));
+  const uint32_t down = (1U << kSpillBits) - offset;
+  if (table.spillDown[slot] < down) atomicMax(&table.spillDown[slot], down);
+  if (table.spillUp[slot] < offset + size) atomicMax(&table.spillUp[slot], offset + size);
+  return true;
 }
 
 /// The row of the running launch, or null if it is not watched.
@@ -48,7 +68,8 @@ __device__ __forceinline__ SanitizerPatchResult note(void* data, uint64_t pc, ui
     const uint32_t mask = (0xFFFFFFFFU >> (32 - count)) << first;
     uint32_t* bitmap = bitmapFor(table, (bit >> kChunkBits) << 19 | kind, pc);
     if (bitmap == nullptr) {
-      row[kOverflowed] = 1;
+      row[kSpilled] = 1;
+      if (!spill(table, kind, address, size)) row[kOverflowed] = 1;
       break;
     }
     uint32_t* word = bitmap + ((bit / 32) % kWords);

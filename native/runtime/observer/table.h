@@ -11,6 +11,8 @@ inline constexpr uint32_t kSlotBits = 16;
 inline constexpr uint32_t kSlots = 1 << kSlotBits;
 /// A bit stands for a byte, or for four where the access is aligned to them. So a slot holds 16 or 64 KiB.
 inline constexpr uint32_t kChunkBits = 14;
+/// A slot of the spill holds only the first and the last byte that were touched, of 4 MiB.
+inline constexpr uint32_t kSpillBits = 22;
 inline constexpr uint32_t kWords = (1 << kChunkBits) / 32;
 
 /// All the nodes of a graph are given the same data: this tag's row. Each then finds its own tag by its grid's id.
@@ -27,8 +29,12 @@ enum Use : uint8_t { kRead, kWrite, kAtomic };
 enum Flag : uint8_t {
   /// It waited on a barrier in shared memory, as a kernel must whose tensor copies no patch sees.
   kUsedCopyBarrier,
-  /// The table had no room for some of its accesses.
+  /// The table had no room for some of its accesses, which went to the spill.
+  kSpilled,
+  /// Nor had that.
   kOverflowed,
+  /// So that a row's size is a power of two.
+  kUnused,
   kFlags
 };
 
@@ -42,6 +48,10 @@ struct Table {
   unsigned long long keys[kSlots];
   /// The instruction that took each slot.
   uint64_t pcs[kSlots];
+  /// Keys as above, and how far the accesses reach from the chunk's end down and from its start up.
+  unsigned long long spillKeys[kSlots];
+  uint32_t spillDown[kSlots];
+  uint32_t spillUp[kSlots];
   alignas(16) uint32_t bits[kSlots][kWords];
 };
 

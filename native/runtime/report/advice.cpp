@@ -57,6 +57,7 @@ void advise(Report& report, const Race& race) {
     hint << "An asynchronous copy to pageable memory, or cudaMemset of managed memory, may have finished when it "
          << "returns, but that is not guaranteed. ";
   }
+  if (race.awaitedElsewhere) hint << "Another thread waits for the earlier work, but this one does not wait for that. ";
   if (race.reusedMemory && !later.empty()) {
     hint << "The earlier work (" << earlier << ") used a tensor that has since been freed, and its memory was given to "
          << "this one. Call tensor.record_stream(stream) before the tensor is freed, or wait for that stream first.";

@@ -124,10 +124,19 @@ void reportRace(const Race& race) {
   publish(report);
 }
 
+void reportRace(const RaceSide& current, const RaceSide& previous, const std::optional<Allocation>& allocation) {
+  const Race race{current, previous, allocation};
+  const char* wait = previous.operation != nullptr ? previous.operation->later.unseenWait : nullptr;
+  wait != nullptr ? admitUnseenOrder(race, wait) : reportRace(race);
+}
+
 void admitUnseenBytes(const Race& race) {
+  const auto reused = [](const RaceSide& side) { return side.operation && side.operation->basis == Basis::Reused; };
+  const bool curable = race.certain() && (reused(race.current) || reused(race.previous));
   writeGap(Gap::UncheckedWork, Words() << "Nothing orders " << describeBriefly(race.previous) << " and "
                                        << describeBriefly(race.current)
-                                       << ". They could have raced: which bytes they touch was not seen.");
+                                       << ". They could have raced: which bytes they touch was not seen."
+                                       << (curable ? " Run with CUSAN_OBSERVE=all to see them." : ""));
 }
 
 void admitUnseenOrder(const Race& race, const char* wait) {

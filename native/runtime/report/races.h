@@ -30,6 +30,8 @@ struct Race {
   bool reusedMemory = false;
   /// A call between the two tends to wait for the earlier, but need not.
   bool likelyOrdered = false;
+  /// Another thread had waited for the earlier, but cannot have told this one.
+  bool awaitedElsewhere = false;
 
   /// Whether the bytes of both ends are known.
   [[nodiscard]] bool certain() const;
@@ -40,9 +42,8 @@ void addSide(Report& report, const RaceSide& side, const std::optional<Allocatio
 
 /// A race that is not certain is written as a gap. Neither allocates nor takes the detector.
 void reportRace(const Race& race);
-inline void reportRace(const RaceSide& current, const RaceSide& previous, const std::optional<Allocation>& allocation) {
-  reportRace({current, previous, allocation});
-}
+/// For the watchers of host code.
+void reportRace(const RaceSide& current, const RaceSide& previous, const std::optional<Allocation>& allocation);
 
 /// The races with provisional accesses since the last call, which `reportRace` only keeps.
 Few<Race, 32> takeHeldRaces();

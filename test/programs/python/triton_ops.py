@@ -2,6 +2,7 @@
 
 import triton
 import triton.language as tl
+from triton.tools.tensor_descriptor import TensorDescriptor
 
 BLOCK = 1024
 
@@ -14,3 +15,15 @@ def _scale(source, target, factor, count, BLOCK: tl.constexpr):
 
 def scale(source, target, factor, count):
     _scale[(triton.cdiv(count, BLOCK),)](source, target, factor, count, BLOCK=BLOCK)
+
+
+@triton.jit
+def _add_tiles(one, other, target, TILE: tl.constexpr):
+    at = [tl.program_id(0) * TILE, 0]
+    target.store(at, one.load(at) + other.load(at))
+
+
+def add_by_tensor_copies(one, other, target):
+    """Of matrices whose rows are one tile wide."""
+    rows, tile = target.shape
+    _add_tiles[(rows // tile,)](*(TensorDescriptor.from_tensor(it, [tile, tile]) for it in (one, other, target)), tile)

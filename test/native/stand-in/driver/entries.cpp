@@ -21,7 +21,7 @@ int secondVersionOf(std::string_view name) {
 CUresult lookUp(const std::string& name, void** function, int version, cuuint64_t flags,
                 CUdriverProcAddressQueryResult* status) {
   const bool isPerThread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;
-  for (const std::string& versioned : {version >= secondVersionOf(name) ? name + "_v2" : name, name}) {
+  for (const std::string& versioned : {name + "_v3", version >= secondVersionOf(name) ? name + "_v2" : name, name}) {
     for (const char* suffix : {"_ptsz", "_ptds", ""}) {
       const auto it = entries().find(isPerThread ? versioned + suffix : versioned);
       if (it == entries().end()) continue;

@@ -1,6 +1,7 @@
 // Streams, events and graphs. Host functions run as late as they may: when the host next waits for anything.
 #include <functional>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,19 +21,31 @@ struct Contents {
 };
 struct CUgraph_st : Contents {
   bool isBeingCaptured = false;
+  std::vector<CUgraph> children{};
+
+  [[nodiscard]] Contents flattened() const {
+    Contents all = *this;
+    for (CUgraph child : children) all.add(child->flattened());
+    return all;
+  }
 };
 struct CUgraphExec_st : Contents {};
 struct CUgraphNode_st {
   StandInLaunch kernel{};
   std::vector<void*> arguments{};
+  CUgraph child = nullptr;
 };
+using Nodes = std::vector<CUgraphNode>;
 struct CUstream_st {
   unsigned flags = 0;
   CUcontext context = nullptr;
   CUgraph capture = nullptr;
+  /// What the next captured node depends on. Only kernels get nodes.
+  Nodes last{};
 };
 struct CUevent_st {
   CUgraph capture = nullptr;
+  Nodes last{};
 };
 
 /// Lets a program act between the end of a stream and the return of cuStreamDestroy.
@@ -88,7 +101,9 @@ StandInLaunch inNode(CUgraphNode node, StandInLaunch launch) {
 
 CUresult launch(CUstream stream, CUfunction function, unsigned blocks, unsigned threads, void** arguments) {
   const StandInLaunch launch = describeLaunch(function, blocks, threads, arguments);
-  return queue(stream, {{}, {captureOf(stream) != nullptr ? inNode(new CUgraphNode_st, launch) : launch}});
+  if (captureOf(stream) == nullptr) return queue(stream, {{}, {launch}});
+  stream->last = {new CUgraphNode_st};
+  return queue(stream, {{}, {inNode(stream->last[0], launch)}});
 }
 
 StandInLaunch launchOf(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) {
@@ -98,6 +113,10 @@ StandInLaunch launchOf(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& kernel) 
 CUresult addNode(CUgraphNode* node, CUgraph graph, const Contents& contents) {
   graph->add(contents);
   return give(node, new CUgraphNode_st);
+}
+
+CUresult addChildNode(CUgraphNode* node, CUgraph graph, CUgraph child) {
+  return give(node, new CUgraphNode_st{.child = graph->children.emplace_back(new CUgraph_st{child->flattened()})});
 }
 
 CUresult addKernelNode(CUgraphNode* node, CUgraph graph, const CUDA_KERNEL_NODE_PARAMS& kernel) {
@@ -120,9 +139,28 @@ CUresult query() {
   return failed ? CUDA_ERROR_NOT_READY : drain();
 }
 
+CUresult record(CUevent event, CUstream stream) {
+  return give(event, captureOf(stream) != nullptr ? CUevent_st{stream->capture, stream->last} : CUevent_st{});
+}
+
+CUresult depend(CUstream stream, std::span<const CUgraphNode> nodes, bool replaces) {
+  Nodes last = replaces ? Nodes() : stream->last;
+  last.insert(last.end(), nodes.begin(), nodes.end());
+  return give(&stream->last, last);
+}
+
 CUresult follow(CUstream stream, CUevent event) {
-  if (event->capture != nullptr && event->capture->isBeingCaptured) stream->capture = event->capture;
-  return CUDA_SUCCESS;
+  if (event->capture == nullptr || !event->capture->isBeingCaptured) return CUDA_SUCCESS;
+  return depend(stream, event->last, std::exchange(stream->capture, event->capture) != event->capture);
+}
+
+CUresult describeCapture(CUstream stream, CUstreamCaptureStatus* status, CUgraph* graph, const CUgraphNode** nodes,
+                         size_t* count) {
+  if (captureOf(stream) == nullptr) return give(status, CU_STREAM_CAPTURE_STATUS_NONE);
+  give(graph, stream->capture);
+  give(nodes, stream->last.data());
+  give(count, stream->last.size());
+  return give(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
 }
 
 }  // namespace
@@ -144,10 +182,14 @@ DEFINE_TWINS(cuStreamGetFlags, _ptsz, (CUstream stream, unsigned* flags), give(f
 DEFINE_TWINS(cuStreamGetCtx, _ptsz, (CUstream stream, CUcontext* context),
              give(context, isDefault(stream) ? currentContext() : stream->context))
 DEFINE(cuEventCreate, (CUevent* event, unsigned), give(event, new CUevent_st))
-DEFINE_TWINS(cuEventRecord, _ptsz, (CUevent event, CUstream stream), give(&event->capture, captureOf(stream)))
+DEFINE_TWINS(cuEventRecord, _ptsz, (CUevent event, CUstream stream), record(event, stream))
 DEFINE_TWINS(cuEventRecordWithFlags, _ptsz, (CUevent event, CUstream stream, unsigned flags),
-             give(&event->capture, flags == 0 ? captureOf(stream) : nullptr))
+             record(event, flags == 0 ? stream : nullptr))
 DEFINE_TWINS(cuStreamWaitEvent, _ptsz, (CUstream stream, CUevent event, unsigned), follow(stream, event))
+
+DEFINE(cuIpcGetEventHandle, (CUipcEventHandle* handle, CUevent), give(&handle->reserved[63], 1))
+DEFINE(cuIpcOpenEventHandle, (CUevent* event, CUipcEventHandle handle),
+       handle.reserved[63] == 1 ? give(event, new CUevent_st) : CUDA_ERROR_INVALID_VALUE)
 
 DEFINE(cuEventSynchronize, (CUevent), drain())
 DEFINE_TWINS(cuStreamSynchronize, _ptsz, (CUstream), drain())
@@ -168,14 +210,20 @@ DEFINE_TWINS(cuStreamAddCallback, _ptsz, (CUstream stream, CUstreamCallback call
              queue(stream, {{[=] { callback(stream, CUDA_SUCCESS, data); }}, {}}))
 
 DEFINE_TWINS(cuStreamBeginCapture_v2, _ptsz, (CUstream stream, CUstreamCaptureMode),
-             give(&stream->capture, new CUgraph_st{{}, true}))
+             (stream->last.clear(), give(&stream->capture, new CUgraph_st{{}, true})))
+DEFINE_TWINS(cuStreamGetCaptureInfo_v3, _ptsz, (CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph* graph,
+                                                const CUgraphNode** nodes, const CUgraphEdgeData**, size_t* count),
+             describeCapture(stream, status, graph, nodes, count))
+DEFINE_TWINS(cuStreamUpdateCaptureDependencies_v2, _ptsz,
+             (CUstream stream, CUgraphNode* nodes, const CUgraphEdgeData*, size_t count, unsigned flags),
+             depend(stream, {nodes, count}, flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES))
 DEFINE_TWINS(cuStreamEndCapture, _ptsz, (CUstream stream, CUgraph* graph),
              (stream->capture->isBeingCaptured = false, give(graph, stream->capture)))
 DEFINE_TWINS(cuStreamIsCapturing, _ptsz, (CUstream stream, CUstreamCaptureStatus* status),
              give(status, captureOf(stream) != nullptr ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE))
 DEFINE(cuGraphCreate, (CUgraph* graph, unsigned), give(graph, new CUgraph_st))
 DEFINE(cuGraphInstantiateWithFlags, (CUgraphExec* executable, CUgraph graph, unsigned long long),
-       give(executable, new CUgraphExec_st{*graph}))
+       give(executable, new CUgraphExec_st{graph->flattened()}))
 DEFINE_TWINS(cuGraphLaunch, _ptsz, (CUgraphExec executable, CUstream stream), queue(stream, *executable))
 DEFINE(cuGraphAddHostNode, (CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, const CUDA_HOST_NODE_PARAMS* host),
        addNode(node, graph, {{[host = *host] { host.fn(host.userData); }}, {}}))
@@ -188,9 +236,10 @@ DEFINE(cuGraphKernelNodeGetParams_v2, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS
        give(kernel, CUDA_KERNEL_NODE_PARAMS{node->kernel.function, node->kernel.blocks, 1, 1, node->kernel.threads, 1, 1, 0,
                                             node->arguments.data(), nullptr, nullptr, nullptr}))
 DEFINE(cuGraphExecUpdate_v2, (CUgraphExec executable, CUgraph graph, CUgraphExecUpdateResultInfo*),
-       give(executable, CUgraphExec_st{*graph}))
+       give(executable, CUgraphExec_st{graph->flattened()}))
 DEFINE_NODE(cuGraphAddMemsetNode, size_t, const CUDA_MEMSET_NODE_PARAMS*, CUcontext)
 DEFINE_NODE(cuGraphAddMemcpyNode, size_t, const CUDA_MEMCPY3D*, CUcontext)
 DEFINE(cuGraphAddChildGraphNode, (CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, CUgraph child),
-       addNode(node, graph, *child))
+       addChildNode(node, graph, child))
+DEFINE(cuGraphChildGraphNodeGetGraph, (CUgraphNode node, CUgraph* child), give(child, node->child))
 // clang-format on

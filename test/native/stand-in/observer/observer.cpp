@@ -97,6 +97,8 @@ class StandInObserver final : public Observer {
     if (aimed == nullptr || !kTwins.contains(name)) return;
     const uint32_t tag = aimed->tagFor(launch.function, launch.node);
     if (tag == Aim::kNone || !isPatched(module)) return;
+    noted.flags[tag][kOverflowed] = std::getenv("STAND_IN_OVERFLOW") != nullptr ? 1 : 0;
+    if (noted.flags[tag][kOverflowed] != 0) return;
     for (unsigned block = 0; block < launch.blocks; ++block) {
       for (unsigned index = 0; index < launch.threads; ++index) kTwins.at(name)({launch, tag, block, index});
     }

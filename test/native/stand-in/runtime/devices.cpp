@@ -36,11 +36,18 @@ CUcontext context() {
   return current;
 }
 
+static CUdevice currentDevice() {
+  CUdevice device = 0;
+  DRIVER(cuCtxGetDevice, 13000)(&device, context());
+  return device;
+}
+
 // clang-format off
 DEFINE(cudaSetDevice, (int device), DRIVER(cuCtxSetCurrent, 4000)(primaryContextOf(device)))
-DEFINE(cudaGetDevice, (int* device), DRIVER(cuCtxGetDevice, 13000)(device, context()))
+DEFINE(cudaGetDevice, (int* device), (*device = currentDevice(), cudaSuccess))
 DEFINE(cudaGetDeviceCount, (int* count), DRIVER(cuDeviceGetCount, 2000)(count))
 DEFINE(cudaDeviceSynchronize, (), DRIVER(cuCtxSynchronize, 13000)(context()))
+DEFINE(cudaDeviceReset, (), DRIVER(cuDevicePrimaryCtxReset, 11000)(currentDevice()))
 // clang-format on
 
 cudaError_t cudaPeekAtLastError() { return lastError; }

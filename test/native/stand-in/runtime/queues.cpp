@@ -72,6 +72,14 @@ DEFINE_TWINS(cudaStreamAddCallback, _ptsz, (CUstream stream, cudaStreamCallback_
 DEFINE_TWINS(cudaStreamBeginCapture, _ptsz, (CUstream stream, cudaStreamCaptureMode mode),
              DRIVER(cuStreamBeginCapture, 10010)(stream, static_cast<CUstreamCaptureMode>(mode)))
 DEFINE_TWINS(cudaStreamEndCapture, _ptsz, (CUstream stream, CUgraph* graph), DRIVER(cuStreamEndCapture, 10000)(stream, graph))
+DEFINE(cudaStreamGetCaptureInfo, (CUstream stream, cudaStreamCaptureStatus* status, unsigned long long*, CUgraph* graph,
+                                  const CUgraphNode** nodes, const cudaGraphEdgeData**, size_t* count),
+       DRIVER(cuStreamGetCaptureInfo, 12030)(stream, reinterpret_cast<CUstreamCaptureStatus*>(status), nullptr, graph, nodes,
+                                             nullptr, count))
+DEFINE(cudaStreamUpdateCaptureDependencies,
+       (CUstream stream, CUgraphNode* nodes, const cudaGraphEdgeData*, size_t count, unsigned flags),
+       DRIVER(cuStreamUpdateCaptureDependencies, 12030)(stream, nodes, nullptr, count, flags))
+DEFINE(cudaGraphChildGraphNodeGetGraph, (CUgraphNode node, CUgraph* child), DRIVER(cuGraphChildGraphNodeGetGraph, 10000)(node, child))
 DEFINE(cudaGraphCreate, (CUgraph* graph, unsigned flags), DRIVER(cuGraphCreate, 10000)(graph, flags))
 DEFINE(cudaGraphDestroy, (CUgraph graph), DRIVER(cuGraphDestroy, 10000)(graph))
 DEFINE(cudaGraphDestroyNode, (CUgraphNode node), DRIVER(cuGraphDestroyNode, 10000)(node))
