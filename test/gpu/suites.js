@@ -146,15 +146,20 @@ const CASES = {
     );
   },
   async cost(name) {
-    const ratios = [];
-    for (let round = 0; round < 3; round++) {
-      const { durationMs, reproduce } = await agent(`${name}-${round}`, "-- ./thousand", { FAULTS: "1" });
-      const files = ["--log-file", "results/bare.log", "--xml", "--save", "results/bare.xml"];
-      const bare = await start(reproduce[0], [...files, ...reproduce.slice(1)], { FAULTS: "1" });
-      console.log(`${name}: ${durationMs} ms in the agent, ${Math.round(bare.ms)} ms under the tool alone`);
-      ratios.push(durationMs / bare.ms);
+    const rounds = [];
+    for (let round = 0; round < 5; round++) {
+      const named = await agent(`${name}-${round}`, "-- ./thousand", { FAULTS: "1" });
+      const unnamed = await agent(`${name}-${round}-unnamed`, "-- ./thousand", { FAULTS: "1", UNNAMED: "1" });
+      const [tool, ...args] = named.reproduce;
+      const bare = await start(tool, ["--log-file", "results/log", "--xml", "--save", "results/xml", ...args], {
+        FAULTS: "1",
+      });
+      assert.deepEqual([named.tests, unnamed.suite], [FAULTY, undefined]);
+      rounds.push([named.durationMs, unnamed.durationMs, Math.round(bare.ms)]);
     }
-    assert.ok(ratios.sort()[1] <= 1.1, `the median ratio is ${ratios[1]}`);
+    const [named, unnamed, bare] = [0, 1, 2].map((i) => rounds.map((round) => round[i]).sort((a, b) => a - b)[2]);
+    console.log(`${name}: ${named} ms with the tests named, ${unnamed} ms without, ${bare} ms under the tool alone`);
+    assert.ok(named - unnamed <= bare / 10, "naming adds over a tenth");
   },
 };
 

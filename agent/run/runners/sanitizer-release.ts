@@ -13,7 +13,16 @@ export interface Release {
 /** From this year on, a release has every flag that the agent adds. Older ones are asked. */
 const COMPLETE_SINCE = 2025;
 
-export async function identifyRelease(program: string): Promise<Release> {
+const releases = new Map<string, Promise<Release>>();
+
+/** Every launch asks. */
+export function identifyRelease(program: string): Promise<Release> {
+  const release = releases.get(program) ?? askRelease(program);
+  releases.set(program, release);
+  return release;
+}
+
+async function askRelease(program: string): Promise<Release> {
   const version = /Version (\d[\d.]*)/i.exec((await ask(program, ["--version"])) ?? "")?.[1];
   const help = (parseInt(version ?? "") < COMPLETE_SINCE && (await ask(program, ["--help"]))) || "";
   const listed = new Set(help.match(/(?<=^ {2})--[\w-]+/gm));

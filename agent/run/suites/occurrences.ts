@@ -7,6 +7,7 @@ import { siteKeyOf } from "@/core/identity/site";
 import { readLog } from "@/core/readers/read-log";
 import type { Report, Site } from "@/core/schema/report";
 import { bodiesOn } from "@/core/suites/on-stack";
+import { GUEST_TOOLS, type Tool } from "@/core/schema/vocabulary";
 import { decodeRecords } from "../cusan/records";
 import type { Watch, Window } from "./watch";
 
@@ -22,6 +23,7 @@ export interface Occurrence extends Window {
   isLast: boolean;
 }
 
+const GUESTS: ReadonlySet<Tool> = new Set(GUEST_TOOLS);
 const ALWAYS: Window = { from: 0, to: Infinity };
 
 type Found = (report: Report, offset: number) => void;
@@ -55,7 +57,9 @@ export async function occurrencesOf(sites: Site[], watch: Watch): Promise<Occurr
     if (site && !all.has(id)) all.set(id, { site, key, from, to, bodies, isPrompt, isLast: false });
     return all.get(id);
   };
-  for (const file of sites.length > 0 ? watch.files : []) {
+  // The program's output is long, and holds only the guests' reports, unless a script has sent the tool's there.
+  const isInOutput = sites.some(({ report }) => GUESTS.has(report.tool)) || watch.logFiles.length === 0;
+  for (const file of sites.length > 0 ? [...(isInOutput ? watch.outputFiles : []), ...watch.logFiles] : []) {
     const isRecords = file.endsWith(".jsonl");
     let last: Occurrence | undefined;
     let isLost = false;

@@ -77,9 +77,13 @@ export class Watch {
     return this.followed.find(({ timeline }) => timeline.clock > 0);
   }
 
-  /** The files that have had something written to them, which are known once the watch has ended. */
-  get files(): string[] {
-    return [...this.growth.keys()];
+  /** The tool's files that have had something written to them, which are known once the watch has ended. */
+  get logFiles(): string[] {
+    return [...this.growth.keys()].filter((file) => !this.outputFiles.includes(file));
+  }
+
+  get outputFiles(): string[] {
+    return [this.output.stdout, this.output.stderr];
   }
 
   windowAt(file: string, offset: number): Window | undefined {
@@ -117,7 +121,7 @@ export class Watch {
     const logs = readdirSync(this.logs, { recursive: true, encoding: "utf8" }).filter((name) =>
       /\.(log|jsonl)$/.test(name),
     );
-    for (const file of [this.output.stdout, this.output.stderr, ...logs.map((name) => join(this.logs, name))]) {
+    for (const file of [...this.outputFiles, ...logs.map((name) => join(this.logs, name))]) {
       const size = sizeOf(file);
       if (size <= (this.growth.get(file)?.at(-1)?.size ?? 0)) continue;
       const window = { size, from: this.clockAtLastLook, to: Infinity };

@@ -36,6 +36,7 @@ export class ProcessTree {
   /** Asks the members to end, the root last, and kills those that do not. Says how many there were. */
   async stop(): Promise<number> {
     const members = this.members();
+    if (members.length === 0) return 0;
     const children = members.filter((pid) => pid !== this.root?.pid);
     signalAll(children, "SIGTERM");
     if (children.length > 0) await this.emptied(TOOL_GRACE_MS);
