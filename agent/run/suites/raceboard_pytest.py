@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Generator
 from typing import Any
 
@@ -12,6 +13,8 @@ import pytest
 FOLDER = os.environ.get("RACEBOARD_PYTEST", "")
 # Set by the outermost session, so that one which a test starts is left alone.
 TAKEN = "RACEBOARD_PYTEST_TAKEN"
+# How UBSan and the other sanitizers that let a program go on begin their reports.
+REPORT = re.compile(r": runtime error: |(?:ERROR|WARNING): \w+Sanitizer")
 
 
 def selection() -> dict[str, Any] | None:
@@ -61,6 +64,10 @@ class Follower:
             self.outcome = "failed"
         elif report.skipped and self.outcome == "passed":
             self.outcome = "skipped"
+        # pytest drops what a test printed unless it failed. xdist's controller, which has no names, hears of it too.
+        is_dropped = report.when == "teardown" and self.outcome != "failed" and report.nodeid in self.names
+        if is_dropped and REPORT.search(report.capstderr):
+            os.write(2, b"\n" + report.capstderr.encode(errors="replace"))
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:

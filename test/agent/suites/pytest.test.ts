@@ -18,6 +18,7 @@ def test_op(name):
         if word == "segv": os.kill(os.getpid(), signal.SIGSEGV)
         if word == "slow": time.sleep(0.2)
         if word == "hang": time.sleep(600)
+        if word == "ub": os.write(2, b"ops.c:7:12: runtime error: signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'\\n")
         if word == "skip": pytest.skip()
         assert word != "fail"
 `;
@@ -36,6 +37,11 @@ describeWith(["pytest"], "pytest", () => {
     expect(found.reasons).toEqual([]);
     expect(found.run.suite).toMatchObject({ framework: "pytest", passed: 3, failed: 1, skipped: 1, unchecked: 0 });
     expect(withOneTest(found.run.command!, found.run.suite, op("B"))?.slice(1)).toEqual(["-q", op("B")]);
+  });
+
+  test("reads UBSan's report in what pytest captures of a test that passes", async () => {
+    const { run: found } = await run({ B: "ub" });
+    expect(found.sites).toMatchObject([{ report: { tool: "ubsan" }, count: 1, tests: [op("B")] }]);
   });
 
   test("goes on after a crash and a hang", async () => {

@@ -28,7 +28,7 @@ export async function runSuite(
   const args = ["run", "--project", "solver", ...options, ...(command.length > 0 ? ["--", ...command] : [])];
   const { exitCode, all } = await node.raceboard(args, { env: { RAN, ...acts } });
   const run = node.lastRun();
-  const kernelOf = ({ report }) => report.stacks[0].frames[0].function.replace(/\(.*/, "");
+  const kernelOf = ({ report }) => report.stacks[0].frames[0].function?.replace(/\(.*/, "");
   return {
     ...{ exitCode, all, run, node },
     tests: Object.fromEntries(run.sites.map((site) => [kernelOf(site), site.tests ?? []])),
