@@ -18,7 +18,7 @@ def test_op(name):
         if word == "segv": os.kill(os.getpid(), signal.SIGSEGV)
         if word == "slow": time.sleep(0.2)
         if word == "hang": time.sleep(600)
-        if word == "ub": os.write(2, b"ops.c:7:12: runtime error: signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'\\n")
+        if word == "print": os.write(2, os.environb[b"PRINTED"])
         if word == "skip": pytest.skip()
         assert word != "fail"
 `;
@@ -40,7 +40,8 @@ describeWith(["pytest"], "pytest", () => {
   });
 
   test("reads UBSan's report in what pytest captures of a test that passes", async () => {
-    const { run: found } = await run({ B: "ub" });
+    const PRINTED = "ops.c:7:12: runtime error: division by zero\n";
+    const { run: found } = await run({ B: "print", PRINTED });
     expect(found.sites).toMatchObject([{ report: { tool: "ubsan" }, count: 1, tests: [op("B")] }]);
   });
 
