@@ -22,7 +22,7 @@ import { conceal } from "../shared/secrets/conceal";
 import { Secrets } from "../shared/secrets/secrets";
 import { follow, type Follower, type Following } from "./suites/follow";
 import { type Launched, runSuite } from "./suites/run-suite";
-import { plural, tell } from "../shared/terminal";
+import { plural } from "../shared/terminal";
 
 /** A named test. */
 export interface Target extends Naming {
