@@ -27,7 +27,7 @@ export const NEEDS = {
   },
   CUDA: {
     path: findProgram(["ptxas"], [`${process.env.CUDA_HOME ?? "/usr/local/cuda"}/bin`]),
-    install: "micromamba install -c conda-forge cuda-version=13.0 cuda-nvcc-impl",
+    install: "micromamba install -c conda-forge cuda-version=13.0 cuda-nvcc-impl cuda-nvtx-dev",
   },
   GoogleTest: { path: ["/usr/include/gtest/gtest.h"].find(existsSync), install: "apt-get install g++ libgtest-dev" },
   Catch2: { path: ["/usr/include/catch2/catch.hpp"].find(existsSync), install: "apt-get install g++ catch2" },
