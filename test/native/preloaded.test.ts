@@ -36,6 +36,14 @@ describeWith(["g++", "CUDA"], "a program that nvcc built", () => {
     expect(reasons[0]).toEqual({ code: "not-instrumented", message: expect.stringContaining(env.STAND_IN_REFUSAL) });
   });
 
+  test("is incomplete on a GPU whose kernels cannot be patched, though none of its work could race", async () => {
+    const env = { ...(await observingEnv()), VARIANT: "fixed", STAND_IN_PATCH_REFUSAL: "this GPU is not supported" };
+    expect(await detect([await buildWithNvcc(late)], env)).toMatchObject({
+      sites: [],
+      reasons: [{ code: "not-instrumented", message: "No kernel was checked: this GPU is not supported." }],
+    });
+  });
+
   test.each([
     ["a wait for a flag that was reset", "reset", "what it waits for was not seen"],
     ["work after the host has passed such a wait", "passed", "unless cuStreamWaitValue32"],

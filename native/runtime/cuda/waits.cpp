@@ -23,8 +23,10 @@ void holdBack(Context& cusan, const VectorClock& work) {
   if (waits == nullptr) waits = new std::unordered_map<const Stack*, uint64_t>;
   if (!isDue(++(*waits)[place])) return;
   detector.judge().awaitedUntold(work);
+  // A copy with nothing before it is mostly a thread's preparation, and its real work is yet to come.
+  const Stake stake = detector.isFinished(work) ? Stake::Small : Stake::Large;
   cusan.call.unlock();
-  if (letOtherThreadsRun()) return;
+  if (letOtherThreadsRun(stake)) return;
   cusan.call.detector();
   --(*waits)[place];
 }

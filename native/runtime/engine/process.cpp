@@ -6,6 +6,7 @@
 #include "runtime/common/driver.h"
 #include "runtime/common/options.h"
 #include "runtime/engine/call.h"
+#include "runtime/kernels/patching.h"
 #include "runtime/probes/session.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/gaps.h"
@@ -32,6 +33,7 @@ bool inThisModule(const void* address) {
 void settle() {
   if (Call::inProgress() || forked) return;
   Call(Call::Counted::No).detector().judge().finish();
+  Patching::instance().finish();
   if (calledCuda && !hasDriver) {
     writeGap(Gap::NoGpu, "CUDA found no driver that it can use, so the program's work did not run and is unchecked.");
   }

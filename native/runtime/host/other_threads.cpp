@@ -101,14 +101,18 @@ void forEachOtherThread(auto visit) {
   syscall(SYS_close, folder);
 }
 
+/// The threads that are held. The first is the next to go on.
+using Queue = std::multimap<Stake, pid_t>;
+
 /// Each other thread gets one short run and one sleep.
 class Hold {
  public:
   explicit Hold(std::set<pid_t>& idlers) : idlers_(idlers) {}
 
-  bool anyGoesOn() {
+  bool anyGoesOn(const Queue& held) {
     bool any = false;
     forEachOtherThread([&](pid_t thread, const Doing& doing) {
+      if (std::ranges::any_of(held, [&](const auto& it) { return it.second == thread; })) return;
       if (doing.busy) any = mayRunOn(thread) || any;
       if (doing.sleeps) any = maySleepOn(thread, *doing.sleeps) || any;
     });
@@ -148,7 +152,18 @@ class Hold {
 struct Account {
   Time opened = timeBy(CLOCK_MONOTONIC);
   Time spent{};
+  /// Up to when `spent` has been counted.
+  Time counted = opened;
   std::set<pid_t> idlers;
+  Queue held;
+
+  /// Brings it up to date.
+  Time left() {
+    const Time now = timeBy(CLOCK_MONOTONIC);
+    if (!held.empty()) spent += now - counted;
+    counted = now;
+    return kAllowance + ((now - opened) / kShare) - spent;
+  }
 };
 
 constinit SilentLock lock;
@@ -157,22 +172,25 @@ constinit Account* account = nullptr;
 
 }  // namespace
 
-bool letOtherThreadsRun() {
-  const std::unique_lock alone(lock, std::try_to_lock);
-  if (!alone) return false;
+bool letOtherThreadsRun(Stake stake) {
+  std::unique_lock locked(lock);
   if (account == nullptr) account = new Account;
-  const Time start = timeBy(CLOCK_MONOTONIC);
-  const Time left = kAllowance + ((start - account->opened) / kShare) - account->spent;
-  if (left < kLongestRun) return false;
+  if (account->left() < kLongestRun) return false;
   const int error = errno;
+  const auto place = account->held.emplace(stake, static_cast<pid_t>(syscall(SYS_gettid)));
   Hold hold(account->idlers);
-  // One look can miss a thread that another wakes meanwhile.
-  for (int quietLooks = 0; quietLooks < 2 && timeBy(CLOCK_MONOTONIC) - start < left;) {
+  const auto mayGoOn = [&] {
+    // One look can miss a thread that another wakes meanwhile.
+    return place == account->held.begin() && !hold.anyGoesOn(account->held) && !hold.anyGoesOn(account->held);
+  };
+  while (!mayGoOn() && account->left() > Time()) {
     constexpr timespec kNap{0, 500'000};
-    quietLooks = hold.anyGoesOn() ? 0 : quietLooks + 1;
-    if (quietLooks == 0) syscall(SYS_nanosleep, &kNap, nullptr);
+    locked.unlock();
+    syscall(SYS_nanosleep, &kNap, nullptr);
+    locked.lock();
   }
-  account->spent += timeBy(CLOCK_MONOTONIC) - start;
+  account->left();
+  account->held.erase(place);
   errno = error;
   return true;
 }

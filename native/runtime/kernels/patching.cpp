@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "runtime/common/driver.h"
+#include "runtime/kernels/codes.h"
 #include "runtime/report/gaps.h"
 #include "runtime/report/records.h"
 
@@ -93,7 +94,15 @@ const char* Patching::need(Call& call, void* module) {
   if (!drains(call)) return "the device was busy for too long to patch it";
   const bool tooEarly = history.unpatched != 0 && now_ - history.unpatched < kSoon;
   history.patience = tooEarly ? std::min((2 * history.patience) + 1, kMostPatience) : history.patience / 2;
-  return observer_->patch(module);
+  const char* failure = observer_->patch(module);
+  if (failure != nullptr && refusal_.empty()) refusal_ = failure;
+  hasPatched_ = hasPatched_ || failure == nullptr;
+  return failure;
+}
+
+void Patching::finish() const {
+  if (hasPatched_ || refusal_.empty() || Codes::instance().anyFormulas()) return;
+  writeGap(Gap::UnseenKernels, Words() << "No kernel was checked: " << refusal_ << ".");
 }
 
 void Patching::spare(Call& call, void* module) {

@@ -8,7 +8,7 @@
 
 namespace cusan {
 
-/// Has a lock, which is taken before the detector's. All but `start`, `observer` and `tick` need it.
+/// Has a lock, which is taken before the detector's. All but `start`, `observer`, `finish` and `tick` need it.
 class Patching : public SilentLock {
  public:
   static Patching& instance();
@@ -29,6 +29,8 @@ class Patching : public SilentLock {
   /// Whether the device comes to rest by itself. A stream may be waiting for what the caller does next, and the
   /// driver's own wait would then never end.
   bool drains(Call& call);
+  /// As the process ends. If the API has refused every module, as on a GPU that it does not support, says so.
+  void finish() const;
   /// Counts a launch, which is how time is told here.
   void tick() { now_.fetch_add(1, std::memory_order_relaxed); }
 
@@ -43,6 +45,9 @@ class Patching : public SilentLock {
   std::atomic_flag started_;
   observer::Observer* observer_ = nullptr;
   std::string whyNot_ = "launches are watched only under raceboard run, with the Compute Sanitizer API";
+  /// Why the API first refused a module.
+  std::string refusal_;
+  bool hasPatched_ = false;
   std::atomic<uint64_t> now_ = 0;
   std::map<void*, History> modules_;
   /// The last wait for the device ran out.

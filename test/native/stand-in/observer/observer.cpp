@@ -73,7 +73,12 @@ class StandInObserver final : public Observer {
     return std::getenv("STAND_IN_REFUSAL");
   }
 
-  const char* patch(void* module) override { return patched_.insert(module), nullptr; }
+  const char* patch(void* module) override {
+    const char* refusal = std::getenv("STAND_IN_PATCH_REFUSAL");
+    if (refusal == nullptr) patched_.insert(module);
+    return refusal;
+  }
+
   void unpatch(void* module) override { patched_.erase(module); }
   void unpatchAll() override { patched_.clear(); }
   bool patchedAny() override { return !patched_.empty(); }
