@@ -4,12 +4,12 @@
 // ONLY: gpu
 #include <cooperative_groups.h>
 
-#include "sync.h"
+#include "cluster.h"
 
 constexpr int kBins = 64;
 
 template <bool kFixed>
-__global__ void __cluster_dims__(4, 1, 1) count(const int* keys, int* counts) {
+__global__ void count(const int* keys, int* counts) {
   __shared__ int bins[kBins];
   const cooperative_groups::cluster_group cluster = cooperative_groups::this_cluster();
   bins[localId()] = 0;
@@ -23,6 +23,7 @@ __global__ void __cluster_dims__(4, 1, 1) count(const int* keys, int* counts) {
 
 int main() {
   int* counts = filled(4 * kBins, 0);
-  VARIANT_OF(count)<<<8, kBins>>>(deviceArray(8 * kBins, [](int i) { return i * 5 % (4 * kBins); }), counts);
+  launchWith(clustersOf(4), VARIANT_OF(count), 8, kBins,
+             deviceArray(8 * kBins, [](int i) { return i * 5 % (4 * kBins); }), counts);
   return finishWith(element(counts, 77), 2);
 }
