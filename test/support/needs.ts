@@ -16,6 +16,8 @@ const postgresFolders = existsSync("/usr/lib/postgresql")
 /** The flags with which `unshare` lets any user mount, where the kernel allows it. */
 export const MOUNT_PRIVATELY = ["--map-root-user", "--mount"];
 
+export const WHOLE_BROWSER = findProgram(["chromium", "chromium-browser", "google-chrome"]);
+
 /** What tests may need beyond Node: where it is, if anywhere, and the command that installs it. */
 export const NEEDS = {
   "g++": { path: findProgram(["g++"]), install: "apt-get install g++ make python3" },
@@ -25,7 +27,7 @@ export const NEEDS = {
   },
   CUDA: {
     path: findProgram(["ptxas"], [`${process.env.CUDA_HOME ?? "/usr/local/cuda"}/bin`]),
-    install: "micromamba install -c conda-forge cuda-version=13.0 cuda-nvcc-impl",
+    install: "micromamba install -c conda-forge cuda-version=13.0 cuda-nvcc-impl cuda-nvtx-dev",
   },
   GoogleTest: { path: ["/usr/include/gtest/gtest.h"].find(existsSync), install: "apt-get install g++ libgtest-dev" },
   Catch2: { path: ["/usr/include/catch2/catch.hpp"].find(existsSync), install: "apt-get install g++ catch2" },
@@ -44,8 +46,9 @@ export const NEEDS = {
     install: "micromamba create -p build/cuda-12 -c conda-forge cuda-version=12.4 cuda-nvcc-impl",
   },
   Chromium: {
-    path: process.env.CHROMIUM ?? findProgram(["chromium", "chromium-browser", "google-chrome"]),
-    install: "apt-get install chromium",
+    // The same engine without the browser's own windows, which are half of a test's time.
+    path: process.env.CHROMIUM ?? findProgram(["chromium-headless-shell"]) ?? WHOLE_BROWSER,
+    install: "apt-get install chromium-headless-shell",
   },
   PostgreSQL: { path: findProgram(["initdb"], postgresFolders), install: "apt-get install postgresql" },
   tmpfs: {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "runtime/common/driver.h"
+#include "runtime/kernels/codes.h"
 #include "runtime/report/gaps.h"
 #include "runtime/report/records.h"
 
@@ -20,6 +21,11 @@ constexpr Result kNotReady = 600;
 void sawLaunch() {
   if (Call::inProgress()) return;
   writeGap(Gap::UncheckedWork, "A kernel was launched past CuSan's hooks, so its place in the order is unknown.");
+}
+
+void admitPatchedGraph() {
+  writeGap(Gap::UncheckedWork,
+           "The device was busy for too long to take CuSan's patches out, so a graph may have failed.");
 }
 
 /// An event after the work of each stream that has some left.
@@ -60,8 +66,6 @@ void Patching::start() {
   writeSetting("launches", observer_ != nullptr ? "observed" : "formulas");
 }
 
-/// Whether the device comes to rest by itself. A stream may be waiting for what the caller does next, and the driver's
-/// own wait would then never end.
 bool Patching::drains(Call& call) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::seconds kLongestWait{10};
@@ -90,7 +94,15 @@ const char* Patching::need(Call& call, void* module) {
   if (!drains(call)) return "the device was busy for too long to patch it";
   const bool tooEarly = history.unpatched != 0 && now_ - history.unpatched < kSoon;
   history.patience = tooEarly ? std::min((2 * history.patience) + 1, kMostPatience) : history.patience / 2;
-  return observer_->patch(module);
+  const char* failure = observer_->patch(module);
+  if (failure != nullptr && refusal_.empty()) refusal_ = failure;
+  hasPatched_ = hasPatched_ || failure == nullptr;
+  return failure;
+}
+
+void Patching::finish() const {
+  if (hasPatched_ || refusal_.empty() || Codes::instance().anyFormulas()) return;
+  writeGap(Gap::UnseenKernels, Words() << "No kernel was checked: " << refusal_ << ".");
 }
 
 void Patching::spare(Call& call, void* module) {
@@ -99,6 +111,16 @@ void Patching::spare(Call& call, void* module) {
   if (++history.spared <= history.patience || !drains(call)) return;
   observer_->unpatch(module);
   history.unpatched = now_;
+}
+
+void Patching::takeOut(Call& call, void* module) {
+  if (!observer_->isPatched(module)) return;
+  drains(call) ? observer_->unpatch(module) : admitPatchedGraph();
+}
+
+void Patching::takeAllOut(Call& call) {
+  if (!observer_->patchedAny()) return;
+  drains(call) ? observer_->unpatchAll() : admitPatchedGraph();
 }
 
 }  // namespace cusan

@@ -73,7 +73,12 @@ class StandInObserver final : public Observer {
     return std::getenv("STAND_IN_REFUSAL");
   }
 
-  const char* patch(void* module) override { return patched_.insert(module), nullptr; }
+  const char* patch(void* module) override {
+    const char* refusal = std::getenv("STAND_IN_PATCH_REFUSAL");
+    if (refusal == nullptr) patched_.insert(module);
+    return refusal;
+  }
+
   void unpatch(void* module) override { patched_.erase(module); }
   void unpatchAll() override { patched_.clear(); }
   bool patchedAny() override { return !patched_.empty(); }
@@ -97,6 +102,8 @@ class StandInObserver final : public Observer {
     if (aimed == nullptr || !kTwins.contains(name)) return;
     const uint32_t tag = aimed->tagFor(launch.function, launch.node);
     if (tag == Aim::kNone || !isPatched(module)) return;
+    noted.flags[tag][kOverflowed] = std::getenv("STAND_IN_OVERFLOW") != nullptr ? 1 : 0;
+    if (noted.flags[tag][kOverflowed] != 0) return;
     for (unsigned block = 0; block < launch.blocks; ++block) {
       for (unsigned index = 0; index < launch.threads; ++index) kTwins.at(name)({launch, tag, block, index});
     }
