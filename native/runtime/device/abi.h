@@ -265,6 +265,10 @@ struct alignas(16) LaunchInfo {
   Traits traits;
   /// Its blocks that have not triggered the next launch before their own wait.
   uint32_t lateBlocks;
+  /// `State::pagesTaken` at its start.
+  uint32_t pagesBefore;
+  /// How many of the launches before it keep their pages.
+  uint32_t spared;
 };
 
 /// Names a kernel on a device: its module, and its site there. Never 0.
@@ -299,6 +303,7 @@ constexpr uint32_t dependencyIndex(uint64_t secondary) { return secondary % kDep
 struct State {
   uint32_t messages;
   uint32_t launches;
+  uint32_t pagesTaken;
   /// The nodes that were ever taken from the log.
   alignas(128) uint64_t logged;
   alignas(128) std::array<uint64_t, size_t{4} * kMailboxSize> reported;

@@ -57,8 +57,7 @@ CUSAN_INLINE Brief briefFor(const Thread& thread, Traits traits, Ticket ticket) 
   const uint64_t granule = granuleOf(brief.id, {0, true, brief.id.block});
   const uint64_t entry = entryOf(brief.id.launch, Class::Plain, granule);
   uint32_t page = knownPage(pages, entry);
-  // A dependent launch has yet to learn which pages to spare.
-  if (page == kNoPage && (ticket & kDependent) == 0) page = findPage(thread, entry, 0, true);
+  if (page == kNoPage) page = findPage(thread, entry, true);
   if (page != kNoPage) brief.sharedCells = cellIn(pages, page, granule).first;
   return brief;
 }

@@ -96,6 +96,23 @@ CUSAN_INLINE uint32_t primaryOf(const Context& context, Traits traits) {
   return tally != nullptr ? load(&tally->last) : 0;
 }
 
+/// The latest launches may still be running. They keep their pages, as far as those are a quarter of the shadow, and so
+/// do the two that a dependent launch looks back at.
+CUSAN_INLINE uint32_t launchesToSpare(const Context& context, uint32_t number, uint32_t pagesTaken, uint32_t primary) {
+  constexpr uint32_t kMostAtOnce = 256;
+  uint32_t spared = kMostAtOnce;
+#pragma unroll 1
+  for (; spared != 0; spared /= 2) {
+    const uint32_t before = number > spared ? load(&infoOf(context, number - spared).pagesBefore) : 0;
+    if (pagesTaken - before <= context.shadow.pages / 4) break;
+  }
+  if (primary == 0) return spared;
+  const LaunchInfo& info = infoOf(context, primary);
+  const uint32_t earlier = load(&info.lateBlocks) == 0 ? load(&info.primary) : 0;
+  const uint32_t back = (number - (earlier != 0 ? earlier : primary)) & largest(kLaunchBits);
+  return back > spared && back <= kMostAtOnce ? back : spared;
+}
+
 /// A launch starts at a kernel's entry, or after a grid barrier.
 enum class Start : uint8_t { Entry, GridBarrier };
 
@@ -104,8 +121,10 @@ CUSAN_INLINE OpenLaunch drawNumber(const Context& context, Traits traits, Start 
   while (number == 0) number = (add(&context.state->launches, 1) + 1) & largest(kLaunchBits);
   sweepShadow(context.shadow, number);
   const uint32_t primary = start == Start::Entry ? primaryOf(context, traits) : 0;
-  storeAll(&infoOf(context, number), {load(&context.state->logged), number, primary, shape().extents, context.module,
-                                      traits, static_cast<uint32_t>(shape().blocks)});
+  const uint32_t pagesTaken = load(&context.state->pagesTaken);
+  storeAll(&infoOf(context, number),
+           {load(&context.state->logged), number, primary, shape().extents, context.module, traits,
+            static_cast<uint32_t>(shape().blocks), pagesTaken, launchesToSpare(context, number, pagesTaken, primary)});
   if (Tally* tally = tallyOf(context, traits)) {
     if (start == Start::Entry) add(&tally->exact, 1);
     store(&tally->last, number);

@@ -2,6 +2,7 @@
 // those of earlier launches, so that two of its granules never share a cell.
 #pragma once
 
+#include "runtime/device/launches.h"
 #include "runtime/device/messages.h"
 
 namespace cusan::device {
@@ -57,27 +58,24 @@ CUSAN_INLINE uint32_t nextHash(uint32_t hashed) { return hashed * 0x2C9277B5 + 0
 inline constexpr uint32_t kNoPage = ~0U;
 
 /// A page goes only to a later launch, and so never comes back to the same launch for other memory. Nor does it leave
-/// `spared`, the launch that this one depends on, or the one before that.
-CUSAN_OUT_OF_LINE uint32_t findPage(const Thread& thread, uint64_t entry, uint32_t spared, bool takes) {
+/// the launches that this one spares.
+CUSAN_OUT_OF_LINE uint32_t findPage(const Thread& thread, uint64_t entry, bool takes) {
   constexpr uint32_t kMostTries = 64;
-  constexpr uint32_t kSparedLaunches = 2;
   constexpr uint32_t kLongestOverlap = 1 << 20;
   const Shadow& shadow = context(thread).shadow;
+  const uint32_t own = entry & largest(kLaunchBits);
+  const uint32_t spared = load(&infoOf(context(thread), own).spared);
   uint32_t hashed = firstHash(entry);
 #pragma unroll 1
   for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
     uint64_t* slot = &shadow.directory[pageAt(shadow, hashed)].entry;
-    for (uint64_t held = load(slot);;) {
+    for (uint64_t held = load(slot);; held = load(slot)) {
       if (held == entry) return pageAt(shadow, hashed);
       const uint32_t launch = held & largest(kLaunchBits);
-      const uint32_t later = (launch - static_cast<uint32_t>(entry)) & largest(kLaunchBits);
-      if (launch != 0 &&
-          (later < kLongestOverlap || (spared != 0 && ((spared - launch) & largest(kLaunchBits)) < kSparedLaunches)))
-        break;
+      if (launch != 0 && ((launch + spared - own) & largest(kLaunchBits)) < kLongestOverlap) break;
       if (!takes) return kNoPage;
       // The whole warp may be here for one page.
-      if (isFirstWith(entry)) compareAndSwap(slot, held, entry);
-      held = load(slot);
+      if (isFirstWith(entry) && compareAndSwap(slot, held, entry) == held) add(&context(thread).state->pagesTaken, 1);
     }
   }
   return kNoPage;
@@ -116,7 +114,7 @@ CUSAN_INLINE Cell cellOf(const Thread& thread, Identity id, Class ofClass, uint6
   const Shadow& shadow = context(thread).shadow;
   const uint64_t entry = entryOf(id.launch, ofClass, granule);
   uint32_t page = knownPage(shadow, entry);
-  if (page == kNoPage) page = findPage(thread, entry, thread.primary, takes);
+  if (page == kNoPage) page = findPage(thread, entry, takes);
   if (page == kNoPage && takes) reportLimit(thread, Topic::ShadowFull);
   return page != kNoPage ? cellIn(shadow, page, granule) : Cell{};
 }
@@ -130,7 +128,7 @@ CUSAN_INLINE bool takesAhead(uint64_t granule) { return granule % kPlaneSize / k
 CUSAN_OUT_OF_LINE void takePageAhead(const Thread& thread, uint64_t granule) {
   const uint64_t ahead = (granule % kPagesAhead) + 1;
   const auto find = [&](uint64_t at, bool takes) {
-    return findPage(thread, entryOf(thread.id.launch, Class::Plain, at), thread.primary, takes);
+    return findPage(thread, entryOf(thread.id.launch, Class::Plain, at), takes);
   };
   if (find(granule - ((ahead + 1) / 2 * kPlaneSize), false) != kNoPage) find(granule + (ahead * kPlaneSize), true);
 }

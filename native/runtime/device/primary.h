@@ -49,7 +49,7 @@ CUSAN_INLINE bool holdAgainst(const Thread& thread, const LaunchInfo& primary, A
 #pragma unroll 1
     for (uint32_t ofClass = 0; ofClass < (primary.traits.hasAtomics != 0 ? kClasses : 1); ++ofClass) {
       const uint64_t entry = entryOf(primary.number, static_cast<Class>(ofClass), granule);
-      const uint32_t page = findPage(thread, entry, primary.primary, false);
+      const uint32_t page = findPage(thread, entry, false);
 #pragma unroll 1
       for (uint32_t plane = 0; page != kNoPage && plane < kPlanes; ++plane) {
         const Record other = load(cellIn(context(thread).shadow, page, granule).in(plane));

@@ -48,8 +48,8 @@ std::string_view hintForCause(const Message& race) {
       return "A programmatic dependent launch overlaps the kernel before it until it calls "
              "cudaGridDependencySynchronize(). Move this access after that call.";
     case Cause::LockOrder:
-      return "A lock ordered the two this time, but one access is outside it: they race if the threads take the lock "
-             "in the other order. Move the access inside.";
+      return "A lock ordered the two this time, but they race if the threads take it in the other order. Put both "
+             "accesses inside the lock, with a fence after taking it and another before leaving it.";
     case Cause::Unordered:
       break;
   }

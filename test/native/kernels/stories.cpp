@@ -167,5 +167,23 @@ const Case dependent("dependent", [] {
   }
 });
 
+const Case twoAhead("two-ahead", [] {
+  const auto dependOn = [](uint32_t site) {
+    Traits traits = kSynchronizing;
+    traits.site = site + 1;
+    Machine::current->state->dependencies[dependencyIndex(kernelKey(0, site + 1))] = {kernelKey(0, site + 1),
+                                                                                      kernelKey(0, site)};
+    return traits;
+  };
+  for (seed = 0; seed < 2; ++seed) {
+    Launch(kPlain).access(kFirst, global(0), kWrite);
+    Launch middle(dependOn(kPlain.site));
+    if (seed == 1) synchronize(middle.threads[kFar], Sync::WaitForPrimary, 0, 0);
+    for (size_t who = 0; who < kThreads; who += kPerBlock) synchronize(middle.threads[who], Sync::Trigger, 0, 0);
+    Launch(dependOn(kPlain.site + 1)).access(kFirst, global(0), kRead);
+    require(verdict().has_value() == (seed == 0), "one block that waits before it triggers orders the first launch");
+  }
+});
+
 }  // namespace
 }  // namespace cusan::device

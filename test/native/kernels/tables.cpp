@@ -14,7 +14,7 @@ const Case pages("pages", [] {
     std::mt19937_64 random(seed);
     Launch launch(kPlain);
     std::vector<Place> places;
-    for (uint32_t i = 0; i < count * 3 / 4; ++i) places.push_back({(random() % (1 << 28)) << 18, false, 0});
+    for (uint32_t i = 0; i < count / 2; ++i) places.push_back({(random() % (1 << 28)) << 18, false, 0});
     for (const size_t who : {size_t{0}, kThreads - 1}) {
       for (const Place place : places) launch.access(who, place, kWrite);
     }
@@ -24,6 +24,20 @@ const Case pages("pages", [] {
   for (uint64_t page = 0; page <= count; ++page) launch.access(0, {page << 18, false, 0}, kWrite);
   const auto messages = Machine::current->take();
   require(messages.size() == 1 && messages[0].topic == Topic::ShadowFull, "outgrew the shadow in silence");
+});
+
+const Case overlap("overlap", [] {
+  const uint32_t count = Machine::current->context.shadow.pages;
+  for (seed = 0; seed < 50; ++seed) {
+    // Enough launches without a page that no large one is recent.
+    for (int i = 0; i < 300; ++i) Launch{kPlain};
+    Launch early(kPlain);
+    early.access(0, global(0), kWrite);
+    Launch late(kPlain);
+    for (uint64_t page = 0; page < count / 2; ++page) late.access(0, {page << 20, false, 0}, kWrite);
+    early.access(kThreads - 1, global(0), kWrite);
+    require(early.finish() == 0, "a launch lost its page to one beside it");
+  }
 });
 
 const Case berths("berths", [] {
