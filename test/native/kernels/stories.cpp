@@ -84,8 +84,8 @@ std::optional<Cause> inTurn(std::string_view first, std::string_view second) {
 const Case locks("locks", [] {
   constexpr std::string_view kRight = "TFwFL";
   require(!inTurn(kRight, kRight), "a right lock");
-  for (const std::string_view wrong : {"TwFL", "TfwFL", "TFwL", "TFwfL", "TFFLw", "wTFFL"}) {
-    require(inTurn(wrong, kRight).has_value() && inTurn(kRight, wrong).has_value(), wrong.data());
+  for (const char* wrong : {"TwFL", "TfwFL", "TFwL", "TFwfL", "TFFLw", "wTFFL"}) {
+    require(inTurn(wrong, kRight).has_value() && inTurn(kRight, wrong).has_value(), wrong);
     ++seed;
   }
   require(inTurn("TwFL", kRight) == Cause::LockOrder, "the lucky order");

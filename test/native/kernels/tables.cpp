@@ -13,8 +13,8 @@ const Case pages("pages", [] {
   for (seed = 0; seed < 100; ++seed) {
     std::mt19937_64 random(seed);
     Launch launch(kPlain);
-    std::vector<Place> places;
-    for (uint32_t i = 0; i < count / 2; ++i) places.push_back({(random() % (1 << 28)) << 18, false, 0});
+    std::vector<Place> places(count / 2);
+    for (Place& place : places) place = {(random() % (1 << 28)) << 18, false, 0};
     for (const size_t who : {size_t{0}, kThreads - 1}) {
       for (const Place place : places) launch.access(who, place, kWrite);
     }
