@@ -84,7 +84,7 @@ bool Reader::read() {
   if (it_.is({"wmma"})) return it_.has({"mma"}) || readFragment();
   if (it_.is({"wgmma"}))
     return it_.has({"mma_async"}) ? readMatrixProduct() : readGroupOperation(device::Queue::Matrix);
-  if (it_.is({"griddepcontrol"})) return !it_.has({"wait"}) || addSync(Sync::WaitForPrimary);
+  if (it_.is({"griddepcontrol"})) return addSync(it_.has({"wait"}) ? Sync::WaitForPrimary : Sync::Trigger);
   if (it_.is({"exit"})) return addSync(Sync::Exit);
   return !it_.is({"call", "tcgen05"}) && it_.addresses().empty();
 }

@@ -22,6 +22,7 @@ const SYNCS: ((first: number, second: number) => string)[] = [
   (queue) => `commit ${QUEUES[queue]}`,
   (queue, left) => `wait for ${QUEUES[queue]} but ${left}`,
   () => "wait for primary",
+  () => "trigger",
   () => "unknown",
 ];
 
@@ -107,6 +108,13 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
     // Probes would cost it blocks that it waits for.
     expect(probesOf(module, "waitsInBounds")).toEqual([]);
     expect(module).toContain("\\094\\09waitsInBounds");
+  });
+
+  test("inlines the probes of a short kernel that only has barriers, and of no other", async () => {
+    const module = await compile("-O2", "--cusan-kernels", "-DTAKES_NO_ADDRESS");
+    expect(wordsOf(module, "tiled")).toEqual([]);
+    expect(bodyOf(module, "tiled")).toContain("@__cusan_context_");
+    expect(wordsOf(module, "scopes")).toContain("atomic write 4 any");
   });
 
   for (const level of ["-O0", "-O3"]) {

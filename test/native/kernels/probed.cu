@@ -7,6 +7,11 @@
 
 __attribute__((device)) inline void put(int* cell) { *cell = 1; }
 
+#ifndef TAKES_NO_ADDRESS
+/// It keeps the probes of short kernels from being inlined, so that their calls can be read.
+__attribute__((device)) void (*taken)(int*) = put;
+#endif
+
 KERNEL inlined(int* out) { put(out); }
 
 KERNEL privateOnly(int count) {

@@ -24,7 +24,7 @@ KERNEL spinInAssembly(int* flag) {
 }
 
 /// arrive at 1; sync at 2; settle; sync at 1; settle; barrier; settle; cluster arrive; cluster wait; settle;
-/// cluster arrive releases; wait for primary
+/// cluster arrive releases; trigger; wait for primary
 KERNEL barriers(int threads) {
   asm volatile("bar.arrive 1, %0;" ::"r"(threads));
   __nvvm_barrier_sync_cnt(2, threads);

@@ -54,7 +54,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {R"(atomic\..*\.cta)", "atom.cta.bN $result, [$0]"},
     {R"(atomic\.)", "atom.bN $result, [$0]"},
     {R"(ld[gu]\.global)", "ld.bN $result, [$0]"},
-    {R"(griddepcontrol\.wait|exit)", "\\0"},
+    {R"(griddepcontrol.*|exit)", "\\0"},
     {R"((tex|tld4|suld|sust|tcgen05)\.)", "\\1 [$0]"},
     {R"((.*prefetch|applypriority|discard))", ""},
 });
