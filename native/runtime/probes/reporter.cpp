@@ -54,8 +54,7 @@ void addAccess(Report& report, const Message& message, device::Record record, co
 
 bool sameFunction(const Frame& a, const Frame& b) {
   const auto nameOf = [](const Frame& frame) { return frame.function.substr(0, frame.function.find('<', 1)); };
-  // Every lambda has the one name.
-  return a.file == b.file && nameOf(a) == nameOf(b) && !a.function.empty() && !a.function.starts_with("operator");
+  return a.file == b.file && nameOf(a) == nameOf(b) && !a.function.empty();
 }
 
 /// A template that calls itself is inlined at many depths, and is one place at all of them.
