@@ -54,7 +54,10 @@ const runCommand = withResultOptions(
     )
     .option("--no-program-output", "do not record the output of a program that fails with no finding")
     .addOption(
-      new Option("--kernels <mode>", "how CuSan checks a program built with --cusan-kernels").choices(KERNEL_MODES),
+      new Option(
+        "--kernels <mode>",
+        "how CuSan looks for races inside kernels (default: auto if built with --cusan-kernels, else off)",
+      ).choices(KERNEL_MODES),
     )
     .option("--timeout <duration>", "stop the program and its children after this long under one tool", parseDuration)
     .option("--test-timeout <duration>", "stop a test that runs this long, and go on with the others", parseDuration),

@@ -4,6 +4,7 @@ import { debugSuggestion, failedWithNoFindings } from "@/core/debugger/failed-ru
 import { sentenceOf } from "@/core/identity/describe";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { type Bug, groupSites } from "@/core/identity/bugs";
+import { describeKernelChecks } from "@/core/runs/kernel-counts";
 import { describeLaunches } from "@/core/runs/launch-counts";
 import type { Location, Receipt, Run } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/identity/snippets";
@@ -141,6 +142,7 @@ function runLines(
   const gaps = gapsOf(endingOf(run));
   const outcome = run.sites.length > 0 ? "findings" : gaps.length > 0 ? "incomplete" : "clean";
   const launches = describeLaunches(run.counters);
+  const kernels = describeKernelChecks(run);
   const words = {
     clean: colors.green("clean"),
     incomplete: colors.yellow(failed ? "incomplete (failed, no findings)" : "incomplete"),
@@ -149,6 +151,7 @@ function runLines(
   return [
     `${run.tool ?? "log"} of ${safe(run.target)}: ${words}${filterRemark(run)}`,
     ...(launches ? [`  launches: ${launches}`] : []),
+    ...(kernels ? [`  inside kernels: ${safe(kernels)}`] : []),
     ...(run.suite ? [`  tests: ${describeSuite(run.suite)}`] : []),
     ...gaps.map(({ code, message }) => `  ${code}: ${safe(message)}`),
     ...run.notes.slice(0, MAX_NOTES).map((note) => `  note: ${safe(note)}`),

@@ -68,8 +68,12 @@ const RULES: Rule[] = [
   flag("initcheck", "unused-memory", "track-unused-memory", [["yes"]], true),
   flag("initcheck", "uninitialized-read", "initcheck-address-space", [["all", "shared"]]),
   // Sampling seldom catches what the exact mode always does, and the exact mode sees no writer outside the kernel.
-  { ...cusan(kinds("kernel-race", "intra-warp-race"), "kernels", [["sample"], ["exact"]], kernelMode), always: true },
-  { ...cusan(kinds("unknown-origin-race"), "kernels", [["sample"]], kernelMode), always: true },
+  // `auto` is the one for a kernel's first launches and the other after them, so it stands between the two.
+  {
+    ...cusan(kinds("kernel-race", "intra-warp-race"), "kernels", [["sample"], ["auto"], ["exact"]], kernelMode),
+    always: true,
+  },
+  { ...cusan(kinds("unknown-origin-race"), "kernels", [["auto"], ["sample"]], kernelMode), always: true },
   cusan(
     ({ hostEnd }) => hostEnd,
     "host",

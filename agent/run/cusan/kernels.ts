@@ -3,7 +3,7 @@ import type { Reason } from "@/core/schema/upload";
 import { plural } from "@/agent/shared/terminal";
 import type { ProcessRecords } from "./records";
 
-export const KERNEL_MODES = ["sample", "exact", "off"] as const;
+export const KERNEL_MODES = ["auto", "exact", "sample", "off"] as const;
 export type KernelMode = (typeof KERNEL_MODES)[number];
 
 /** The detector's variables as `NAME=value` words: a run is reproduced only with them. */
@@ -36,6 +36,6 @@ export function kernelReasons({ name, counters }: ProcessRecords): Reason[] {
 /** A mode that was asked for is a check that was expected, so its absence must not pass for a clean run. */
 export function missingProbes(mode: KernelMode | undefined, settings: Record<string, string> = {}): Reason[] {
   if (mode === undefined || mode === "off" || "kernels" in settings) return [];
-  const message = `--kernels ${mode} found no kernel to check. Compile the program with cusan-clang++ --cusan-kernels.`;
+  const message = `--kernels ${mode} found no kernel to check. A program that cusan-clang++ builds needs --cusan-kernels.`;
   return [{ code: "not-instrumented", message }];
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
+import { describeKernelChecks } from "@/core/runs/kernel-counts";
 import { describeLaunches } from "@/core/runs/launch-counts";
 import { shellQuote } from "@/core/base/shell";
 import { describeSuite } from "@/core/schema/suite";
@@ -38,6 +39,7 @@ export function RunFacts({ run }: { run: StoredRun }): ReactNode {
           ["Tests", run.suite && describeSuite(run.suite)],
           ["Reports", formatNumber(run.reportCount)],
           ["Launches", describeLaunches(run.counters)],
+          ["Inside kernels", describeKernelChecks(run)],
           ["Branch", run.branch],
           ["Pull request", run.pr !== null && `#${run.pr}`],
           ["Commit", code(run.commit)],

@@ -5,6 +5,7 @@ import { collectRecords, cusanRunner } from "@/agent/run/runners/cusan";
 import type { Detection } from "@/agent/run/runners/runner";
 import { chooseTools } from "@/agent/run/runners/tools";
 import { groupSites } from "@/core/identity/bugs";
+import { describeKernelChecks } from "@/core/runs/kernel-counts";
 import { describeWith } from "../../support/needs";
 import { buildProgram } from "../harness/build";
 import { standInEnv } from "../harness/stand-in";
@@ -62,6 +63,15 @@ test("--kernels chooses CuSan, and is refused beside other tools alone", async (
   await expect(chooseTools(["memcheck"], ["true"], [], "sample")).rejects.toThrow("--tool cusan");
 });
 
+test.each([
+  [{ launches: 3 }, {}, "not checked; --kernels exact looks for races there"],
+  [{ launches: 0 }, {}, undefined],
+  [{ exactLaunches: 8, sampledLaunches: 1992 }, { kernels: "auto" }, "8 launches exact, 1,992 sampled (auto)"],
+  [{ launches: 3 }, { kernels: "sample" }, "sample"],
+])("a run with %o under %o says of its kernels: %s", (counters, settings, expected) => {
+  expect(describeKernelChecks({ counters, settings })).toBe(expected);
+});
+
 describeWith(["clang", "CUDA"], "a program with probes", () => {
   let run: (env: Record<string, string>) => ReturnType<typeof detect>;
   beforeAll(async () => {
@@ -74,6 +84,10 @@ describeWith(["clang", "CUDA"], "a program with probes", () => {
     expect(outcome.settings).toMatchObject({ kernels: "exact", kernelsSeed: "7", kernelsRate: "128" });
     expect(codesOf(outcome), outcome.output).toEqual(["tool-failed"]);
     expect(outcome.notes).toEqual([expect.stringContaining("Kernels were not checked")]);
+  });
+
+  test("is checked in auto mode unless it is told otherwise", async () => {
+    expect((await run({})).settings).toMatchObject({ kernels: "auto" });
   });
 
   test("with the detector off is complete, but cannot prove a race fixed", async () => {
