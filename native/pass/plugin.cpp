@@ -13,13 +13,16 @@
 #include "pass/host_calls.h"
 #include "pass/kernel_arguments.h"
 #include "pass/probes/instrument.h"
+#include "pass/toolkit_recursion.h"
 
 namespace {
 
 struct KernelSummaryPass : llvm::PassInfoMixin<KernelSummaryPass> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
     if (llvm::Triple(module.getTargetTriple()).isNVPTX()) {
       cusan::summarizeKernelArguments(module);
+      cusan::loopToolkitRecursion(module,
+                                  analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
       cusan::probes::forbidSpeculation(module);
     }
     return llvm::PreservedAnalyses::none();

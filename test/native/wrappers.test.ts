@@ -4,12 +4,13 @@ import { beforeAll, expect, test } from "vitest";
 import { isInstrumented } from "@/agent/run/runners/cusan";
 import { describeWith } from "../support/needs";
 import { standInEnv } from "./harness/stand-in";
+import { toolchain } from "./harness/build";
 import { expectRaceFound, PARTLY_CHECKED, workspace } from "./wrappers/workspace";
 
 const CMAKE = ["-S.", "-Bbuild", "-DCMAKE_CXX_COMPILER=cusan-clang++", "-DCMAKE_CUDA_COMPILER=cusan-clang++"];
 
 describeWith(["clang", "CUDA"], "the compiler wrappers", () => {
-  beforeAll(async () => void (await standInEnv()));
+  beforeAll(async () => void (await Promise.all([toolchain(), standInEnv()])));
 
   test("build with make -j, with no warning and no architecture named", async () => {
     const { folder, run } = workspace();
@@ -66,6 +67,33 @@ describeWith(["clang", "CUDA"], "the compiler wrappers", () => {
     expect((await run({ env: await standInEnv() })`./program`).stderr).toBe("");
   });
 
+  test.each([
+    ["-arch=sm_90", "--cuda-gpu-arch"],
+    ["-gencode arch=compute_90,code=sm_90", "--cuda-gpu-arch"],
+    ["-Xcompiler -fPIC", "directly"],
+    ["-rdc=true", "-fgpu-rdc"],
+    ["-lineinfo", "Leave it out"],
+    ["--expt-relaxed-constexpr", "Leave it out"],
+    ["-use_fast_math", "-ffast-math"],
+  ])("say what to write for nvcc's %s, and that no rebuild is needed", async (flags, advice) => {
+    const compiling = workspace().run`cusan-clang++ ${flags.split(" ")} -c solver.cu`;
+    await expect(compiling).rejects.toThrow(new RegExp(`a flag of nvcc.*${advice}.*raceboard run .*--kernels exact`));
+  });
+
+  test("say what to do about CUDA_SEPARABLE_COMPILATION", async () => {
+    const { run } = workspace();
+    await run("cmake", [...CMAKE, "-DCMAKE_CUDA_SEPARABLE_COMPILATION=ON"]);
+    await expect(run`cmake --build build`).rejects.toThrow(/SEPARABLE_COMPILATION.*Turn it off.*keep your nvcc build/);
+  });
+
+  test("leave ptxas a stack that it can size, for a tile of several warps at -O0", async () => {
+    const source = join(import.meta.dirname, "../programs/kernels/groups-wide-tile-unoptimized.cu");
+    const flags = ["-std=c++20", "-O0", "--cuda-gpu-arch=sm_90", "--cuda-device-only", "-Xcuda-ptxas", "-v"];
+    const { stderr } = await workspace().run`cusan-clang++ ${flags} ${`-I${join(source, "../..")}`} -c ${source}`;
+    expect(stderr).toContain("bytes cumulative stack size");
+    expect(stderr).not.toContain("cannot be statically determined");
+  });
+
   test("answer questions as clang does", async () => {
     expect((await workspace().run`cusan-clang --version`).stdout).toContain("clang version");
   });
@@ -81,5 +109,17 @@ describeWith(["clang", "CUDA"], "the compiler wrappers", () => {
     await run`sh -c ${'ln -s "$(command -v bash)" "$(command -v readlink)" "$(command -v cusan-clang)" .'}`;
     const bare = run({ env: { PATH: folder, CUSAN_LLVM_BIN: folder } });
     await expect(bare`./cusan-clang --version`).rejects.toThrow(/apt-get install clang-\d+/);
+  });
+});
+
+describeWith(["clang", "CUDA", "OpenMP"], "a program with OpenMP", () => {
+  test("has its own races reported, and none that OpenMP orders", async () => {
+    await toolchain();
+    const env = await standInEnv();
+    const { run } = workspace();
+    await run`cusan-clang++ -O1 -fopenmp openmp.cpp -o program`;
+    expect(await run({ env })`./program`).toMatchObject({ stdout: "999001", stderr: "" });
+    const { stderr } = await run({ env, reject: false })`./program race`;
+    expect(stderr.match(/^SUMMARY.*/gm)).toEqual([expect.stringMatching(/data race .*openmp.cpp:13/)]);
   });
 });

@@ -36,6 +36,7 @@ export const NEEDS = {
     install: "micromamba create -p build/catch2 -c conda-forge catch2=3",
   },
   pytest: { path: findProgram(["pytest-3"]), install: "apt-get install python3-pytest python3-pytest-xdist" },
+  OpenMP: { path: ["/usr/lib/llvm-22/lib/libarcher.so"].find(existsSync), install: "apt-get install libomp-22-dev" },
   gdb: { path: findProgram(["gdb"]), install: "apt-get install gdb" },
   "LLVM 19": {
     path: findProgram(["clang++-19"]) && findProgram(["llvm-config-19"]),

@@ -62,11 +62,13 @@ extern "C" const char* __tsan_default_options() {
 #define CUSAN_QUIET(library) "race:" library "\nmutex:" library "\ndeadlock:" library "\n"
 
 /// The driver, and MPI with the libraries below it, synchronize their threads in ways that ThreadSanitizer cannot see.
+/// So does OpenMP, whose barriers openmp.cpp makes visible.
 extern "C" const char* __tsan_default_suppressions() {
   // clang-format off
   return CUSAN_QUIET("libcuda.so") CUSAN_QUIET("/libmpi.so") CUSAN_QUIET("/libmpich.so") CUSAN_QUIET("/libopen-pal.so")
       CUSAN_QUIET("/libopen-rte.so") CUSAN_QUIET("/libmca_common_") CUSAN_QUIET("/mca_*.so$") CUSAN_QUIET("/libpmix.so")
-      CUSAN_QUIET("/libucs.so") CUSAN_QUIET("/libuct.so") CUSAN_QUIET("/libucp.so") CUSAN_QUIET("/libfabric.so");
+      CUSAN_QUIET("/libucs.so") CUSAN_QUIET("/libuct.so") CUSAN_QUIET("/libucp.so") CUSAN_QUIET("/libfabric.so")
+      "called_from_lib:/libomp.so\ncalled_from_lib:/libarcher.so\n";
   // clang-format on
 }
 
