@@ -44,7 +44,7 @@ $(OUT)/precompiled.h.gch: $(HERE)/runtime/precompiled.h
 # The probes, which the runtime links into modules as they are loaded. Without nvcc it has none, and says so if asked.
 $(OUT)/runtime/patched/assembler.o: private FLAGS += -Wa,-I$(OUT) -DCUSAN_TOOLKIT_BIN='"$(dir $(NVCC))"'
 $(OUT)/runtime/patched/assembler.o: $(OUT)/probes-75.ptx $(OUT)/probes-90.ptx
-$(OUT)/probes-%.ptx: $(HERE)/runtime/device/probes.cu $(wildcard $(HERE)/runtime/device/*.h)
+$(OUT)/probes-%.ptx: $(HERE)/runtime/patched/probes.cu $(wildcard $(addprefix $(HERE)/runtime/,device/* observer/*.h))
 	@mkdir -p $(@D)
 	$(if $(wildcard $(NVCC)),$(NVCC) -std=c++20 --expt-relaxed-constexpr -rdc=true -ptx -arch=compute_$* -I$(HERE) $< -o,: >) $@
 
@@ -62,7 +62,7 @@ $(OBSERVER): FLAGS += -fvisibility=hidden -isystem $(SANITIZER_HOME)/include -Wa
 $(OUT)/runtime/observer/observer.o: $(OUT)/patches.fatbin $(OUT)/harvest.fatbin
 
 $(OUT)/patches.fatbin: NVCCFLAGS := --compile-as-tools-patch -I$(SANITIZER_HOME)/include
-$(OUT)/%.fatbin: $(HERE)/runtime/observer/%.cu $(HERE)/runtime/observer/table.h
+$(OUT)/%.fatbin: $(HERE)/runtime/observer/%.cu $(addprefix $(HERE)/runtime/observer/,table.h notes.h)
 	@mkdir -p $(@D)
 	$(NVCC) -std=c++17 --fatbin -arch=all-major -Wno-deprecated-gpu-targets -I$(HERE) $(NVCCFLAGS) $< -o $@
 

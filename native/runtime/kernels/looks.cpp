@@ -4,6 +4,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/kernels/map_contents.h"
+#include "runtime/patched/loading.h"
 
 namespace cusan {
 namespace {
@@ -73,8 +74,10 @@ std::vector<Sighting> sightingsIn(const Harvest& harvest, std::span<const Target
     auto& bytes = sightings[it.tag].bytes;
     const auto direction = static_cast<Direction>(it.use);
     const Target& target = targets[it.tag];
-    const Frame* line = Patching::instance().observer()->lineAt(target.loaded.module,
-                                                                target.plan->launch->code->mangledName.c_str(), it.pc);
+    const Code& code = *target.plan->launch->code;
+    const Frame* line = patched::lineAt(code, it.pc);
+    if (line == nullptr)
+      line = Patching::instance().observer()->lineAt(target.loaded.module, code.mangledName.c_str(), it.pc);
     const auto row = [&](uint64_t index) { return it.begin + (index * it.stride); };
     if (total > kMostRuns && it.count > 1) {
       bytes.push_back({{it.begin, row(it.count - 1) + it.size}, direction, false, line});

@@ -114,6 +114,14 @@ struct Equipment {
     tally = reinterpret_cast<Tally*>(table + 1);
   }
 
+  /// For a module that notes its own accesses.
+  bool point(uintptr_t variable, const Table* to) {
+    void* stream = nullptr;
+    return call("cuStreamCreate", &stream, CU_STREAM_NON_BLOCKING) &&
+           call("cuMemcpyHtoDAsync_v2", variable, &to, sizeof(uintptr_t), stream) &&
+           call("cuStreamSynchronize", stream) && call("cuStreamDestroy_v2", stream);
+  }
+
   void tagGrid(uint64_t grid, uint32_t tag) {
     uint16_t& entry = harvest->tagOfGrid[grid % kGrids];
     ambiguous = ambiguous || entry != kUnknownGrid;
@@ -157,13 +165,11 @@ class Sanitizing final : public Observer {
     const BesideCapture beside;
     if (equipment.table == nullptr && equipment.failure.empty()) equipment.set(context);
     if (equipment.table == nullptr) return equipment.failure.c_str();
-    for (const auto& [instruction, function] : kPatches) {
-      const SanitizerResult result =
-          sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(instruction), CUmodule(module), function);
-      if (result != SANITIZER_SUCCESS && instruction == kPatches[0].instruction) return describe(kUnpatchable, result);
+    if (const uintptr_t variable = tableVariableOf(module)) {
+      if (!equipment.point(variable, equipment.table)) return equipment.failure.c_str();
+    } else if (const char* failure = putPatchesIn(module)) {
+      return failure;
     }
-    const SanitizerResult result = sanitizerPatchModule(CUmodule(module));
-    if (result != SANITIZER_SUCCESS) return describe(kUnpatchable, result);
     const std::scoped_lock hold(lock_);
     patched_[module] = context;
     any_ = true;
@@ -172,7 +178,10 @@ class Sanitizing final : public Observer {
 
   void unpatch(void* module) override {
     const BesideCapture beside;
-    if (sanitizerUnpatchModule(CUmodule(module)) == SANITIZER_SUCCESS) forget(module, nullptr);
+    const uintptr_t variable = tableVariableOf(module);
+    const bool isOut = variable != 0 ? equipmentOf(currentContext()).point(variable, nullptr)
+                                     : sanitizerUnpatchModule(CUmodule(module)) == SANITIZER_SUCCESS;
+    if (isOut) forget(module, nullptr);
   }
 
   void unpatchAll() override {
@@ -219,6 +228,8 @@ class Sanitizing final : public Observer {
     }
     equipment.overdue = false;
     if (equipment.ambiguous) equipment.harvest->strayed = 1;
+    // A graph keeps its grids, and would note its next launch under these tags.
+    equipment.forgetGrids();
     return equipment.harvest;
   }
 
@@ -247,6 +258,23 @@ class Sanitizing final : public Observer {
   };
 
   static constexpr const char* kUnpatchable = "the Sanitizer API cannot patch its module";
+
+  static const char* putPatchesIn(void* module) {
+    for (const auto& [instruction, function] : kPatches) {
+      const SanitizerResult result =
+          sanitizerPatchInstructions(static_cast<Sanitizer_InstructionId>(instruction), CUmodule(module), function);
+      if (result != SANITIZER_SUCCESS && instruction == kPatches[0].instruction) return describe(kUnpatchable, result);
+    }
+    const SanitizerResult result = sanitizerPatchModule(CUmodule(module));
+    return result != SANITIZER_SUCCESS ? describe(kUnpatchable, result) : nullptr;
+  }
+
+  /// 0 if it has none.
+  static uintptr_t tableVariableOf(void* module) {
+    uintptr_t address = 0;
+    size_t size = 0;
+    return callDriver(CUSAN_DRIVER(cuModuleGetGlobal_v2), &address, &size, module, kTableVariable) == 0 ? address : 0;
+  }
 
   static CUcontext currentContext() {
     CUcontext context = nullptr;
@@ -284,7 +312,7 @@ class Sanitizing final : public Observer {
   void tell(const Sanitizer_LaunchData& launch, CUgraphNode node) {
     const uint32_t tag = currentAim != nullptr ? currentAim->tagFor(launch.function, node) : Aim::kNone;
     if (tag == Aim::kNone && node == nullptr) return;
-    if (currentAim != nullptr && node != nullptr) aimed->tagGrid(launch.gridId, tag);
+    if (currentAim != nullptr) aimed->tagGrid(launch.gridId, tag);
     const void* row = currentAim == nullptr ? nullptr : &aimed->table->flags[node != nullptr ? kByGrid : tag];
     sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream, row);
   }

@@ -55,6 +55,9 @@ struct Table {
   alignas(16) uint32_t bits[kSlots][kWords];
 };
 
+/// A module that has this `Table*` notes its own accesses while it is not null, and takes no patches.
+inline constexpr const char* kTableVariable = "__cusan_table";
+
 /// The table starts at a multiple of this.
 inline constexpr uintptr_t kTableAlignment = sizeof(Table::flags);
 

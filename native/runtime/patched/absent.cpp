@@ -8,6 +8,6 @@ void loadFile(const char* path, const Load& load) { load(path); }
 void madeFrom(void*, void*) {}
 void unloaded(void*) {}
 void prepare(const Code*) {}
-bool isOfDetector(uintptr_t) { return false; }
+const Frame* lineAt(const Code&, uint64_t) { return nullptr; }
 
 }  // namespace cusan::patched

@@ -97,7 +97,7 @@ class Assembler {
   }
 
   std::string assemble(const std::string& ptx, uint32_t registers) {
-    return run("ptxas", {"-c", "-lineinfo", "-maxrregcount", std::to_string(registers)}, {ptx}, ".ptx");
+    return run("ptxas", {"-c", "-maxrregcount", std::to_string(registers)}, {ptx}, ".ptx");
   }
   std::string link(const Words& objects) { return run("nvlink", {}, objects, ".cubin"); }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/observer/table.h"
+
 namespace cusan::patched {
 namespace {
 
@@ -37,7 +39,6 @@ Signatures::Signatures(Text probes) {
     std::vector<uint32_t>& bits = parameters_[std::string(heading.name)];
     for (const Text parameter : ptx::itemsOf(heading.parameters))
       bits.push_back(parameter.find("64 ") != Text::npos ? 64 : 32);
-    bits.erase(bits.begin());
   }
 }
 
@@ -88,6 +89,27 @@ Calls::Operand Calls::generic(const ptx::Address& address) {
   return space.empty() ? sum : compute(64, join({"cvta.", space, ".u64"}), {sum});
 }
 
+Calls::Operand Calls::pointerOf(const ptx::Access& access, Operand& guard) {
+  Operand pointer = generic(access.address);
+  if (access.lanes < ptx::kLanes) {
+    guard = both(guard, compute(1, "setp.lt.u32", {compute(32, "mov.u32", {"%laneid"}), number(access.lanes)}));
+  }
+  if (!access.stride.empty()) {
+    const Operand bits = compute(32, "mul.lo.u32", {compute(32, "mov.u32", {"%laneid"}), number(access.elementBits)});
+    const Operand offset = compute(64, "mul.wide.u32", {bits, converted(access.stride, 32)});
+    pointer = compute(64, "add.u64", {pointer, compute(64, "shr.u64", {offset, "3"})});
+  }
+  return pointer;
+}
+
+Calls::Operand Calls::sizeOf(const ptx::Access& access) {
+  const bool isNegated = access.size.starts_with('!');
+  if (!isNegated && bitsOf(access.size) != 1) return access.size;
+  const Operand whole = number(1U << access.shift);
+  return compute(32, "selp.b32",
+                 {isNegated ? whole : "0", isNegated ? "0" : whole, access.size.substr(isNegated ? 1 : 0)});
+}
+
 /// Equal values give equal results. Empty for one that is too wide.
 Calls::Operand Calls::folded(const ptx::Access& access) {
   const Text type = line_->statement.types().back();
@@ -109,14 +131,20 @@ Calls::Operand Calls::folded(const ptx::Access& access) {
 }
 
 std::string Calls::call(const Operand& guard, Text probe, const std::vector<Operand>& arguments, Text result) {
-  std::string list(kThread);
+  std::string list;
   for (size_t index = 0; const uint32_t bits : signatures_.of(probe)) {
     const Text argument = index < arguments.size() && !arguments[index].empty() ? Text(arguments[index]) : "0";
     const bool isNumber = argument.find_first_not_of("0123456789") == Text::npos;
-    list += ", " + (isNumber ? Operand(argument) : converted(argument, bits));
-    ++index;
+    const bool isReady = isNumber || argument == kThread || argument == kRow;
+    list += (index++ == 0 ? "" : ", ") + (isReady ? Operand(argument) : converted(argument, bits));
   }
-  return join({"@", guard, " call ", result.empty() ? "" : join({"(", result, "), "}), probe, ", (", list, ");\n"});
+  return join({guard.empty() ? "" : "@", guard, " call ", result.empty() ? "" : join({"(", result, "), "}), probe,
+               ", (", list, ");\n"});
+}
+
+std::string Calls::probe(const Operand& guard, Text name, std::vector<Operand> arguments, Text result) {
+  arguments.emplace(arguments.begin(), kThread);
+  return call(guard, name, arguments, result);
 }
 
 /// A kernel that does not synchronize has probes of its own, which know nothing of the log.
@@ -124,7 +152,10 @@ std::string Calls::variantOf(Text probe) const { return join({probe, traits_.syn
 
 std::string Calls::begin(bool isChecked) {
   line_ = function_.lines.data();
-  before_ = join({".reg .b64 ", kThread, ";\n.reg .pred ", kChecking, ";\n"});
+  before_ = join({".reg .b64 ", kThread, ", ", kRow, ";\n.reg .pred ", kChecking, ", ", kNoting, ";\n"});
+  before_ +=
+      function_.isKernel ? call("", "__cusan_note_start", {}, kRow) : join({"ld.param.b64 ", kRow, ", [cusan_row];\n"});
+  before_ += join({"setp.ne.u64 ", kNoting, ", ", kRow, ", 0;\n"});
   if (!function_.isKernel) {
     before_ += join({"ld.param.b64 ", kThread, ", [cusan_thread];\n"});
   } else if (!isChecked) {
@@ -137,7 +168,7 @@ std::string Calls::begin(bool isChecked) {
     const Operand state = join({"[", kContext, "+", number(offsetof(device::Context, state)), "]"});
     const Operand ready = compute(1, "setp.ne.u64", {compute(64, "ld.const.u64", {state}), "0"});
     const Operand entered = compute(32, "mov.b32", {"0"});
-    before_ += call(ready, "__cusan_enter", {number(std::bit_cast<uint32_t>(traits_))}, entered);
+    before_ += probe(ready, "__cusan_enter", {number(std::bit_cast<uint32_t>(traits_))}, entered);
     const Operand checks = compute(1, "setp.ne.u32", {compute(32, "and.b32", {entered, "255"}), "0"});
     before_ += join({"selp.b64 ", kThread, ", ", kThread, ", 0, ", checks, ";\n"});
   }
@@ -160,25 +191,20 @@ void Calls::addAsynchronous(const ptx::Access& access, const Operand& site, cons
   const Operand queue = number(access.queue);
   std::string statement;
   if (access.form == ptx::Form::MatrixOperand) {
-    statement = call(guard, "__cusan_matrix_operand", {access.details[0], access.details[1], site, access.details[2]});
+    statement = probe(guard, "__cusan_matrix_operand", {access.details[0], access.details[1], site, access.details[2]});
   } else if (access.form == ptx::Form::Tensor) {
     std::vector<Operand> arguments = {generic(access.map), site, kind, queue, generic(access.barrier)};
     arguments.insert(arguments.end(), access.details.begin(), access.details.end());
-    statement = call(guard, "__cusan_tensor_copy", arguments);
+    statement = probe(guard, "__cusan_tensor_copy", arguments);
   } else {
-    Operand size = access.size;
-    const bool isNegated = size.starts_with('!');
+    Operand size = sizeOf(access);
     if (access.form == ptx::Form::Box) {
       size = compute(32, "mov.b32", {"0"});
-      statement = call(guard, "__cusan_box_bytes", {generic(access.map)}, size);
+      statement = probe(guard, "__cusan_box_bytes", {generic(access.map)}, size);
       before_ += statement;
-    } else if (isNegated || bitsOf(size) == 1) {
-      const Operand whole = number(1U << access.shift);
-      size =
-          compute(32, "selp.b32", {isNegated ? whole : "0", isNegated ? "0" : whole, size.substr(isNegated ? 1 : 0)});
     }
-    statement = call(guard, access.blocks.empty() ? "__cusan_copy" : "__cusan_multicast",
-                     {generic(access.address), size, site, kind, queue, generic(access.barrier), access.blocks});
+    statement = probe(guard, access.blocks.empty() ? "__cusan_copy" : "__cusan_multicast",
+                      {generic(access.address), size, site, kind, queue, generic(access.barrier), access.blocks});
   }
   before_ += statement;
 }
@@ -186,20 +212,12 @@ void Calls::addAsynchronous(const ptx::Access& access, const Operand& site, cons
 void Calls::addAccess(const Event& event, const ptx::Access& access, Operand guard) {
   const Operand site = number(siteOf_(event, access));
   if (access.queue != device::Queue::None) return addAsynchronous(access, site, guard);
-  Operand pointer = generic(access.address);
-  if (access.lanes < ptx::kLanes) {
-    guard = both(guard, compute(1, "setp.lt.u32", {compute(32, "mov.u32", {"%laneid"}), number(access.lanes)}));
-  }
-  if (!access.stride.empty()) {
-    const Operand bits = compute(32, "mul.lo.u32", {compute(32, "mov.u32", {"%laneid"}), number(access.elementBits)});
-    const Operand offset = compute(64, "mul.wide.u32", {bits, converted(access.stride, 32)});
-    pointer = compute(64, "add.u64", {pointer, compute(64, "shr.u64", {offset, "3"})});
-  }
+  const Operand pointer = pointerOf(access, guard);
   constexpr uint32_t kGiven = device::kHasValue | device::kExpects;
   const Operand value = (access.how & kGiven) != 0 ? folded(access) : "";
   const uint32_t how = value.empty() ? access.how & ~kGiven : access.how;
   const std::string statement =
-      call(guard, variantOf(probeFor(access)), {pointer, access.size, site, number(how), value});
+      probe(guard, variantOf(probeFor(access)), {pointer, access.size, site, number(how), value});
   before_ += statement;
 }
 
@@ -207,33 +225,58 @@ void Calls::addStep(const Event& event, const Operand& guard) {
   const ptx::Effect& effect = event.effect;
   const std::vector<Operand> arguments = {number(*effect.step), generic(effect.barrier), effect.operands.at(0)};
   if (effect.step != device::BarrierStep::Passed) {
-    const std::string statement = call(guard, "__cusan_barrier", arguments);
+    const std::string statement = probe(guard, "__cusan_barrier", arguments);
     before_ += statement;
     return;
   }
   const Operand passed = newRegister(1);
   after_ += join({"and.pred ", passed, ", ", guard, ", ", line_->statement.operand(0), ";\n"});
-  after_ += call(passed, "__cusan_barrier", arguments);
+  after_ += probe(passed, "__cusan_barrier", arguments);
 }
 
-void Calls::add(const Event& event) {
+Calls::Operand Calls::guardOf(const Event& event, Text enabled) {
   line_ = &function_.lines[event.origin];
-  const ptx::Effect& effect = event.effect;
-  Operand guard(kChecking);
+  Operand guard(enabled);
   for (const Text predicate : event.guards) guard = both(guard, predicate);
-  if (event.isUnfollowed) before_ += call(guard, "__cusan_unprobed_call", {});
+  return guard;
+}
+
+void Calls::note(const Event& event) {
+  const auto isNoted = [](const ptx::Access& it) { return mayBeGlobal(it) && it.form == ptx::Form::Range; };
+  // As under patches, these are all that tells of a tensor copy.
+  if (event.effect.step || event.isUnfollowed) {
+    const Operand guard = guardOf(event, kNoting);
+    before_ += join({"@", guard, " st.u8 [", kRow, "+", number(observer::kUsedCopyBarrier), "], 1;\n"});
+  }
+  for (const ptx::Access& access : event.effect.accesses) {
+    if (!isNoted(access)) continue;
+    Operand guard = guardOf(event, kNoting);
+    const bool updates = line_->statement.is({"atom", "red"}) || line_->statement.has({"reduce"});
+    const observer::Use written = updates ? observer::kAtomic : observer::kWrite;
+    const std::vector<Operand> arguments = {Operand(kRow), pointerOf(access, guard), sizeOf(access),
+                                            number(siteOf_(event, access)),
+                                            number(device::isWrite(access.how) ? written : observer::kRead)};
+    const std::string statement = call(guard, "__cusan_note", arguments);
+    before_ += statement;
+  }
+}
+
+void Calls::check(const Event& event) {
+  const ptx::Effect& effect = event.effect;
+  const Operand guard = guardOf(event, kChecking);
+  if (event.isUnfollowed) before_ += probe(guard, "__cusan_unprobed_call", {});
   if (effect.sync) {
     std::vector<Operand> arguments = effect.operands;
     arguments.insert(arguments.begin(), number(*effect.sync));
-    const std::string statement = call(guard, variantOf("__cusan_sync"), arguments);
+    const std::string statement = probe(guard, variantOf("__cusan_sync"), arguments);
     before_ += statement;
   }
   if (effect.step) addStep(event, guard);
   for (const ptx::Access& access : effect.accesses) addAccess(event, access, guard);
   if (traits_.synchronizes != 0 && mayAcquire(effect)) {
-    (event.at == event.origin ? after_ : before_) += call(guard, "__cusan_settle", {});
+    (event.at == event.origin ? after_ : before_) += probe(guard, "__cusan_settle", {});
   }
-  if (event.endsGridBarrier) after_ += call(guard, "__cusan_passed_grid_barrier", {});
+  if (event.endsGridBarrier) after_ += probe(guard, "__cusan_passed_grid_barrier", {});
 }
 
 }  // namespace cusan::patched

@@ -1,4 +1,4 @@
-// Writes the PTX that calls the probes of runtime/device/probes.cu.
+// Writes the PTX that calls the probes of probes.cu.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,11 @@ namespace cusan::patched {
 /// A function's pointer to its thread's state, which is null where nothing is checked, and whether it is not.
 inline constexpr Text kThread = "%cusan_thread";
 inline constexpr Text kChecking = "%cusan_checking";
+/// The same for its launch's row in the stream detector's table.
+inline constexpr Text kRow = "%cusan_row";
+inline constexpr Text kNoting = "%cusan_noting";
+/// Every function takes those two first.
+inline constexpr Text kParameters = ".param .b64 cusan_thread, .param .b64 cusan_row";
 inline constexpr Text kContext = "__cusan_context";
 
 /// What the probes take, as their own PTX says.
@@ -22,7 +27,7 @@ class Signatures {
   [[nodiscard]] Text version() const { return version_; }
   /// For a unit that calls them.
   [[nodiscard]] const std::string& declarations() const { return declarations_; }
-  /// The bits of each parameter after the thread's.
+  /// The bits of each parameter.
   [[nodiscard]] const std::vector<uint32_t>& of(Text probe) const { return parameters_.at(std::string(probe)); }
 
  private:
@@ -43,7 +48,9 @@ class Calls {
 
   /// The start of a kernel that is checked, or of one that is not, or of any other function.
   std::string begin(bool isChecked);
-  void add(const Event& event);
+  /// The probes that look for races, and those that note global memory for the stream detector.
+  void check(const Event& event);
+  void note(const Event& event);
   /// What the events added since the last time put before and after their line.
   std::string takeBefore() { return std::exchange(before_, {}); }
   std::string takeAfter() { return std::exchange(after_, {}); }
@@ -59,12 +66,18 @@ class Calls {
 
   /// Returns the statement. Arguments are converted to what the probe takes, and those that are missing are zeros.
   std::string call(const Operand& guard, Text probe, const std::vector<Operand>& arguments, Text result = "");
+  /// The same with the thread's state first.
+  std::string probe(const Operand& guard, Text name, std::vector<Operand> arguments, Text result = "");
   /// A new register, which `opcode` computes before the line.
   Operand compute(uint32_t bits, Text opcode, std::initializer_list<Text> operands);
   Operand newRegister(uint32_t bits);
   [[nodiscard]] uint32_t bitsOf(Text operand) const;
   Operand converted(Text operand, uint32_t bits);
   Operand both(const Operand& guard, Text predicate);
+  Operand guardOf(const Event& event, Text enabled);
+  /// Also narrows the guard to the lanes that make the access.
+  Operand pointerOf(const ptx::Access& access, Operand& guard);
+  Operand sizeOf(const ptx::Access& access);
   Operand generic(const ptx::Address& address);
   Operand folded(const ptx::Access& access);
 

@@ -6,7 +6,6 @@
 
 #include <mutex>
 
-#include "runtime/device/tilings.h"
 #include "runtime/kernels/codes.h"
 #include "runtime/patched/calls.h"
 #include "runtime/patched/image.h"
@@ -39,8 +38,8 @@ class SharedSites final : public probes::Sites {
 struct Owners {
   SilentLock lock;
   std::map<void*, std::shared_ptr<Owner>> all;
-  /// The end of each range of the detector's memory, by its start.
-  std::map<uintptr_t, uintptr_t> memory;
+  /// Reports may name lines of a module that has been unloaded.
+  std::vector<std::shared_ptr<SiteTable>> sites;
   /// The session's lock guards it.
   probes::StackRoom stackRoom;
 
@@ -108,29 +107,12 @@ void loadEither(const void* image, const auto& loadProbed, const auto& loadOwn) 
   Owners::instance().add(handle != nullptr ? handle : loadOwn(), owner);
 }
 
-void noteMemory(const device::Context& context) {
-  Owners& owners = Owners::instance();
-  const std::scoped_lock hold(owners.lock);
-  const auto add = [&](const auto* start, size_t count) {
-    owners.memory[reinterpret_cast<uintptr_t>(start)] = reinterpret_cast<uintptr_t>(start + count);
-  };
-  add(context.state, 1);
-  add(context.mailbox, 1);
-  add(context.watches.records, device::recordsOfWatches(context.watches.bits));
-  if (context.tilings != nullptr) add(context.tilings, 1);
-  if (context.shadow.pages == 0) return;
-  // One allocation holds the log, the pages and their directory, in that order.
-  owners.memory[reinterpret_cast<uintptr_t>(context.log.nodes)] =
-      reinterpret_cast<uintptr_t>(context.shadow.directory + context.shadow.pages);
-}
-
 void turnOn(const Owner& owner, void* module, probes::Device& device) {
   const BesideCapture beside;
   void* variable = nullptr;
   size_t size = 0;
   if (!probes::Device::call("cuModuleGetGlobal_v2", &variable, &size, module, std::string(kContext).c_str())) return;
   const device::Context context = device.addModule(std::make_unique<SharedSites>(owner.image.sites));
-  noteMemory(context);
   if (!device.upload(variable, &context, sizeof context)) return;
   for (const auto& [name, site] : owner.image.kernels)
     device.addKernel(module, name, device::kernelKey(context.module, site));
@@ -168,6 +150,7 @@ void unloaded(void* owner) {
   Owners& owners = Owners::instance();
   const auto gone = owners.find(owner);
   const std::scoped_lock hold(owners.lock);
+  if (gone != nullptr && gone->image.sites != nullptr) owners.sites.push_back(gone->image.sites);
   std::erase_if(owners.all, [&](const auto& entry) { return entry.second == gone; });
 }
 
@@ -193,11 +176,9 @@ void prepare(const Code* code) {
   });
 }
 
-bool isOfDetector(uintptr_t address) {
-  Owners& owners = Owners::instance();
-  const std::scoped_lock hold(owners.lock);
-  const auto next = owners.memory.upper_bound(address);
-  return next != owners.memory.begin() && address < std::prev(next)->second;
+const Frame* lineAt(const Code& code, uint64_t site) {
+  const std::shared_ptr<Owner> owner = isAsked() ? ownerOf(code) : nullptr;
+  return owner != nullptr && owner->image.sites != nullptr ? owner->image.sites->lineOf(site) : nullptr;
 }
 
 }  // namespace cusan::patched

@@ -7,7 +7,8 @@
 
 namespace cusan {
 struct Code;
-}
+struct Frame;
+}  // namespace cusan
 
 namespace cusan::patched {
 
@@ -22,7 +23,8 @@ void unloaded(void* owner);
 /// Before a kernel is launched or put in a graph: turns its probes on in the current context, or says why it has none.
 void prepare(const Code* code);
 
-/// Whether an address is in the memory that those probes use, which is no part of what their kernels touch.
-bool isOfDetector(uintptr_t address);
+/// Probed code notes its own accesses for the stream detector, with a site in place of each instruction's address. This
+/// gives a site's line, which lasts as long as the process. Null for other code, or if there is no line.
+const Frame* lineAt(const Code& code, uint64_t site);
 
 }  // namespace cusan::patched

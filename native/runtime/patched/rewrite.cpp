@@ -20,15 +20,14 @@ struct Plan {
   uint32_t registers = 0;
 };
 
-/// Every function takes its thread's state first.
 std::string withThread(const Heading& heading) {
-  return std::string(heading.beforeName).append(heading.name) + "(.param .b64 cusan_thread" +
+  return std::string(heading.beforeName).append(heading.name) + "(" + std::string(kParameters) +
          (heading.parameters.empty() ? "" : ", ") + std::string(heading.parameters) + ")" +
          std::string(heading.attributes);
 }
 
 std::string withThread(const CallParts& call) {
-  return std::string(call.beforeTarget).append(call.target) + ", (" + std::string(kThread) +
+  return std::string(call.beforeTarget).append(call.target) + ", (" + std::string(kThread) + ", " + std::string(kRow) +
          (call.arguments.empty() ? "" : ", ") + std::string(call.arguments) + ")" +
          (call.prototype.empty() ? "" : ", ") + std::string(call.prototype) + ";";
 }
@@ -116,11 +115,7 @@ class Rewriter {
     text_ += signatures_.declarations();
     text_.append(isFirst ? ".visible" : ".extern").append(" .const .align 8 .b8 ").append(kContext);
     text_ += "[" + std::to_string(sizeof(device::Context)) + "];\n";
-    files_.clear();
     for (const Item& item : module.items) writeItem(item);
-    for (size_t index = 0; index < files_.size(); ++index) {
-      text_ += ".file " + std::to_string(index + 1) + " \"" + *files_[index] + "\"\n";
-    }
     result_.units.push_back(std::move(text_));
   }
 
@@ -153,26 +148,17 @@ class Rewriter {
     Calls calls(body.module, body.function, signatures_, plan.traits,
                 [&](const Event& event, const ptx::Access& access) { return siteOf(body, event, access); });
     text_ += "\n{\n" + calls.begin(plan.isChecked);
-    auto event = plan.isChecked ? body.events.all.begin() : body.events.all.end();
-    const Location* location = nullptr;
+    auto event = body.events.all.begin();
     for (size_t index = 0; const Line& line : body.function.lines) {
-      for (; event != body.events.all.end() && event->at == index; ++event) calls.add(*event);
-      if (!line.statement.opcode.empty() && std::exchange(location, line.location) != line.location) {
-        writeLocation(location);
+      for (; event != body.events.all.end() && event->at == index; ++event) {
+        calls.note(*event);
+        if (plan.isChecked) calls.check(*event);
       }
       text_ += calls.takeBefore();
       writeLine(line);
       text_ += "\n" + calls.takeAfter();
       ++index;
     }
-  }
-
-  /// The stream detector names lines by them.
-  void writeLocation(const Location* location) {
-    if (location == nullptr) return;
-    const auto file = std::ranges::find(files_, location->file) - files_.begin();
-    if (std::cmp_equal(file, files_.size())) files_.push_back(location->file);
-    text_ += ".loc " + std::to_string(file + 1) + " " + std::to_string(location->line) + " 0\n";
   }
 
   void writeLine(const Line& line) {
@@ -193,7 +179,6 @@ class Rewriter {
   std::map<const Function*, Plan> plans_;
   Probed result_;
   std::string text_;
-  std::vector<const std::string*> files_;
 };
 
 }  // namespace

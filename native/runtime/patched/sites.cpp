@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 
 #include "runtime/device/abi.h"
@@ -63,6 +64,7 @@ bool SiteTable::isMarked(const Frame& frame) {
 
 std::optional<probes::Site> SiteTable::find(uint32_t number) {
   if (number == 0 || number > entries_.size()) return std::nullopt;
+  const std::scoped_lock hold(lock_);
   const Entry& entry = entries_[number - 1];
   probes::Site site{.size = entry.size, .unfollowed = entry.unfollowed, .unseenReads = entry.unseenReads};
   if (entry.isKernel) site.kernel = shortName(entry.function);
@@ -77,6 +79,14 @@ std::optional<probes::Site> SiteTable::find(uint32_t number) {
   }
   if (isInToolkit(entry.location)) site.marks |= device::kInToolkit;
   return site;
+}
+
+const Frame* SiteTable::lineOf(uint64_t number) {
+  const Location* at = number - 1 < entries_.size() ? entries_[number - 1].location : nullptr;
+  if (at == nullptr || at->line == 0) return nullptr;
+  const std::scoped_lock hold(lock_);
+  return &lines_.try_emplace(at, Frame{.function = {}, .file = *at->file, .line = at->line, .module = {}})
+              .first->second;
 }
 
 }  // namespace cusan::patched

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "runtime/common/lock.h"
 #include "runtime/patched/locations.h"
 #include "runtime/probes/sites.h"
 
@@ -31,6 +32,8 @@ class SiteTable {
   [[nodiscard]] size_t size() const { return entries_.size(); }
   /// Reads the sources for marks of intended races.
   std::optional<probes::Site> find(uint32_t number);
+  /// Its innermost line, or null. That lasts as long as the table.
+  const Frame* lineOf(uint64_t number);
 
   Locations locations;
 
@@ -38,6 +41,9 @@ class SiteTable {
   /// Whether the frame's line is marked, or the one that names its function.
   bool isMarked(const Frame& frame);
 
+  /// For the two that look sites up, once the table is whole.
+  SilentLock lock_;
+  std::map<const Location*, Frame> lines_;
   std::vector<Entry> entries_;
   std::map<std::tuple<const Location*, std::string, std::string, uint64_t>, uint32_t> numbers_;
   /// The code before each mark, by file and line.

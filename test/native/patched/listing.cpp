@@ -51,6 +51,7 @@ std::string describeProbe(Text name, const ptx::Texts& arguments, SiteTable& sit
                                  "Commit",   "WaitForGroups", "WaitForPrimary", "Trigger",       "Unknown"};
   constexpr std::array kSteps = {"Init", "Arrive", "ArriveRelaxed", "CopiesArrive", "Passed"};
   const std::string text(name);
+  if (name == "note") return text + " " + std::array{"read", "write", "atomic"}.at(numberIn(arguments[4]));
   if (name == "enter") {
     const auto traits = std::bit_cast<device::Traits>(numberIn(arguments[1]));
     return "enter granules " + std::to_string(1 << traits.globalShift) + "/" + std::to_string(1 << traits.sharedShift) +

@@ -19,7 +19,7 @@ const lister = once(async () => {
   const ptx = ["-std=c++20", "--expt-relaxed-constexpr", "-rdc=true", "-ptx", "-I", NATIVE];
   const probes = await Promise.all(
     [75, 90].map((arch) =>
-      cached(`probes-${arch}.ptx`, key, [nvcc, ...ptx, `-arch=compute_${arch}`, join(RUNTIME, "device", "probes.cu")]),
+      cached(`probes-${arch}.ptx`, key, [nvcc, ...ptx, `-arch=compute_${arch}`, join(RUNTIME, "patched", "probes.cu")]),
     ),
   );
   const sources = [
@@ -60,8 +60,10 @@ async function list(image: string, { architecture = 90, cubin = "", excluded = "
   return (await execa(await lister(), [image, String(architecture), cubin, excluded], { env })).stdout;
 }
 
-/** One function's heading and probes. */
-function part(listing: string, name: string) {
+/** One function's heading and probes, but for those that the stream detector has. */
+const part = (listing: string, name: string) => wholePart(listing, name).filter((it) => !it.startsWith("note"));
+
+function wholePart(listing: string, name: string) {
   const found = listing.split(/\n(?! )/).find((it) => it.split(/\s/)[0].includes(name));
   return found!.split("\n").map((line) => line.trim());
 }
@@ -157,9 +159,15 @@ describeWith(["g++", "CUDA"], "a module that was not rebuilt", () => {
     }
   });
 
-  test("leaves an excluded kernel without probes", async () => {
+  test("leaves an excluded kernel only the notes that the stream detector needs", async () => {
     const image = await compiled(["-arch=sm_90", "-lineinfo", "-fatbin"]);
-    expect(part(await list(image, { excluded: "tiles" }), "tiles")).toEqual(["tiles maxnreg 64"]);
+    expect(wholePart(await list(image, { excluded: "tiles" }), "tiles")).toEqual([
+      "tiles maxnreg 64",
+      "note_start",
+      "note read",
+      "note write",
+    ]);
+    expect(wholePart(await shapes(), "swaps")).toEqual(expect.arrayContaining(["note read", "note atomic"]));
   });
 
   test.each([
