@@ -150,12 +150,13 @@ std::string Calls::probe(const Operand& guard, Text name, std::vector<Operand> a
 /// A kernel that does not synchronize has probes of its own, which know nothing of the log.
 std::string Calls::variantOf(Text probe) const { return join({probe, traits_.synchronizes != 0 ? "" : "_simple"}); }
 
-std::string Calls::begin(bool isChecked) {
+std::string Calls::begin(bool isChecked, const ptx::Texts& flags) {
   line_ = function_.lines.data();
   before_ = join({".reg .b64 ", kThread, ", ", kRow, ";\n.reg .pred ", kChecking, ", ", kNoting, ";\n"});
   before_ +=
       function_.isKernel ? call("", "__cusan_note_start", {}, kRow) : join({"ld.param.b64 ", kRow, ", [cusan_row];\n"});
   before_ += join({"setp.ne.u64 ", kNoting, ", ", kRow, ", 0;\n"});
+  for (const Text flag : flags) before_ += join({".reg .pred ", flag, ";\nsetp.ne.u32 ", flag, ", 0, 0;\n"});
   if (!function_.isKernel) {
     before_ += join({"ld.param.b64 ", kThread, ", [cusan_thread];\n"});
   } else if (!isChecked) {
@@ -239,6 +240,11 @@ Calls::Operand Calls::guardOf(const Event& event, Text enabled) {
   Operand guard(enabled);
   for (const Text predicate : event.guards) guard = both(guard, predicate);
   return guard;
+}
+
+void Calls::setFlag(const Event& event) {
+  const Text guard = event.guards.empty() ? "" : event.guards[0];
+  before_ += join({guard.empty() ? "" : "@", guard, " setp.eq.u32 ", event.sets, ", 0, 0;\n"});
 }
 
 void Calls::note(const Event& event) {

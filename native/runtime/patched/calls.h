@@ -47,7 +47,8 @@ class Calls {
       : module_(module), function_(function), signatures_(signatures), traits_(traits), siteOf_(std::move(siteOf)) {}
 
   /// The start of a kernel that is checked, or of one that is not, or of any other function.
-  std::string begin(bool isChecked);
+  std::string begin(bool isChecked, const ptx::Texts& flags);
+  void setFlag(const Event& event);
   /// The probes that look for races, and those that note global memory for the stream detector.
   void check(const Event& event);
   void note(const Event& event);

@@ -80,7 +80,8 @@ class Finder {
     const Location* location = function_.lines[line].location;
     // Programs rely on volatile accesses being relaxed atomics, for flags whose values soon decide a branch.
     if (strengthOf(access) == Strength::Volatile &&
-        (isInCccl(location) || (it.is({"ld"}) && (isInToolkit(location) || flow_.steers(line))))) {
+        (isInCccl(location) || (location == nullptr && isNamedInCccl(function_.heading.name)) ||
+         (it.is({"ld"}) && (isInToolkit(location) || flow_.steers(line))))) {
       setStrength(access, Strength::Atomic);
     }
     // A stale guess only costs another turn. CUDA's own headers and its guide build atomics this way.
@@ -169,6 +170,27 @@ CallParts CallParts::of(const Line& line) {
     parts.prototype = names[1];
   }
   return parts;
+}
+
+bool isPlain(const Event& event, bool writes) {
+  const auto& accesses = event.effect.accesses;
+  return accesses.size() == 1 && accesses[0].queue == device::Queue::None && accesses[0].lanes == ptx::kLanes &&
+         (accesses[0].how & device::kKindMask) == device::kindOf(Strength::Plain, writes);
+}
+
+bool runsStraight(const Flow& flow, std::span<const Event> from, size_t last) {
+  for (size_t line = from[0].at + 1; line <= last; ++line) {
+    if (flow.partsBlocks(line) || flow.scopeAt(line) < flow.scopeAt(from[0].origin)) return false;
+  }
+  for (const Event& event : from) {
+    if (event.at >= last) break;
+    if (!isPlain(event, false) && !isPlain(event, true)) return false;
+  }
+  const auto changes = [&](Text operand) {
+    return std::ranges::any_of(namesIn(operand), [&](Text it) { return flow.changesBetween(it, from[0].at, last); });
+  };
+  return last > from[0].at && !changes(from[0].effect.accesses[0].address.base) &&
+         std::ranges::none_of(from[0].guards, changes);
 }
 
 bool mayBeGlobal(const ptx::Access& access) {

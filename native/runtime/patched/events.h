@@ -1,7 +1,9 @@
 // What the lines of a function mean to the detector.
 #pragma once
 
+#include <deque>
 #include <set>
+#include <span>
 
 #include "runtime/patched/flow.h"
 #include "runtime/ptx/effects.h"
@@ -18,6 +20,8 @@ struct Event {
   /// Its instruction has no probe, and the effect only stands in for it.
   bool isUnfollowed = false;
   bool endsGridBarrier = false;
+  /// One of `Events::flags`, which it sets.
+  Text sets{};
 };
 
 /// The operands of `call (result), target, (arguments), prototype`.
@@ -41,6 +45,10 @@ struct Events {
   /// The names of instructions that have no probe.
   std::set<Text> unfollowed;
   std::set<Text> unseenReads;
+  /// Predicates that start false, and say whether a read that is told later has been made.
+  ptx::Texts flags;
+  /// What the events refer to that the module does not hold.
+  std::deque<std::string> texts;
 };
 
 /// Those that the driver supplies, which take no thread's state.
@@ -48,8 +56,16 @@ using SystemFunctions = std::set<Text>;
 
 Events eventsOf(const Function& function, const Flow& flow, const SystemFunctions& system);
 
+/// Leaves out what a thread reads only to throw it away, as compilers make it do where the source reads nothing.
+void narrowDiscardedReads(const Module& module, const Flow& flow, Events& events);
+
 /// Drops the accesses that cannot race, or whose races another access shows.
 void dropNeedlessAccesses(const Function& function, const Flow& flow, Events& events);
+
+/// Whether an event is one plain access of the thread's own.
+bool isPlain(const Event& event, bool writes);
+/// Whether nothing but plain accesses and computation stands between the first event and a later line.
+bool runsStraight(const Flow& flow, std::span<const Event> from, size_t last);
 
 bool mayBeGlobal(const ptx::Access& access);
 bool mayBeShared(const ptx::Access& access);

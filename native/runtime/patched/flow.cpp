@@ -44,6 +44,23 @@ ptx::Texts Flow::resultsOf(size_t line) const {
   return hasResult(at(line)) ? namesIn(at(line).operand(0)) : ptx::Texts();
 }
 
+Flow::Lines Flow::readersAfter(size_t writer, Text name) const {
+  Lines readers = readersOf(name);
+  if (writersOf(name).size() == 1) return readers;
+  std::vector<bool> seen(function_.lines.size());
+  for (Lines pending = {writer}; !pending.empty();) {
+    const size_t current = pending.back();
+    pending.pop_back();
+    for (const size_t next : successorsOf(current)) {
+      const bool overwrites = at(next).predicate.empty() && std::ranges::binary_search(writersOf(name), next);
+      if (!seen[next] && !overwrites) pending.push_back(next);
+      seen[next] = true;
+    }
+  }
+  std::erase_if(readers, [&](size_t line) { return !seen[line]; });
+  return readers;
+}
+
 bool Flow::changesBetween(Text name, size_t first, size_t last) const {
   return std::ranges::any_of(writersOf(name), [&](size_t line) { return line >= first && line < last; });
 }

@@ -19,6 +19,8 @@ class Flow {
   [[nodiscard]] ptx::Texts resultsOf(size_t line) const;
   [[nodiscard]] const Lines& writersOf(Text name) const { return find(writers_, name); }
   [[nodiscard]] const Lines& readersOf(Text name) const { return find(readers_, name); }
+  /// Those of them that may read what this line has written.
+  [[nodiscard]] Lines readersAfter(size_t writer, Text name) const;
   /// Whether a line between the two writes the register.
   [[nodiscard]] bool changesBetween(Text name, size_t first, size_t last) const;
 

@@ -22,6 +22,11 @@ bool isInCccl(const Location* location) {
   return isIn(outsideIntrinsics(location), {"/cccl/", "/include/cub/", "/include/thrust/", "/include/cuda/"});
 }
 
+bool isNamedInCccl(std::string_view mangledName) {
+  return mangledName.starts_with("_ZN3cub") || mangledName.starts_with("_ZN6thrust") ||
+         mangledName.starts_with("_ZN4cuda");
+}
+
 bool isInToolkit(const Location* location) {
   return isInCccl(location) ||
          isIn(outsideIntrinsics(location), {"/cooperative_groups", "_atomic_functions.h", "/include/crt/"});

@@ -36,6 +36,8 @@ using LocationsByLine = std::map<uint32_t, const Location*>;
 
 /// Whether code comes from CUB, Thrust or libcu++, or from an intrinsic such as `__ldcg` that they call.
 bool isInCccl(const Location* location);
+/// All that tells of it where there are no lines.
+bool isNamedInCccl(std::string_view mangledName);
 /// Whether it comes from the headers of the CUDA toolkit.
 bool isInToolkit(const Location* location);
 /// Whether it was inlined from a function of the toolkit whose mangled name has `part` in it.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "runtime/patched/events.h"
@@ -7,14 +6,7 @@
 namespace cusan::patched {
 namespace {
 
-using device::Strength;
 using device::Sync;
-
-bool isPlain(const Event& event, bool writes) {
-  const auto& accesses = event.effect.accesses;
-  return accesses.size() == 1 && accesses[0].queue == device::Queue::None && accesses[0].lanes == ptx::kLanes &&
-         (accesses[0].how & device::kKindMask) == device::kindOf(Strength::Plain, writes);
-}
 
 /// A write that no barrier of this block bounds: one that is in flight, another block's, or one without a probe.
 bool mayWriteSharedAtAnyTime(const Event& event) {
@@ -24,97 +16,73 @@ bool mayWriteSharedAtAnyTime(const Event& event) {
          });
 }
 
+/// The lines that can run between two barriers of a kernel.
+class Phases {
+ public:
+  Phases(const Flow& flow, std::vector<bool> isBarrier)
+      : flow_(flow), isBarrier_(std::move(isBarrier)), seen_(isBarrier_.size()) {
+    std::vector<Flow::Lines> pending = {{0}};
+    // Warps may wait for each other at different barriers, so those that can end one phase all begin the next.
+    for (std::set<Flow::Lines> known; !pending.empty();) {
+      const Flow::Lines starts = std::move(pending.back());
+      pending.pop_back();
+      if (starts.empty() || !known.insert(starts).second) continue;
+      Flow::Lines& next = pending.emplace_back();
+      for (const size_t line : all.emplace_back(reachFrom(starts))) {
+        if (isBarrier_[line]) next.push_back(line + 1);
+      }
+      std::ranges::sort(next);
+      isWhole = known.size() <= kMost;
+      if (!isWhole) return;
+    }
+  }
+
+  std::vector<Flow::Lines> all;
+  bool isWhole = true;
+
+ private:
+  static constexpr size_t kMost = 512;
+
+  Flow::Lines reachFrom(Flow::Lines phase) {
+    for (const size_t line : phase) seen_[line] = true;
+    for (size_t index = 0; index < phase.size(); ++index) {
+      for (const size_t next : isBarrier_[phase[index]] ? Flow::Lines() : flow_.successorsOf(phase[index])) {
+        if (!seen_[next]) phase.push_back(next);
+        seen_[next] = true;
+      }
+    }
+    for (const size_t line : phase) seen_[line] = false;
+    return phase;
+  }
+
+  const Flow& flow_;
+  std::vector<bool> isBarrier_;
+  std::vector<bool> seen_;
+};
+
 /// Between two barriers with no write to shared memory, no read of it can race. That is the inner loop of most tiled
 /// kernels.
 void dropReadOnlyPhases(const Function& kernel, const Flow& flow, std::vector<Event>& events) {
   const size_t count = kernel.lines.size();
   std::vector<bool> isBarrier(count);
   std::vector<bool> writes(count);
-  Flow::Lines starts = {0};
   for (const Event& event : events) {
-    // All threads reach an aligned one at this very instruction.
-    const ptx::Statement& it = flow.at(event.at);
-    if (event.effect.sync == Sync::BlockBarrier && event.guards.empty() && (it.is({"bar"}) || it.has({"aligned"}))) {
-      isBarrier[event.at] = true;
-      starts.push_back(event.at + 1);
-    }
+    if (event.effect.sync == Sync::BlockBarrier && !event.guards.empty()) return;
+    if (event.effect.sync == Sync::BlockBarrier) isBarrier[event.at] = true;
     for (const ptx::Access& access : event.effect.accesses) {
       if (mayBeShared(access) && device::isWrite(access.how)) writes[event.at] = true;
     }
   }
+  const Phases phases(flow, std::move(isBarrier));
+  if (!phases.isWhole) return;
   std::vector<bool> isBesideWrite(count);
-  std::vector<size_t> seenFrom(count, SIZE_MAX);
-  for (const size_t start : starts) {
-    Flow::Lines phase = {start};
-    for (size_t index = 0; index < phase.size(); ++index) {
-      for (const size_t next : isBarrier[phase[index]] ? Flow::Lines() : flow.successorsOf(phase[index])) {
-        if (std::exchange(seenFrom[next], start) != start) phase.push_back(next);
-      }
-    }
+  for (const Flow::Lines& phase : phases.all) {
     if (std::ranges::none_of(phase, [&](size_t line) { return writes[line]; })) continue;
     for (const size_t line : phase) isBesideWrite[line] = true;
   }
   std::erase_if(events, [&](const Event& it) {
-    return isPlain(it, false) && !mayBeGlobal(it.effect.accesses[0]) && !isBesideWrite[it.at];
+    return isPlain(it, false) && !mayBeGlobal(it.effect.accesses[0]) && !isBesideWrite[it.origin];
   });
-}
-
-/// The lines that a line's results lead to through computation, and those that compute. Nothing if they are too many.
-std::set<size_t> dependentsOf(const Flow& flow, size_t source) {
-  constexpr size_t kMostLines = 512;
-  std::set<size_t> seen;
-  for (Flow::Lines pending = {source}; !pending.empty();) {
-    const size_t line = pending.back();
-    pending.pop_back();
-    for (const Text name : flow.resultsOf(line)) {
-      for (const size_t reader : flow.readersOf(name)) {
-        if (seen.insert(reader).second && onlyComputes(flow.at(reader))) pending.push_back(reader);
-      }
-    }
-    if (seen.size() > kMostLines) return {};
-  }
-  return seen;
-}
-
-/// Whether nothing but plain accesses and computation stands between an event and a later line.
-bool runsStraight(const Flow& flow, std::span<const Event> from, size_t last) {
-  for (size_t line = from[0].at + 1; line <= last; ++line) {
-    if (flow.partsBlocks(line) || flow.scopeAt(line) < flow.scopeAt(from[0].origin)) return false;
-  }
-  for (const Event& event : from) {
-    if (event.at >= last) break;
-    if (!isPlain(event, false) && !isPlain(event, true)) return false;
-  }
-  const auto changes = [&](Text operand) {
-    return std::ranges::any_of(namesIn(operand), [&](Text it) { return flow.changesBetween(it, from[0].at, last); });
-  };
-  return last > from[0].at && !changes(from[0].effect.accesses[0].address.base) &&
-         std::ranges::none_of(from[0].guards, changes);
-}
-
-/// Where a tensor has fewer elements than its block has threads, Triton lets all of them load it, and one store what
-/// follows from it. The others throw their values away, so their reads cannot matter.
-void narrowDiscardedReads(const Flow& flow, std::vector<Event>& events) {
-  for (auto read = events.begin(); read != events.end(); ++read) {
-    if (!isPlain(*read, false)) continue;
-    const std::set<size_t> dependents = dependentsOf(flow, read->origin);
-    std::set<size_t> sinks = dependents;
-    std::erase_if(sinks, [&](size_t line) { return onlyComputes(flow.at(line)); });
-    const Text guard = sinks.empty() ? "" : flow.at(*sinks.begin()).predicate;
-    const auto storesUnderGuard = [&](size_t line) {
-      return flow.at(line).is({"st", "atom", "red"}) && flow.at(line).predicate == guard;
-    };
-    if (guard.empty() || !std::ranges::all_of(sinks, storesUnderGuard)) continue;
-    const Text predicate = namesIn(guard)[0];
-    if (flow.writersOf(predicate).size() != 1) continue;
-    const size_t decided = flow.writersOf(predicate)[0];
-    // A guard that the value itself decides does not discard it.
-    if (dependents.contains(decided)) continue;
-    if (decided > read->at && !runsStraight(flow, {read, events.end()}, decided + 1)) continue;
-    read->at = std::max(read->at, decided + 1);
-    read->guards.push_back(guard);
-  }
-  std::ranges::stable_sort(events, {}, &Event::at);
 }
 
 bool onOneLine(const Location* a, const Location* b) {
@@ -141,8 +109,9 @@ void dropReadsBeforeWrites(const Function& function, const Flow& flow, std::vect
     write->effect.accesses[0].how &= ~device::kHasValue;
     read->effect.accesses.clear();
   }
-  std::erase_if(events,
-                [](const Event& it) { return !it.effect.sync && !it.effect.step && it.effect.accesses.empty(); });
+  std::erase_if(events, [](const Event& it) {
+    return !it.effect.sync && !it.effect.step && it.sets.empty() && it.effect.accesses.empty();
+  });
 }
 
 }  // namespace
@@ -152,7 +121,6 @@ void dropNeedlessAccesses(const Function& function, const Flow& flow, Events& ev
   if (function.isKernel && !calls && std::ranges::none_of(events.all, mayWriteSharedAtAnyTime)) {
     dropReadOnlyPhases(function, flow, events.all);
   }
-  narrowDiscardedReads(flow, events.all);
   dropReadsBeforeWrites(function, flow, events.all);
 }
 

@@ -84,6 +84,7 @@ Program::Program(std::vector<Unit> units, Locations& locations) {
       body.events = eventsOf(body.function, body.flow, system_);
       if (skipsShared) dropSharedAccesses(body.events);
       nameMixedBarriers(body.events);
+      narrowDiscardedReads(module, body.flow, body.events);
       dropNeedlessAccesses(body.function, body.flow, body.events);
       if (!body.function.isKernel) byName_.emplace(body.function.heading.name, &body);
     }

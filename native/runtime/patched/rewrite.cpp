@@ -147,10 +147,11 @@ class Rewriter {
     }
     Calls calls(body.module, body.function, signatures_, plan.traits,
                 [&](const Event& event, const ptx::Access& access) { return siteOf(body, event, access); });
-    text_ += "\n{\n" + calls.begin(plan.isChecked);
+    text_ += "\n{\n" + calls.begin(plan.isChecked, body.events.flags);
     auto event = body.events.all.begin();
     for (size_t index = 0; const Line& line : body.function.lines) {
       for (; event != body.events.all.end() && event->at == index; ++event) {
+        if (!event->sets.empty()) calls.setFlag(*event);
         calls.note(*event);
         if (plan.isChecked) calls.check(*event);
       }

@@ -77,7 +77,8 @@ std::optional<probes::Site> SiteTable::find(uint32_t number) {
     frame.column = at->column;
     if (isMarked(frame)) site.marks |= device::kIntended;
   }
-  if (isInToolkit(entry.location)) site.marks |= device::kInToolkit;
+  if (entry.location != nullptr ? isInToolkit(entry.location) : isNamedInCccl(entry.function))
+    site.marks |= device::kInToolkit;
   return site;
 }
 

@@ -114,6 +114,22 @@ describeWith(["g++", "CUDA"], "a module that was not rebuilt", () => {
     ]);
   });
 
+  test("keeps a read that may race with a write after another warp's barrier", async () => {
+    expect(withoutLines(part(await shapes(), "arms"))).toContain("read_shared_simple plain read of cell");
+  });
+
+  test("takes only the used elements of a widened load, and a speculated one only where it is chosen", async () => {
+    expect(withoutLines(part(await shapes(), "widened")).slice(2, 4)).toEqual([
+      "access_simple plain read",
+      "read_global_simple plain read",
+    ]);
+    expect(withoutLines(part(await shapes(), "speculated")).slice(-4, -1)).toEqual([
+      "write_global_simple plain write value",
+      "read_shared_simple plain read of carry",
+      "write_global_simple plain write value",
+    ]);
+  });
+
   test("names inlined frames, and takes a function's mark for an intended race", async () => {
     const [, , store, marked] = part(await shapes(), "inlines");
     expect(store).toMatch(

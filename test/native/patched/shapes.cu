@@ -69,6 +69,29 @@ KERNEL phases(int* cells) {
   cells[blockIdx.x + 1] = 2;
 }
 
+KERNEL widened(const float4* points, float* out) {
+  const float4 point = points[threadIdx.x];
+  *out = point.x + point.y + point.w;
+}
+
+KERNEL speculated(int* out, unsigned reader) {
+  __shared__ int carry;
+  if (threadIdx.x == 0) carry = *out;
+  out[threadIdx.x + 64] = 1;
+  out[threadIdx.x] = threadIdx.x == reader ? carry : 7;
+}
+
+KERNEL arms(int* out) {
+  __shared__ int cell;
+  if (threadIdx.x < 32) {
+    asm volatile("bar.sync 0; // of producers" ::: "memory");
+    cell = *out;
+  } else {
+    asm volatile("bar.sync 0; // of consumers" ::: "memory");
+    *out = cell;
+  }
+}
+
 KERNEL __launch_bounds__(512, 3) bounded(int* cells) { cells[threadIdx.x] = 0; }
 
 KERNEL surface(cudaSurfaceObject_t image) { surf1Dwrite(1, image, 0); }
