@@ -75,7 +75,9 @@ void readStore(StoreInst& store, Event& event) {
 
 void readAtomic(Instruction& at, AtomicOrdering ordering, Event& event) {
   // Clang calls atomicAdd and its like sequentially consistent, and CUDA defines them as relaxed.
-  const bool relaxed = ordering == AtomicOrdering::SequentiallyConsistent && isInToolkit(at.getDebugLoc());
+  // Without debug information they cannot be told from the few that a program writes as such.
+  const bool mayBeCudas = !at.getDebugLoc() || isInToolkit(at.getDebugLoc());
+  const bool relaxed = ordering == AtomicOrdering::SequentiallyConsistent && mayBeCudas;
   uint32_t how = kindOf(atomicStrength(at), true) | (relaxed ? 0 : halvesOf(ordering));
   if (!at.use_empty() || (how & device::kAcquires) != 0) how |= device::kObserves;
   event.accesses = {typedAccess(at, at.getOperand(0), at.getOperand(1)->getType(), Align(1 << kLargestShift), how)};
@@ -112,7 +114,7 @@ void readCall(CallInst& call, Event& event, std::vector<Event>& events) {
     Assembly assembly(call);
     readAssembly(assembly, event, events);
   } else if (name.consume_front("llvm.nvvm.")) {
-    if (call.doesNotAccessMemory() && !call.isConvergent()) return;
+    if (call.doesNotAccessMemory() && !call.isConvergent() && !name.contains("mma.")) return;
     Assembly assembly(call, ptxOfIntrinsic(name, call));
     readAssembly(assembly, event, events);
   } else if (name.starts_with(kCopyPrefix) || call.hasFnAttr(kCallsCopy)) {

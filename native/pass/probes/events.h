@@ -69,6 +69,8 @@ struct Event {
 
   /// A block barrier that all threads reach at this very instruction.
   bool aligned = false;
+  /// See `ptx::Effect`.
+  bool servesMbarriers = false;
   bool endsGridBarrier = false;
   /// A call to a probed copy, which may do anything.
   bool callsCopy = false;

@@ -1,3 +1,4 @@
+#include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/CFG.h>
 
@@ -22,16 +23,25 @@ EventsByBlock groupByBlock(MutableArrayRef<Event> events) {
   return groups;
 }
 
-/// The events that threads can reach from the start of `rest`, in `block`, before an aligned barrier stops them.
-SmallVector<Event*> phaseFrom(const BasicBlock* block, MutableArrayRef<Event> rest, const EventsByBlock& groups) {
-  SmallVector<Event*> phase;
+/// The events that threads can reach before an aligned barrier stops them, and the barriers that can.
+struct Phase {
+  SmallVector<Event*> events;
+  SmallVector<const Event*> ends;
+};
+
+/// From the start of `rest`, in `block`.
+Phase phaseFrom(const BasicBlock* block, MutableArrayRef<Event> rest, const EventsByBlock& groups) {
+  Phase phase;
   SmallPtrSet<const BasicBlock*, 16> seen;
   SmallVector<std::pair<const BasicBlock*, MutableArrayRef<Event>>> pending = {{block, rest}};
   while (!pending.empty()) {
     const auto [current, events] = pending.pop_back_val();
     const auto before = events.take_until([](const Event& event) { return event.aligned; });
-    for (Event& event : before) phase.push_back(&event);
-    if (before.size() < events.size()) continue;
+    for (Event& event : before) phase.events.push_back(&event);
+    if (before.size() < events.size()) {
+      phase.ends.push_back(&events[before.size()]);
+      continue;
+    }
     for (const BasicBlock* next : successors(current)) {
       if (seen.insert(next).second) pending.emplace_back(next, groups.lookup(next));
     }
@@ -52,21 +62,46 @@ bool reachesAcrossPhases(const Event& event) {
          any_of(event.accesses, [](const Access& it) { return it.mayBeRemote || it.isAsynchronous(); });
 }
 
+/// Warps may come to one barrier by different instructions, and so be in different phases at once. `starts` has the
+/// index of the phase that each barrier begins.
+IntEqClasses simultaneousOf(ArrayRef<Phase> phases, const DenseMap<const Event*, unsigned>& starts) {
+  IntEqClasses together(phases.size());
+  for (bool joined = true; std::exchange(joined, false);) {
+    DenseMap<unsigned, unsigned> successors;
+    for (const auto& [index, phase] : enumerate(phases)) {
+      for (const Event* end : phase.ends) {
+        const unsigned next = starts.lookup(end);
+        const unsigned other = successors.try_emplace(together.findLeader(index), next).first->second;
+        joined |= together.findLeader(next) != together.findLeader(other);
+        together.join(next, other);
+      }
+    }
+  }
+  return together;
+}
+
 /// Between two barriers with no write to shared memory, no read of it can race. That is the inner loop of most tiled
 /// kernels.
 void dropReadOnlyPhases(Function& kernel, std::vector<Event>& events) {
   if (any_of(events, reachesAcrossPhases)) return;
   const EventsByBlock groups = groupByBlock(events);
-  SmallPtrSet<const Event*, 32> besideWrites;
-  const auto visit = [&](const BasicBlock* block, MutableArrayRef<Event> rest) {
-    const auto phase = phaseFrom(block, rest, groups);
-    if (any_of(phase, mayWriteShared)) besideWrites.insert(phase.begin(), phase.end());
-  };
-  visit(&kernel.getEntryBlock(), groups.lookup(&kernel.getEntryBlock()));
+  std::vector<Phase> phases = {phaseFrom(&kernel.getEntryBlock(), groups.lookup(&kernel.getEntryBlock()), groups)};
+  DenseMap<const Event*, unsigned> starts;
   for (const auto& [block, inBlock] : groups) {
     for (size_t i = 0; i < inBlock.size(); ++i) {
-      if (inBlock[i].aligned) visit(block, inBlock.drop_front(i + 1));
+      if (!inBlock[i].aligned) continue;
+      starts[&inBlock[i]] = phases.size();
+      phases.push_back(phaseFrom(block, inBlock.drop_front(i + 1), groups));
     }
+  }
+  const IntEqClasses together = simultaneousOf(phases, starts);
+  std::vector<bool> writes(phases.size());
+  for (const auto& [index, phase] : enumerate(phases)) {
+    if (any_of(phase.events, mayWriteShared)) writes[together.findLeader(index)] = true;
+  }
+  SmallPtrSet<const Event*, 32> besideWrites;
+  for (const auto& [index, phase] : enumerate(phases)) {
+    if (writes[together.findLeader(index)]) besideWrites.insert(phase.events.begin(), phase.events.end());
   }
   for (Event& event : events) {
     if (besideWrites.contains(&event)) continue;
@@ -104,6 +139,10 @@ void dropReadsBeforeWrites(std::vector<Event>& events) {
 }  // namespace
 
 void dropNeedlessAccesses(Function& function, std::vector<Event>& events) {
+  const auto mayArrive = [](const Event& event) { return event.step || event.callsCopy; };
+  if (function.hasFnAttribute(kKernelCopy) && none_of(events, mayArrive)) {
+    erase_if(events, [](const Event& event) { return event.servesMbarriers; });
+  }
   if (function.hasFnAttribute(kKernelCopy)) dropReadOnlyPhases(function, events);
   dropReadsBeforeWrites(events);
 }

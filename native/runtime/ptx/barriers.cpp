@@ -9,6 +9,13 @@ bool Reader::readWarpOperation() {
   return addSync(it_.is({"bar"}) ? Sync::WarpBarrier : Sync::WarpExchange, {operand(it_.operands.size() - 1)});
 }
 
+/// The lanes wait for each other, as at a shuffle, so their earlier reads have their values.
+bool Reader::readMeeting() {
+  const bool isKnown = addSync(Sync::WarpExchange, {it_.is({"elect"}) ? operand(1) : number(UINT32_MAX)});
+  effects_.back().servesMbarriers = true;
+  return isKnown;
+}
+
 bool Reader::readBarrier() {
   if (it_.has({"cluster"})) {
     if (it_.has({"wait"})) return addSync(Sync::ClusterWait);

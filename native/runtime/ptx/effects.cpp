@@ -81,7 +81,8 @@ bool Reader::read() {
   if (it_.is({"bar", "barrier"})) return readBarrier();
   if (it_.is({"mbarrier"})) return readMbarrier();
   if (it_.is({"ldmatrix", "stmatrix"})) return readMatrixRows();
-  if (it_.is({"wmma"})) return it_.has({"mma"}) || readFragment();
+  if (it_.is({"mma", "elect"})) return readMeeting();
+  if (it_.is({"wmma"})) return it_.has({"mma"}) ? readMeeting() : readFragment();
   if (it_.is({"wgmma"}))
     return it_.has({"mma_async"}) ? readMatrixProduct() : readGroupOperation(device::Queue::Matrix);
   if (it_.is({"griddepcontrol"})) return addSync(it_.has({"wait"}) ? Sync::WaitForPrimary : Sync::Trigger);

@@ -73,6 +73,8 @@ struct Effect {
   /// A step's `mbarrier`. `Passed` is told after the statement, if the predicate that is its first operand holds.
   Address barrier{};
   std::vector<Access> accesses{};
+  /// It is frequent, and matters only where one lane arrives on an `mbarrier` for all. Other kernels may leave it out.
+  bool servesMbarriers = false;
 };
 
 struct Meaning {

@@ -11,7 +11,7 @@ bool Reader::addCollective(const Access& access) {
   // The lanes wait for each other, and which of them moves an element is not the program's business.
   addSync(Sync::WarpBarrier, {number(UINT32_MAX)});
   if (!addAccesses({access}) || access.lanes == 0 || access.lanes > kLanes) return false;
-  return device::isWrite(access.how) || addSync(Sync::WarpExchange, {number(UINT32_MAX)});
+  return addSync(device::isWrite(access.how) ? Sync::WarpBarrier : Sync::WarpExchange, {number(UINT32_MAX)});
 }
 
 bool Reader::readMatrixRows() {

@@ -18,6 +18,7 @@ class Reader {
   bool readFence();
 
   bool readWarpOperation();
+  bool readMeeting();
   bool readBarrier();
   bool readMbarrier();
 

@@ -148,6 +148,10 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
       expect(bodyOf(module, "barriers")).not.toContain("_simple(");
     });
 
+    test(`at ${level} keeps a read that follows another warp's barrier`, () => {
+      expect(wordsOf(module, "twoRoles")).toContain("read 4 shared");
+    });
+
     test(`at ${level} gives the probes another block's address`, () => {
       expect(bodyOf(module, "remoteArrive")).toMatch(/"mapa\S* \$0[^]*"cvta.shared::cluster[^]*@__cusan_barrier/);
     });

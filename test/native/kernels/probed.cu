@@ -34,6 +34,17 @@ KERNEL untiled(int* out) {
   out[THREAD] = tile[31 - THREAD];
 }
 
+KERNEL twoRoles(int* out) {
+  SHARED int tile[32];
+  if (THREAD < 32) {
+    __syncthreads();
+    tile[THREAD] = 1;
+  } else {
+    __syncthreads();
+    out[THREAD] = tile[THREAD % 32];
+  }
+}
+
 KERNEL copy(char* to, const char* from, unsigned long size) { __builtin_memcpy(to, from, size); }
 
 KERNEL scopes(int* cell) {

@@ -124,6 +124,19 @@ KERNEL readBesideOtherBlock(int* out) {
   out[THREAD] = tile[THREAD];
 }
 
+/// warp; write 16 shared; warp; exchange; exchange; arrive
+KERNEL oneLaneArrives(int shared) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%0, %0, %0, %0};" ::"r"(shared));
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %0}, {%0}, {%0}, {%0, %0};" : "+r"(shared));
+  asm volatile("{ .reg .pred p; elect.sync _|p, -1; @p mbarrier.arrive.shared.b64 _, [%0]; }" ::"r"(shared));
+}
+
+/// write 4 global
+KERNEL onlyMultiplies(int* out, int value) {
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %0}, {%0}, {%0}, {%0, %0};" : "+r"(value));
+  *out = value;
+}
+
 /// read 4 global; atomic read 4 any acquires; settle; write 4 global
 KERNEL acquireInUpdate(int* cell) { cell[0] = cell[0] + __atomic_load_n(cell + 1, __ATOMIC_ACQUIRE); }
 

@@ -80,6 +80,7 @@ class Binder {
     Event event = blank_;
     event.sync = effect.sync;
     event.step = effect.step;
+    event.servesMbarriers = effect.servesMbarriers;
     if (effect.step) event.operands.push_back(pointer(effect.barrier));
     for (const ptx::Operand& operand : effect.operands) event.operands.push_back(integer(operand));
     for (const ptx::Access& access : effect.accesses) {

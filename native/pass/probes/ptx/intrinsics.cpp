@@ -45,6 +45,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {R"(cp\.async\.bulk\.tensor\.g2s(\.cta)?\.tile\..d)", "cp.async.bulk.tensor [$0], [$2, {#3}], [$1], $#"},
     {R"(cp\.async\.bulk\.tensor\.(s2g|reduce)[.a-z]*\.tile\..d)", "cp.async.bulk.tensor.\\1 [$1, {#2}], [$0]"},
     {R"(st\.bulk)", "st.bulk [$0], $1"},
+    {R"(mma\.|wmma\..*\.mma\.)", "mma.sync"},
+    {R"(elect\.sync)", "elect.sync _, $0"},
     {R"(ldmatrix.*)", "\\0 _, [$0]"},
     {R"(stmatrix.*)", "\\0 [$0]"},
     {R"(wmma\..*\.(load|store)\..*stride.*)", "\\0 [$0], _, $last"},
