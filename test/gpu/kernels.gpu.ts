@@ -7,7 +7,7 @@ import { scratchFolder } from "../native/harness/run";
 import { describeWith, findProgram } from "../support/needs";
 
 const { CUSAN_PACK, CUSAN_RESULTS, CUSAN_RACECHECK } = process.env;
-const GROUPS = ["exact", "auto", "sample", "nvcc", "triton", ...(CUSAN_RACECHECK ? ["racecheck"] : [])];
+const GROUPS = ["exact", "auto", "sample", "nvcc", "bare", "triton", ...(CUSAN_RACECHECK ? ["racecheck"] : [])];
 const runsHere = Boolean(findProgram(["nvidia-smi"])) && !CUSAN_PACK && !CUSAN_RESULTS;
 
 describeWith(["clang", "CUDA"], "races inside kernels (need an NVIDIA GPU)", () => {

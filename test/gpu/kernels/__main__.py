@@ -3,7 +3,8 @@
 groups:
   exact, auto, sample   test/programs/kernels, rebuilt with CuSan's clang, in that mode
   nvcc                  the same programs, built by nvcc and checked in exact mode with no rebuild
-  triton                test/programs/python/kernels, likewise
+  bare                  their fixed variants, likewise, but built without -lineinfo
+  triton                test/programs/python/kernels, checked in the same way
   racecheck             the nvcc builds under compute-sanitizer, for its score
 
 It prints a line for each case that is not right. There `r@12` is a read at line 12, and `?` marks a warning.
@@ -31,7 +32,7 @@ def read_options():
         return Path(name).resolve()
 
     add("results", type=folder, help="a new folder for each process's records and output")
-    add("groups", nargs="+", choices=[*MODES, "nvcc", "triton", "racecheck"], metavar="group")
+    add("groups", nargs="+", choices=[*MODES, "nvcc", "bare", "triton", "racecheck"], metavar="group")
     add("--programs", default=os.environ.get("CUSAN_PROGRAMS", ""), help="a regular expression of their paths")
     add("--repeat", type=int, default=int(os.environ.get("CUSAN_REPEAT", 1)), help="how often each runs")
     add("--limit", type=float, default=3600, help="seconds for everything; what has not run by then is counted")
@@ -57,7 +58,7 @@ def make_group(name, builds, cuda, options):
         programs, compiler = programs_in("python/kernels", "*.py", options.programs), None
     else:
         programs = programs_in("kernels", "*.cu", options.programs)
-        compiler = Rebuilt(builds, options.prefix) if name in MODES else Nvcc(builds, cuda)
+        compiler = Rebuilt(builds, options.prefix) if name in MODES else Nvcc(builds, cuda, name != "bare")
     if name == "racecheck" or options.compile_only:
         racecheck = [cuda / "bin" / "compute-sanitizer", "--tool=racecheck", "--print-limit=0"]
         return Group(name, programs, compiler, lambda: racecheck, options)

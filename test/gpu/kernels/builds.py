@@ -124,9 +124,11 @@ class Rebuilt(Compiler):
 
 
 class Nvcc(Compiler):
-    def __init__(self, builds, cuda):
+    def __init__(self, builds, cuda, with_lines):
         self.nvcc = cuda / "bin" / "nvcc"
-        super().__init__(builds, ARCH + re.search(r"release \S+", checked([self.nvcc, "--version"]))[0])
+        self.flags = ["-lineinfo"] * with_lines + ["-Xcompiler", "-fPIC,-g1", "-I", PROGRAMS]
+        release = re.search(r"release \S+", checked([self.nvcc, "--version"]))[0]
+        super().__init__(builds, ARCH + release + "bare" * (not with_lines))
         self.host = ["g++", "-std=c++17", "-O1"]
 
     def link(self, program):
@@ -137,4 +139,4 @@ class Nvcc(Compiler):
         )
 
     def compile(self, program, unit):
-        return [*self.link(program), "-lineinfo", "-Xcompiler", "-fPIC,-g1", "-I", PROGRAMS, "-c", "-x", "cu", unit]
+        return [*self.link(program), *self.flags, "-c", "-x", "cu", unit]

@@ -43,7 +43,7 @@ class Group:
             # Compiled in this order, the first batches run while the later ones are built.
             for program in batch if self.compiler else []:
                 self.compiler.objects(program)
-            for variant in ("racy", "fixed"):
+            for variant in ["fixed"] if self.name == "bare" else ["racy", "fixed"]:
                 chosen = [program for program in batch if variant in program.variants]
                 for program in chosen:
                     self.verdicts[program, variant, round_] = NOT_RUN, ""

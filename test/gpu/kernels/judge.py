@@ -71,7 +71,7 @@ def judge(program, variant, outcome, group):
     found = any(len(report["accesses"]) == 2 or group == "sample" for report in outcome.reports)
     missed = f"MISSED {sorted(program.lines)}" if variant == "racy" and not found else ""
     if outcome.gaps:
-        return UNCHECKED if group in ("nvcc", "triton") else WRONG, f"{missed} incomplete{said}".strip()
+        return UNCHECKED if group in ("nvcc", "bare", "triton") else WRONG, f"{missed} incomplete{said}".strip()
     if missed:
         return UNCHECKED if group == "sample" else WRONG, missed + said
     return RIGHT, describe(outcome.reports, program)
