@@ -1,8 +1,9 @@
 // 1,000 tests of 0.7 ms, as small CUDA tests take under memcheck. Three of them have the stand-in report a fault.
-// With UNNAMED set it prints to nowhere, so that the agent sees no test.
+// With UNNAMED set it prints as often, but in words that the agent does not know.
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <string>
@@ -25,11 +26,25 @@ class Kernels : public testing::Test {
   bool faults_;
 };
 
+class OtherPrinter : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo& test) override { print("starting", test); }
+  void OnTestEnd(const testing::TestInfo& test) override { print("finished", test); }
+
+  static void print(const char* step, const testing::TestInfo& test) {
+    std::printf("%s the test %s\n", step, test.name());
+    std::fflush(stdout);
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (std::getenv("UNNAMED") != nullptr && std::freopen("/dev/null", "w", stdout) == nullptr) return 2;
   testing::InitGoogleTest(&argc, argv);
+  if (std::getenv("UNNAMED") != nullptr) {
+    auto& listeners = testing::UnitTest::GetInstance()->listeners();
+    delete listeners.Release(listeners.default_result_printer());
+    listeners.Append(new OtherPrinter);
+  }
   for (int number = 0; number < 1000; ++number) {
     testing::RegisterTest("Kernels", ("T" + std::to_string(number)).c_str(), nullptr, nullptr, __FILE__, __LINE__,
                           [number] { return new Kernels(number); });
