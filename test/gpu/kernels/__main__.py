@@ -35,6 +35,7 @@ def read_options():
     add("groups", nargs="+", choices=[*MODES, "nvcc", "bare", "triton", "racecheck"], metavar="group")
     add("--programs", default=os.environ.get("CUSAN_PROGRAMS", ""), help="a regular expression of their paths")
     add("--repeat", type=int, default=int(os.environ.get("CUSAN_REPEAT", 1)), help="how often each runs")
+    add("--once", action="append", default=[], metavar="GROUP", help="a group that is not repeated")
     add("--limit", type=float, default=3600, help="seconds for everything; what has not run by then is counted")
     add("--timeout", type=int, default=10, help="seconds for one program, and four times as many in Python")
     add("--batch", type=int, default=20, help="programs that share a process")
@@ -87,7 +88,7 @@ def main():
         errors = [str(future.exception()) for future in objects if future.exception()]
         sys.exit("\n".join(errors) or 0)
     options.results.mkdir(parents=True)
-    run_all(groups, options.repeat)
+    run_all({group: 1 if group.name in options.once else options.repeat for group in groups})
     lines = [line for group in groups for line in group.lines()] + [group.total() for group in groups]
     print(*lines, f"in {commands.elapsed():.0f} s", sep="\n")
     verdicts = (

@@ -171,8 +171,10 @@ class Group:
         return not self.strays and not self.count(NOT_RUN) and (self.name == "racecheck" or not self.count(WRONG))
 
 
-def run_all(groups, rounds):
+def run_all(rounds):
+    """Each group as often as `rounds` says, with all first rounds first."""
+    turns = [(group, at) for at in range(1, max(rounds.values()) + 1) for group in rounds if at <= rounds[group]]
     with ThreadPoolExecutor(64) as pool:
-        futures = [future for at in range(1, rounds + 1) for group in groups for future in group.start(pool, at)]
+        futures = [future for group, at in turns for future in group.start(pool, at)]
     for future in futures:
         future.result()
