@@ -48,7 +48,7 @@ CREATE INDEX "findings_by_assignee" ON "findings" ("project_id", "assignee")
     WHERE "merged_into_id" IS NULL AND "assignee" IS NOT NULL;
 -- A search reads this in place of the table, whose rows are several times as wide.
 CREATE INDEX "findings_words" ON "findings" ("project_id", "id")
-    INCLUDE ("status", "review", "kind", "search") WHERE "merged_into_id" IS NULL;
+    INCLUDE ("shown_run_id", "on_default_branch", "status", "review", "kind", "search") WHERE "merged_into_id" IS NULL;
 -- The trend needs the table only for findings that came back.
 CREATE INDEX "findings_that_came_back" ON "findings" ("project_id")
     WHERE "merged_into_id" IS NULL AND cardinality("turns") > 2;
