@@ -3,7 +3,8 @@
 groups:
   exact, auto, sample   test/programs/kernels, rebuilt with CuSan's clang, in that mode
   nvcc                  the same programs, built by nvcc and checked in exact mode with no rebuild
-  triton                test/programs/python/kernels, likewise
+  bare                  their fixed variants, likewise, but built without -lineinfo
+  triton                test/programs/python/kernels, checked in the same way
   racecheck             the nvcc builds under compute-sanitizer, for its score
 
 It prints a line for each case that is not right. There `r@12` is a read at line 12, and `?` marks a warning.
@@ -31,9 +32,10 @@ def read_options():
         return Path(name).resolve()
 
     add("results", type=folder, help="a new folder for each process's records and output")
-    add("groups", nargs="+", choices=[*MODES, "nvcc", "triton", "racecheck"], metavar="group")
+    add("groups", nargs="+", choices=[*MODES, "nvcc", "bare", "triton", "racecheck"], metavar="group")
     add("--programs", default=os.environ.get("CUSAN_PROGRAMS", ""), help="a regular expression of their paths")
     add("--repeat", type=int, default=int(os.environ.get("CUSAN_REPEAT", 1)), help="how often each runs")
+    add("--once", action="append", default=[], metavar="GROUP", help="a group that is not repeated")
     add("--limit", type=float, default=3600, help="seconds for everything; what has not run by then is counted")
     add("--timeout", type=int, default=10, help="seconds for one program, and four times as many in Python")
     add("--batch", type=int, default=20, help="programs that share a process")
@@ -57,7 +59,7 @@ def make_group(name, builds, cuda, options):
         programs, compiler = programs_in("python/kernels", "*.py", options.programs), None
     else:
         programs = programs_in("kernels", "*.cu", options.programs)
-        compiler = Rebuilt(builds, options.prefix) if name in MODES else Nvcc(builds, cuda)
+        compiler = Rebuilt(builds, options.prefix) if name in MODES else Nvcc(builds, cuda, name != "bare")
     if name == "racecheck" or options.compile_only:
         racecheck = [cuda / "bin" / "compute-sanitizer", "--tool=racecheck", "--print-limit=0"]
         return Group(name, programs, compiler, lambda: racecheck, options)
@@ -86,7 +88,7 @@ def main():
         errors = [str(future.exception()) for future in objects if future.exception()]
         sys.exit("\n".join(errors) or 0)
     options.results.mkdir(parents=True)
-    run_all(groups, options.repeat)
+    run_all({group: 1 if group.name in options.once else options.repeat for group in groups})
     lines = [line for group in groups for line in group.lines()] + [group.total() for group in groups]
     print(*lines, f"in {commands.elapsed():.0f} s", sep="\n")
     verdicts = (

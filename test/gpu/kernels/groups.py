@@ -43,7 +43,7 @@ class Group:
             # Compiled in this order, the first batches run while the later ones are built.
             for program in batch if self.compiler else []:
                 self.compiler.objects(program)
-            for variant in ("racy", "fixed"):
+            for variant in ["fixed"] if self.name == "bare" else ["racy", "fixed"]:
                 chosen = [program for program in batch if variant in program.variants]
                 for program in chosen:
                     self.verdicts[program, variant, round_] = NOT_RUN, ""
@@ -171,8 +171,10 @@ class Group:
         return not self.strays and not self.count(NOT_RUN) and (self.name == "racecheck" or not self.count(WRONG))
 
 
-def run_all(groups, rounds):
+def run_all(rounds):
+    """Each group as often as `rounds` says, with all first rounds first."""
+    turns = [(group, at) for at in range(1, max(rounds.values()) + 1) for group in rounds if at <= rounds[group]]
     with ThreadPoolExecutor(64) as pool:
-        futures = [future for at in range(1, rounds + 1) for group in groups for future in group.start(pool, at)]
+        futures = [future for group, at in turns for future in group.start(pool, at)]
     for future in futures:
         future.result()
