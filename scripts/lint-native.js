@@ -55,13 +55,20 @@ async function configure(files) {
     join(process.env.CUSAN_SANITIZER_HOME ?? join(home, "compute-sanitizer"), "include"),
     ...["node_modules/node-addon-api", "node_modules/node-api-headers/include"],
   ].map((folder) => `-isystem${folder}`);
-  const common = ["-Wall", "-Wextra", "-Inative", "-Itest/programs", "-DNAPI_CPP_EXCEPTIONS", ...headers];
+  const common = [
+    "-Wall",
+    "-Wextra",
+    `-I${root}/native`,
+    `-I${root}/test/programs`,
+    "-DNAPI_CPP_EXCEPTIONS",
+    ...headers,
+  ];
   const cudaFlags = [`--cuda-path=${cuda}`, "--cuda-host-only", "-Wno-unknown-cuda-version"];
   return (/** @type {string} */ file) => {
     if (commands.includes(`"${join(root, file)}"`)) return ["-p", build];
     return [
       "--",
-      ...(file.endsWith(".h") ? ["-xc++", `-I${root}/native`] : []),
+      ...(file.endsWith(".h") ? ["-xc++"] : []),
       ...common,
       ...(file.endsWith(".c") ? [] : ["-std=c++20"]),
       ...(file.endsWith(".cu") ? cudaFlags : []),

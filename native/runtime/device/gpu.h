@@ -247,8 +247,10 @@ CUSAN_INLINE uint32_t blockOfRank(uint32_t) { return blockInGrid(); }
 CUSAN_OUT_OF_LINE Record replace(const Thread& thread, Record* slot, Record record, bool onlyIfEmpty) {
   auto& locks = context(thread).state->locks;
   uint32_t* lock = &locks[reinterpret_cast<uintptr_t>(slot) / sizeof(Record) % locks.size()];
-  for (uint32_t taken = 1; taken != 0;) {
+  for (;;) {
+    uint32_t taken;
     asm volatile("atom.acquire.gpu.global.exch.b32 %0, [%1], 1;" : "=r"(taken) : "l"(lock) : "memory");
+    if (taken == 0) break;
   }
   const Record held = load(slot);
   if (!onlyIfEmpty || held.site == 0) store(slot, record);
@@ -292,7 +294,8 @@ CUSAN_INLINE uint32_t highestBit(uint32_t bits) {
 }
 
 CUSAN_INLINE Shape shape() {
-  const uint64_t blocks = uint64_t{blocksX()} * (blocksY() * blocksZ());
+  const uint32_t rows = blocksY() * blocksZ();
+  const uint64_t blocks = uint64_t{blocksX()} * rows;
   return {{{blocksX(), blocksY()}, {threadsX(), threadsY()}}, blocks, sharedBytes(), clusterSize()};
 }
 

@@ -1,5 +1,6 @@
 // The functions that the pass calls from kernels. They are compiled to bitcode, which it links into each module.
-#include "runtime/device/entry.h"
+#include "runtime/device/bulk_copies.h"
+#include "runtime/device/probing.h"
 
 /// The pass renames it, as each device module has its own.
 extern "C" __attribute__((constant)) cusan::device::Context __cusan_context;
@@ -20,99 +21,6 @@ namespace {
 CUSAN_INLINE Traits traitsIn(uint32_t bits) {
   constexpr unsigned kBitsBeforeSite = 9;
   return __builtin_bit_cast(Traits, bits + (__cusan_context.siteBase << kBitsBeforeSite));
-}
-
-CUSAN_INLINE Place placeInOwnBlock(const void* pointer) {
-  return {reinterpret_cast<uintptr_t>(pointer) & largest(kSharedOffsetBits), true, blockInGrid()};
-}
-
-/// False for memory that no other thread can write.
-CUSAN_INLINE bool locate(const void* pointer, Place& place) {
-  place = {reinterpret_cast<uintptr_t>(pointer), false, 0};
-  if (isShared(pointer)) {
-    place = placeInOwnBlock(pointer);
-    return true;
-  }
-  if (clusterSize() > 1 && isSharedInCluster(pointer)) {
-    place = placeInOwnBlock(pointer);
-    place.owner = blockOfRank(rankOf(pointer));
-    return true;
-  }
-  return isGlobal(pointer);
-}
-
-CUSAN_OUT_OF_LINE void sample(Thread& thread, const void* pointer, Access whole, uint64_t size) {
-  constexpr uint64_t kMostBytes = 64;
-  if (isWrite(whole.kind)) expectChange(thread.watcher, pointer, size);
-  if (!watchesAccess(thread, whole.site)) return;
-  const uint32_t step = 1U << shiftOf(thread.id, whole.place.shared);
-  // Of a long copy, the ends stand for the whole: there it overlaps its neighbours.
-  const uint64_t end = size <= kMostBytes ? size : uint64_t{kMostHeld / 2} * step;
-#pragma unroll 1
-  for (uint64_t offset = 0; offset < size; offset += step) {
-    if (offset == end) offset = size - end;
-    Access part = whole;
-    part.place.address += offset;
-    watch(thread, part, static_cast<const char*>(pointer) + offset);
-  }
-}
-
-CUSAN_INLINE void disarm(Thread& thread, bool exiting) {
-  if (thread.watcher.heldCount > 0) disarmAll(thread, exiting);
-}
-
-template <bool kMayFollow>
-CUSAN_OUT_OF_LINE void probe(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
-                             uint32_t written) {
-  Place place;
-  if (!locate(pointer, place)) return;
-  site += __cusan_context.siteBase;
-  if (thread.id.shadowed != 0) return access<kMayFollow>(thread, place, size, site, how, written);
-  if ((how & kReleases) != 0) disarm(thread, false);
-  // Without clocks, a volatile write may always be a flag.
-  const bool isFlag = (how & kKindMask) == kindOf(Strength::Volatile, true) && thread.id.traits.hasFlags != 0;
-  const uint32_t kind = isFlag ? kindOf(Strength::Flag, true) : how & kKindMask;
-  sample(thread, pointer, {place, site, kind, valueHashOf(how, written), Queue::None}, size);
-}
-
-template <bool kShared, bool kWrites>
-CUSAN_INLINE Access plainAccess(Identity id, const void* pointer, uint32_t site, uint32_t how, uint32_t written) {
-  const auto address = reinterpret_cast<uintptr_t>(pointer);
-  return {{kShared ? address & largest(kSharedOffsetBits) : address, kShared, kShared ? id.block : 0},
-          site + __cusan_context.siteBase,
-          kindOf(Strength::Plain, kWrites),
-          kWrites ? valueHashOf(how, written) : 0,
-          Queue::None};
-}
-
-/// The same for a plain access of exactly one granule in a known space, as most are.
-template <bool kMayFollow, bool kShared, bool kWrites>
-CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size, uint32_t site, uint32_t how,
-                             uint32_t written) {
-  const Brief brief = briefOf(thread);
-  const Access access = plainAccess<kShared, kWrites>(brief.id, pointer, site, how, written);
-  if (hasBrief(thread) && accessBriefly<kMayFollow, Kept::InThread>(thread, brief, access)) return;
-  probe<kMayFollow>(thread, pointer, size, site, how, written);
-}
-
-/// A thread's state is in its brief for as long as that says `shadowed`.
-CUSAN_INLINE void probeBeside(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
-                              uint32_t how, uint32_t written) {
-  if (brief.id.shadowed != 0) expand(brief, thread);
-  seldom(probe<false>)(thread, pointer, size, site, how, written);
-}
-
-template <bool kShared, bool kWrites>
-CUSAN_INLINE void probeBriefly(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
-                               uint32_t how, uint32_t written) {
-  const Access access = plainAccess<kShared, kWrites>(brief.id, pointer, site, how, written);
-  if (__builtin_expect(brief.id.shadowed != 0 && accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
-  probeBeside(thread, brief, pointer, size, site, how, written);
-}
-
-template <bool kMayFollow>
-CUSAN_INLINE void probeSync(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
-  thread.id.shadowed != 0 ? synchronize<kMayFollow>(thread, sync, first, second) : disarm(thread, sync == Sync::Exit);
 }
 
 }  // namespace
@@ -204,6 +112,59 @@ CUSAN_PROBE void __cusan_copy(Thread* thread, const void* pointer, uint64_t size
   copy(*thread, place, size, site + __cusan_context.siteBase, kind, static_cast<Queue>(queue), ofBarrier);
 }
 
+/// Before a copy to the same place in several blocks of a cluster, each of which has the `mbarrier`.
+CUSAN_PROBE void __cusan_multicast(Thread* thread, const void* pointer, uint64_t size, uint32_t site, uint32_t kind,
+                                   uint32_t queue, const void* barrier, uint32_t blocks) {
+#pragma unroll 1
+  for (blocks &= largest(16); blocks != 0; blocks &= blocks - 1) {
+    const uint32_t rank = lowestBit(blocks);
+    __cusan_copy(thread, inBlockOfRank(pointer, rank), size, site, kind, queue, inBlockOfRank(barrier, rank));
+  }
+}
+
+/// The size of a tensor copy's shared side.
+CUSAN_PROBE uint32_t __cusan_box_bytes(Thread* thread, const void* map) {
+  Tiling tiling;
+  if (thread->id.shadowed == 0 || !findTiling(*thread, map, tiling)) return 0;
+  return rowsOf(tiling) * tiling.counts[0] * static_cast<uint32_t>(tiling.strides[0]);
+}
+
+/// Before its global side, which has only what lies inside the tensor.
+CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t site, uint32_t kind, uint32_t queue,
+                                     const void* barrier, int32_t x, int32_t y, int32_t z, int32_t v, int32_t w) {
+  Tiling tiling;
+  if (thread->id.shadowed == 0 || !findTiling(*thread, map, tiling)) return;
+  const int64_t first = x > 0 ? x : 0;
+  const auto width = static_cast<int64_t>(tiling.sizes[0]);
+  const int64_t end = int64_t{x} + tiling.counts[0] < width ? int64_t{x} + tiling.counts[0] : width;
+  if (first >= end) return;
+  const uint64_t size = (end - first) * tiling.strides[0];
+  Access row{{}, site + context(*thread).siteBase, kind, 0, static_cast<Queue>(queue)};
+  Place ofBarrier{};
+  if (row.queue == Queue::Signalled) locate(barrier, ofBarrier);
+  const uint32_t stamp = groupFor(*thread, row.queue, ofBarrier);
+#pragma unroll 1
+  for (uint32_t number = rowsOf(tiling); number-- > 0;) {
+    const uint64_t start = startOfRow(tiling, {x, y, z, v, w}, number);
+    if (start == 0) continue;
+    row.place.address = start + (first * tiling.strides[0]);
+    if (thread->id.beforeWait != 0) holdAgainstPrimary(*thread, row, size, false);
+    shadowAll<true>(*thread, row, size, stamp);
+  }
+}
+
+/// Before a `wgmma`. The threads of the warpgroup take the operand's pieces in turn.
+CUSAN_PROBE void __cusan_matrix_operand(Thread* thread, uint64_t descriptor, uint32_t rows, uint32_t site,
+                                        uint32_t transposed) {
+  constexpr uint32_t kWarpgroup = 128;
+  if (thread->id.shadowed == 0) return;
+#pragma unroll 1
+  for (uint32_t piece = thread->id.thread % kWarpgroup; piece < 2 * rows; piece += kWarpgroup) {
+    const Place place{offsetOfPiece(descriptor, transposed != 0, piece), true, thread->id.block};
+    copy(*thread, place, 16, site + context(*thread).siteBase, kindOf(Strength::Plain, false), Queue::Matrix, {});
+  }
+}
+
 /// After an instruction that may acquire.
 CUSAN_PROBE void __cusan_settle(Thread* thread) {
   if (thread->id.shadowed != 0) settle(*thread);
@@ -237,5 +198,3 @@ CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
 }
 
 }  // namespace cusan::device
-
-#include "runtime/device/bulk_copies.h"
