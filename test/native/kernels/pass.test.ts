@@ -85,9 +85,9 @@ function siteOf(module: string, site: number) {
 
 const lineOf = (text: string) => readFileSync(SOURCE, "utf8").split(text)[0].split("\n").length;
 
-/** The kernels of synchronized.h, each with the probes that the comment above it lists. */
+/** The kernels that have their probes listed in a comment above them. */
 function expectations() {
-  const text = readFileSync(join(import.meta.dirname, "synchronized.h"), "utf8");
+  const text = readFileSync(SOURCE, "utf8");
   return [...text.matchAll(/((?:^\/\/\/ .*\n)+)KERNEL (\w+)/gm)].map(([, list, kernel]) => {
     return [kernel, list.replaceAll("///", "").trim().split(/;\s+/)] as const;
   });
