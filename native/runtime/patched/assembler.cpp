@@ -9,7 +9,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "runtime/patched/registers.h"
+#ifndef CUSAN_TOOLKIT_BIN
+#define CUSAN_TOOLKIT_BIN "/usr/local/cuda/bin"
+#endif
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): the assembler fills them from the files that the build has made.
 extern "C" [[gnu::visibility("hidden")]] const char cusanProbes75[];
@@ -190,7 +192,7 @@ std::string assemble(const Probed& probed, uint32_t architecture, std::string& f
   std::string probes(probed.target.number >= 90 ? +cusanProbes90 : +cusanProbes75);
   const std::string own = Target::of(probes).name();
   probes.replace(probes.find(own, probes.find(".target")), own.size(), probed.target.name());
-  objects.push_back(assembler.assemble(probes, kRegistersOfProbes));
+  objects.push_back(assembler.assemble(probes, probed.registersOfProbes));
   return assembler.link(objects);
 }
 

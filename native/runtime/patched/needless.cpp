@@ -118,6 +118,10 @@ void dropReadsBeforeWrites(const Function& function, const Flow& flow, std::vect
 
 void dropNeedlessAccesses(const Function& function, const Flow& flow, Events& events) {
   const bool calls = events.callsThroughPointer || !events.callees.empty();
+  const auto isStep = [](const Event& it) { return it.effect.step.has_value(); };
+  if (function.isKernel && !calls && std::ranges::none_of(events.all, isStep)) {
+    std::erase_if(events.all, [](const Event& it) { return it.effect.servesMbarriers; });
+  }
   if (function.isKernel && !calls && std::ranges::none_of(events.all, mayWriteSharedAtAnyTime)) {
     dropReadOnlyPhases(function, flow, events.all);
   }

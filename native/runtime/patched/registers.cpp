@@ -7,8 +7,8 @@ namespace cusan::patched {
 namespace {
 
 constexpr uint32_t kMost = 255;
-/// With so many, a block of any size fits.
-constexpr uint32_t kForAnyBlock = 64;
+/// With so few, registers never keep a block from running.
+constexpr uint32_t kFewest = 32;
 constexpr uint32_t kStep = 8;
 
 /// One attribute with its numbers, or nothing.
@@ -48,7 +48,7 @@ uint32_t registersFor(const Function& kernel, uint32_t before, bool waitsForBloc
   uint32_t wanted = std::max(own, ceiling != 0 ? ceiling : kForAnyBlock);
   if (multiplies && ceiling == 0 && own == 0) wanted = kMost;
   if (waitsForBlocks && !multiplies) wanted = own;
-  return std::clamp(wanted, kRegistersOfProbes, kMost);
+  return std::clamp(wanted, kFewest, kMost);
 }
 
 std::string withRegisters(Text attributes, uint32_t registers) {

@@ -4,8 +4,9 @@
 
 namespace cusan::patched {
 
-/// What the probes are assembled with. With so few, registers never keep a block from running.
-inline constexpr uint32_t kRegistersOfProbes = 32;
+/// With so many, a block of any size fits. The probes take as many as a module's kernels allow, up to this: with half
+/// of them they spill at every call.
+inline constexpr uint32_t kForAnyBlock = 64;
 
 /// How many registers a kernel may have with its probes, so that every launch which fitted still does. `before` is
 /// how many it had, or 0 if that is not known.

@@ -65,6 +65,7 @@ class Rewriter {
     if (!std::ranges::all_of(program_.modules(), &Module::isWhole)) return {.failure = "its PTX could not be read"};
     for (const Body& body : program_.bodies()) plans_[&body.function] = {&body};
     result_.registersOfFunctions = UINT8_MAX;
+    result_.registersOfProbes = kForAnyBlock;
     for (const Body& body : program_.bodies()) {
       if (body.function.isKernel) planKernel(body, checks(std::string(body.function.heading.name)));
     }
@@ -82,6 +83,7 @@ class Rewriter {
     Plan& plan = plans_[&kernel.function];
     plan.registers = registersFor(kernel.function, registers_[name], reach.mayWaitForBlocks());
     if (reach.bodies.size() > 1) result_.registersOfFunctions = std::min(result_.registersOfFunctions, plan.registers);
+    result_.registersOfProbes = std::min(result_.registersOfProbes, plan.registers);
     result_.needsStack |= reach.isUnbounded;
     if (!isChecked) return;
     for (const Body* body : reach.bodies) plans_[&body->function].isChecked = true;

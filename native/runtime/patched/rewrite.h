@@ -14,8 +14,9 @@ struct Probed {
   std::vector<std::string> units{};
   /// The newest of theirs.
   Target target{};
-  /// The most that a function other than a kernel may have.
+  /// The most that a function other than a kernel may have, and the same for the probes.
   uint32_t registersOfFunctions = 0;
+  uint32_t registersOfProbes = 0;
   /// The site of each kernel that is checked, by its mangled name.
   std::map<std::string, uint32_t> kernels{};
   bool needsStack = false;
