@@ -147,8 +147,8 @@ struct Traits {
 };
 
 /// The room that the pass leaves in a kernel's frame for a thread's state.
-inline constexpr uint32_t kThreadBytes = 704;
-inline constexpr uint32_t kBriefBytes = 32;
+inline constexpr uint32_t kThreadBytes = 720;
+inline constexpr uint32_t kBriefBytes = 48;
 inline constexpr uint32_t kThreadAlignment = 16;
 
 inline constexpr unsigned kLaunchBits = 26;

@@ -30,7 +30,7 @@ CUSAN_INLINE void takeFromBlockBarrier(Thread& thread) {
 CUSAN_OUT_OF_LINE void shareInWarp(Thread& thread, uint32_t lanes) {
   Follower& me = thread.follower;
   keepObservation(thread);
-  if (thread.primary != 0 && orInWarp(lanes, thread.id.beforeWait ^ 1) != 0) thread.id.beforeWait = 0;
+  if (thread.primary != 0 && orInWarp(lanes, thread.id.beforeWait ? 0 : 1) != 0) thread.id.beforeWait = false;
   const Knowledge mine = me.known == me.common ? 0 : me.known;
   Knowledge joined = maxInWarp(lanes, mine);
   if (joined == 0) return;

@@ -16,7 +16,7 @@ struct Brief {
 static_assert(sizeof(Brief) <= kBriefBytes);
 
 CUSAN_INLINE bool hasBrief(const Thread& thread) {
-  return (thread.id.watching | thread.id.beforeWait | thread.clocks[0].heard | thread.clocks[1].heard) == 0;
+  return !thread.id.watching && !thread.id.beforeWait && (thread.clocks[0].heard | thread.clocks[1].heard) == 0;
 }
 
 CUSAN_INLINE Brief briefOf(const Thread& thread) {
@@ -51,7 +51,7 @@ CUSAN_INLINE bool accessBriefly(Thread& thread, const Brief& brief, const Access
   }
   const uint32_t stamp = stampOf(id.epoch, brief.ticks[isWrite(access.kind) ? 1 : 0]);
   const Visit<kMayFollow, true> visit(thread, id, brief.floors, access, stamp);
-  Record write;
+  Words write;
   if (!visit.enter(cell, write)) return true;
   if constexpr (kKept == Kept::InBrief) {
     expand(brief, thread);

@@ -54,8 +54,8 @@ CUSAN_OUT_OF_LINE Ticket askForTicket(Thread& thread, Traits traits) {
 CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
   beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
   if (ticket != kWatches) return;
-  thread.id.launch = gridOf(thread, traits);
-  thread.id.watching = 1;
+  thread.id.launch = gridOf(thread, traits) & largest(kLaunchBits);
+  thread.id.watching = true;
   Watcher& watcher = thread.watcher;
   watcher.heldCount = watcher.accesses = watcher.waits = 0;
   watcher.executed = 0;

@@ -38,7 +38,7 @@ CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
   const LaunchInfo info = loadAll(&infoOf(context(thread), thread.id.launch));
   const bool isOwn = info.number == thread.id.launch;
   thread.primary = isOwn ? info.primary : 0;
-  thread.id.beforeWait = thread.primary != 0 ? 1 : 0;
+  thread.id.beforeWait = thread.primary != 0;
   if (thread.id.traits.synchronizes == 0) return;
   thread.follower = {};
   // So far ahead that the log counts as full.
@@ -47,11 +47,10 @@ CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
 
 /// With a ticket of 0, the thread has no shadow and must tell it nothing.
 CUSAN_INLINE Brief briefFor(const Thread& thread, Traits traits, Ticket ticket) {
-  // In whole words, since nvcc would put the fields together byte by byte.
-  const uint32_t flags = (ticket != 0 ? 1 : 0) | ((ticket & kBerthed) != 0 ? 4 : 0);
-  const std::array<uint32_t, 4> words = {ticket >> kTicketShift | flags << kLaunchBits, blockInGrid(),
-                                         __builtin_bit_cast(uint32_t, traits), threadInBlock() << kEpochBits};
-  Brief brief{__builtin_bit_cast(Identity, words), {}, {}, nullptr};
+  const Identity id{
+      ticket >> kTicketShift,   blockInGrid(), traits, 0, static_cast<uint16_t>(threadInBlock()), ticket != 0, false,
+      (ticket & kBerthed) != 0, false};
+  Brief brief{id, {}, {}, nullptr};
   if (ticket == 0 || shape().sharedBytes == 0 || sharedCellBits(brief.id) > kPageBits) return brief;
   const Shadow& pages = context(thread).shadow;
   const uint64_t granule = granuleOf(brief.id, {0, true, brief.id.block});
@@ -82,7 +81,7 @@ CUSAN_OUT_OF_LINE void shadowAll(Thread& thread, Access access, uint64_t size, u
     if (takesAhead(granule) && !access.place.shared && !isAtomic(access.kind)) takePageAhead(thread, granule);
     const Cell cell = cellOf(thread, id, classOf(access.kind), granule, true);
     const Visit<kMayFollow, false> visit(thread, id, {}, access, stamp);
-    Record write;
+    Words write;
     if (cell && visit.enter(cell, write)) examine(examineWords<kMayFollow>, thread, access.place, visit.mine(), write);
   }
 }
@@ -126,9 +125,9 @@ CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t si
     const bool hasFenced = follows<kMayFollow>(id) && thread.follower.fencedScopes != 0;
     if (hasFenced || thread.takenWord == wordOf(place)) made.kind = kindOf(Strength::Flag, true);
   }
-  if (id.beforeWait != 0 && !place.shared && holdAgainstPrimary(thread, made, size, (how & kObserves) != 0)) {
+  if (id.beforeWait && !place.shared && holdAgainstPrimary(thread, made, size, (how & kObserves) != 0)) {
     if (follows<kMayFollow>(id)) waitForPrimary(thread);
-    thread.id.beforeWait = 0;
+    thread.id.beforeWait = false;
   }
   shadowAll<kMayFollow>(thread, made, size, stampFor(thread, id, made.kind));
   if (strengthOf(made.kind) == Strength::Plain) return;
@@ -145,7 +144,7 @@ CUSAN_INLINE uint32_t groupFor(Thread& thread, Queue queue, Place barrier) {
 CUSAN_OUT_OF_LINE void copy(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t kind, Queue queue,
                             Place barrier) {
   const Access made{place, site, kind, 0, queue};
-  if (thread.id.beforeWait != 0 && !place.shared) holdAgainstPrimary(thread, made, size, false);
+  if (thread.id.beforeWait && !place.shared) holdAgainstPrimary(thread, made, size, false);
   shadowAll<true>(thread, made, size, groupFor(thread, queue, barrier));
 }
 

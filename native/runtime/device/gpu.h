@@ -205,13 +205,12 @@ CUSAN_OUT_OF_LINE uint32_t blockOfRank(uint32_t rank) {
   return clusterOf(blockInGrid()) + (row / clusterY() * blocksY() + row % clusterY()) * blocksX() + rank % clusterX();
 }
 
-CUSAN_INLINE Record exchange(const Thread&, Record* slot, Record record) {
-  const auto words = __builtin_bit_cast(Words, record);
+CUSAN_INLINE Words exchange(const Thread&, Record* slot, Words words) {
   Words held;
   asm volatile("{ .reg .b128 r; mov.b128 r, {%3, %4}; atom.global.exch.b128 r, [%2], r; mov.b128 {%0, %1}, r; }"
                : "=l"(held.low), "=l"(held.high)
                : "l"(slot), "l"(words.low), "l"(words.high));
-  return __builtin_bit_cast(Record, held);
+  return held;
 }
 
 CUSAN_INLINE Record claim(const Thread&, Record* slot, Record record) {
@@ -258,8 +257,8 @@ CUSAN_OUT_OF_LINE Record replace(const Thread& thread, Record* slot, Record reco
   return held;
 }
 
-CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record) {
-  return replace(thread, slot, record, false);
+CUSAN_INLINE Words exchange(const Thread& thread, Record* slot, Words words) {
+  return __builtin_bit_cast(Words, replace(thread, slot, __builtin_bit_cast(Record, words), false));
 }
 CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record) {
   return replace(thread, slot, record, true);

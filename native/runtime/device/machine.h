@@ -28,7 +28,7 @@ struct alignas(16) Words {
 // All are relaxed and device-wide. Those that change memory return what it held.
 CUSAN_INLINE Words load(const Words* slot);
 CUSAN_INLINE void store(Words* slot, Words words);
-CUSAN_INLINE Record exchange(const Thread& thread, Record* slot, Record record);
+CUSAN_INLINE Words exchange(const Thread& thread, Record* slot, Words words);
 /// Fills the slot if it is empty.
 CUSAN_INLINE Record claim(const Thread& thread, Record* slot, Record record);
 

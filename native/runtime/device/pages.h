@@ -29,13 +29,13 @@ CUSAN_INLINE uint32_t sharedCellBits(Identity id) {
 
 CUSAN_INLINE uint64_t granuleOf(Identity id, Place place) {
   if (!place.shared) return place.address >> id.traits.globalShift;
-  const uint64_t region = id.berthed != 0 ? place.owner % kBerths : kBerths + place.owner;
+  const uint64_t region = id.berthed ? place.owner % kBerths : kBerths + place.owner;
   return (uint64_t{1} << 51) + (region << sharedCellBits(id)) +
          (static_cast<uint32_t>(place.address) >> id.traits.sharedShift);
 }
 
 CUSAN_INLINE void leaveBerth(const Thread& thread, Identity id) {
-  if (id.berthed != 0 && id.thread == 0) store(&context(thread).state->berths[id.block % kBerths], 0U);
+  if (id.berthed && id.thread == 0) store(&context(thread).state->berths[id.block % kBerths], 0U);
 }
 
 /// What the directory holds for a page: its stretch of memory, its class, and in the lowest bits its launch.

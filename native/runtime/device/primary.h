@@ -10,21 +10,21 @@
 namespace cusan::device {
 
 CUSAN_OUT_OF_LINE void waitForPrimary(Thread& thread) {
-  if (thread.id.beforeWait == 0) return;
-  thread.id.beforeWait = 0;
+  if (!thread.id.beforeWait) return;
+  thread.id.beforeWait = false;
   findObject(thread, keyOf(Listed::Waited, clusterOf(thread.id.block)), IfAbsent::Create);
 }
 
 /// After a barrier: one thread may wait for all.
 CUSAN_INLINE void learnOfWait(Thread& thread) {
-  if (thread.id.beforeWait == 0) return;
+  if (!thread.id.beforeWait) return;
   if (findObject(thread, keyOf(Listed::Waited, clusterOf(thread.id.block)), IfAbsent::Nothing) != 0)
-    thread.id.beforeWait = 0;
+    thread.id.beforeWait = false;
 }
 
 CUSAN_OUT_OF_LINE void triggerDependents(Thread& thread) {
   const Link block =
-      thread.id.beforeWait != 0 ? findObject(thread, keyOf(Listed::Triggered, thread.id.block), IfAbsent::Create) : 0;
+      thread.id.beforeWait ? findObject(thread, keyOf(Listed::Triggered, thread.id.block), IfAbsent::Create) : 0;
   if (block == 0 || exchange(&objectAt(thread, block).latest, 1) != 0) return;
   add(&infoOf(context(thread), thread.id.launch).lateBlocks, ~0U);
 }

@@ -87,17 +87,17 @@ CUSAN_BRIEF_PROBE(__cusan_write_shared_brief, probeBriefly<true, true>)
 
 CUSAN_INLINED_PROBE void __cusan_sync_brief(Thread* thread, Brief* brief, uint32_t what, uint32_t first,
                                             uint32_t second) {
-  if (__builtin_expect(brief->id.shadowed != 0, 1)) {
+  if (__builtin_expect(brief->id.shadowed, 1)) {
     if (synchronizeBriefly(*thread, *brief, static_cast<Sync>(what), first)) return;
     expand(*brief, *thread);
-    brief->id.shadowed = 0;
+    brief->id.shadowed = false;
   }
   seldom(__cusan_sync_simple)(thread, what, first, second);
 }
 
 CUSAN_PROBE void __cusan_barrier(Thread* thread, uint32_t step, const void* pointer, uint32_t parity) {
   Place place;
-  if (thread->id.shadowed == 0) return disarm(*thread, false);
+  if (!thread->id.shadowed) return disarm(*thread, false);
   if (locate(pointer, place)) barrier(*thread, static_cast<BarrierStep>(step), place, parity);
 }
 
@@ -106,7 +106,7 @@ CUSAN_PROBE void __cusan_copy(Thread* thread, const void* pointer, uint64_t size
                               uint32_t queue, const void* barrier) {
   Place place;
   Place ofBarrier{};
-  if (thread->id.shadowed == 0) return disarm(*thread, false);
+  if (!thread->id.shadowed) return disarm(*thread, false);
   if (static_cast<Queue>(queue) == Queue::Signalled) locate(barrier, ofBarrier);
   if (!locate(pointer, place)) return;
   copy(*thread, place, size, site + __cusan_context.siteBase, kind, static_cast<Queue>(queue), ofBarrier);
@@ -125,7 +125,7 @@ CUSAN_PROBE void __cusan_multicast(Thread* thread, const void* pointer, uint64_t
 /// The size of a tensor copy's shared side.
 CUSAN_PROBE uint32_t __cusan_box_bytes(Thread* thread, const void* map) {
   Tiling tiling;
-  if (thread->id.shadowed == 0 || !findTiling(*thread, map, tiling)) return 0;
+  if (!thread->id.shadowed || !findTiling(*thread, map, tiling)) return 0;
   return rowsOf(tiling) * tiling.counts[0] * static_cast<uint32_t>(tiling.strides[0]);
 }
 
@@ -133,7 +133,7 @@ CUSAN_PROBE uint32_t __cusan_box_bytes(Thread* thread, const void* map) {
 CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t site, uint32_t kind, uint32_t queue,
                                      const void* barrier, int32_t x, int32_t y, int32_t z, int32_t v, int32_t w) {
   Tiling tiling;
-  if (thread->id.shadowed == 0 || !findTiling(*thread, map, tiling)) return;
+  if (!thread->id.shadowed || !findTiling(*thread, map, tiling)) return;
   const int64_t first = x > 0 ? x : 0;
   const auto width = static_cast<int64_t>(tiling.sizes[0]);
   const int64_t end = int64_t{x} + tiling.counts[0] < width ? int64_t{x} + tiling.counts[0] : width;
@@ -148,7 +148,7 @@ CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t s
     const uint64_t start = startOfRow(tiling, {x, y, z, v, w}, number);
     if (start == 0) continue;
     row.place.address = start + (first * tiling.strides[0]);
-    if (thread->id.beforeWait != 0) holdAgainstPrimary(*thread, row, size, false);
+    if (thread->id.beforeWait) holdAgainstPrimary(*thread, row, size, false);
     shadowAll<true>(*thread, row, size, stamp);
   }
 }
@@ -157,7 +157,7 @@ CUSAN_PROBE void __cusan_tensor_copy(Thread* thread, const void* map, uint32_t s
 CUSAN_PROBE void __cusan_matrix_operand(Thread* thread, uint64_t descriptor, uint32_t rows, uint32_t site,
                                         uint32_t transposed) {
   constexpr uint32_t kWarpgroup = 128;
-  if (thread->id.shadowed == 0) return;
+  if (!thread->id.shadowed) return;
 #pragma unroll 1
   for (uint32_t piece = thread->id.thread % kWarpgroup; piece < 2 * rows; piece += kWarpgroup) {
     const Place place{offsetOfPiece(descriptor, transposed != 0, piece), true, thread->id.block};
@@ -167,7 +167,7 @@ CUSAN_PROBE void __cusan_matrix_operand(Thread* thread, uint64_t descriptor, uin
 
 /// After an instruction that may acquire.
 CUSAN_PROBE void __cusan_settle(Thread* thread) {
-  if (thread->id.shadowed != 0) settle(*thread);
+  if (thread->id.shadowed) settle(*thread);
 }
 
 /// The probed copy of a function, or null.
@@ -190,10 +190,10 @@ CUSAN_PROBE void __cusan_unprobed_call(Thread* thread) { reportLimit(*thread, To
 /// After the whole grid has passed a barrier.
 CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
   const Identity id = thread->id;
-  if (id.shadowed == 0) return;
+  if (!id.shadowed) return;
   const Ticket drawn =
       id.thread == 0 ? joinBlock(*thread, id.traits, gridOf(*thread, id.traits), Start::GridBarrier) : 0;
-  beginThread(*thread, id.traits, shareInBlock(drawn) | (id.berthed != 0 ? kBerthed : 0));
+  beginThread(*thread, id.traits, shareInBlock(drawn) | (id.berthed ? kBerthed : 0));
 }
 }
 

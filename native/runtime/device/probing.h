@@ -50,7 +50,7 @@ CUSAN_OUT_OF_LINE void probe(Thread& thread, const void* pointer, uint64_t size,
   Place place;
   if (!locate(pointer, place)) return;
   site += context(thread).siteBase;
-  if (thread.id.shadowed != 0) return access<kMayFollow>(thread, place, size, site, how, written);
+  if (thread.id.shadowed) return access<kMayFollow>(thread, place, size, site, how, written);
   if ((how & kReleases) != 0) disarm(thread, false);
   // Without clocks, a volatile write may always be a flag.
   const bool isFlag = (how & kKindMask) == kindOf(Strength::Volatile, true) && thread.id.traits.hasFlags != 0;
@@ -82,7 +82,7 @@ CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size,
 /// A thread's state is in its brief for as long as that says `shadowed`.
 CUSAN_INLINE void probeBeside(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
                               uint32_t how, uint32_t written) {
-  if (brief.id.shadowed != 0) expand(brief, thread);
+  if (brief.id.shadowed) expand(brief, thread);
   seldom(probe<false>)(thread, pointer, size, site, how, written);
 }
 
@@ -90,13 +90,13 @@ template <bool kShared, bool kWrites>
 CUSAN_INLINE void probeBriefly(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
                                uint32_t how, uint32_t written) {
   const Access access = plainAccess<kShared, kWrites>(thread, brief.id, pointer, site, how, written);
-  if (__builtin_expect(brief.id.shadowed != 0 && accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
+  if (__builtin_expect(brief.id.shadowed && accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
   probeBeside(thread, brief, pointer, size, site, how, written);
 }
 
 template <bool kMayFollow>
 CUSAN_INLINE void probeSync(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
-  thread.id.shadowed != 0 ? synchronize<kMayFollow>(thread, sync, first, second) : disarm(thread, sync == Sync::Exit);
+  thread.id.shadowed ? synchronize<kMayFollow>(thread, sync, first, second) : disarm(thread, sync == Sync::Exit);
 }
 
 }  // namespace cusan::device

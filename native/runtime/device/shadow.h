@@ -26,7 +26,7 @@ CUSAN_OUT_OF_LINE void examineWords(Thread& thread, uint64_t address, uint32_t o
     for (uint32_t plane = ofClass == 0 ? 0 : 1; cell && plane < planes; ++plane) {
       const bool isGiven = plane == 0 && !isAtomic(mine.kind);
       const Record other = isGiven ? __builtin_bit_cast(Record, Words{writeLow, writeHigh}) : load(cell.in(plane));
-      const bool isOfEarlierBlock = place.shared && id.berthed != 0 && other.block != id.block;
+      const bool isOfEarlierBlock = place.shared && id.berthed && other.block != id.block;
       if (other.launch != id.launch || isOfEarlierBlock || isBehindBarrier(thread, id, other)) continue;
       if (conflict(mine.kind, other.kind, scopeBetween(id.block, other.block))) {
         judge<kMayFollow>(thread, {mine, other, place.address, place.shared}, wordOf(place));
@@ -36,10 +36,8 @@ CUSAN_OUT_OF_LINE void examineWords(Thread& thread, uint64_t address, uint32_t o
   }
 }
 
-CUSAN_INLINE void examine(auto* examiner, Thread& thread, Place place, Record mine, Record write) {
-  const auto first = __builtin_bit_cast(Words, mine);
-  const auto second = __builtin_bit_cast(Words, write);
-  examiner(thread, place.address, place.shared ? place.owner + 1 : 0, first.low, first.high, second.low, second.high);
+CUSAN_INLINE void examine(auto* examiner, Thread& thread, Place place, Words mine, Words write) {
+  examiner(thread, place.address, place.shared ? place.owner + 1 : 0, mine.low, mine.high, write.low, write.high);
 }
 
 CUSAN_INLINE uint32_t stampFor(const Thread& thread, Identity id, uint32_t kind) {

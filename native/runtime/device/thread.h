@@ -6,20 +6,19 @@
 
 namespace cusan::device {
 
-/// All that a probe reads every time, so that it takes few loads.
-struct alignas(16) Identity {
-  uint32_t launch : kLaunchBits;
-  uint32_t shadowed : 1;
-  uint32_t watching : 1;
-  /// Its block has one of `State::berths`.
-  uint32_t berthed : 1;
-  /// Its launch is a dependent one, and the thread is not known to have waited for the primary.
-  uint32_t beforeWait : 1;
-  uint32_t unused : 2;
+/// All that a probe reads every time. It has no bit-fields of its own, which nvcc would take apart byte by byte.
+struct alignas(8) Identity {
+  uint32_t launch;
   uint32_t block;
   Traits traits;
-  uint32_t epoch : kEpochBits;
-  uint32_t thread : 32 - kEpochBits;
+  uint16_t epoch;
+  uint16_t thread;
+  bool shadowed;
+  bool watching;
+  /// Its block has one of `State::berths`.
+  bool berthed;
+  /// Its launch is a dependent one, and the thread is not known to have waited for the primary.
+  bool beforeWait;
 };
 
 /// A watchpoint that a thread has armed.
@@ -174,12 +173,15 @@ CUSAN_INLINE void advance(Thread& thread) {
 }
 
 /// `stamp` is an epoch and a tick, a group, or a tag.
+CUSAN_INLINE Words wordsOf(Identity id, const Access& access, uint32_t stamp) {
+  const uint32_t place =
+      access.site | static_cast<uint32_t>(access.queue) << kSiteBits | uint32_t{id.thread} << (kSiteBits + 4);
+  return {uint64_t{id.block | access.value << kBlockBits} << 32 | (id.launch | access.kind << kLaunchBits),
+          uint64_t{stamp} << 32 | place};
+}
+
 CUSAN_INLINE Record recordOf(Identity id, const Access& access, uint32_t stamp) {
-  // In whole words, since nvcc would put the fields together byte by byte.
-  const std::array<uint32_t, 4> words = {
-      id.launch | access.kind << kLaunchBits, id.block | access.value << kBlockBits,
-      access.site | static_cast<uint32_t>(access.queue) << kSiteBits | uint32_t{id.thread} << (kSiteBits + 4), stamp};
-  return __builtin_bit_cast(Record, words);
+  return __builtin_bit_cast(Record, wordsOf(id, access, stamp));
 }
 
 constexpr uint32_t stampOf(uint32_t epoch, uint32_t tick) { return epoch << kTickBits | tick; }

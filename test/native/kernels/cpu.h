@@ -109,7 +109,9 @@ inline Words load(const Words* slot) {
   return words;
 }
 inline void store(Words* slot, Words words) { __builtin_memcpy(slot, &words, sizeof(words)); }
-inline Record exchange(const Thread&, Record* slot, Record record) { return std::exchange(*slot, record); }
+inline Words exchange(const Thread&, Record* slot, Words words) {
+  return std::bit_cast<Words>(std::exchange(*slot, std::bit_cast<Record>(words)));
+}
 inline Record claim(const Thread&, Record* slot, Record record) {
   return slot->site == 0 ? std::exchange(*slot, record) : *slot;
 }
