@@ -33,6 +33,13 @@ CUSAN_INLINE void expand(const Brief& brief, Thread& thread) {
 
 enum class Kept : uint8_t { InThread, InBrief };
 
+/// How to call what is rare, so that a brief stays in registers.
+template <Kept kKept, typename Function>
+CUSAN_INLINE Function* rarely(Function* function) {
+  if constexpr (kKept == Kept::InBrief) return seldom(function);
+  return function;
+}
+
 /// False if it has done nothing, and the access has to go the long way. It calls others only as its last step.
 template <bool kMayFollow, Kept kKept>
 CUSAN_INLINE bool accessBriefly(Thread& thread, const Brief& brief, const Access& access) {
@@ -53,12 +60,8 @@ CUSAN_INLINE bool accessBriefly(Thread& thread, const Brief& brief, const Access
   const Visit<kMayFollow, true> visit(thread, id, brief.floors, access, stamp);
   Words write;
   if (!visit.enter(cell, write)) return true;
-  if constexpr (kKept == Kept::InBrief) {
-    expand(brief, thread);
-    examine(seldom(examineWords<kMayFollow>), thread, access.place, visit.mine(), write);
-  } else {
-    examine(examineWords<kMayFollow>, thread, access.place, visit.mine(), write);
-  }
+  if (kKept == Kept::InBrief) expand(brief, thread);
+  examine(rarely<kKept>(examineWords<kMayFollow>), thread, access.place, visit.mine(), write);
   return true;
 }
 

@@ -64,23 +64,27 @@ CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
 
 /// Each warp finds out by itself, so that a launch without the shadow waits at no barrier. They all agree, as a launch
 /// stays open until its last block has passed the barrier here.
+template <Kept kKept>
 CUSAN_INLINE bool getsShadow(Thread& thread, Traits traits) {
   const Context& shared = context(thread);
   if (!fitsShadow(shared)) return false;
   if (shared.exactLaunches == 0) return true;
-  if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? askForTicket(thread, traits) : 0) == 0) return false;
+  if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? rarely<kKept>(askForTicket)(thread, traits) : 0) == 0)
+    return false;
   countInBlock(false);
   return true;
 }
 
 /// For the whole block.
+template <Kept kKept>
 CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
   // A warp makes this load as one.
-  const bool isShadowed = !isQuotaSpent(context(thread), traits) && getsShadow(thread, traits);
+  const bool isShadowed = !isQuotaSpent(context(thread), traits) && getsShadow<kKept>(thread, traits);
   if (!isShadowed && !watchesBlock(context(thread), gridId(), blockInGrid(), static_cast<uint32_t>(shape().blocks)))
     return 0;
   Ticket drawn = 0;
-  if (threadInBlock() == 0) drawn = isShadowed ? ticketToShadow(thread, traits) : ticketToWatch(thread, traits);
+  if (threadInBlock() == 0)
+    drawn = isShadowed ? rarely<kKept>(ticketToShadow)(thread, traits) : rarely<kKept>(ticketToWatch)(thread, traits);
   return shareInBlock(drawn);
 }
 

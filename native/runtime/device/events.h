@@ -46,6 +46,7 @@ CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
 }
 
 /// With a ticket of 0, the thread has no shadow and must tell it nothing.
+template <Kept kKept>
 CUSAN_INLINE Brief briefFor(const Thread& thread, Traits traits, Ticket ticket) {
   const Identity id{
       ticket >> kTicketShift,   blockInGrid(), traits, 0, static_cast<uint16_t>(threadInBlock()), ticket != 0, false,
@@ -56,13 +57,13 @@ CUSAN_INLINE Brief briefFor(const Thread& thread, Traits traits, Ticket ticket) 
   const uint64_t granule = granuleOf(brief.id, {0, true, brief.id.block});
   const uint64_t entry = entryOf(brief.id.launch, Class::Plain, granule);
   uint32_t page = knownPage(pages, entry);
-  if (page == kNoPage) page = findPage(thread, entry, true);
+  if (page == kNoPage) page = rarely<kKept>(findPage)(thread, entry, true);
   if (page != kNoPage) brief.sharedCells = cellIn(pages, page, granule).first;
   return brief;
 }
 
 CUSAN_INLINE void beginThread(Thread& thread, Traits traits, Ticket ticket) {
-  expand(briefFor(thread, traits, ticket), thread);
+  expand(briefFor<Kept::InThread>(thread, traits, ticket), thread);
   if (ticket != 0 && (traits.synchronizes != 0 || (ticket & kDependent) != 0)) beginFollowing(thread);
 }
 

@@ -29,7 +29,7 @@ extern "C" {
 
 /// Whether the block runs the kernel's probed copy. All its threads get the same answer.
 CUSAN_INLINED_PROBE bool __cusan_enter(Thread* thread, uint32_t traitBits) {
-  const Ticket ticket = drawTicket(*thread, traitsIn(traitBits));
+  const Ticket ticket = drawTicket<Kept::InThread>(*thread, traitsIn(traitBits));
   if (ticket != 0) begin(*thread, traitsIn(traitBits), ticket);
   return ticket != 0;
 }
@@ -66,11 +66,11 @@ CUSAN_PROBE void __cusan_sync_simple(Thread* thread, uint32_t what, uint32_t fir
 // take a `Brief` after the thread.
 
 CUSAN_INLINED_PROBE bool __cusan_enter_brief(Thread* thread, Brief* brief, uint32_t traitBits) {
-  const Ticket ticket = drawTicket(*thread, traitsIn(traitBits));
+  const Ticket ticket = drawTicket<Kept::InBrief>(*thread, traitsIn(traitBits));
   if (ticket == 0) return false;
   const bool isUsual = ticket != kWatches && (ticket & kDependent) == 0;
-  if (!isUsual) begin(*thread, traitsIn(traitBits), ticket);
-  *brief = briefFor(*thread, traitsIn(traitBits), isUsual ? ticket : 0);
+  if (!isUsual) seldom(begin)(*thread, traitsIn(traitBits), ticket);
+  *brief = briefFor<Kept::InBrief>(*thread, traitsIn(traitBits), isUsual ? ticket : 0);
   return true;
 }
 
