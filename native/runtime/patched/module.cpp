@@ -169,9 +169,8 @@ class Module::Parser {
     const ptx::Texts parts = ptx::itemsOf(text);
     const auto position = positionIn(parts[0]);
     Location location{textOf(files_, position[0]), position[1], position[2]};
-    if (parts.size() == 3 && (location.caller = latest_[positionIn(parts[2])]) != nullptr) {
-      location.function = textOf(names_, namesIn(parts[1]).back());
-    }
+    if (parts.size() == 3) location.caller = latest_[positionIn(parts[2])];
+    if (location.caller != nullptr) location.function = textOf(names_, namesIn(parts[1]).back());
     location_ = latest_[position] = locations_.add(location);
   }
 

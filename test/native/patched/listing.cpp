@@ -50,7 +50,7 @@ std::string describeProbe(Text name, const ptx::Texts& arguments, SiteTable& sit
                                  "Fence",    "NamedArrive",   "NamedSync",      "ClusterArrive", "ClusterWait",
                                  "Commit",   "WaitForGroups", "WaitForPrimary", "Trigger",       "Unknown"};
   constexpr std::array kSteps = {"Init", "Arrive", "ArriveRelaxed", "CopiesArrive", "Passed"};
-  const std::string text(name);
+  std::string text(name);
   if (name == "note") return text + " " + std::array{"read", "write", "atomic"}.at(numberIn(arguments[4]));
   if (name == "enter") {
     const auto traits = std::bit_cast<device::Traits>(numberIn(arguments[1]));
