@@ -25,12 +25,16 @@ CUSAN_INLINE Ticket shareInBlock(Ticket drawn) {
   }
 }
 
-/// A kernel's first launches without a shadow are all watched, and after them a few.
+/// In `auto` mode. Every thread asks, so it is short.
+CUSAN_INLINE bool isLaunchChosen(const Context& context) { return isChosen(context, gridId() + context.seed); }
+
+/// In `sample` mode a kernel's first launches are all watched, and after them a few.
 CUSAN_INLINE bool watchesLaunch(const Thread& thread, Traits traits) {
-  const uint32_t firstLaunches = context(thread).exactLaunches != 0 ? 8 : 64;
+  constexpr uint32_t kFirstLaunches = 64;
+  if (context(thread).exactLaunches != 0) return isLaunchChosen(context(thread));
   const Tally* tally = tallyOf(context(thread), traits);
   const uint32_t launches = tally != nullptr ? load(&tally->sampled) : 0;
-  return launches <= firstLaunches || isSampled(context(thread), traits.site, launches);
+  return launches <= kFirstLaunches || isSampled(context(thread), traits.site, launches);
 }
 
 /// In place of a ticket, for a block that watches.
@@ -80,6 +84,9 @@ template <Kept kKept>
 CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
   // A warp makes this load as one.
   const bool isShadowed = !isQuotaSpent(context(thread), traits) && getsShadow<kKept>(thread, traits);
+  // The first block counts the launch in any case.
+  const bool isLeftOut = context(thread).exactLaunches != 0 && !isLaunchChosen(context(thread));
+  if (!isShadowed && isLeftOut && (blockX() | blockY() | blockZ()) != 0) return 0;
   if (!isShadowed && !watchesBlock(context(thread), gridId(), blockInGrid(), static_cast<uint32_t>(shape().blocks)))
     return 0;
   Ticket drawn = 0;

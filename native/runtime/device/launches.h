@@ -96,15 +96,15 @@ CUSAN_INLINE uint32_t primaryOf(const Context& context, Traits traits) {
   return tally != nullptr ? load(&tally->last) : 0;
 }
 
-/// The latest launches may still be running. They keep their pages, as far as those are a quarter of the shadow, and so
-/// do the two that a dependent launch looks back at.
+/// The latest launches may still be running. They keep their pages, as far as those are a sixteenth of the shadow, and
+/// so do the two that a dependent launch looks back at.
 CUSAN_INLINE uint32_t launchesToSpare(const Context& context, uint32_t number, uint32_t pagesTaken, uint32_t primary) {
   constexpr uint32_t kMostAtOnce = 256;
   uint32_t spared = kMostAtOnce;
 #pragma unroll 1
   for (; spared != 0; spared /= 2) {
     const uint32_t before = number > spared ? load(&infoOf(context, number - spared).pagesBefore) : 0;
-    if (pagesTaken - before <= context.shadow.pages / 4) break;
+    if (pagesTaken - before <= context.shadow.pages / 16) break;
   }
   if (primary == 0) return spared;
   const LaunchInfo& info = infoOf(context, primary);

@@ -93,18 +93,19 @@ CUSAN_INLINE Cell cellIn(const Shadow& shadow, uint32_t page, uint64_t granule) 
   return {shadow.records + (uint64_t{page} * kPlanes * kPlaneSize) + (static_cast<uint32_t>(granule) % kPlaneSize)};
 }
 
-/// The page that the launch already has for this entry, if it is found soon. It calls nothing.
-CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry) {
-  constexpr uint32_t kMostTries = 8;
+inline constexpr uint32_t kUsualTries = 8;
+
+/// The page that the launch already has for this entry, if it is found soon. It calls nothing. The cache may hold an
+/// owner from before the page was taken.
+CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry, uint32_t mostTries = kUsualTries) {
+  const auto ownerAt = [&](uint32_t hashed) { return &shadow.directory[pageAt(shadow, hashed)].entry; };
   uint32_t hashed = firstHash(entry);
-  if (loadCached(&shadow.directory[pageAt(shadow, hashed)].entry) == entry) return pageAt(shadow, hashed);
+  if (loadCached(ownerAt(hashed)) == entry) return pageAt(shadow, hashed);
 #pragma unroll 1
-  for (uint32_t tries = 0; tries < kMostTries; ++tries, hashed = nextHash(hashed)) {
-    const uint64_t* slot = &shadow.directory[pageAt(shadow, hashed)].entry;
-    uint64_t held = loadCached(slot);
-    if (((held ^ entry) & largest(kLaunchBits)) != 0) held = load(slot);
-    if (held == entry) return pageAt(shadow, hashed);
-    if (((held ^ entry) & largest(kLaunchBits)) != 0) break;
+  for (uint32_t tries = 0; tries < mostTries; ++tries, hashed = nextHash(hashed)) {
+    const uint64_t held = loadCached(ownerAt(hashed));
+    const bool mayBeOld = ((held ^ entry) & largest(kLaunchBits)) != 0;
+    if (held == entry || (mayBeOld && load(ownerAt(hashed)) == entry)) return pageAt(shadow, hashed);
   }
   return kNoPage;
 }
@@ -113,7 +114,8 @@ CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry) {
 CUSAN_INLINE Cell cellOf(const Thread& thread, Identity id, Class ofClass, uint64_t granule, bool takes) {
   const Shadow& shadow = context(thread).shadow;
   const uint64_t entry = entryOf(id.launch, ofClass, granule);
-  uint32_t page = knownPage(shadow, entry);
+  // A page that it does not take is often absent, which only `findPage` can tell soon.
+  uint32_t page = knownPage(shadow, entry, takes ? kUsualTries : 0);
   if (page == kNoPage) page = findPage(thread, entry, takes);
   if (page == kNoPage && takes) reportLimit(thread, Topic::ShadowFull);
   return page != kNoPage ? cellIn(shadow, page, granule) : Cell{};

@@ -19,14 +19,18 @@ CUSAN_INLINE bool isSampled(const Context& context, uint32_t launch, uint32_t wh
   return (hash(uint64_t{launch + context.seed * 0x10001} << 32 | what) & context.rateMask) == 0;
 }
 
+/// The same in fewer instructions, for numbers that count up.
+CUSAN_INLINE bool isChosen(const Context& context, uint32_t number) {
+  const uint32_t spread = number * 0x9E3779B1;
+  return uint64_t{spread} * (context.rateMask + 1) >> 32 == 0;
+}
+
 /// A large grid is watched at its ends, where guards go wrong, and in runs of neighbours, which share their borders.
 /// Every thread asks, so it is short.
 CUSAN_INLINE bool watchesBlock(const Context& context, uint32_t launch, uint32_t block, uint32_t blocks) {
   constexpr uint32_t kRun = 4;
-  const uint32_t run = ((block / kRun) + (launch * 0x2C9277B5) + context.seed) * 0x9E3779B1;
-  const bool isChosen = uint64_t{run} * (context.rateMask + 1) >> 32 == 0;
   const bool isAtEnd = block - kFirstBlocks >= blocks - kFirstBlocks - 2;
-  return isChosen || isAtEnd || blocks <= kSmallGrid;
+  return isChosen(context, (block / kRun) + (launch * 0x2C9277B5) + context.seed) || isAtEnd || blocks <= kSmallGrid;
 }
 
 /// A thread watches its first accesses, each site's first execution, and after that a few runs of accesses.
