@@ -15,6 +15,11 @@ class Keys {
   bool protect(Range pages, Protection protection);
   /// Whether just these pages have a key.
   [[nodiscard]] bool has(Range pages) const;
+  /// Whether the pages of a key begin or end there.
+  [[nodiscard]] bool hasEdgeAt(uintptr_t address) const {
+    return std::ranges::any_of(keys_,
+                               [&](const Key& it) { return it.pages.begin == address || it.pages.end == address; });
+  }
 
   /// Frees the keys of any of `pages`, and calls `restore` with the pages of each.
   void takeBack(Range pages, auto restore) {

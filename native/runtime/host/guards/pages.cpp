@@ -14,6 +14,9 @@ namespace {
 /// A loop is fast once it has claimed a few pages this often in a row, each time within this many microseconds.
 constexpr uint8_t kStreak = 16;
 constexpr uint32_t kSoon = 1000;
+/// Each further round earns it credit, and a round that is late, as when the thread was preempted, costs some.
+constexpr uint8_t kMostStreak = 48;
+constexpr uint8_t kCostOfDelay = 16;
 constexpr size_t kFewPages = 64;
 
 constexpr size_t kMostEdges = 16384;
@@ -87,14 +90,17 @@ bool Pages::covers(Range pages) const {
 }
 
 void Pages::noteRhythm(Page& page, uint32_t now, bool small) {
-  if (!small || !mayLinger_ || now - page.claimedAt > kSoon) {
+  const bool late = now - page.claimedAt > kSoon;
+  if (!small || !mayLinger_ || (late && page.streak < kStreak + kCostOfDelay)) {
     page.streak = 0;
     page.lingering = Protection::Open;
-  } else if (page.streak < kStreak) {
+  } else if (late) {
+    page.streak -= kCostOfDelay;
+  } else if (page.streak < kMostStreak) {
     if (++page.streak == kStreak) page.lingering = Protection::Closed;
   }
   page.claimedAt = now;
-  inFastLoop_ = page.streak == kStreak;
+  inFastLoop_ = page.streak >= kStreak;
 }
 
 void Pages::add(const Claim& claim) {
@@ -211,7 +217,7 @@ void Pages::bringInStep(Range pages, bool onlyLower) {
   each(pages, onlyLower, [&](uintptr_t address, const Page& page, Block&) {
     const Protection wanted = wantedFor(address, page);
     if (wanted == page.current || (onlyLower && wanted > page.current)) return;
-    if (address != run.end || wanted != forRun) {
+    if (address != run.end || wanted != forRun || keys_.hasEdgeAt(address)) {
       protect(run, forRun);
       run.begin = address;
       forRun = wanted;
@@ -237,7 +243,7 @@ bool Pages::protectByKey(Range pages, Protection protection) {
   bool fast = true;
   bool visited = true;
   each(pages, false, [&](uintptr_t, const Page& page, Block&) {
-    fast = fast && page.streak == kStreak;
+    fast = fast && page.streak >= kStreak;
     visited = visited && page.lingering < protection;
   });
   if (!fast || (!keys_.has(pages) && (!visited || dropKeys(pages)))) return false;
