@@ -11,12 +11,15 @@ import { buildBench, hasGpu, median, packBench, rounded } from "./gpu-bench";
 
 const { CUSAN_PACK, CUSAN_RESULTS } = process.env;
 
-/** The most that each row may take, as a multiple of the plain program's time. */
+/**
+ * The most that each row may take, as a multiple of the plain program's time. Where there is no target, it is about a
+ * third over the worst that was measured on an H200.
+ */
 const BOUNDS = {
-  training: { first: 10, steady: 2, changing: 10 },
+  training: { first: 1.6, steady: 2, changing: 6 },
   preloaded: { pageable: 1.5, pinned: 1.5, snapshots: 1.5 },
   rebuilt: { pageable: 1.5, pinned: 2, snapshots: 2 },
-  mirrored: 2000,
+  mirrored: { 512: 140, 2048: 1100, 8192: 2800 } as Record<string, number>,
   launch: 3,
 };
 
@@ -78,7 +81,7 @@ function jacobiRows(all: string[][], plain: string, checked: string, bounds: Rec
     expect(Math.max(...residuals) / Math.min(...residuals), problem).toBeCloseTo(1, 4);
     const ratioOf = (way: string) => rounded(timeOf(runs, way, 3) / timeOf(runs, plain, 3));
     const row = { problem, "plain µs": timeOf(runs, plain, 3), ratio: ratioOf(checked), bound: bounds[runs[0][1]] };
-    return { row, ratioOf };
+    return { row, ratioOf, size: runs[0][2] };
   });
 }
 
@@ -94,11 +97,11 @@ async function judgeRebuiltJacobi() {
   const rows = jacobiRows(await measure("jacobi", runRebuilt), "plain", "cusan", BOUNDS.rebuilt);
   const mirrored = rows
     .filter(({ row }) => row.problem.startsWith("pageable"))
-    .map(({ row, ratioOf }) => ({
+    .map(({ row, ratioOf, size }) => ({
       ...row,
       problem: `${row.problem}, mirrored`,
       ratio: ratioOf("mirror"),
-      bound: BOUNDS.mirrored,
+      bound: BOUNDS.mirrored[size],
     }));
   expectWithinBounds([...rows.map(({ row }) => row), ...mirrored], 12);
 }
