@@ -20,6 +20,8 @@ describeWith(["clang", "CUDA"], "the happens-before model", () => {
     ["finds exactly the racy bytes of random programs", "agrees"],
     ["keeps one lane and one interval through 20,000 streams on a terabyte", "bounded"],
     ["finds the first bytes that two strided regions share", "regions"],
+    ["looks for an access's neighbours among the nearest intervals alone", "around"],
+    ["keeps a wait from a thread whose call began before it ended", "threads"],
     ["drops the oldest accesses, and counts them, when too many are pending", "drops"],
   ])("%s", async (_, property) => {
     expect(await execa(program, [property], { reject: false })).toMatchObject({ exitCode: 0, stdout: "" });

@@ -202,6 +202,36 @@ bool dropsTheOldest() {
          write(other, Range{0, 1}) == 0;
 }
 
+bool looksOnlySoFar() {
+  Order order;
+  AccessMap map;
+  const Lane lane = order.open(0, LaneKind::NonBlocking);
+  for (uintptr_t at = 0; at < 1000; at += 10) {
+    map.record(Range{at, at + 5}, {order.enqueue(lane), Direction::Write, 0}, order.clockOf(lane), order.finished());
+  }
+  return map.around({505, 510}, {0, 2000}, 3) == Range{480, 535} && map.around({5, 10}, {0, 2000}, 3) == Range{0, 35} &&
+         map.around({505, 510}, {498, 518}, 3) == Range{498, 518};
+}
+
+/// A thread follows the waits that ended before its call began, and its own.
+bool threadsKeepTheirClocks() {
+  Order order;
+  const std::array lanes{order.open(0, LaneKind::NonBlocking), order.open(0, LaneKind::NonBlocking)};
+  const std::array moments{order.enqueue(lanes[0]), order.enqueue(lanes[1])};
+  const auto follows = [&](HostClocks::Caller& caller, Moment moment) {
+    order.hosts().serve(&caller);
+    return order.aheadIn(order.open(0, LaneKind::NonBlocking)).covers(moment);
+  };
+  std::array<HostClocks::Caller, 2> waiters;
+  for (const size_t thread : {0, 1}) {
+    order.hosts().serve(&waiters[thread]);
+    order.hostWaits(order.clockOf(lanes[thread]));
+  }
+  HostClocks::Caller later;
+  return follows(waiters[0], moments[0]) && !follows(waiters[0], moments[1]) && follows(waiters[1], moments[1]) &&
+         !follows(waiters[1], moments[0]) && follows(later, moments[0]) && follows(later, moments[1]);
+}
+
 bool staysBounded() {
   constexpr uintptr_t kTerabyte = uintptr_t{1} << 40;
   Order order;
@@ -222,9 +252,8 @@ bool staysBounded() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string_view, bool (*)()> properties = {{"agrees", agreesWithTheGraph},
-                                                             {"bounded", staysBounded},
-                                                             {"regions", regionsMeetWhereTheirBytesDo},
-                                                             {"drops", dropsTheOldest}};
+  const std::map<std::string_view, bool (*)()> properties = {
+      {"agrees", agreesWithTheGraph}, {"bounded", staysBounded},           {"regions", regionsMeetWhereTheirBytesDo},
+      {"around", looksOnlySoFar},     {"threads", threadsKeepTheirClocks}, {"drops", dropsTheOldest}};
   return argc == 2 && properties.contains(argv[1]) && properties.at(argv[1])() ? 0 : 1;
 }

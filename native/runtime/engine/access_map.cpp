@@ -137,6 +137,21 @@ std::vector<Access> AccessMap::rivalsOf(const Region& region, Direction directio
   return rivals;
 }
 
+Range AccessMap::around(Range range, Range bounds, size_t intervals) const {
+  auto first = intervals_.lower_bound(range.begin);
+  auto last = intervals_.lower_bound(range.end);
+  for (size_t step = 0; step < intervals; ++step) {
+    const bool down = first != intervals_.begin() && std::prev(first)->second.end > bounds.begin;
+    const bool up = last != intervals_.end() && last->first < bounds.end;
+    if (!down && !up) return bounds;
+    if (down) --first;
+    if (down && step + 1 == intervals) bounds.begin = std::max(bounds.begin, first->first);
+    if (up && step + 1 == intervals) bounds.end = std::min(bounds.end, last->second.end);
+    if (up) ++last;
+  }
+  return bounds;
+}
+
 bool AccessMap::hasConcurrentAtomics(Range range, const VectorClock& clock) const {
   const auto isConcurrentAtomic = [&](const Access& it) {
     return it.direction == Direction::Atomic && !clock.covers(it.moment);

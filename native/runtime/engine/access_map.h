@@ -45,6 +45,8 @@ class AccessMap {
   /// The pending accesses that one to `region` would race with. Some may come more than once.
   [[nodiscard]] std::vector<Access> rivalsOf(const Region& region, Direction direction, const VectorClock& clock,
                                              const VectorClock& finished) const;
+  /// `range`, and as much of `bounds` on either side of it as holds `intervals` intervals.
+  [[nodiscard]] Range around(Range range, Range bounds, size_t intervals) const;
   /// Whether an access to `range` could race with one that was dropped.
   [[nodiscard]] bool meetsDropped(Range range, const VectorClock& clock, const VectorClock& finished) const;
   /// Whether every byte of `range` has a pending atomic access that `clock` does not follow.

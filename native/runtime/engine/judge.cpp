@@ -80,11 +80,18 @@ std::vector<Access> Judge::rivalsOf(const Region& region, Direction direction, c
   return accesses_.rivalsOf(region, direction, standing.clock, standing.over);
 }
 
+std::vector<Access> Judge::neighboursOf(const Touch& touch, const Standing& standing) const {
+  constexpr size_t kNearest = 256;
+  const Range hull = touch.region.hull();
+  const Allocation* allocation = allocations_.find(hull.begin);
+  if (allocation == nullptr || touch.region.size() >= allocation->range.size()) return {};
+  if (!accessed_.mayLieIn(allocation->range, standing.clock, standing.over)) return {};
+  return rivalsOf(accesses_.around(hull, allocation->range, kNearest), touch.direction, standing);
+}
+
 /// Work in another part of the same allocation misses this only as long as both keep to their usual bytes.
 void Judge::alertNeighbours(const Touch& touch, const Standing& standing) {
-  const Allocation* allocation = allocations_.find(touch.region.hull().begin);
-  if (allocation == nullptr || touch.region.size() >= allocation->range.size()) return;
-  for (const Access& rival : rivalsOf(allocation->range, touch.direction, standing)) {
+  for (const Access& rival : neighboursOf(touch, standing)) {
     alert(touch.operation.lookout);
     alert(operations_[rival.operation].lookout);
   }

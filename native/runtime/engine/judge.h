@@ -48,6 +48,8 @@ class Judge {
   }
   /// The pending accesses that one to `region` would race with.
   [[nodiscard]] std::vector<Access> rivalsOf(const Region& region, Direction direction, const Standing& standing) const;
+  /// Those that it would race with if it strayed within its allocation. Of very many, only the nearest.
+  [[nodiscard]] std::vector<Access> neighboursOf(const Touch& touch, const Standing& standing) const;
   AccessMap& accesses() { return accesses_; }
   [[nodiscard]] uint64_t serial() const { return serial_; }
 

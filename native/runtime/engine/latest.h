@@ -19,7 +19,7 @@ class Latest {
     if (it == entries_.end()) it = entries_.insert(it, {moment, name});
     if (it->moment.tick <= moment.tick) std::tie(it->moment, it->name) = std::pair(moment, name);
     Place& oldest = it->places[it->noted++ % it->places.size()];
-    it->unplaced = std::max(it->unplaced, oldest.tick);
+    if (oldest.tick != 0) it->older = {std::max(it->older.tick, oldest.tick), hullOf(it->older.range, oldest.range)};
     oldest = {moment.tick, where};
   }
 
@@ -35,7 +35,7 @@ class Latest {
     return std::ranges::any_of(entries_, [&](const Entry& entry) {
       const uint64_t settled = std::max(clock.at(entry.moment.lane), finished.at(entry.moment.lane));
       const auto meets = [&](const Place& place) { return place.tick > settled && place.range.meets(range); };
-      return entry.moment.tick > settled && (entry.unplaced > settled || std::ranges::any_of(entry.places, meets));
+      return entry.moment.tick > settled && (meets(entry.older) || std::ranges::any_of(entry.places, meets));
     });
   }
 
@@ -47,11 +47,15 @@ class Latest {
   struct Entry {
     Moment moment;
     const char* name;
-    /// A ring of where its last few accesses were, and the tick of the latest that has left it.
+    /// A ring of where its last few accesses were, and one place for all that have left it.
     std::array<Place, 8> places{};
     size_t noted = 0;
-    uint64_t unplaced = 0;
+    Place older{};
   };
+
+  static Range hullOf(Range known, Range more) {
+    return known.size() == 0 ? more : Range{std::min(known.begin, more.begin), std::max(known.end, more.end)};
+  }
 
   std::vector<Entry> entries_;
 };

@@ -57,16 +57,10 @@ void applyFormulas(Call& call, KernelLaunch& launch, const LaunchRequest& reques
 bool isOutOfTheWay(Detector& detector, const Work& work, const Standing& standing, const Lookout& lookout) {
   Judge& judge = detector.judge();
   if (!judge.busyBeside(standing.clock, standing.over)) return true;
-  const auto meets = [&](const Region& region, Direction direction) {
-    return !judge.rivalsOf(region, direction, standing).empty();
-  };
-  for (const Touch& touch : work.touches) {
-    if (meets(touch.region, touch.direction)) return false;
-    const Allocation* holder = lookout.contended ? nullptr : detector.allocations().find(touch.region.hull().begin);
-    if (holder != nullptr && touch.region.size() < holder->range.size() && meets(holder->range, touch.direction))
-      return false;
-  }
-  return true;
+  return std::ranges::all_of(work.touches, [&](const Touch& touch) {
+    return judge.rivalsOf(touch.region, touch.direction, standing).empty() &&
+           (lookout.contended || judge.neighboursOf(touch, standing).empty());
+  });
 }
 
 }  // namespace
