@@ -8,12 +8,10 @@ import { someOf } from "@/core/schema/suite";
 import { tell } from "../shared/terminal";
 import { exclusionOf, floodersAmong } from "./runners/floods";
 import type { Remedies } from "./runners/runner";
-import { hasTensorCopies, mayFollowTensorCopy } from "./runners/tensor-copies";
+import { hasTensorCopies, mayFollowTensorCopy, TENSOR_COPIES } from "./runners/tensor-copies";
 import type { Launched } from "./suites/run-suite";
 
 const MOST_FLOODS = 3;
-
-const TENSOR_COPIES = "initcheck does not see tensor copies, and calls what they wrote uninitialized";
 
 /** `isHidden` asks for a launch whose output the user has seen once already. */
 type Launch<L> = (remedies: Remedies, isHidden: boolean) => Promise<L>;
@@ -31,6 +29,7 @@ export class SecondTries {
     private readonly isAlone: boolean,
   ) {
     this.mayTryMarks = isAlone && hasTensorCopies(machine);
+    if (!isAlone && hasTensorCopies(machine)) this.kept = { marksTensorCopies: "if-possible" };
   }
 
   /** A launch whose sites are all that is asked of it. */
@@ -40,7 +39,11 @@ export class SecondTries {
 
   async settle<L extends Launched>(launch: Launch<L>): Promise<L> {
     const first = await this.withWorkingPool(await this.shown(launch), launch);
-    if (!this.isAlone) return first;
+    if (!this.isAlone) {
+      return first.hasMarked
+        ? noted(first, `${TENSOR_COPIES}. What they may have written was marked as written.`)
+        : first;
+    }
     const sorted = await this.withFalseAlarmsTold(first, launch);
     // A suite goes on without the test that floods, which leaves the same kernel checked in the others.
     return sorted.trail ? sorted : this.withSitesBehindFloods(sorted, launch);

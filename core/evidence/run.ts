@@ -1,4 +1,5 @@
-import type { Suite } from "../schema/suite";
+import { fileName } from "../base/symbols";
+import { EVERY_TEST, type Suite } from "../schema/suite";
 import { bareNameOf } from "../suites/on-stack";
 import type { Scope } from "./scope";
 
@@ -33,10 +34,21 @@ const unclearedNames = new WeakMap<string[], Set<string | undefined>>();
 export function clears(run: Run, tests: readonly string[]): boolean {
   const uncleared = run.suite?.uncleared;
   if (!uncleared || tests.length === 0) return isWhole(run);
-  // A test that only a stack has named stands for all of its instances.
   let names = unclearedNames.get(uncleared);
-  if (!names) unclearedNames.set(uncleared, (names = new Set([...uncleared, ...uncleared.map(bareNameOf)])));
-  return !tests.some((test) => names.has(test));
+  if (!names) unclearedNames.set(uncleared, (names = new Set(uncleared.flatMap(namesOf))));
+  return !tests.some((test) => [test, ...groupsOf(test)].some((name) => names.has(name)));
+}
+
+/** A stack names a test with no folder, class or parameters, and that name stands for all of its instances. */
+const namesOf = (name: string): (string | undefined)[] => [
+  name,
+  name.endsWith(".py") ? fileName(name) : bareNameOf(name),
+];
+
+/** What may be skipped, or fail to load, as a whole. Nothing then names the tests in it. */
+function groupsOf(test: string): string[] {
+  const ends = test.includes(".py::") ? [...test.matchAll(/\/|::/g)] : [];
+  return [EVERY_TEST, ...ends.map(({ index }) => test.slice(0, index))];
 }
 
 /** As `--shard` takes it. Null for a run of the whole target. */

@@ -5,6 +5,8 @@ const FRAMEWORKS = ["googletest", "catch2", "pytest"] as const;
 export type FrameworkName = (typeof FRAMEWORKS)[number];
 
 export const MOST_UNCLEARED = 5000;
+/** Among the uncleared, this stands for all of a suite. One of pytest's folders, files or classes stands for its tests. */
+export const EVERY_TEST = "*";
 
 const count = z.int32().nonnegative();
 

@@ -4,12 +4,12 @@ import { fileName } from "../base/symbols";
 
 /** A test's name less its folder, its class and its parameters: all that a stack tells of it. */
 export function bareNameOf(test: string): string | undefined {
-  const python = /^(.*?\.py)::(?:\w+::)*(\w+)/.exec(test);
+  const python = /^(.*?\.py)::(?:[^:[]+::)*([^:[]+)/.exec(test);
   if (python) return `${fileName(python[1] ?? "")}::${python[2]}`;
-  const [, suite = "", name] = /^([\w/]+)\.(\w+)(?:\/\w+)?$/.exec(test) ?? [];
-  // A suite is `Fixture`, `Prefix/Fixture`, `Fixture/0` or `Prefix/Fixture/0`.
-  const [first, second = "0"] = suite.split("/");
-  return name && `${/^\d+$/.test(second) ? first : second}.${name}`;
+  const [, suite = "", name, value] = /^(\w+(?:\/.+)?)\.(\w+)(\/\w+)?$/.exec(test) ?? [];
+  // A suite is `Fixture`. It may have a prefix before it, and has its type behind it unless the test has a value.
+  const parts = suite.split("/");
+  return name && `${parts.at(value || parts.length === 1 ? -1 : -2)}.${name}`;
 }
 
 /** The function that holds a test's body. The instances of a parameterized or typed test share it. */
@@ -20,7 +20,7 @@ export function bodyOfTest(test: string): string | undefined {
 
 /** The bare name of the test that has this body, if it is a test's and can be only one's. */
 export function testOfBody(body: string): string | undefined {
-  if (/^(?:test_.*|.*_test)\.py::test\w*$/.test(body)) return body;
+  if (/^(?:test_.*|.*_test)\.py::test[\p{L}\w]*$/u.test(body)) return body;
   return /^[A-Za-z\d]+_[A-Za-z\d]+$/.test(body) ? body.replace("_", ".") : undefined;
 }
 

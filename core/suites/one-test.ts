@@ -8,16 +8,23 @@ export type OneTest = z.infer<typeof oneTestSchema>;
 /** Catch2 reads a name as a pattern, and one that starts with a dash as an option. */
 export const catchPattern = (test: string): string => test.replace(/[\\,[\]"*~]|^-/g, "\\$&");
 
+/** GoogleTest's filter has no escapes, so a character that it would act on becomes the one that fits any. */
+export const googlePattern = (test: string): string => test.replace(/[:*-]/g, "?");
+
 const SELECTORS: Record<FrameworkName, (test: string) => string> = {
-  googletest: (test) => `--gtest_filter=${test}`,
+  googletest: (test) => `--gtest_filter=${googlePattern(test)}`,
   catch2: catchPattern,
   pytest: (test) => test.replace(/^[-@]/, "./$&"),
 };
 
-/** Takes out the last of each, since an option's value may be the same word. The program itself stays. */
+/** An option's value may be the same word, as in `src --cov src`, so each goes from its last place that can be no value. */
 export function withoutWords(command: readonly string[], words: readonly string[]): string[] {
   const rest = [...command];
-  for (const word of words) if (rest.lastIndexOf(word) > 0) rest.splice(rest.lastIndexOf(word), 1);
+  for (const word of words) {
+    const places = [...rest.keys()].filter((at) => at > 0 && rest[at] === word);
+    const at = places.findLast((each) => !/^--[^=]+$/.test(rest[each - 1] ?? "")) ?? places.at(-1);
+    if (at !== undefined) rest.splice(at, 1);
+  }
   return rest;
 }
 

@@ -8,7 +8,7 @@ import { fleetNode } from "./support/fleet";
 const HARMLESS = /\/\S+\/libm\.so\.6/.exec(readFileSync("/proc/self/maps", "utf8"))![0];
 
 /** A Hopper node, whose program has the tool print each "KERNEL COUNT" that it is given. */
-function hopper({ canBuild = true } = {}) {
+function hopper({ canBuild = true, ranks = 1 } = {}) {
   const node = fleetNode(["NVIDIA H100"]);
   node.sanitizer({ lagMs: 1 });
   node.link("flock", "ldd");
@@ -22,7 +22,12 @@ function hopper({ canBuild = true } = {}) {
   );
   return async (options: string[], ...reports: string[]) => {
     const args = ["run", "--print-limit", "20", ...options, "--", "app", ...reports];
-    const { exitCode, stdout, all } = await node.raceboard(args, { input: "input" });
+    const launch = (rank: number) =>
+      node.raceboard(args, {
+        input: "input",
+        env: { OMPI_COMM_WORLD_RANK: `${rank}`, OMPI_COMM_WORLD_SIZE: `${ranks}` },
+      });
+    const [{ exitCode, stdout, all }] = await Promise.all(Array.from({ length: ranks }, (_, rank) => launch(rank)));
     const run = node.lastRun();
     const kinds = run.sites.map(({ report }) => `${report.stacks[0].frames[0].function} ${report.kind}`);
     return { exitCode, stdout, all, run, kinds, node, codes: run.reasons.map(({ code }) => code) };
@@ -81,6 +86,15 @@ describe("initcheck's reports after tensor copies", () => {
     const found = await hopper({ canBuild: false })(INITCHECK, "tensor 1");
     expect([found.exitCode, found.kinds]).toEqual([1, ["tensor(int *) uninitialized-read"]]);
     expect(found.run.notes.join()).toMatch(/does not see tensor copies.*g\+\+ is not on PATH/);
+  });
+
+  test("do not come in a rank with its own agent, which has the marks from its start", async () => {
+    const found = await hopper({ ranks: 2 })(INITCHECK, "tensor 1", "late 1");
+    expect([found.kinds, found.node.journal()]).toEqual([["late(int *) uninitialized-read"], ["launch", "launch"]]);
+    expect(found.run.notes.join()).toContain("was marked as written");
+    const without = await hopper({ ranks: 2, canBuild: false })(INITCHECK, "tensor 1");
+    expect(without.kinds).toEqual(["tensor(int *) uninitialized-read"]);
+    expect(without.run.notes.join()).toMatch(/does not see tensor copies.*g\+\+ is not on PATH/);
   });
 
   test("cost a clean program no second launch", async () => {

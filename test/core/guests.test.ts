@@ -10,6 +10,20 @@ const inCleanRun = (output: string) => BANNER + output + marked(["ERROR SUMMARY:
 const assertIn = (name: string, line = 5) =>
   `a.cu:${line}: void ${name}(int): block: [0,0,0], thread: [0,0,0] Assertion \`n > 0\` failed.\n`;
 
+test.each([
+  [" 45%|####  | 9/20 [00:01<00:01,  8.1it/s]", "../src/a.cu"],
+  ["1/9 [00:02<00:16,  2.0s/it, loss=0.3]", "/src/a.cu"],
+  ["1/9 [00:02<00:16,  2.0s/it]", "a.cu"],
+  ["", "/home/me/my src/a.cu"],
+  ["", "C:\\Program Files\\a.cu"],
+  ["/usr/bin/app ", "/src/a.cu"],
+])("after %j, the file is %s", async (before, file) => {
+  for (const line of [assertIn("k").replace("a.cu", file), `${file}:5:3: runtime error: division by zero\n`]) {
+    const { sites } = await readLog([Buffer.from(before + line)]);
+    expect(sites.map(({ report }) => report.stacks[0].frames[0].file)).toEqual([file]);
+  }
+});
+
 describe("between a banner and its 0 errors", () => {
   test.each(GUESTS)("%s has its findings, and does not name the run's tool", async (name) => {
     const log = inCleanRun(fixture(name));
@@ -34,6 +48,9 @@ describe("between a banner and its 0 errors", () => {
     "AssertionError: Assertion `a` failed.",
     "-- Building with AddressSanitizer: OFF",
     "error: no CUDA Exception: none",
+    "+ grep -q 'ERROR: AddressSanitizer: ' out.txt",
+    'expected "ERROR: AddressSanitizer: heap-buffer-overflow" in its output',
+    "+ grep 'CSAN detected a possible data race' out.txt",
   ])("%s is the program's own", async (line) => {
     expect((await read(inCleanRun(`${line}\n`))).outcome).toBe("clean");
   });

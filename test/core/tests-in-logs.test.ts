@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { clears, type Run } from "@/core/evidence/run";
 import { readLog } from "@/core/readers/read-log";
 import { bodyOfTest } from "@/core/suites/on-stack";
+import { withOneTest } from "@/core/suites/one-test";
 
 const fault = (kernel: string, caller = "launch") =>
   ["Invalid __global__ write of size 4 bytes", `    at ${kernel}(int *)+0x80 in a.cu:13`]
@@ -30,8 +31,28 @@ test("pytest -v names the test whose line a report breaks", async () => {
   expect(await testsIn("2 workers [2 items]\n", ...parts)).toEqual([undefined]);
 });
 
+test("a name is whole, with its spaces and in any script", async () => {
+  const steps = "[ RUN      ] Fix/std::pair<int, float>.Runs\n";
+  expect(await testsIn(steps, fault("fill"))).toEqual([["Fix/std::pair<int, float>.Runs"]]);
+  expect(await testsIn("t/test_ä.py::test_größe ", fault("fill"))).toEqual([["t/test_ä.py::test_größe"]]);
+});
+
+test("the command for one test keeps an option's value that is also a chooser", () => {
+  const suite = { framework: "pytest" as const, choosers: ["src"] };
+  expect(withOneTest(["pytest", "src", "--cov", "src"], suite, "t")).toEqual(["pytest", "--cov", "src", "t"]);
+  expect(withOneTest(["pytest", "--cov", "src", "src"], suite, "t")).toEqual(["pytest", "--cov", "src", "t"]);
+});
+
+test("a folder, a file or a whole suite that did not run clears none of its tests", () => {
+  const cleared = (uncleared: string, name: string) => clears({ suite: { uncleared: [uncleared] } } as Run, [name]);
+  expect(cleared("t/gpu", "t/gpu/test_a.py::test_add")).toBe(false);
+  expect(cleared("t/gpu", "t/gpus/test_a.py::test_add")).toBe(true);
+  expect(cleared("t/test_a.py", "test_a.py::test_add")).toBe(false);
+  expect(cleared("*", "Fft.A")).toBe(false);
+});
+
 test("the instances of a test share its function", () => {
-  const names = ["Fix.Runs", "Small/Fix.Runs/3", "Fix/0.Runs", "Ints/Fix/1.Runs"];
+  const names = ["Fix.Runs", "Small/Fix.Runs/3", "Fix/0.Runs", "Ints/Fix/1.Runs", "Fix/unsigned int.Runs"];
   expect(names.map(bodyOfTest)).toEqual(names.map(() => "Fix_Runs"));
   expect(bodyOfTest("t/test_a.py::TestOps::test_add[1.5]")).toBe("test_a.py::test_add");
 });

@@ -16,7 +16,7 @@ import type { Exit, Output } from "@/agent/shared/process/ending";
 import { findFlag, type Flag, narrowingOf, parseFlags, settingsOf, withDefaults } from "./sanitizer-flags";
 import { copyLogs, type Found, isFlooded, logPatterns, readLogs } from "./sanitizer-logs";
 import { identifyRelease, type Release } from "./sanitizer-release";
-import { markedFile, untilManyUnwritten, withMarks } from "./tensor-copies";
+import { lackNotes, markedFile, untilManyUnwritten, withMarks } from "./tensor-copies";
 
 const TOOL_MISSING: Reason = {
   code: "tool-missing",
@@ -39,10 +39,11 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const given = withDefaults(tool, parseFlags(toolArgs).flags, release);
     const checks = given.filter(({ name }) => !FILE_FLAGS.includes(name));
     const flags = request.isHidden ? checks : given;
-    const isMarking = remedies.marksTensorCopies === "now";
-    const marking = isMarking ? await withMarks(checks, request) : checks;
-    if ("refused" in marking) return marking;
-    const remedied = await withoutSites(marking, remedies.without ?? [], scratch, cwd);
+    const marks = tool === "initcheck" ? remedies.marksTensorCopies : undefined;
+    const marking = marks && marks !== "soon" ? await withMarks(checks, request) : undefined;
+    const isMarking = Array.isArray(marking);
+    if (marking && !isMarking && marks === "now") return marking;
+    const remedied = await withoutSites(isMarking ? marking : checks, remedies.without ?? [], scratch, cwd);
     const argsOf = (some: Flag[]): string[] => ["--tool", tool, ...some.flatMap(({ words }) => words)];
     const programs = { ...environment, ...variablesInCommand(command) };
     const { env, narrowing: pools } = poolSettings(tool, programs);
@@ -57,7 +58,6 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
     const isHidden = needsStatus || findFlag(flags, "--error-exitcode");
     const noting = isHidden && followsChildren ? [...shell(), ...NOTE_STATUS, join(scratch, STATUS_FILE)] : [];
     const printLimit = Number(findFlag(flags, "--print-limit")?.value ?? 0);
-    const mayStopEarly = tool === "initcheck" && remedies.marksTensorCopies === "soon";
     const pooled = new Set<string>();
     return {
       argv: [program, ...argsOf(remedied), ...fileArgs(flags, scratch, release), ...noting, ...command],
@@ -70,14 +70,14 @@ export function computeSanitizerRunner(tool: Exclude<RunTool, "cusan">): Runner 
         ...command,
       ],
       onMappings: watchesAllocations(tool) ? (text) => poolNotes(text).forEach((note) => pooled.add(note)) : undefined,
-      untilPointless: mayStopEarly ? (over) => untilManyUnwritten(request, printLimit, over) : undefined,
+      untilPointless: marks === "soon" ? (over) => untilManyUnwritten(request, printLimit, over) : undefined,
       async collect(exit, output) {
         const logs = await readLogs(scratch, output);
         const found = await collect(logs, flags, scratch, exit, output);
         const hasFailed = found.reasons.length > 0 && !exit.stoppedBy;
         return {
           ...found,
-          notes: [...found.notes, ...pooled],
+          notes: [...found.notes, ...pooled, ...(marking && !isMarking ? lackNotes(found.sites, marking.refused) : [])],
           retry: hasFailed ? await allocatorRetry(env, output) : undefined,
           isFlooded: isFlooded(logs, printLimit),
           hasMarked: existsSync(markedFile(scratch)),

@@ -7,8 +7,11 @@ import type { KernelMode } from "../cusan/kernels";
 export interface Remedies {
   /** Added to the program's environment. */
   env?: Record<string, string>;
-  /** `soon` says that a launch with the marks can follow this one, which may then stop early. */
-  marksTensorCopies?: "now" | "soon";
+  /**
+   * `soon` says that a launch with the marks can follow this one, which may then stop early. `if-possible` is for a
+   * launch that none can follow, and that goes without them if their library cannot be had.
+   */
+  marksTensorCopies?: "now" | "soon" | "if-possible";
   /** The sites that have used up the print limit. */
   without?: Site[];
 }

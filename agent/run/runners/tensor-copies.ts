@@ -12,6 +12,8 @@ import type { RunRequest } from "./runner";
 import { type Flag, withValue } from "./sanitizer-flags";
 import { LogCounter } from "./sanitizer-logs";
 
+export const TENSOR_COPIES = "initcheck does not see tensor copies, and calls what they wrote uninitialized";
+
 /** Hopper's. */
 const FIRST_WITH_TENSOR_COPIES = 9;
 const MANY_REPORTS = 200;
@@ -23,6 +25,10 @@ export const hasTensorCopies = ({ computeCapability = "" }: Machine): boolean =>
 export function mayFollowTensorCopy({ report: { kind, accesses } }: Site): boolean {
   return kind === "uninitialized-copy" || (kind === "uninitialized-read" && accesses[0]?.space !== "shared");
 }
+
+/** For a launch that went without the library. */
+export const lackNotes = (sites: Site[], { message }: Reason): string[] =>
+  sites.some(mayFollowTensorCopy) ? [`${TENSOR_COPIES}. Those cannot be told from true reports, since ${message}`] : [];
 
 /** The library creates it at its first mark. */
 export const markedFile = (scratch: string): string => join(scratch, "marked");

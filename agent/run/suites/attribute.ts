@@ -5,8 +5,15 @@ import { bodyOfTest } from "@/core/suites/on-stack";
 import type { Occurrence } from "./occurrences";
 import type { Execution, Timeline } from "./timeline";
 
-/** Runs only these tests, and gives the keys of the sites that it saw. Undefined if that is not to be had. */
-export type Trial = (tests: string[]) => Promise<ReadonlySet<string> | undefined>;
+export interface Tried {
+  /** Of the sites that it saw. */
+  keys: ReadonlySet<string>;
+  /** Whether one of its tests may have hidden the others, as by a crash. */
+  isCutShort: boolean;
+}
+
+/** Runs only these tests. Undefined if that is not to be had. */
+export type Trial = (tests: string[]) => Promise<Tried | undefined>;
 
 interface Told {
   found: string[];
@@ -66,12 +73,12 @@ export class Attribution {
 
   /** Whether the program shows the site before or after its tests. Any trial that lacked it says that it does not. */
   private async comesWithNoTest(key: string): Promise<boolean> {
-    return this.results.every((seen) => seen.has(key)) && ((await this.try([]))?.has(key) ?? false);
+    return this.results.every((seen) => seen.has(key)) && ((await this.try([]))?.keys.has(key) ?? false);
   }
 
   private async try(tests: string[]): ReturnType<Trial> {
     const seen = await this.trial(tests);
-    if (seen) this.results.push(seen);
+    if (seen) this.results.push(seen.keys);
     return seen;
   }
 
@@ -80,7 +87,8 @@ export class Attribution {
     if (tests.length === 0) return [];
     if (tests.length !== 2) {
       const seen = await this.try(tests);
-      if (!seen?.has(key)) return seen && [];
+      if (!seen) return undefined;
+      if (!seen.keys.has(key) && (!seen.isCutShort || tests.length === 1)) return [];
       if (tests.length === 1) return tests;
     }
     const half = tests.length >> 1;

@@ -16,6 +16,7 @@ const UNFOLLOWED = /^(-[lth?]|--(list-[\w-]+|help))(=|$)/;
 const REPORTER = /^(-r|--reporter)(=|$)/;
 const REPORTING = /^(-[ro]|--(reporter|out))(=|$)/;
 const SHARDING = /^--shard-(count|index)(=|$)/;
+const [LIST_IN_SECOND, LIST_IN_THIRD] = [["--list-test-names-only"], ["--list-tests", "--verbosity", "quiet"]];
 
 /** Its classes' names are in a program's symbols or, if that is stripped, in its type information. */
 async function hasCatch(binary: string): Promise<boolean> {
@@ -37,20 +38,26 @@ export async function asCatch2(program: Program): Promise<Framework | undefined>
   const command = [...program.command, ...(valueIn(args, "--order") ? seed : ["--order", "decl"])];
   const reporting = optionsIn(args, REPORTING);
   const plain = withoutWords(command, [...reporting, ...optionsIn(args, SHARDING)]);
-  const list = async (asking: string[]): Promise<string[]> =>
-    (await listing({ ...program, command: plain }, asking))
+  const list = async (asking: string[], words = plain): Promise<string[]> =>
+    (await listing({ ...program, command: words }, asking))
       .filter(Boolean)
       .map((name) => name.replace(/^"(#.*)"$/, "$1"));
-  const second = await list(["--list-test-names-only"]);
+  const second = await list(LIST_IN_SECOND);
   // Only from its third release on can it have a reporter beside the user's.
   if (second.length > 0 && reporting.length > 0) return undefined;
-  const listed = [...new Set(second.length > 0 ? second : await list(["--list-tests", "--verbosity", "quiet"]))];
+  const listed = [...new Set(second.length > 0 ? second : await list(LIST_IN_THIRD))];
   const tests = shardOf(
     listed,
     Number(valueIn(args, "--shard-count") ?? 1),
     Number(valueIn(args, "--shard-index") ?? 0),
   );
-  return tests.length > 0 ? catch2(command, { choosers: choosersIn(args), reporting }, tests) : undefined;
+  if (tests.length === 0) return undefined;
+  const choosers = choosersIn(args);
+  const asking = [...(second.length > 0 ? LIST_IN_SECOND : LIST_IN_THIRD), "[!mayfail],[!shouldfail]"];
+  return {
+    ...catch2(command, { choosers, reporting }, tests),
+    mayFail: () => list(asking, withoutWords(plain, choosers)),
+  };
 }
 
 /** The words of the options that take a value and have these names. */
@@ -82,6 +89,19 @@ function choosersIn(args: string[]): string[] {
   });
 }
 
+/** A star at either end of a name is a wildcard, escaped or not. */
+function fits(pattern: string, test: string): boolean {
+  const [core, name] = [pattern.replace(/^\*|\*$/g, "").toLowerCase(), test.toLowerCase()];
+  if (pattern.endsWith("*")) return pattern.startsWith("*") ? name.includes(core) : name.startsWith(core);
+  return pattern.startsWith("*") ? name.endsWith(core) : name === core;
+}
+
+/** Chooses a test, and leaves out the others that its name would choose too. */
+function exactly(test: string, listed: string[]): string {
+  const others = /^\*|\*$/.test(test) ? listed.filter((other) => fits(test, other) && !fits(other, test)) : [];
+  return [test, ...others].map((name) => `"${catchPattern(name)}"`).join("~");
+}
+
 function catch2(whole: string[], words: { choosers: string[]; reporting: string[] }, listed: string[]): Framework {
   const { choosers, reporting } = words;
   const all = new Set(listed);
@@ -92,7 +112,7 @@ function catch2(whole: string[], words: { choosers: string[]; reporting: string[
     if (file && !reporting.some((word) => REPORTER.test(word))) command.push("--reporter", "console");
     if (file) command.push("--reporter", `console::out=${file}::colour-mode=none`);
     if (selection) {
-      const patterns = selection.tests.map((test) => `"${catchPattern(test)}"`);
+      const patterns = selection.tests.map((test) => exactly(test, listed));
       await writeFile(join(folder, "catch-tests"), patterns.join("\n") || '"no test has this name"');
       command.push("--input-file", join(folder, "catch-tests"));
     }
@@ -104,7 +124,9 @@ function catch2(whole: string[], words: { choosers: string[]; reporting: string[
 
 /** When a pass through a test has ended, the next test is taken to have begun, and this one may yet go on. */
 function follower(tests: Iterable<string>, all: Set<string>): Listener["read"] {
-  const pending = new Set(tests);
+  const [planned, listed] = [[...tests], [...all]];
+  let pending = new Set(planned);
+  const dropped = new Set<string>();
   let [current, next]: (Execution | undefined)[] = [];
   let outcome: Outcome | "fatal" = "passed";
   const beginNext = (timeline: Timeline): void => {
@@ -118,7 +140,18 @@ function follower(tests: Iterable<string>, all: Set<string>): Listener["read"] {
       if (name === test) break;
       pending.delete(name);
       all.delete(name);
+      dropped.add(name);
     }
+    beginNext(timeline);
+  };
+  /** A name that was dropped is a test's after all. What had a later test's name was a section of it. */
+  const startOver = (timeline: Timeline): void => {
+    if (outcome === "passed" && timeline.executions.some((one) => one.outcome === "failed")) outcome = "failed";
+    timeline.executions.length = 0;
+    timeline.running.clear();
+    for (const set of [all, dropped]) set.clear();
+    for (const name of listed) all.add(name);
+    [pending, current] = [new Set(planned), undefined];
     beginNext(timeline);
   };
   return (line, timeline) => {
@@ -129,6 +162,7 @@ function follower(tests: Iterable<string>, all: Set<string>): Listener["read"] {
     else if (line.startsWith("All tests passed (") && current) dropUpTo(undefined, timeline);
     else if (/^test cases: +\d/.test(line) && next) timeline.forget(next);
     const test = /\d\.\d{3} s: (.*)$/.exec(line)?.[1];
+    if (test !== undefined && dropped.has(test)) startOver(timeline);
     if (test !== undefined && !current && test !== next?.test && pending.has(test)) dropUpTo(test, timeline);
     if (test === undefined || (test !== current?.test && test !== next?.test)) return;
     if (next && test === next.test) {

@@ -29,7 +29,7 @@ export interface Trail {
 export interface Follower {
   command: string[];
   env: Variables;
-  /** For how long the oldest of the running tests has run. */
+  /** For how long the oldest of the running tests has run, or the set-up or tear-down between two. */
   runningMs(): number;
   stop(): void;
   /** Undefined if no test was seen. Asked while the launch's files still exist. */
@@ -55,7 +55,8 @@ export async function follow(
       const running = [...(watch.suite?.timeline.running ?? [])];
       // One of xdist's workers that has crashed never ends its test.
       const alive = running.filter(({ worker }) => worker === "" || existsSync(`/proc/${worker}`));
-      return Math.max(0, ...alive.map(({ startedAt }) => performance.now() - startedAt));
+      const spans = running.length > 0 ? alive : [watch.suite?.timeline.interval ?? []].flat();
+      return Math.max(0, ...spans.map(({ startedAt }) => performance.now() - startedAt));
     },
     stop() {
       if (endedAt > 0) return;

@@ -37,6 +37,8 @@ export interface Framework {
   isAllThatRuns(): boolean;
   /** All the tests that the command runs. Undefined if it cannot be made to run only some. */
   plan(): Promise<string[] | undefined>;
+  /** The tests that it shows as failed, though their authors allow that. */
+  mayFail?(): Promise<string[]>;
 }
 
 const LISTING_MS = 60_000;

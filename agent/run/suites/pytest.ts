@@ -3,6 +3,7 @@ import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { basename, delimiter, join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "@/core/base/json";
+import { EVERY_TEST } from "@/core/schema/suite";
 import { packageRoot } from "@/agent/shared/paths";
 import type { Framework, Listener, Program, Selection } from "./framework";
 
@@ -12,7 +13,8 @@ const eventSchema = z.object({
   worker: z.string(),
   choosers: z.array(z.string()).optional(),
   plan: z.array(z.string()).optional(),
-  broken: z.string().optional(),
+  /** A folder, a file or a class whose tests could not be collected, or were skipped together. */
+  group: z.string().optional(),
   test: z.string().optional(),
   outcome: z.enum(["passed", "failed", "skipped"]).optional(),
 });
@@ -55,20 +57,15 @@ export class Pytest implements Framework {
       },
       file: join(folder, "events"),
       read: (line, timeline) => {
-        const {
-          worker,
-          choosers,
-          plan = [],
-          broken,
-          test,
-          outcome,
-        } = eventSchema.safeParse(parseJson(line)).data ?? {};
+        const { worker, choosers, plan = [], group, test, outcome } = eventSchema.safeParse(parseJson(line)).data ?? {};
         if (choosers && !selection) this.sessions.push(choosers);
         for (const each of plan) planned.add(each);
         for (const each of selection ? [] : plan) this.tests.add(each);
         timeline.announced = planned.size;
         // A file that cannot be collected is a failure that no fault in another excuses.
-        if (broken !== undefined) timeline.finish(timeline.begin(broken, worker).test, "failed", worker);
+        const whole = group === "." ? EVERY_TEST : group;
+        if (whole && outcome === "failed") timeline.finish(timeline.begin(whole, worker).test, outcome, worker);
+        else if (whole) timeline.disabled.add(whole);
         if (test !== undefined && outcome) timeline.finish(test, outcome, worker);
         else if (test !== undefined) timeline.begin(test, worker);
       },

@@ -15,6 +15,7 @@ FOLDER = os.environ.get("RACEBOARD_PYTEST", "")
 TAKEN = "RACEBOARD_PYTEST_TAKEN"
 # How UBSan and the other sanitizers that let a program go on begin their reports.
 REPORT = re.compile(r": runtime error: |(?:ERROR|WARNING): \w+Sanitizer")
+ASSERT = "] Assertion `"
 
 
 def selection() -> dict[str, Any] | None:
@@ -23,6 +24,20 @@ def selection() -> dict[str, Any] | None:
         return None
     with open(path, encoding="utf-8") as file:
         return dict(json.load(file))
+
+
+def keep_last_words() -> None:
+    """AddressSanitizer ends the process, and what pytest has captured goes with it. So it gets the real stream."""
+    if "asan" not in os.environ.get("LD_PRELOAD", "") or "log_path" in os.environ.get("ASAN_OPTIONS", ""):
+        return
+    import ctypes
+
+    report_to = getattr(ctypes.CDLL(None), "__sanitizer_set_report_fd", None)
+    if report_to is not None:
+        stream = ctypes.c_void_p(os.dup(2))
+        report_to(stream)
+        # A child would otherwise open a file of its own.
+        os.register_at_fork(after_in_child=lambda: report_to(stream))
 
 
 class Follower:
@@ -65,13 +80,19 @@ class Follower:
         elif report.skipped and self.outcome == "passed":
             self.outcome = "skipped"
         # pytest drops what a test printed unless it failed. xdist's controller, which has no names, hears of it too.
-        is_dropped = report.when == "teardown" and self.outcome != "failed" and report.nodeid in self.names
-        if is_dropped and REPORT.search(report.capstderr):
+        is_shown = self.outcome == "failed" and self.shows_output()
+        is_dropped = report.when == "teardown" and not is_shown and report.nodeid in self.names
+        # A test that passes may have been looking for its assert.
+        if is_dropped and (REPORT.search(report.capstderr) or (self.outcome == "failed" and ASSERT in report.capstderr)):
             os.write(2, b"\n" + report.capstderr.encode(errors="replace"))
 
+    def shows_output(self) -> bool:
+        style, shown = (self.config.getoption(name, "no") for name in ("tbstyle", "showcapture"))
+        return style not in ("no", "line") and shown in ("all", "stderr")
+
     def pytest_collectreport(self, report: Any) -> None:
-        if report.failed:
-            self.tell(broken=report.nodeid)
+        if not report.passed:
+            self.tell(group=self.config.cwd_relative_nodeid(report.nodeid or "."), outcome=report.outcome)
 
     def pytest_unconfigure(self) -> None:
         self.events.close()
@@ -85,6 +106,7 @@ def pytest_cmdline_main(config: Any) -> Generator[None, None, None]:
         yield
         return
     os.environ[TAKEN] = "worker" if is_worker else "session"
+    keep_last_words()
     follower = Follower(config)
     config.pluginmanager.register(follower)
     if not is_worker:

@@ -8,14 +8,14 @@ import type { Suite } from "@/core/schema/suite";
 import type { ReasonCode } from "@/core/schema/vocabulary";
 import type { Detection } from "../runners/runner";
 import { plural, tell } from "@/agent/shared/terminal";
-import { Attribution, type Trial } from "./attribute";
+import { Attribution, type Trial, type Tried } from "./attribute";
 import { asCatch2 } from "./catch2";
 import type { Following, Trail } from "./follow";
 import type { Framework, Program } from "./framework";
 import { GoogleTest } from "./google-test";
 import { Pytest } from "./pytest";
 import { Tally } from "./tally";
-import type { Execution } from "./timeline";
+import { BETWEEN_TESTS, type Execution } from "./timeline";
 
 /** A suite that ends this often has one cause for that, and a node has other work. */
 const MOST_LAUNCHES = 100;
@@ -27,6 +27,7 @@ const OF_AN_ENDING: readonly ReasonCode[] = ["crashed", "timed-out", "cut-short"
 const BEHIND_A_SCRIPT =
   "No fault excuses the failure of a script or a driver, which may run more than these tests. Name the suite itself.";
 const OF_A_FAILURE: readonly ReasonCode[] = ["crashed", "program-failed"];
+const OF_A_CUT: readonly ReasonCode[] = [...OF_AN_ENDING, "reports-missing"];
 const OF_NO_START: readonly ReasonCode[] = ["tool-failed", "no-output", "program-missing"];
 
 export type Launched = Detection & {
@@ -62,7 +63,9 @@ class SuiteRun {
   /** The launches' reasons that no single test answers for. */
   private readonly doubts: Reason[] = [];
   private readonly endings = new Map<string, string>();
-  private readonly trials = new Map<string, ReadonlySet<string> | undefined>();
+  private readonly trials = new Map<string, Tried>();
+  /** How the names of the tests begin whose set-up has ended a launch, and would end the next. */
+  private readonly unreachable: string[] = [];
   private trialsMs = 0;
   /** Whether a fault struck where no test can be named, which leaves every test in doubt. */
   private hasUnplacedFault = false;
@@ -80,14 +83,16 @@ class SuiteRun {
     for (let before = Infinity; ;) {
       const goesOn = await this.account(launched);
       if (launched === first) await this.noteTheRest(first);
-      const rest = tally.with("unchecked");
+      const rest = tally.with("unchecked").filter((test) => !this.unreachable.some((start) => test.startsWith(start)));
       const mayGoOn = goesOn && rest.length > 0 && rest.length < before && this.launches.length < MOST_LAUNCHES;
       if (!mayGoOn || !(await this.maySteer())) break;
       before = rest.length;
-      keepsResults ||= launched.trail?.timeline.running.size === 0;
+      keepsResults ||= launched.trail?.timeline.running.size === 0 && !launched.trail.timeline.interval;
       tell(`starting ${this.circumstances.program.name} again, for the remaining ${plural(rest.length, "test")}`);
       launched = await this.launch({ frameworks: [framework], selection: { tests: rest, keepsResults } });
     }
+    if (tally.with("failed").length > 0)
+      for (const test of (await framework.mayFail?.()) ?? []) tally.allowed.add(test);
     const collector = new SiteCollector();
     for (const site of this.launches.flatMap(({ sites }) => sites)) collector.merge(site);
     // The tests of one launch may well have made no CUDA call.
@@ -119,8 +124,9 @@ class SuiteRun {
 
   private async noteTheRest({ trail }: Launched): Promise<void> {
     if (!trail) return;
-    const { announced, executions, running } = trail.timeline;
-    const isDone = announced > 0 && running.size === 0 && executions.length >= announced;
+    const { announced, skippedTogether, executions, running } = trail.timeline;
+    this.tally.skippedTogether = skippedTogether;
+    const isDone = announced + skippedTogether > 0 && running.size === 0 && executions.length >= announced;
     if (isDone) return;
     const plan = this.circumstances.isAlone ? await this.framework.plan() : undefined;
     for (const test of plan ?? []) this.tally.record(test, "unchecked");
@@ -153,7 +159,8 @@ class SuiteRun {
       );
     if (isFlooded) for (const { test } of silencers) tally.flooded.add(test);
 
-    const hung = has("timed-out") ? this.hungIn(launched, trail) : [];
+    const hung = has("timed-out") ? this.hungIn(launched, trail, [...running]) : [];
+    const endedBetween = this.noteEndBetweenTests(launched, trail);
     const wasStopped = has("timed-out") || has("interrupted");
     for (const execution of executions) {
       const { test, outcome } = execution;
@@ -161,13 +168,11 @@ class SuiteRun {
       const unfinished = hung.includes(execution) ? "hung" : wasStopped ? "unchecked" : "crashed";
       tally.record(test, !isCulprit && isHidden(execution) ? "unchecked" : (outcome ?? unfinished));
       if (outcome === "failed" && reasons.length === 0) tally.allowed.add(test);
-      const signal = outcome
-        ? undefined
-        : /SIG[A-Z]+/.exec(reasons.find(({ code }) => code === "crashed")?.message ?? "");
-      if (signal) this.endings.set(test, ` (${signal[0]})`);
+      if (!outcome) this.noteSignal(test, reasons);
     }
 
-    const explained = new Set<ReasonCode>(running.size > 0 && (!wasStopped || hung.length > 0) ? OF_AN_ENDING : []);
+    const isEndTold = endedBetween || (running.size > 0 && (!wasStopped || hung.length > 0));
+    const explained = new Set<ReasonCode>(isEndTold ? OF_AN_ENDING : []);
     if (executions.some(({ outcome }) => outcome === "failed")) explained.add("program-failed");
     // A script or a driver may have failed for another of its programs too, or left some out.
     if (!this.framework.isAllThatRuns()) for (const code of OF_A_FAILURE) explained.delete(code);
@@ -176,21 +181,40 @@ class SuiteRun {
     if (silencers.length > 0 && isFlooded) explained.add("reports-missing");
     this.doubts.push(...reasons.filter(({ code }) => !explained.has(code)));
     this.hasUnplacedFault ||= isUnplaced;
-    if (wasStopped) return hung.length > 0;
+    if (wasStopped || isEndTold) return isEndTold;
     // A suite that is told to stop at its first failure has its way, unless a fault was that failure.
     const failures = executions.filter(({ outcome }) => outcome === "failed");
-    return (
-      running.size > 0 ||
-      silencers.length > 0 ||
-      (failures.length > 0 && failures.every(({ test }) => tally.faulted.has(test)))
-    );
+    return silencers.length > 0 || (failures.length > 0 && failures.every(({ test }) => tally.faulted.has(test)));
   }
 
-  /** The tests that used up the time. A suite that is only too long for its limit has none. */
-  private hungIn({ limitMs = 0 }: Launched, { timeline, endedAt }: Trail): Execution[] {
+  /** True if a set-up or a tear-down crashed or hung. */
+  private noteEndBetweenTests(launched: Launched, trail: Trail): boolean {
+    const { interval, running, announced, executions } = trail.timeline;
+    const has = (code: ReasonCode): boolean => launched.reasons.some((reason) => reason.code === code);
+    if (!interval || running.size > 0 || has("interrupted")) return false;
+    // A printer of the program's own may have no last line.
+    if (executions.length >= announced && !has("crashed") && !has("timed-out")) return false;
+    if (has("timed-out") && this.hungIn(launched, trail, [interval]).length === 0) return false;
+    this.tally.record(BETWEEN_TESTS, has("timed-out") ? "hung" : "crashed");
+    this.noteSignal(BETWEEN_TESTS, launched.reasons);
+    if (interval.prepares !== undefined) this.unreachable.push(interval.prepares);
+    return true;
+  }
+
+  private noteSignal(test: string, reasons: Reason[]): void {
+    const signal = /SIG[A-Z]+/.exec(reasons.find(({ code }) => code === "crashed")?.message ?? "");
+    if (signal) this.endings.set(test, ` (${signal[0]})`);
+  }
+
+  /** Those that used up the time. A suite that is only too long for its limit has none. */
+  private hungIn<T extends { startedAt: number }>(
+    { limitMs = 0 }: Launched,
+    { timeline, endedAt }: Trail,
+    spans: T[],
+  ): T[] {
     const isTestLimit = limitMs === this.circumstances.testTimeoutMs;
     const leastMs = isTestLimit ? limitMs : Math.max(limitMs / 4, timeline.longestMs);
-    return [...timeline.running].filter(({ startedAt }) => endedAt - startedAt >= leastMs);
+    return spans.filter(({ startedAt }) => endedAt - startedAt >= leastMs);
   }
 
   /** Gives each site its tests, and says which tests made the last report of each log. */
@@ -226,13 +250,14 @@ class SuiteRun {
     if (this.trials.size >= MOST_TRIALS || this.trialsMs > allowedMs || !(await this.maySteer())) return undefined;
     if (this.trials.size === 0)
       tell(`running some tests of ${this.circumstances.program.name} alone, to tell whose reports are whose`);
-    const { sites } = await this.launch({
+    const { sites, reasons } = await this.launch({
       frameworks: [this.framework],
       selection: { tests, keepsResults: true },
       isTrial: true,
     });
     this.trialsMs += performance.now() - startedAt;
-    this.trials.set(id, new Set(sites.map(({ report }) => siteKeyOf(report))));
+    const keys = new Set(sites.map(({ report }) => siteKeyOf(report)));
+    this.trials.set(id, { keys, isCutShort: reasons.some(({ code }) => OF_A_CUT.includes(code)) });
     return this.trials.get(id);
   }
 }

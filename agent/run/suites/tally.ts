@@ -21,6 +21,8 @@ export class Tally {
   readonly disabled = new Set<string>();
   /** How many never ran, and are not known by name. */
   unnamed = 0;
+  /** How many were skipped, and are not known by name. */
+  skippedTogether = 0;
 
   record(test: string, fate: Fate): void {
     if (WORSE.indexOf(fate) >= WORSE.indexOf(this.fates.get(test) ?? "unchecked")) this.fates.set(test, fate);
@@ -56,7 +58,7 @@ export class Tally {
     return {
       passed: this.with("passed").length,
       failed: this.with("failed", "crashed", "hung").length,
-      skipped: this.with("skipped").length,
+      skipped: this.with("skipped").length + this.skippedTogether,
       unchecked: this.with("unchecked").length + this.unnamed,
       uncleared: isWhole && this.unnamed === 0 && uncleared.length <= MOST_UNCLEARED ? uncleared : undefined,
     };

@@ -12,6 +12,16 @@ export interface Execution {
   startedAt: number;
 }
 
+/** A time when no test runs and the program has more to do, as while it sets up or tears down a fixture. */
+export interface Interval {
+  startedAt: number;
+  /** How the names of the tests that it is setting up for begin. */
+  prepares?: string;
+}
+
+/** What goes wrong in an interval counts as a test of this name. */
+export const BETWEEN_TESTS = "(a set-up or tear-down)";
+
 /** The order in which one launch began and ended its tests. */
 export class Timeline {
   /** Counts the starts and ends so far. */
@@ -22,10 +32,18 @@ export class Timeline {
   readonly disabled = new Set<string>();
   /** How many tests it has said that it will run. */
   announced = 0;
+  /** How many it has skipped with no word of each. */
+  skippedTogether = 0;
+  interval?: Interval;
   longestMs = 0;
+
+  get isSuite(): boolean {
+    return this.clock > 0 || this.announced > 0 || this.skippedTogether > 0;
+  }
 
   begin(test: string, worker = ""): Execution {
     const execution = { test, worker, start: ++this.clock, end: Infinity, startedAt: performance.now() };
+    this.interval = undefined;
     this.executions.push(execution);
     this.running.add(execution);
     return execution;

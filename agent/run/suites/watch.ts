@@ -74,7 +74,7 @@ export class Watch {
   }
 
   get suite(): { framework: Framework; timeline: Timeline } | undefined {
-    return this.followed.find(({ timeline }) => timeline.clock > 0);
+    return this.followed.find(({ timeline }) => timeline.isSuite);
   }
 
   /** The tool's files that have had something written to them, which are known once the watch has ended. */

@@ -33,3 +33,11 @@ export function toDirection(text = ""): Access["direction"] {
 export function withoutNumbers(text: string): string {
   return text.slice(0, 300).replace(/\b0x[0-9a-f]+|\b\d[\d,]*/gi, "N");
 }
+
+/** Where the path begins that ends at `end`. A progress bar may stand hard before it, and one from the root may hold spaces. */
+export function startOfPath(line: string, end: number): number {
+  const before = line.slice(Math.max(0, end - 4096), end);
+  if (/^(?:\/|[A-Z]:\\)[^:[\]]*$/.test(before) && !/ \.{0,2}\//.test(before)) return end - before.length;
+  const word = before.slice(before.lastIndexOf(" ") + 1);
+  return end - word.replace(/^[^[/]*(?:\/(?:s|it))?\]/, "").length;
+}

@@ -3,7 +3,7 @@ import { copyOf } from "@/core/text/lines";
 import type { Line } from "@/core/text/prefixes";
 import type { Reader, Sink } from "../common/reader";
 
-const START = /^([\w./-]{1,300}\.py::[\w:]{1,300}(?:\[.{0,300}?\])?)(?: |$)/;
+const START = /^([\p{L}\w./-]{1,300}\.py::[\p{L}\w:]{1,300}(?:\[.{0,300}?\])?)(?: |$)/u;
 const OUTCOME = /(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: +[[(]| *$)/;
 const WORKERS = /^(?:\[gw\d+\] |gw\d+ [[I]|\d+ workers? \[)/;
 

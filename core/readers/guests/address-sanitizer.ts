@@ -7,7 +7,9 @@ import type { GuestFormat } from "./guest-format";
 import { isWholeFrame, NUMBERED_FRAME, readNumberedFrame } from "../common/sanitizer-frames";
 import { toCount, toDim3, toDirection, toHex } from "../common/values";
 
-const HEADER = /(?:==\d{1,10}== ?)?ERROR: (?:HW)?(Address|Leak|UndefinedBehavior)Sanitizer: (?!detected memory)/;
+/** In quotes and with no process id, the words are a script's or a test's that looks for them. */
+const HEADER =
+  /(?:==\d{1,10}== ?|(?<!["'`]))ERROR: (?:HW)?(Address|Leak|UndefinedBehavior)Sanitizer: (?!detected memory)/;
 const OWN_LINE =
   /^(?:#\d+ |(?:READ|WRITE) of size |(?:Address )?0x[0-9a-f]+ is (?:located|a wild)|(?:freed|(?:previously )?allocated) by thread |Thread (?:T\d|ids and)|\d+ : 0x|This frame has |\[\d+, \d+\) '|==\d+==(?:The signal|Hint)|HINT: |SUMMARY: \w+Sanitizer)/;
 const ACCESS = /^(READ|WRITE) of size (\d+) (?:at (0x[0-9a-f]+) (thread T\d+)?|in workgroup id \(([\d, ]+)\))?/;

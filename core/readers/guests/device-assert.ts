@@ -3,7 +3,7 @@ import type { Report, Site } from "@/core/schema/report";
 import { baseName } from "@/core/base/symbols";
 import { clip } from "@/core/base/words";
 import type { GuestFormat } from "./guest-format";
-import { toDim3, toLine } from "../common/values";
+import { startOfPath, toDim3, toLine } from "../common/values";
 
 const WORDS = /block: \[([\d,]{5,40})\], thread: \[([\d,]{5,40})\] Assertion|Device-side assertion/;
 const LINE_NUMBER = /:(\d{1,10}): /g;
@@ -16,7 +16,7 @@ function lineNumberIn(line: string): RegExpExecArray | undefined {
 
 function start(line: string): number {
   const number = lineNumberIn(line);
-  return number ? line.lastIndexOf(" ", number.index) + 1 : -1;
+  return number ? startOfPath(line, number.index) : -1;
 }
 
 function read([line = ""]: string[], raw: string): Report {

@@ -3,7 +3,8 @@ import type { Access, Report, Stack } from "@/core/schema/report";
 import type { GuestFormat } from "./guest-format";
 import { toHex, toLine } from "../common/values";
 
-const HEADER = "CSAN detected a possible data race";
+/** With a quote behind them, the words are a script's or a test's that looks for them. */
+const HEADER = /CSAN detected a possible data race(?!["'`])/;
 const OWN_LINE =
   /^(?:(?:Previous a|A)ccess by stream |\w+::|(?:writing to|reading from) |(?:With|(?:Tensor|Memory) was [\w-]+ with) stack trace:|Trace for tensor|Memory at data|New allocation on|unsynchronized stream|stream \d+ \(seq|File ")/;
 const FRAME = /^File "([^"]*)", line (\d+), in (\S+)$/;
@@ -49,7 +50,7 @@ function read([message = "", ...body]: string[], raw: string): Report {
 export const torchSanitizer: GuestFormat = {
   tool: "torch-csan",
   cue: /CSAN detected/,
-  start: (line) => line.indexOf(HEADER),
+  start: (line) => line.search(HEADER),
   // A frame's line of source may say anything.
   belongs: (line, above) =>
     OWN_LINE.test(line.trim()) || (/^ {4}\S/.test(line) && /^ *File "/.test(above.at(-1) ?? "")),

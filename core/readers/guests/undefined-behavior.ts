@@ -2,7 +2,7 @@
 import type { Frame, Report } from "@/core/schema/report";
 import type { GuestFormat } from "./guest-format";
 import { hostStacksIn, isWholeFrame, NUMBERED_FRAME } from "../common/sanitizer-frames";
-import { toCount, toHex, toLine, withoutNumbers } from "../common/values";
+import { startOfPath, toCount, toHex, toLine, withoutNumbers } from "../common/values";
 
 const WORDS = ": runtime error:";
 const PLACE = /^(.+?):(\d+)(?::(\d+))?$/;
@@ -45,8 +45,9 @@ function frameAt(place: string): Frame | undefined {
 
 function start(line: string): number {
   const end = line.indexOf(WORDS);
-  const at = line.lastIndexOf(" ", end) + 1;
-  return end > 0 && end - at < 4096 && frameAt(line.slice(at, end)) ? at : -1;
+  if (end <= 0) return -1;
+  const at = startOfPath(line, end - (/(?::\d+){1,2}$/.exec(line.slice(Math.max(0, end - 24), end))?.[0].length ?? 0));
+  return end - at < 4096 && frameAt(line.slice(at, end)) ? at : -1;
 }
 
 const messageIn = (line: string): string => line.slice(line.indexOf(WORDS) + WORDS.length).trim();

@@ -30,6 +30,12 @@ function inEveryRelease(program: { path: string }) {
     ]);
   });
 
+  test("is not misled by a star in a name, a section with a test's name, or a test that may fail", async () => {
+    const found = await runSuite([program.path, "[odd]"], { Y: "fault:fill fail", Z: "fail" });
+    expect([found.tests, found.reasons]).toEqual([{ fill: ["fills int64_t"] }, []]);
+    expect(found.run.suite).toMatchObject({ passed: 1, failed: 2, unchecked: 0 });
+  });
+
   test("counts the tests behind --abort as unchecked", async () => {
     const found = await runSuite([program.path, "--abort"], { D: "fail" });
     expect(found.run.suite).toMatchObject({ passed: 2, failed: 1, unchecked: 2 });

@@ -49,6 +49,32 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
     expect(judgeJob([found.run], [{ gates: false }])).toBe("incomplete");
   });
 
+  const [PAIR, STARRED] = ["Odd/std::pair<int, float>.Fits", "Odd e4m3-fn*.has größe"];
+  const odd = (acts, options: string[] = []) => run({ ODD: "1", ...acts }, options, ["--gtest_filter=*.A:Odd*"]);
+
+  test("names, restarts and reproduces tests whose names hold spaces and a filter's signs", async () => {
+    const found = await odd({ A: "segv", X: "fault:fill", Y: "fault:scan" });
+    expect(found.tests).toEqual({ fill: [PAIR], scan: [STARRED] });
+    expect(found.reasons).toEqual(["1 test crashed: Fft.A (SIGSEGV)."]);
+    const alone = withOneTest(found.run.command!, found.run.suite, PAIR)!;
+    expect((await runSuite(alone, { ODD: "1" })).ran).toBe("WORLD UP X DOWN");
+  });
+
+  test.each([
+    [{ UP: "segv" }, ["1 test crashed: (a set-up or tear-down) (SIGSEGV).", `1 test went unchecked: ${PAIR}.`]],
+    [{ DOWN: "hang" }, ["1 test timed out: (a set-up or tear-down)."]],
+  ])("goes on after a fixture's %o", async (acts, reasons) => {
+    const found = await odd({ ...acts, Y: "fault:scan" }, ["--test-timeout", "1s"]);
+    expect([found.tests, found.reasons]).toEqual([{ scan: [STARRED] }, reasons]);
+  });
+
+  test("clears no test when the whole program's set-up skips or exits", async () => {
+    const skipped = await odd({ NO_GPU: "1" });
+    expect([skipped.exitCode, skipped.run.suite]).toMatchObject([0, { passed: 0, skipped: 3, uncleared: ["*"] }]);
+    const exited = await odd({ WORLD: "exit" });
+    expect([exited.exitCode, exited.ran, exited.run.suite]).toMatchObject([3, "WORLD", { unchecked: 3 }]);
+  });
+
   test("takes a test that uses up --timeout for hung, and keeps to its shard", async () => {
     const found = await run({ B: "hang", GTEST_TOTAL_SHARDS: "2", GTEST_SHARD_INDEX: "1" }, ["--timeout", "4s"]);
     expect(found.ran).toBe("B D F P1");

@@ -1,11 +1,13 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { clears, type Run } from "@/core/evidence/run";
 import { withOneTest } from "@/core/suites/one-test";
 import { describeWith, NEEDS } from "@/test/support/needs";
 import { gpuNode } from "../support/node";
 import { runSuite } from "./support";
 
 const SUITE = `
-import os, signal, time, pytest
+import ctypes, os, signal, time, pytest
 
 @pytest.mark.parametrize("name", "ABCDE")
 def test_op(name):
@@ -19,12 +21,13 @@ def test_op(name):
         if word == "slow": time.sleep(0.2)
         if word == "hang": time.sleep(600)
         if word == "print": os.write(2, os.environb[b"PRINTED"])
+        if word == "overrun": ctypes.memset(ctypes.create_string_buffer(1000), 0, 1001)
         if word == "skip": pytest.skip()
         assert word != "fail"
 `;
 const op = (name: string) => `tests/test_ops.py::test_op[${name}]`;
 
-describeWith(["pytest"], "pytest", () => {
+describeWith(["pytest", "g++"], "pytest", () => {
   function run(acts, args: string[] = [], options: string[] = [], files = {}) {
     const node = gpuNode();
     for (const [path, text] of Object.entries({ "tests/test_ops.py": SUITE, ...files })) node.write(path, text);
@@ -43,6 +46,31 @@ describeWith(["pytest"], "pytest", () => {
     const PRINTED = "ops.c:7:12: runtime error: division by zero\n";
     const { run: found } = await run({ B: "print", PRINTED });
     expect(found.sites).toMatchObject([{ report: { tool: "ubsan" }, count: 1, tests: [op("B")] }]);
+  });
+
+  test("reads a failed test's assert that pytest is told not to show", async () => {
+    const PRINTED = "k.cu:7: void k(): block: [0,0,0], thread: [1,0,0] Assertion `i < n` failed.\n";
+    const { run: found } = await run({ B: "print fail", PRINTED }, ["--tb=no", "-k", "B"]);
+    expect(found.sites).toMatchObject([{ report: { tool: "assert" }, count: 1, tests: [op("B")] }]);
+  });
+
+  test("reads AddressSanitizer's report, though it ends pytest in the middle of a capture", async () => {
+    const node = gpuNode();
+    node.write("tests/test_ops.py", SUITE);
+    const library = execFileSync("g++", ["-print-file-name=libasan.so"], { encoding: "utf8" }).trim();
+    const command = ["env", `LD_PRELOAD=${library}`, "ASAN_OPTIONS=detect_leaks=0", NEEDS.pytest.path!, op("B")];
+    const { run: found } = await runSuite(command, { B: "overrun" }, [], node);
+    expect(found.sites).toMatchObject([{ report: { tool: "asan" }, count: 1, tests: [op("B")] }]);
+  });
+
+  test("clears no test of a file that is skipped or cannot be imported", async () => {
+    const files = {
+      "tests/test_broken.py": "import nothing_of_the_kind",
+      "tests/test_skipped.py": "import pytest\npytest.importorskip('nothing_of_the_kind')",
+    };
+    const { run: found } = await run({}, ["--continue-on-collection-errors"], [], files);
+    const tests = ["tests/test_broken.py::test_a", "tests/test_skipped.py::Ops::test_a[1]", op("A")];
+    expect(tests.map((name) => clears({ suite: found.suite } as Run, [name]))).toEqual([false, false, true]);
   });
 
   test("goes on after a crash and a hang", async () => {

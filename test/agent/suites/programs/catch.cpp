@@ -17,4 +17,10 @@ TEST_CASE("scans [a, b] \"twice\"", "[fast]") {
 
 TEST_CASE("sorts", "[fast]") { CHECK(act("D")); }
 TEST_CASE("merges", "[fast]") { CHECK(act("E")); }
+TEST_CASE("fills int*", "[.odd][slow]") {
+  SECTION("may fail") { CHECK(act("X")); }
+}
+TEST_CASE("fills int64_t", "[.odd][slow]") { CHECK(act("Y")); }
+TEST_CASE("may fail", "[.odd][slow][!mayfail]") { CHECK(act("Z")); }
+
 TEST_CASE("takes long", "[slow]") { CHECK(act("F")); }

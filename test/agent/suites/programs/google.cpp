@@ -20,8 +20,35 @@ class Sizes : public testing::TestWithParam<int> {
 TEST_P(Sizes, Fit) { EXPECT_TRUE(act("P" + std::to_string(GetParam()), "Sizes_Fit_Test::TestBody()")); }
 INSTANTIATE_TEST_SUITE_P(Small, Sizes, testing::Range(0, 3));
 
+class Fixture : public testing::Test {
+ public:
+  static void SetUpTestSuite() { act("UP"); }
+  static void TearDownTestSuite() { act("DOWN"); }
+  void TestBody() override { EXPECT_TRUE(act("X")); }
+};
+
+class Plain : public testing::Test {
+  void TestBody() override { EXPECT_TRUE(act("Y")); }
+};
+
+class World : public testing::Environment {
+  void SetUp() override {
+    if (std::getenv("NO_GPU") != nullptr) GTEST_SKIP();
+    act("WORLD");
+  }
+};
+
+// Names as a type's own name, or RegisterTest, makes them.
+void addOddTests() {
+  testing::AddGlobalTestEnvironment(new World);
+  testing::RegisterTest("Odd/std::pair<int, float>", "Fits", "pair", nullptr, __FILE__, __LINE__,
+                        [] { return new Fixture; });
+  testing::RegisterTest("Odd e4m3-fn*", "has größe", nullptr, nullptr, __FILE__, __LINE__, [] { return new Plain; });
+}
+
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
+  if (std::getenv("ODD") != nullptr) addOddTests();
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   act("BEFORE");
   const int status = RUN_ALL_TESTS();
