@@ -146,9 +146,14 @@ describe("memory pools", () => {
 
   test("that only the program can turn off are named in its run", async () => {
     const node = gpuNode();
-    const library = node.write("cupy/cuda/memory.cpython-312.so", readFileSync(join(node.bin, "sleep")), 0o755);
-    await node.raceboard(["run", "--", "sh", "-c", `${library} 2`]);
-    expect(node.lastRun().notes).toEqual([expect.stringContaining("cupy.cuda.set_allocator(None)")]);
+    const [cupy, rmm] = ["cupy/cuda/memory.cpython-312.so", "librmm/lib64/librmm.so"].map((path) =>
+      node.write(path, readFileSync(join(node.bin, "sleep")), 0o755),
+    );
+    await node.raceboard(["run", "--", "sh", "-c", `${cupy} 2 & ${rmm} 2; wait`]);
+    expect(node.lastRun().notes.toSorted()).toEqual([
+      expect.stringContaining("cupy.cuda.set_allocator(None)"),
+      expect.stringContaining("gives RMM a pool"),
+    ]);
   });
 
   test("are off in the program under memcheck, and left alone under racecheck", async () => {

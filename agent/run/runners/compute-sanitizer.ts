@@ -96,7 +96,7 @@ async function notedStatus(scratch: string): Promise<number | undefined> {
 }
 
 const runsPython = (command: readonly string[]): boolean =>
-  command.some((word) => /(?:^|\/)(?:python[\d.]*|pytest|torchrun)$|\.py$/.test(word));
+  command.some((word) => /(?:^|\/)(?:python[\d.]*|py\.?test(?:-[\d.]+)?|torchrun)$|\.py$/.test(word));
 
 /** The tool writes one saved file, so the user's --save takes the XML's place. */
 function fileArgs(flags: Flag[], scratch: string, release: Release): string[] {

@@ -83,7 +83,9 @@ class Follower:
         is_shown = self.outcome == "failed" and self.shows_output()
         is_dropped = report.when == "teardown" and not is_shown and report.nodeid in self.names
         # A test that passes may have been looking for its assert.
-        if is_dropped and (REPORT.search(report.capstderr) or (self.outcome == "failed" and ASSERT in report.capstderr)):
+        if is_dropped and (
+            REPORT.search(report.capstderr) or (self.outcome == "failed" and ASSERT in report.capstderr)
+        ):
             os.write(2, b"\n" + report.capstderr.encode(errors="replace"))
 
     def shows_output(self) -> bool:

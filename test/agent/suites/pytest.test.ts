@@ -40,6 +40,7 @@ describeWith(["pytest", "g++"], "pytest", () => {
     expect(found.reasons).toEqual([]);
     expect(found.run.suite).toMatchObject({ framework: "pytest", passed: 3, failed: 1, skipped: 1, unchecked: 0 });
     expect(withOneTest(found.run.command!, found.run.suite, op("B"))?.slice(1)).toEqual(["-q", op("B")]);
+    expect(found.run.reproduce).toContain("PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync");
   });
 
   test("reads UBSan's report in what pytest captures of a test that passes", async () => {
