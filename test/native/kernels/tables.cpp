@@ -27,7 +27,8 @@ const Case pages("pages", [] {
 });
 
 const Case overlap("overlap", [] {
-  const uint32_t count = Machine::current->context.shadow.pages;
+  const Machine machine(size_t{512} << 20);
+  const uint32_t count = machine.context.shadow.pages;
   for (seed = 0; seed < 50; ++seed) {
     // Enough launches without a page that no large one is recent.
     for (int i = 0; i < 300; ++i) Launch{kPlain};
