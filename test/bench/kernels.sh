@@ -26,8 +26,8 @@ measure() {
     off | sample | exact) checked env "CUSAN_KERNELS=$1" ./kernels-cusan first 9 1 ;;
     auto) solve checked env CUSAN_KERNELS=auto ./kernels-cusan ;;
     nvcc) ./kernels-nvcc first 9 1 ;;
-    unmodified) checked env CUSAN_KERNELS=exact "LD_PRELOAD=$PWD/libCusan.so" ./kernels-nvcc first 3 1 ;;
-    memcheck) compute-sanitizer --tool memcheck ./kernels-nvcc first 3 1 ;;
+    unmodified) checked env CUSAN_KERNELS=exact "LD_PRELOAD=$PWD/libCusan.so" ./kernels-nvcc first 9 1 ;;
+    memcheck) compute-sanitizer --tool memcheck ./kernels-nvcc first 9 1 ;;
     racecheck) compute-sanitizer --tool racecheck ./kernels-nvcc first 1 8 ;;
     *) echo "there is no such way" && return 2 ;;
   esac
