@@ -6,6 +6,7 @@ import { FAULTY, fleetNode } from "./support/fleet";
 import { recording } from "./support/node";
 
 const VALUE = "q7Zk2Lm9Xw4Rt8Bn";
+const DASHED = "-q7Zk2Lm9_Xw4Rt8Bn-Yc3Vd";
 const HUB_TOKEN = `hf_${"aBcD".repeat(9)}`;
 
 const masked = (words: string[], env = {}) => new Secrets(words, env).inWords(words);
@@ -23,6 +24,10 @@ describe("in a command line", () => {
     ["env DEPLOY_KEY=@ ./load", "not-random"],
     ["trainer.logger.token=@", "abcdefgh"],
     ["--key @", VALUE],
+    ["--token @", DASHED],
+    ["--client-secret @", `-${DASHED}=`],
+    ["--bearer @ --secrets @ --api-keys=@ --pw @", VALUE],
+    ["--pass @ --db-pw=@", "Hunter2!"],
     ["--db postgres://ci:@@db.example/results", "p4ss"],
     ["https://@@git.example/data.git", VALUE],
     ["https://data.example/set?part=1&X-Amz-Signature=@&v=2", VALUE],
@@ -48,11 +53,17 @@ describe("in a command line", () => {
     expect(masked(["sh", "-c", text.replace("@", VALUE)])[2]).toBe(text.replace("@", "***"));
   });
 
+  test("a script loses a token that starts with a dash, and keeps a flag", () => {
+    const script = (token: string) => `./fetch --secret --verbose --token ${token} && ./tests`;
+    expect(masked(["sh", "-c", script(DASHED)])[2]).toBe(script("***"));
+  });
+
   test.each([
     "--max-tokens 128 --tokenizer gpt2-large --eos-token </s> --pad-token padding --token 50256 --ms-per-token 12.5",
     "--sort-key timestamp_ns --key uint64 --keys 1048576 --cache-key layer12 --pass forward --auth none",
     "--token-file /run/secrets/hub --password-file pw.txt --credentials service.json --private-key ./id_test",
     "--use-auth-token dataset --no-password results --secret --verbose",
+    "--password --enable-fp16x2-accumulation --secret --gtest_filter=Sm90Gemm.F16 --pass fwd2 --pw 3x3",
     "--gtest_filter=Token.Parse:Secret*:Password/0.Hash -k test_password tests/test_token.py::test_api_key",
     "--commit 9fceb02d0ae598e95dc970b74767f19372d61af8 --seed 0xDEADBEEF12345678 hf_model sk-learn-regression-suite-2024",
     "https://data.example:8443/a@v2?size=3 git@git.example:team/x.git ssh://git@git.example/x --user 1000:1000",

@@ -7,7 +7,11 @@ const TOKEN_NAME = /token$/;
 /** A language model's or a parser's token. */
 const WORD_TOKEN_NAME =
   /(^|_)(eos|bos|eot|pad|unk|sep|cls|mask|start|stop|end|per|next|first|last|max|min|num|n|special|image|video|audio|blank|prefix|suffix|split|placeholder|initializer)_?token$/;
-const DOUBTFUL_NAME = /(^|_)(key|auth|credentials?|creds|pat|pass|pwd|cookie|sig|signature)$/;
+const DOUBTFUL_NAME =
+  /(^|_)(key|auth|bearer|credentials?|creds|pat|pass|pwd?|cookie|sig|signature|secrets|passwords|api_?keys)$/;
+/** `--pass forward` chooses a test. No such choice mixes letters, digits and signs as a password does. */
+const SHORT_PASSWORD_NAME = /(^|_)(pass|pwd?)$/;
+const MIXED_VALUE = /^(?=.*[A-Za-z])(?=.*\d).*[!@#$%^&]/s;
 /** SECRET_KEY_BASE and GH_TOKEN_READ hold one. SECRET_NAME and TOKEN_ID only say which. */
 const QUALIFIED_VARIABLE =
   /^(?!.*_(FILE|PATH|DIR|NAME|IDS?|URL|ARN)$)([A-Z\d]+_)*(PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z\d_]+$/;
@@ -41,6 +45,12 @@ export function looksRandom(value: string): boolean {
   return stretches.some((stretch) => /\d[A-Za-z]|[A-Z]{4}\d{3}/.test(stretch)) || /^[0-9a-f-]{32,}$/i.test(value);
 }
 
+/** Whether the word after a flag is another flag. One generated token in 64 starts with a dash too. */
+export function isFlag(word: string): boolean {
+  const isToken = /^[\w-]{20,}={0,2}$/.test(word) && /[A-Z]/.test(word) && /\d[A-Za-z]|[a-z][A-Z]{2}/.test(word);
+  return word.startsWith("-") && !isToken;
+}
+
 /** `hfToken`, `--hf-token` and `model.hf.token` all end in `hf_token`. */
 function inSnakeCase(name: string): string {
   const parted = name.replace(/^-+/, "").replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_");
@@ -54,6 +64,7 @@ export function isSecret(name: string, value: string): boolean {
   if (/^pwd$/i.test(name)) return !/^(\/|[A-Za-z]:[\\/])/.test(value);
   const words = inSnakeCase(name);
   if (PASSWORD_NAME.test(words)) return !SWITCH_NAME.test(words) || looksRandom(value);
+  if (SHORT_PASSWORD_NAME.test(words) && MIXED_VALUE.test(value)) return true;
   if (TOKEN_NAME.test(words)) {
     if (WORD_TOKEN_NAME.test(words) || /^[<[].*[>\]]$|^-?[\d.]{1,7}$/.test(value)) return false;
     return SWITCH_NAME.test(words) ? looksRandom(value) : value.length >= 6;

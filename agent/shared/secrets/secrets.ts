@@ -1,5 +1,5 @@
 import { escape } from "node:querystring";
-import { isSecret, isSecretInProse, looksRandom, TOKEN_SHAPES } from "./recognize";
+import { isFlag, isSecret, isSecretInProse, looksRandom, TOKEN_SHAPES } from "./recognize";
 
 const MASK = "***";
 
@@ -8,7 +8,7 @@ type Hide = (secret: string) => string;
 
 const VALUE = /^(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'&;,(){}]+))/;
 /** A name, and what joins it to its value: `--token x`, `TOKEN=x`, `"token": "x"`, `Authorization: Bearer x`. */
-const NAMING = /(?<![\w.-])([\w.-]{3,80})(["']? ?[=:] ?| +(?!-))((?:Bearer|Basic|token) +(?=\w))?/gi;
+const NAMING = /(?<![\w.-])([\w.-]{3,80})(["']? ?[=:] ?| +)((?:Bearer|Basic|token) +(?=\w))?/gi;
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/]+(?=@)/g;
 const URL_USER = /(?<=https?:\/\/)[^\s/:@]+(?=(?::x-oauth-basic|:)?@)/g;
 /** These take `name:password`. A container's `--user 1000:1000` has none. */
@@ -29,6 +29,7 @@ function hideInText(text: string, hide: Hide): string {
     if (index < done || (!joint.trim() && !name.startsWith("--"))) continue;
     const [, double, single, bare] = VALUE.exec(text.slice(start, start + 8192)) ?? [];
     const value = double ?? single ?? bare ?? "";
+    if (!joint.trim() && isFlag(bare ?? "")) continue;
     if (!(joint === "=" || !joint.trim() ? isSecret : isSecretInProse)(name, value)) continue;
     const from = bare === undefined ? start + 1 : start;
     result += text.slice(done, from) + hide(value);
@@ -46,7 +47,7 @@ function hideInWords(words: readonly string[], hide: Hide): string[] {
   const isCurl = words.some((word) => /(^|\/)curl$/.test(word));
   return words.map((word, i) => {
     const flag = isCurl && words[i - 1] === "-u" ? "--user" : (words[i - 1] ?? "");
-    if (/^--?[\w.-]+$/.test(flag) && !word.startsWith("-") && isSecret(flag, word)) return hide(word);
+    if (/^--?[\w.-]+$/.test(flag) && !isFlag(word) && isSecret(flag, word)) return hide(word);
     if (LOGIN_FLAG.test(flag) && word.includes(":")) return word.replace(LOGIN_PASSWORD, (password) => hide(password));
     const [, name, value = ""] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
     // With a space in it, a word that starts with a variable is more likely a script for a shell.
