@@ -63,7 +63,10 @@ const UNSEEN = { unattended: true, takeOutput: undefined, keepOutput: false };
 
 /** What a launch tells the next, and is no part of a run. */
 const OF_A_LAUNCH = Object.fromEntries(
-  ["trail", "earlier", "limitMs", "retry", "isFlooded", "isGivenUp", "hasMarked"].map((name) => [name, undefined]),
+  ["trail", "earlier", "limitMs", "retry", "isFlooded", "isGivenUp", "hasMarked", "meetsExpectation"].map((name) => [
+    name,
+    undefined,
+  ]),
 );
 
 /** Runs one target under one tool. Whatever goes wrong comes back as a run that is incomplete, with the cause. */
@@ -205,6 +208,7 @@ async function attemptWith(
     ...detection,
     trail: await follower.trail(detection.sites),
     limitMs: exit.limitMs,
+    meetsExpectation: judgement && "passed" in judgement,
     isGivenUp: exit.stoppedBy === "interrupted" && !interrupt.aborted,
     reproduce: [...launch.reproduce.slice(0, -command.length), ...target.command],
     exit: { code: exit.code, signal: exit.signal },

@@ -5,6 +5,7 @@ import { SanitizerTextReader } from "./compute-sanitizer/text";
 import { SanitizerXmlReader } from "./compute-sanitizer/xml";
 import { Dealer } from "./common/dealer";
 import { withAssertsAsCauses } from "./guests/device-assert";
+import { FailedTestsReader } from "./frameworks/failed-tests";
 import { GoogleTestReader } from "./frameworks/google-test";
 import { GuestReader } from "./guests/guests";
 import { PytestReader } from "./frameworks/pytest";
@@ -25,6 +26,7 @@ const READERS: readonly (new (sink: Sink) => Reader)[] = [
   PytestReader,
   SanitizerTextReader,
   GoogleTestReader,
+  FailedTestsReader,
   GuestReader,
   ThreadSanitizerReader,
   SanitizerXmlReader,
@@ -178,8 +180,10 @@ class Ledger implements Sink {
 export async function readLog(source: Bytes, options: ReadOptions = {}): Promise<Reading> {
   const ledger = new Ledger(options);
   const { guests } = options;
-  const isWanted = (Format: unknown): boolean =>
-    !guests || Format === GoogleTestReader || (Format === GuestReader) === (guests === "only");
+  // Who reads a part of the output has run the program, and knows how it ended.
+  const isPart = (Format: unknown): boolean =>
+    Format !== FailedTestsReader && (Format === GuestReader) === (guests === "only");
+  const isWanted = (Format: unknown): boolean => !guests || Format === GoogleTestReader || isPart(Format);
   const readers = READERS.filter(isWanted).map((Format) => new Format(ledger));
   const dealer = new Dealer(readers);
   const docker = new DockerLines((text) => dealer.deal(withoutEscapes(text)));

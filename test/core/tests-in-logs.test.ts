@@ -70,3 +70,23 @@ test("a test that only a stack has named is not cleared while one of its instanc
   const tests = ["Sizes.Fit", "test_a.py::test_add", "Small/Sizes.Fit/2", "Fft.A"];
   expect(tests.map((name) => clears(run, [name]))).toEqual([false, false, true, true]);
 });
+
+test.each([
+  ["[  FAILED  ] 997 tests, listed below:", true],
+  ["[  PASSED  ] 3 tests.", false],
+  ["======= 997 failed, 3 passed, 2 warnings in 61.20s (0:01:01) =======", true],
+  ["3 passed, 1 error in 0.12s", true],
+  ["======= 3 passed, 2 xfailed, 1 warning in 0.12s =======", false],
+  ["test cases: 12 | 11 passed | 1 failed", true],
+  ["test cases: 12 | 10 passed | 1 failed | 1 failed as expected", true],
+  ["test cases: 12 | 11 passed | 1 failed as expected", false],
+  ["[doctest] test cases:  12 |  11 passed | 1 failed | 0 skipped", true],
+  ["[doctest] test cases:  12 |  12 passed | 0 failed | 0 skipped", false],
+  ["67% tests passed, 1 tests failed out of 3", true],
+  ["100% tests passed, 0 tests failed out of 3", false],
+])("a log whose tool is silent on the exit status, and that says %j, has failed: %s", async (line, hasFailed) => {
+  const log = Buffer.from(`========= COMPUTE-SANITIZER\n${line}\n========= ERROR SUMMARY: 0 errors\n`);
+  const { reasons } = await readLog([log]);
+  expect(reasons).toEqual(hasFailed ? [{ code: "program-failed", message: expect.stringContaining(line) }] : []);
+  expect((await readLog([log], { guests: "none" })).reasons).toEqual([]);
+});

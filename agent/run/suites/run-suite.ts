@@ -35,6 +35,8 @@ export type Launched = Detection & {
   /** Of a launch that this one repeats, for the sites that only that one showed. */
   earlier?: Trail;
   limitMs?: number;
+  /** Whether it passed by the target's own idea of that, such as ctest's WILL_FAIL. */
+  meetsExpectation?: boolean;
 };
 
 export interface Circumstances {
@@ -159,6 +161,7 @@ class SuiteRun {
       );
     if (isFlooded) for (const { test } of silencers) tally.flooded.add(test);
 
+    const mayFail = this.allowanceOf(launched);
     const hung = has("timed-out") ? this.hungIn(launched, trail, [...running]) : [];
     const endedBetween = this.noteEndBetweenTests(launched, trail);
     const wasStopped = has("timed-out") || has("interrupted");
@@ -167,7 +170,7 @@ class SuiteRun {
       const isCulprit = silencers.includes(execution);
       const unfinished = hung.includes(execution) ? "hung" : wasStopped ? "unchecked" : "crashed";
       tally.record(test, !isCulprit && isHidden(execution) ? "unchecked" : (outcome ?? unfinished));
-      if (outcome === "failed" && reasons.length === 0) tally.allowed.add(test);
+      if (outcome === "failed" && mayFail(test)) tally.allowed.add(test);
       if (!outcome) this.noteSignal(test, reasons);
     }
 
@@ -185,6 +188,14 @@ class SuiteRun {
     // A suite that is told to stop at its first failure has its way, unless a fault was that failure.
     const failures = executions.filter(({ outcome }) => outcome === "failed");
     return silencers.length > 0 || (failures.length > 0 && failures.every(({ test }) => tally.faulted.has(test)));
+  }
+
+  /** A script may pass by losing the status, as `./tests | tee log` does. It answers only for a test that it retried. */
+  private allowanceOf({ reasons, trail, meetsExpectation }: Launched & { trail: Trail }): (test: string) => boolean {
+    if (reasons.length > 0) return () => false;
+    if (meetsExpectation || this.framework.isAllThatRuns()) return () => true;
+    const last = new Map(trail.timeline.executions.map(({ test, outcome }) => [test, outcome]));
+    return (test) => last.get(test) === "passed";
   }
 
   /** True if a set-up or a tear-down crashed or hung. */

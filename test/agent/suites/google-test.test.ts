@@ -75,6 +75,20 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
     expect([exited.exitCode, exited.ran, exited.run.suite]).toMatchObject([3, "WORLD", { unchecked: 3 }]);
   });
 
+  test("counts a failure whose status a script lost, unless the script retried the test and it passed", async () => {
+    const piped = await runSuite(["sh", "-c", `${program.path} | cat`], { E: "fail" });
+    expect([piped.exitCode, piped.reasons]).toEqual([3, ["1 test failed: Fft.E."]]);
+    const retried = await runSuite(["sh", "-c", `E=fail ${program.path} || ${program.path}`], {});
+    expect([retried.exitCode, retried.reasons]).toEqual([0, []]);
+  });
+
+  test("lets a test fail behind a script that ctest expects to fail", async () => {
+    const node = fleetNode(["NVIDIA H100"]);
+    node.cmake(`add_test(NAME fft COMMAND sh -c ${program.path})\nset_tests_properties(fft PROPERTIES WILL_FAIL ON)`);
+    const found = await runSuite([], { E: "fail" }, ["--ctest", "build"], node);
+    expect([found.exitCode, found.reasons, found.run.suite?.failed]).toEqual([0, [], 1]);
+  });
+
   test("takes a test that uses up --timeout for hung, and keeps to its shard", async () => {
     const found = await run({ B: "hang", GTEST_TOTAL_SHARDS: "2", GTEST_SHARD_INDEX: "1" }, ["--timeout", "4s"]);
     expect(found.ran).toBe("B D F P1");
