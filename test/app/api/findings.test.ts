@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
-import { type Board, startBoard } from "../../support/board";
+import { type Board, cookieFrom, startBoard } from "../../support/board";
 import { describeOnEachDatabase } from "../../support/postgres";
+import { pageOf } from "../../support/stored";
 import { fault, list, runOf, send, uploadOf } from "../uploads";
 
 describeOnEachDatabase("projects and findings", (newDatabase) => {
@@ -51,6 +52,24 @@ describeOnEachDatabase("projects and findings", (newDatabase) => {
   ])("filters by %j", async (query, total) => {
     const page = await list(board, "solver", query);
     expect([page.total, page.items.length]).toEqual([total, total]);
+  });
+
+  it("takes a search of very many words only among few findings, and says so otherwise", async () => {
+    const detail = "0123456789abcdefghijklmnopqrstuvwxyz";
+    const sites = Array.from({ length: 1001 }, (_, n) => fault(`wide_${n}_`, 10, 1, { detail }));
+    await send(board, uploadOf("wide", [runOf(sites)]));
+    const fragments = (count: number) => Array.from({ length: count }, (_, n) => detail.slice(n, n + 5)).join("+");
+    const totalOf = async (q: string) => (await list(board, "wide", `limit=1&q=${q}`)).total;
+    expect(await totalOf(fragments(15))).toBe(1001);
+    expect(await totalOf(`${fragments(30)}+wide_77`)).toBe(11);
+    expect(await totalOf(`${fragments(30)}+wide_77+_7_`)).toBe(0);
+    expect(await totalOf(`${fragments(30)}+absent`)).toBe(0);
+    for (const path of ["findings?", "export?format=csv&"]) {
+      const { status, body } = await board.api("GET", `/projects/wide/${path}q=${fragments(16)}`);
+      expect([status, body.error.message]).toEqual([400, expect.stringContaining("15 words or fewer")]);
+    }
+    const cookie = await cookieFrom(board.signInUrl);
+    expect(await pageOf(board, `/p/wide/findings?q=${fragments(16)}`, cookie)).toContain("15 words or fewer");
   });
 
   it("sorts by one column, then the next", async () => {

@@ -45,12 +45,18 @@ export const LISTS: Requests = {
 export const IN_ALL =
   "kernel+write+solver::grid+launch+main.cu+bytes+/builds/solver+solver/src+grid.cu+::step+part+.cu:+of+src/main+src/grid";
 
+/** Every three letters in a row of those words. */
+const FRAGMENTS = IN_ALL.split("+")
+  .flatMap((word) => Array.from({ length: word.length - 2 }, (_, at) => word.slice(at, at + 3)))
+  .join("+");
+
 export const SEARCHES: Requests = {
   rare: (n) => `${FINDINGS}?q=kernel_${Math.floor(COUNT / 30) + n}`,
   absent: (n) => `${FINDINGS}?q=${nth(n, ["transpose", "stencil_kernal", "e"])}_x${n}`,
   common: (n) => `${FINDINGS}?q=${nth(n, ["stencil", "kernel", "main.cu", "write+scan", "e"])}&status=open&sort=-count`,
   "five words in all, any page": (n) => `${sorted("title")(n)}&q=kernel+write+solver::grid+launch+main.cu`,
   "fifteen words in all, any page": (n) => `${sorted("location")(n)}&q=${IN_ALL}`,
+  "a rare word among fragments that all have": (n) => `${FINDINGS}?q=${FRAGMENTS}+kernel_${Math.floor(COUNT / 30) + n}`,
   "in all, and not suppressed": (n) => `${sorted("count")(n)}&q=kernel+write&suppressed=no`,
 };
 

@@ -45,12 +45,13 @@ function amongSuppressed(wanted: boolean): Prisma.Sql {
   return wanted ? findingIsSuppressed() : Prisma.sql`NOT ${findingIsSuppressed()}`;
 }
 
+const wordsOf = (search: string): string[] => [...new Set(search.toLowerCase().split(/\s+/))].filter(Boolean);
 const isNumber = (word: string): boolean => /^#\d+$/.test(word);
 
 /** `#22` is that finding, or the one that it was merged into. Of several numbers, any will do. */
 function matching(search: string): Prisma.Sql[] {
-  const words = [...new Set(search.toLowerCase().split(/\s+/))].filter(Boolean);
-  const patterns = patternsOf(words.filter((word) => !isNumber(word)));
+  const words = wordsOf(search);
+  const patterns = textsOf(search).map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
   const texts = patterns.length > 0 ? [fitsAll(patterns)] : [];
   if (!words.some(isNumber)) return texts;
   const ids = words.filter(isNumber).flatMap((word) => parseId(word.slice(1)) ?? []);
@@ -69,10 +70,10 @@ function fitsAll(patterns: string[]): Prisma.Sql {
   return Prisma.sql`coalesce(textsend(f.search) LIKE ALL(ARRAY[${bytes}]), false)`;
 }
 
-/** One for each word that no other implies. The longest come first, since they rule out the most. */
-function patternsOf(words: string[]): string[] {
+/** The words to look for, less those that another implies. The longest come first, since they rule out the most. */
+export function textsOf(search: string): string[] {
+  const words = wordsOf(search).filter((word) => !isNumber(word));
   return words
     .filter((word) => !words.some((other) => other !== word && other.includes(word)))
-    .sort((a, b) => b.length - a.length)
-    .map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
+    .sort((a, b) => b.length - a.length);
 }

@@ -6,7 +6,8 @@ import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { findingIsSuppressed } from "../suppressions/sql";
-import { conditionOf, listedIn, type Query } from "./list-filter";
+import { boundedCondition } from "./list-bound";
+import { listedIn, type Query } from "./list-filter";
 import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
 import { locationOf } from "@/app/_server/platform/db/location";
@@ -61,7 +62,7 @@ const FEW = 10_000;
 
 /** How many findings pass the filters, and the cheapest condition that finds them again. */
 async function findMatches(project: Project, query: Query): Promise<{ total: number; where: Prisma.Sql }> {
-  const where = conditionOf(project, query);
+  const where = await boundedCondition(project, query);
   // Words cost too much to compare twice, however many findings have them.
   const [{ total, ids }] = await getDb().$queryRaw<[{ total: number; ids: string | null }]>`
     SELECT count(*)::int AS total,
@@ -91,7 +92,7 @@ export async function listFindings(project: Project, input: FindingsQuery = {}):
 
 /** The `total` of the list with these filters. Whatever shows a number of a project's findings takes it from here. */
 export async function countListed(project: Project, input: FindingsQuery = {}): Promise<number> {
-  const where = conditionOf(project, storable(validate(findingsQuerySchema, input)));
+  const where = await boundedCondition(project, storable(validate(findingsQuerySchema, input)));
   const [{ total }] = await getDb().$queryRaw<[{ total: number }]>`
     SELECT count(*)::int AS total FROM findings f WHERE ${where}`;
   return total;

@@ -8,6 +8,7 @@ import { EXPORT_FORMATS, isOpen } from "@/core/schema/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
 import { type FindingItem, listFindings } from "@/app/_server/domains/findings/list";
+import { boundedCondition } from "@/app/_server/domains/findings/list-bound";
 import { findingsQuerySchema, queryOfParams } from "@/app/_server/domains/findings/list-query";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { latestChecks } from "@/app/_server/domains/status/latest";
@@ -41,6 +42,8 @@ export async function exportSource(project: Project, query: ExportQuery, origin:
       cursor = page.nextCursor ?? undefined;
     } while (cursor);
   }
+  // Once the download has begun, nobody would hear of a refusal.
+  await boundedCondition(project, { ...query, limit: BATCH, offset: 0 });
   const { runs, missing } = await latestChecks(project, query);
   return { runs: [...worstOf(runs.map(exportedRun)), ...missing.map(absentRun)], findings: findings() };
 }

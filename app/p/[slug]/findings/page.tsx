@@ -20,8 +20,19 @@ import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import type { Project } from "@/app/_server/platform/db";
 import { withMarks } from "@/app/_server/domains/findings/detail";
-import { listAssignees, listFindings, listTests } from "@/app/_server/domains/findings/list";
-import { findingsQuerySchema, queryOfParams, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
+import {
+  type FindingsPage as Listing,
+  listAssignees,
+  listFindings,
+  listTests,
+} from "@/app/_server/domains/findings/list";
+import { TooBroad } from "@/app/_server/domains/findings/list-bound";
+import {
+  type FindingsQuery,
+  findingsQuerySchema,
+  queryOfParams,
+  SORT_COLUMNS,
+} from "@/app/_server/domains/findings/list-query";
 import { listSavedFilters } from "@/app/_server/domains/review/saved-filters";
 import { hasRuns } from "@/app/_server/domains/runs";
 import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
@@ -57,6 +68,15 @@ async function NoFindings({ project, filtered }: { project: Project; filtered: b
   );
 }
 
+type Listed = Pick<Listing, "items" | "total"> & { refusal?: string };
+
+function listOrRefusal(project: Project, query: FindingsQuery): Promise<Listed> {
+  return listFindings(project, query).catch((error: unknown) => {
+    if (error instanceof TooBroad) return { items: [], total: 0, refusal: error.message };
+    throw error;
+  });
+}
+
 export default async function FindingsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
@@ -78,10 +98,8 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
   const query = cleanParams(given, filters, SORT_COLUMNS);
   const page = pageOf(given);
   const { skip: offset, take: limit } = sliceOf(page);
-  const { items, total } = await listFindings(
-    project,
-    findingsQuerySchema.parse({ ...queryOfParams(query), offset, limit }),
-  );
+  const asked = findingsQuerySchema.parse({ ...queryOfParams(query), offset, limit });
+  const { items, total, refusal } = await listOrRefusal(project, asked);
 
   return (
     <Page>
@@ -102,11 +120,17 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
         <Panel flush>
           {total > 0 ? (
             <FindingsTable findings={await withMarks(items)} />
+          ) : refusal ? (
+            <EmptyState icon={SearchX} title="The search has too many words">
+              <p>{refusal}</p>
+            </EmptyState>
           ) : (
             <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
           )}
         </Panel>
-        <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
+        {!refusal && (
+          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
+        )}
       </UrlList>
     </Page>
   );
