@@ -17,6 +17,7 @@ Image probeImage(const void* original, uint32_t architecture, const Choice& chec
   if (image.cubin.empty()) return {.failure = image.failure};
   image.kernels = std::move(probed.kernels);
   image.needsStack = probed.needsStack;
+  image.skipsShared = probed.skipsShared;
   return image;
 }
 

@@ -13,6 +13,7 @@ struct Image {
   std::string failure{};
   std::map<std::string, uint32_t> kernels{};
   bool needsStack = false;
+  bool skipsShared = false;
   std::shared_ptr<SiteTable> sites{};
 };
 

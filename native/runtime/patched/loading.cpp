@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <mutex>
+#include <utility>
 
 #include "runtime/kernels/codes.h"
 #include "runtime/patched/calls.h"
@@ -13,6 +14,7 @@
 #include "runtime/probes/device.h"
 #include "runtime/probes/session.h"
 #include "runtime/probes/stack_room.h"
+#include "runtime/report/records.h"
 
 namespace cusan::patched {
 namespace {
@@ -40,8 +42,9 @@ struct Owners {
   std::map<void*, std::shared_ptr<Owner>> all;
   /// Reports may name lines of a module that has been unloaded.
   std::vector<std::shared_ptr<SiteTable>> sites;
-  /// The session's lock guards it.
+  /// The session's lock guards these two.
   probes::StackRoom stackRoom;
+  bool hasToldOfTriton = false;
 
   /// Never destroyed: programs call CUDA from static destructors.
   static Owners& instance() {
@@ -109,6 +112,10 @@ void loadEither(const void* image, const auto& loadProbed, const auto& loadOwn) 
 
 void turnOn(const Owner& owner, void* module, probes::Device& device) {
   const BesideCapture beside;
+  if (owner.image.skipsShared && !std::exchange(Owners::instance().hasToldOfTriton, true)) {
+    writeNote(
+        "In Triton's kernels only global memory was checked for races: their shared memory is the compiler's own.");
+  }
   void* variable = nullptr;
   size_t size = 0;
   if (!probes::Device::call("cuModuleGetGlobal_v2", &variable, &size, module, std::string(kContext).c_str())) return;

@@ -78,6 +78,7 @@ Program::Program(std::vector<Unit> units, Locations& locations) {
   findSystemFunctions();
   for (const Module& module : modules_) {
     const bool skipsShared = leavesSharedToCompiler(module);
+    skipsShared_ |= skipsShared;
     for (const Item& item : module.items) {
       if (!item.function || item.function->lines.empty()) continue;
       Body& body = bodies_.emplace_back(Body{module, *item.function, Flow(*item.function), {}});

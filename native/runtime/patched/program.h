@@ -34,6 +34,8 @@ class Program {
   [[nodiscard]] const std::deque<Module>& modules() const { return modules_; }
   [[nodiscard]] const std::deque<Body>& bodies() const { return bodies_; }
   [[nodiscard]] bool isOfSystem(Text function) const { return system_.contains(function); }
+  /// Whether it has shared memory that is Triton's own, and gets no probes.
+  [[nodiscard]] bool skipsShared() const { return skipsShared_; }
   [[nodiscard]] Reach reachOf(const Body& kernel) const;
 
  private:
@@ -42,6 +44,7 @@ class Program {
 
   std::deque<Module> modules_;
   std::deque<Body> bodies_;
+  bool skipsShared_ = false;
   /// Units may each have a function of one name.
   std::multimap<Text, const Body*> byName_;
   SystemFunctions system_;

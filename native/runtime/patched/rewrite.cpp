@@ -84,6 +84,7 @@ class Rewriter {
     plan.registers = registersFor(kernel.function, registers_[name], reach.mayWaitForBlocks());
     if (reach.bodies.size() > 1) result_.registersOfFunctions = std::min(result_.registersOfFunctions, plan.registers);
     result_.registersOfProbes = std::min(result_.registersOfProbes, plan.registers);
+    result_.skipsShared = program_.skipsShared();
     result_.needsStack |= reach.isUnbounded;
     if (!isChecked) return;
     for (const Body* body : reach.bodies) plans_[&body->function].isChecked = true;

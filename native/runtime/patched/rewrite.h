@@ -20,6 +20,7 @@ struct Probed {
   /// The site of each kernel that is checked, by its mangled name.
   std::map<std::string, uint32_t> kernels{};
   bool needsStack = false;
+  bool skipsShared = false;
   /// Why it has no units, unless that is because no kernel is to be checked.
   std::string failure{};
 };
