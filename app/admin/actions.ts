@@ -42,11 +42,8 @@ export async function deleteUserAction(id: string): Promise<ActionResult> {
   return onBoard("owner", async (by) => deleteUser(await requireUser(id), by));
 }
 
-export async function endLinkSessionsAction(): Promise<ActionResult<Told>> {
-  return onBoard("owner", async () => {
-    await endOtherLinkSessions();
-    return { title: "Other browsers with no account are signed out, and the printed links no longer work" };
-  });
+export async function endLinkSessionsAction(): Promise<ActionResult> {
+  return onBoard("owner", endOtherLinkSessions);
 }
 
 export async function resetLinkAction(fields: Fields): Promise<ActionResult<Told>> {

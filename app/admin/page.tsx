@@ -107,12 +107,17 @@ export default async function AdminPage(): Promise<ReactNode> {
           </Panel>
         )}
         <Panel title="Owners with no account" note="The next start prints a new link">
-          <ActionForm action={endLinkSessionsAction} button="Sign the others out">
-            <p className="muted">
-              Whoever signed in by a printed link or the admin token stays an owner for 30 days. Signing them out also
-              ends all password links, and the invitations made with no account.
-            </p>
-          </ActionForm>
+          <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
+          <div>
+            <ConfirmButton
+              verb="Sign the others out"
+              what="of the board"
+              variant="secondary"
+              action={endLinkSessionsAction}
+            >
+              This also ends all password links, and the invitations made with no account.
+            </ConfirmButton>
+          </div>
         </Panel>
         {deleted.total > 0 && (
           <div id="deleted">

@@ -126,7 +126,9 @@ describeWith(["Chromium"], "reviewing in the browser", () => {
     await page.getByRole("link", { name: "Gathers" }).click();
     await eventually(() => rowTitles(page, "Findings")).toHaveLength(1);
     await page.getByRole("button", { name: "Gathers" }).click();
-    await page.getByRole("button", { name: "Delete Gathers" }).click();
+    await page.getByRole("button", { name: "Delete Gathers" }).dblclick();
+    await page.getByRole("dialog", { name: "Delete Gathers?" }).waitFor();
+    await page.getByRole("button", { name: "Confirm Gathers" }).click();
     await page.getByRole("button", { name: "Saved filters" }).waitFor();
   });
 });

@@ -1,13 +1,12 @@
 "use client";
 
-import { Bookmark, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Bookmark } from "lucide-react";
+import type { ReactNode } from "react";
 import type { SavedFilter } from "@/app/_server/domains/review/saved-filters";
 import { deleteFilterAction, saveFilterAction } from "@/app/p/[slug]/findings/actions";
 import { IfMay, useMay } from "../access/role";
-import { callAction } from "../action-result";
 import { clip } from "../format";
-import { Button } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm";
 import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 import { NameForm } from "./name-form";
@@ -21,9 +20,7 @@ interface SavedFiltersProps {
 }
 
 export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNode {
-  const [error, setError] = useState<string>();
   const may = useMay();
-  const remove = async (name: string) => setError((await callAction(() => deleteFilterAction(slug, name))).error);
   const active = saved.find((filter) => filter.query === query);
   if (!may("triage") && saved.length === 0) return null;
   const summary = (
@@ -37,13 +34,12 @@ export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNo
         <div key={filter.name} className={styles.saved}>
           <Link href={`/p/${slug}/findings?${filter.query}`}>{filter.name}</Link>
           <IfMay need="triage">
-            <Button variant="ghost" aria-label={`Delete ${filter.name}`} onClick={() => void remove(filter.name)}>
-              <Trash2 />
-            </Button>
+            <ConfirmButton verb="Delete" what={filter.name} action={() => deleteFilterAction(slug, filter.name)}>
+              The whole team loses this saved filter.
+            </ConfirmButton>
           </IfMay>
         </div>
       ))}
-      {error && <p role="alert">{error}</p>}
       <IfMay need="triage">
         {query === "" && <p className="muted">Search or filter the list, then save that view here for the team.</p>}
         {query !== "" && !active && (

@@ -21,7 +21,7 @@ describeOnEachDatabase("ingest", (newDatabase) => {
 
   describe("an upload", () => {
     it("creates its project and is answered with links", async () => {
-      const upload = uploadOf(slug, [runOf([fault("fill", 12, 3)])], { defaultBranch: "trunk" });
+      const upload = uploadOf(slug, [runOf([fault("fill", 12, 3)])], { defaultBranch: "trunk " });
       const { status, body } = await board.api("PUT", addressOf(upload), gzipSync(JSON.stringify(upload)), GZIP);
       expect(status).toBe(201);
       const [{ id }] = body.findings;

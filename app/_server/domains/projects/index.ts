@@ -68,7 +68,8 @@ export async function lockProject(tx: Transaction, { id, slug }: Pick<Project, "
 }
 
 /** For a project's first upload, or one of several that race to be it. */
-export async function ensureProject(tx: Transaction, slug: string, defaultBranch = DEFAULT_BRANCH): Promise<Project> {
+export async function ensureProject(tx: Transaction, slug: string, hint = ""): Promise<Project> {
+  const defaultBranch = hint.trim() || DEFAULT_BRANCH;
   await tx.project.createMany({ data: { slug, defaultBranch }, skipDuplicates: true });
   return tx.project.findUniqueOrThrow({ where: { slug } });
 }
