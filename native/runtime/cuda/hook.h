@@ -46,7 +46,7 @@ class Context {
 
 /// What the runtime answers when a program looks up `symbol`.
 struct Hook {
-  const char* symbol;
+  const char* symbol = nullptr;
   void (*stub)();
   /// The function that the stub stands for. `found` is what the program's own look-up gave, if it made one.
   void* (*resolve)(Hook& hook, void* found);

@@ -71,7 +71,7 @@ CUSAN_INLINE uint32_t* markOfSpent(const Context& context, Traits traits) {
 /// True only if all the quota's launches have started, which then never changes. Every thread of every later launch
 /// asks, so this is one look at the cache, and may be false for a while longer.
 CUSAN_INLINE bool isQuotaSpent(const Context& context, Traits traits) {
-  return loadCached(markOfSpent(context, traits)) == keyOfQuota(context, traits);
+  return context.exactLaunches != 0 && loadCached(markOfSpent(context, traits)) == keyOfQuota(context, traits);
 }
 
 /// Each launch empties a slice of the shadow, so that no record lives until launch numbers come round again.

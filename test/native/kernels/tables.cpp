@@ -81,7 +81,7 @@ std::map<uint32_t, uint32_t> runGraphs() {
     if (it.started == it.blocks) it = {static_cast<uint32_t>(1 + (random() % 3 == 0 ? 70 : random() % 9)), 0, 0};
     machine.shape.blocks = it.blocks;
     machine.block = it.started++;
-    const bool isSpent = machine.context.exactLaunches != 0 && isQuotaSpent(machine.context, kPlain);
+    const bool isSpent = isQuotaSpent(machine.context, kPlain);
     const Ticket ticket = isSpent ? 0 : findLaunch(machine.context, kPlain, grid << 10, Start::Entry, Asking::Only);
     require(ticket == 0 || joinBlock(thread, kPlain, grid << 10) == ticket, "another ticket than it was promised");
     if (ticket == 0 && machine.block == 0) countAsSampled(thread, kPlain);
