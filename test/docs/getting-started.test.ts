@@ -4,7 +4,8 @@ import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { gpuNode } from "../agent/support/node";
-import { cookieFrom, emptyDatabase, ROOT, userEnv } from "../support/board";
+import { cookieFrom, ROOT, userEnv } from "../support/board";
+import { emptyDatabase } from "../support/templates";
 import { read, tokensOf } from "./pages";
 
 /** Each `$ command` of the page, with the lines below it. */
