@@ -15,6 +15,8 @@ from outcomes import Outcome, parse, reached_its_end, read_records, split_batch
 NOT_RUN = "not run"
 # CUDA starts one process at a time, and each one's shadow takes a share of the device's memory.
 GPU = threading.Semaphore(6)
+# `sample` must find nine in ten of these programs' races, and half of all.
+SAMPLED = set((HERE / "sampled.txt").read_text().split())
 
 
 class Group:
@@ -164,9 +166,14 @@ class Group:
         others = "".join(f", {self.count(it)} {it}" for it in (WRONG, UNCHECKED, NOT_RUN) if self.count(it))
         return f"== {self.name}: right on {score('racy')} and {score('fixed')}{others}"
 
+    def finds_enough(self):
+        racy = [(key[0].name, found == RIGHT) for key, (found, _) in self.verdicts.items() if key[1] == "racy"]
+        listed = [found for name, found in racy if name in SAMPLED]
+        return sum(listed) >= 0.9 * len(listed) and self.count(UNCHECKED) <= self.count(RIGHT, "racy")
+
     def passed(self):
         """racecheck is only scored. `sample` may miss, as it must where accesses never meet in time."""
-        if self.name == "sample" and self.count(UNCHECKED) > self.count(RIGHT, "racy"):
+        if self.name == "sample" and not self.finds_enough():
             return False
         return not self.strays and not self.count(NOT_RUN) and (self.name == "racecheck" or not self.count(WRONG))
 
