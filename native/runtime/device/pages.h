@@ -21,12 +21,13 @@ constexpr Class classOf(uint32_t kind) {
 inline constexpr uint32_t kReservedSharedBytes = 1024;
 inline constexpr uint32_t kBerths = sizeof(State::berths) / sizeof(uint32_t);
 
-/// Numbers the granules of both spaces. Blocks with a berth take over the cells of those that have ended, which the
-/// cache still holds. A block has a power of two of them, so that they seldom straddle pages.
+/// A block has a power of two of cells, so that they seldom straddle pages.
 CUSAN_INLINE uint32_t sharedCellBits(Identity id) {
   return highestBit(shape().sharedBytes + kReservedSharedBytes - 1) + 1 - id.traits.sharedShift;
 }
 
+/// Numbers the granules of both spaces. Blocks with a berth take over the cells of those that have ended, which the
+/// cache still holds.
 CUSAN_INLINE uint64_t granuleOf(Identity id, Place place) {
   if (!place.shared) return place.address >> id.traits.globalShift;
   const uint64_t region = id.berthed ? place.owner % kBerths : kBerths + place.owner;
