@@ -4,9 +4,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
@@ -16,6 +17,7 @@
 #include <set>
 
 #include "runtime/common/lock.h"
+#include "runtime/common/peek.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/text.h"
 
@@ -55,10 +57,14 @@ struct Doing {
 /// Another thread's stack, which may be gone by now.
 std::optional<Time> timeAt(uintptr_t address) {
   timespec time{};
-  const iovec to{&time, sizeof time};
-  const iovec from{reinterpret_cast<void*>(address), sizeof time};
-  if (syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0) != sizeof time) return std::nullopt;
+  if (!peek(getpid(), &time, address, sizeof time)) return std::nullopt;
   return timeOf({std::min<time_t>(time.tv_sec, UINT32_MAX), time.tv_nsec});
+}
+
+/// These block only for the driver or for the process's map of memory, and end with no other thread's help.
+bool endsByItself(long call) {
+  constexpr std::array kCalls = {SYS_ioctl, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_brk};
+  return std::ranges::find(kCalls, call) != kCalls.end();
 }
 
 /// The file holds "running", or the number of the system call that the thread is blocked in and its arguments.
@@ -73,7 +79,7 @@ Doing whatItDoes(long folder, const char* thread) {
   if (length <= 0) return {};
   char* rest = text.data();
   const long call = std::strtol(rest, &rest, 10);
-  if (rest == text.data() || call == SYS_ioctl) return {.busy = true};
+  if (rest == text.data() || endsByItself(call)) return {.busy = true};
   std::array<uintptr_t, 5> arguments{};
   for (uintptr_t& argument : arguments) argument = std::strtoull(rest, &rest, 16);
   // In no call, it waits for a page. Or it is a main thread that has ended, and has no stack.

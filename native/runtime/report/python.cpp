@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <cerrno>
 #include <ctime>

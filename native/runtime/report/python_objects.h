@@ -1,14 +1,13 @@
 // CPython's structures, as far as a stack needs them. The offsets are those of 64-bit builds with the usual lock.
 #pragma once
 
-#include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
+#include "runtime/common/peek.h"
 #include "runtime/report/interned.h"
 #include "runtime/report/stack.h"
 #include "runtime/report/text.h"
@@ -50,11 +49,7 @@ struct OthersMemory {
   pid_t process = getpid();
 
   void copy(void* to, uintptr_t from, size_t size) const {
-    const iovec local{to, size};
-    const iovec remote{reinterpret_cast<void*>(from), size};
-    if (syscall(SYS_process_vm_readv, process, &local, 1L, &remote, 1L, 0L) != static_cast<long>(size)) {
-      std::fill_n(static_cast<char*>(to), size, 0);
-    }
+    if (!peek(process, to, from, size)) std::fill_n(static_cast<char*>(to), size, 0);
   }
 };
 
