@@ -2,7 +2,7 @@
 import { groupBy, joined } from "../base/group";
 import { type Attempt, attemptsOf, stemOf } from "./attempts";
 import { type Nature, needsOf } from "./needs";
-import { clears, type Run, shardOf } from "./run";
+import { clears, type Run, shardOf, takes } from "./run";
 import { covers, isSameTarget, type Scope } from "./scope";
 
 export type Answer = "seen" | "ruled-out" | "not-checked";
@@ -100,7 +100,7 @@ export class Checks<R extends Run = Run> {
     const there = this.hits(sighting, saw).map(({ lead }): Run => lead);
     const shards = [null, ...(there.length > 0 || sighting.roams ? there : [sighting.run]).map(shardOf)];
     return this.attemptsLike(sighting.scope).filter(
-      (attempt) => shards.includes(shardOf(attempt.lead)) && !sawIt(attempt, saw) && couldSee(attempt, sighting),
+      (attempt) => shards.includes(shardOf(attempt.lead)) && !sawIt(attempt, saw) && answersAlone(attempt, sighting),
     );
   }
 
@@ -109,7 +109,7 @@ export class Checks<R extends Run = Run> {
     const byCount = groupBy(this.attemptsLike(sighting.scope), ({ lead }) => lead.shardCount);
     return [...byCount].flatMap(([count, attempts]) =>
       (count === null
-        ? attempts.filter((attempt) => couldSee(attempt, sighting))
+        ? attempts.filter((attempt) => answersAlone(attempt, sighting))
         : this.inAllShards(count, attempts, sighting)
       ).map(({ lead }) => lead),
     );
@@ -125,11 +125,11 @@ export class Checks<R extends Run = Run> {
     // Shards land on whatever node is free, so only the one that saw the finding must be on its kind of GPU.
     const stays = count === run.shardCount && shards.some(([index]) => index === run.shardIndex);
     const anywhere = { ...sighting, scope: { ...scope, gpu: null } };
-    return shards
-      .map(([index, own]) =>
-        own.filter((attempt) => couldSee(attempt, stays && index !== run.shardIndex ? anywhere : sighting)),
-      )
-      .reduce((fewest, own) => (own.length < fewest.length ? own : fewest));
+    const able = shards.map(([index, own]) =>
+      own.filter((attempt) => couldSee(attempt, stays && index !== run.shardIndex ? anywhere : sighting)),
+    );
+    if (!tookItsTests(able.flat(), sighting)) return [];
+    return able.reduce((fewest, own) => (own.length < fewest.length ? own : fewest));
   }
 
   /** Seen wins. Otherwise each of the finding's sightings elsewhere needs a whole check here. */
@@ -165,3 +165,9 @@ function couldSee(attempt: Attempt, sighting: Sighting): boolean {
   // One rank's log does not answer for the others'.
   return lead.logName === null || runs.length >= sighting.logs;
 }
+
+const tookItsTests = (attempts: Attempt[], { tests }: Sighting): boolean =>
+  tests.every((test) => attempts.some(({ runs }) => runs.some((run) => takes(run, test))));
+
+const answersAlone = (attempt: Attempt, sighting: Sighting): boolean =>
+  couldSee(attempt, sighting) && tookItsTests([attempt], sighting);

@@ -12,8 +12,10 @@ import { PytestReader } from "./frameworks/pytest";
 import type { Reader, Sink } from "./common/reader";
 import { ThreadSanitizerReader } from "./thread-sanitizer/text";
 import type { Report, Site } from "../schema/report";
+import type { Suite } from "../schema/suite";
 import type { Reason } from "../schema/upload";
 import { bodiesOn, bodyOfTest, testOfBody } from "../suites/on-stack";
+import { Roll } from "../suites/roll";
 import { DamagedLog, decodeLog, type Bytes } from "../text/decode";
 import { DockerLines } from "../text/docker";
 import { LineGatherer } from "../text/lines";
@@ -40,6 +42,8 @@ export interface Reading {
   /** Empty only if the log proves a complete run. */
   reasons: Reason[];
   notes: string[];
+  /** If the log shows tests. */
+  suite?: Suite;
 }
 
 export interface ReadOptions {
@@ -61,6 +65,7 @@ const GUESTS: ReadonlySet<Tool> = new Set(GUEST_TOOLS);
 
 class Ledger implements Sink {
   readonly wantsEveryReport: boolean;
+  readonly roll = new Roll();
   private readonly collector = new SiteCollector();
   private readonly tools = new Set<Tool>();
   private readonly reasons = new Map<ReasonCode, string>();
@@ -150,6 +155,7 @@ class Ledger implements Sink {
       sites,
       reasons: this.finalReasons(),
       notes: [...this.notes],
+      suite: this.roll.suite,
     };
   }
 

@@ -1,14 +1,18 @@
 // What a run says of the tests in it.
 import { z } from "zod";
 
-const FRAMEWORKS = ["googletest", "catch2", "pytest"] as const;
+const FRAMEWORKS = ["googletest", "catch2", "pytest", "ctest"] as const;
 export type FrameworkName = (typeof FRAMEWORKS)[number];
 
-export const MOST_UNCLEARED = 5000;
+export type Outcome = "passed" | "failed" | "skipped";
+
+/** In each list of a suite's. */
+export const MOST_NAMES = 20_000;
 /** Among the uncleared, this stands for all of a suite. One of pytest's folders, files or classes stands for its tests. */
 export const EVERY_TEST = "*";
 
 const count = z.int32().nonnegative();
+const names = z.array(z.string()).max(MOST_NAMES).optional();
 
 export const suiteSchema = z.object({
   framework: z.enum(FRAMEWORKS),
@@ -16,10 +20,14 @@ export const suiteSchema = z.object({
   /** With those that crashed or hung. */
   failed: count,
   skipped: count,
-  /** Those that never ran, or only where the tool could show nothing. */
-  unchecked: count,
+  /** Those that never ran, or only where the tool could show nothing. A log does not say. */
+  unchecked: count.optional(),
   /** The tests that were not checked to their end. Present only if every other test of the run is known to have been. */
-  uncleared: z.array(z.string()).max(MOST_UNCLEARED).optional(),
+  uncleared: names,
+  /** The tests that exist and that it did not take, whatever told it so. Another shard may have taken them. */
+  leftOut: names,
+  /** Present where those cannot be named: the tests that it is known to have taken. Any other may still exist. */
+  only: names,
   /** The command's arguments that choose tests. Absent if it takes none, as a script may not. */
   choosers: z.array(z.string()).optional(),
 });
@@ -28,7 +36,8 @@ export type Suite = z.infer<typeof suiteSchema>;
 
 /** "997 passed, 3 failed, 0 unchecked" */
 export function describeSuite({ passed, failed, skipped, unchecked }: Suite): string {
-  return `${passed} passed, ${failed} failed, ${skipped > 0 ? `${skipped} skipped, ` : ""}${unchecked} unchecked`;
+  const counts = Object.entries({ passed, failed, skipped: skipped || undefined, unchecked });
+  return counts.flatMap(([fate, count]) => (count === undefined ? [] : `${count} ${fate}`)).join(", ");
 }
 
 /** Each test of these sites, once. */

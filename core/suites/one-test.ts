@@ -11,7 +11,7 @@ export const catchPattern = (test: string): string => test.replace(/[\\,[\]"*~]|
 /** GoogleTest's filter has no escapes, so a character that it would act on becomes the one that fits any. */
 export const googlePattern = (test: string): string => test.replace(/[:*-]/g, "?");
 
-const SELECTORS: Record<FrameworkName, (test: string) => string> = {
+const SELECTORS: Partial<Record<FrameworkName, (test: string) => string>> = {
   googletest: (test) => `--gtest_filter=${googlePattern(test)}`,
   catch2: catchPattern,
   pytest: (test) => test.replace(/^[-@]/, "./$&"),
@@ -34,6 +34,7 @@ export function withOneTest(
   suite: Pick<Suite, "framework" | "choosers"> | null | undefined,
   test: string | undefined,
 ): string[] | undefined {
-  if (!suite?.choosers || test === undefined) return undefined;
-  return [...withoutWords(command, suite.choosers), SELECTORS[suite.framework](test)];
+  const select = suite && SELECTORS[suite.framework];
+  if (!select || !suite.choosers || test === undefined) return undefined;
+  return [...withoutWords(command, suite.choosers), select(test)];
 }

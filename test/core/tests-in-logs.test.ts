@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { clears, type Run } from "@/core/evidence/run";
+import { clears, type Run, takes } from "@/core/evidence/run";
 import { readLog } from "@/core/readers/read-log";
 import { bodyOfTest } from "@/core/suites/on-stack";
 import { withOneTest } from "@/core/suites/one-test";
@@ -49,6 +49,25 @@ test("a folder, a file or a whole suite that did not run clears none of its test
   expect(cleared("t/gpu", "t/gpus/test_a.py::test_add")).toBe(true);
   expect(cleared("t/test_a.py", "test_a.py::test_add")).toBe(false);
   expect(cleared("*", "Fft.A")).toBe(false);
+});
+
+const RAN = "[==========] Running 2 tests from 1 test suite.\n[ RUN      ] Fft.A\n[       OK ] Fft.A (0 ms)\n";
+const SKIPPED =
+  "[ RUN      ] Fft.B\n[  SKIPPED ] Fft.B (0 ms)\n[  PASSED  ] 1 test.\n[  SKIPPED ] 1 test, listed below:\n";
+
+test.each([
+  [`${RAN}[ DISABLED ] Fft.DISABLED_C\n${SKIPPED}  YOU HAVE 1 DISABLED TEST\n`, "Fft.A Fft.Gone"],
+  [`${RAN}${SKIPPED}  YOU HAVE 1 DISABLED TEST\n`, "Fft.A"],
+  [`Note: Google Test filter = -*.C\n${RAN}${SKIPPED}`, "Fft.A"],
+  [`${RAN}[  PASSED  ] 2 tests.\n`, "Fft.A"],
+  ["t/test_a.py::test_a PASSED [ 50%]\nt/test_a.py::test_b SKIPPED (no GPU) [100%]\n", "t/test_a.py::test_a"],
+  ["[gw0] [ 50%] PASSED t/test_a.py::test_a \n[gw1] [100%] SKIPPED t/test_a.py::test_b \n", "t/test_a.py::test_a"],
+])("a log answers for the tests that it shows to have run, or to be gone: %#", async (printed, answered) => {
+  const { suite } = await readLog([Buffer.from(printed)]);
+  const tests = ["Fft.A", "Fft.B", "Fft.C", "Fft.Gone", ...[..."abc"].map((name) => `t/test_a.py::test_${name}`)];
+  const own = tests.filter((name) => name.includes("::") === (suite?.framework === "pytest"));
+  expect(own.filter((name) => takes({ suite } as Run, name)).join(" ")).toBe(answered);
+  expect(suite?.passed).toBe(1);
 });
 
 test("the instances of a test share its function", () => {

@@ -58,6 +58,7 @@ async function readRun(file: string, root: string, options: Naming): Promise<Bar
     reasons: reading.reasons,
     notes: reading.notes,
     sites: reading.sites,
+    suite: reading.suite,
   };
   return conceal(run, secrets);
 }

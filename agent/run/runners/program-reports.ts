@@ -42,8 +42,10 @@ export async function withProgramReports(
 ): Promise<Detection> {
   const collector = new SiteCollector();
   const reasons = [...detection.reasons];
+  let suite: Detection["suite"];
   for (const file of [output.stdout, output.stderr]) {
     const reading = await readLog(createReadStream(file), { guests: "only" });
+    suite ??= reading.suite;
     // A program may print gigabytes with no line's end. That is past a log's limits, and says nothing against its run.
     if (reading.tool === null) continue;
     for (const site of reading.sites) collector.merge(site);
@@ -54,6 +56,7 @@ export async function withProgramReports(
     ...detection,
     sites: withAssertsAsCauses([...detection.sites, ...collector.sites]),
     reasons,
+    suite,
     ...(Object.keys(guests).length > 0 && { settings: { ...detection.settings, ...guests } }),
   };
 }

@@ -41,7 +41,7 @@ export interface RunRequest {
 /** What a tool found, and what keeps its run from being complete, the program's own failure included. */
 export type Detection = Pick<
   Run,
-  "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered" | "narrowing"
+  "sites" | "reasons" | "notes" | "counters" | "settings" | "filtered" | "narrowing" | "suite"
 > & {
   toolVersion?: string;
   /** Whether the tool fell silent at its print limit. */

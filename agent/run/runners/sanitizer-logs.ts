@@ -7,7 +7,7 @@ import { readLog, type Reading } from "@/core/readers/read-log";
 import type { Output } from "@/agent/shared/process/ending";
 import { PRINT_LIMIT } from "./sanitizer-flags";
 
-export type Found = Omit<Reading, "tool">;
+export type Found = Omit<Reading, "tool" | "suite">;
 
 /** Where the tool's text and XML go, under names that no two of its processes share. */
 export function logPatterns(scratch: string): { text: string; xml: string } {

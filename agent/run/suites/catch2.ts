@@ -2,10 +2,11 @@
 import { createReadStream } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { Outcome } from "@/core/schema/suite";
 import { catchPattern, withoutWords } from "@/core/suites/one-test";
 import { testedBinary } from "@/agent/shared/programs";
 import { type Framework, listing, type Listener, type Program, type Selection } from "./framework";
-import type { Execution, Outcome, Timeline } from "./timeline";
+import type { Execution, Timeline } from "./timeline";
 
 /** The options that take no value. A word after any other is that option's. */
 const SWITCH =
@@ -53,10 +54,18 @@ export async function asCatch2(program: Program): Promise<Framework | undefined>
   );
   if (tests.length === 0) return undefined;
   const choosers = choosersIn(args);
-  const asking = [...(second.length > 0 ? LIST_IN_SECOND : LIST_IN_THIRD), "[!mayfail],[!shouldfail]"];
+  const matching = (spec: string): Promise<string[]> =>
+    list([...(second.length > 0 ? LIST_IN_SECOND : LIST_IN_THIRD), spec], withoutWords(plain, choosers));
+  // As `catch_discover_tests` writes it. Each of a thousand such targets would name all the others.
+  const isByName = choosers.length > 0 && choosers.every((word) => listed.includes(word.replace(/\\(.)/g, "$1")));
   return {
     ...catch2(command, { choosers, reporting }, tests),
-    mayFail: () => list(asking, withoutWords(plain, choosers)),
+    mayFail: () => matching("[!mayfail],[!shouldfail]"),
+    async others(mayList) {
+      // Any pattern takes in the hidden tests.
+      const all = mayList && !isByName ? await matching("*") : [];
+      return all.length > 0 ? all : undefined;
+    },
   };
 }
 
@@ -102,7 +111,11 @@ function exactly(test: string, listed: string[]): string {
   return [test, ...others].map((name) => `"${catchPattern(name)}"`).join("~");
 }
 
-function catch2(whole: string[], words: { choosers: string[]; reporting: string[] }, listed: string[]): Framework {
+function catch2(
+  whole: string[],
+  words: { choosers: string[]; reporting: string[] },
+  listed: string[],
+): Omit<Framework, "others"> {
   const { choosers, reporting } = words;
   const all = new Set(listed);
   async function listen(folder: string, selection?: Selection): Promise<Listener> {

@@ -37,6 +37,11 @@ export interface Framework {
   isAllThatRuns(): boolean;
   /** All the tests that the command runs. Undefined if it cannot be made to run only some. */
   plan(): Promise<string[] | undefined>;
+  /**
+   * The tests, or groups of them, that exist and that the first launch may not have taken. Undefined if they cannot be
+   * named. Without `mayList` the program must not be started for that.
+   */
+  others(mayList: boolean): Promise<string[] | undefined>;
   /** The tests that it shows as failed, though their authors allow that. */
   mayFail?(): Promise<string[]>;
 }

@@ -1,16 +1,13 @@
 // GoogleTest flushes a line before and after each test, and before it sets up a fixture.
 import { EVERY_TEST } from "@/core/schema/suite";
-import { readStep } from "@/core/suites/google-steps";
+import { HEADER, OUTCOMES, readStep } from "@/core/suites/google-steps";
 import type { Listener } from "./framework";
-import { BETWEEN_TESTS, type Outcome, type Timeline } from "./timeline";
+import { BETWEEN_TESTS, type Timeline } from "./timeline";
 
-const HEADER = /\[={10}\] Running (\d+) tests? from/;
 const FIXTURE = /\[-{10}\] \d+ tests? from (.+?)(?:, where TypeParam = .*)?(?<! ms total\))$/;
 const OVER = /\[-{10}\] Global test environment tear-down|\[={10}\] \d+ tests? from \d+ test \w+ ran/;
-const DISABLED = /\[ DISABLED \] (.+)/;
 /** Outside a test, that is of the set-up or the tear-down of a fixture or of the whole program. */
 const REMARK = /^(?:.+:\d+|unknown file): (Failure|Skipped)$/;
-const OUTCOMES: Record<string, Outcome> = { OK: "passed", FAILED: "failed", SKIPPED: "skipped" };
 
 export function follower(failsFast: boolean): Listener["read"] {
   let hasGivenUp = false;
@@ -22,6 +19,7 @@ export function follower(failsFast: boolean): Listener["read"] {
     if (count) {
       [announced, isSkipping] = [Number(count), false];
       timeline.announced += announced;
+      timeline.isEmpty = announced === 0;
       timeline.interval = { startedAt: performance.now(), prepares: "" };
     } else if (fixture && interval) {
       timeline.interval = { startedAt: performance.now(), prepares: `${fixture}.` };
@@ -43,8 +41,6 @@ export function follower(failsFast: boolean): Listener["read"] {
 
   return (line, timeline) => {
     if (timeline.running.size === 0) readBetweenTests(line, timeline);
-    const disabled = DISABLED.exec(line)?.[1];
-    if (disabled) timeline.disabled.add(disabled.replaceAll("DISABLED_", ""));
     const { step = "", test } = readStep(line) ?? {};
     // Once it has given up, it calls the tests that it leaves out skipped.
     if (test === undefined || hasGivenUp) return;

@@ -1,9 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { GoogleOmissions, isDisabled, namesOfDisabled } from "@/core/suites/google-omissions";
 import { readStep } from "@/core/suites/google-steps";
 import { googlePattern } from "@/core/suites/one-test";
 import { testedBinary } from "@/agent/shared/programs";
+import { variablesInCommand } from "../scope/narrowing";
 import { type Framework, listing, type Listener, type Program, type Selection } from "./framework";
 import { follower } from "./google-lines";
 
@@ -37,6 +39,7 @@ export class GoogleTest implements Framework {
   private listed?: Promise<string[] | undefined>;
   /** How many tests its first launch said that it would run. */
   private announced = 0;
+  private omissions = new GoogleOmissions();
 
   constructor(private readonly program: Program) {
     this.env = { ...process.env, ...program.env };
@@ -52,11 +55,14 @@ export class GoogleTest implements Framework {
       command.push(`--gtest_flagfile=${join(folder, "gtest-flags")}`);
     }
     const follow = follower(this.isOn("fail_fast"));
+    const omissions = new GoogleOmissions();
+    if (!selection) this.omissions = omissions;
     return {
       command,
       env: { GTEST_BRIEF: undefined, ...(selection && NO_SHARDS) },
       read: (line, timeline) => {
         follow(line, timeline);
+        if (timeline.running.size === 0) omissions.read(line);
         this.announced ||= timeline.announced;
       },
     };
@@ -76,11 +82,33 @@ export class GoogleTest implements Framework {
     return (this.listed ??= this.list());
   }
 
+  /** A filter or a shard that the agent can see is part of the run's scope. One that main sets is not. */
+  async others(mayList: boolean): Promise<string[] | undefined> {
+    // A script may have ceased to start one of its programs.
+    if (!this.isAllThatRuns()) return undefined;
+    const { filters, isSharded, disabled, areDisabledNamed } = this.omissions;
+    const env = { ...this.env, ...variablesInCommand(this.program.command) };
+    const own = this.choosers()?.at(-1)?.replace("--gtest_filter=", "") ?? env.GTEST_FILTER ?? env.TESTBRIDGE_TEST_ONLY;
+    if ([...filters].some((filter) => filter !== own) || (isSharded && !env.GTEST_TOTAL_SHARDS)) return undefined;
+    // The prefix takes a test out of a filter that chose it, and it is then neither named nor counted.
+    const mayEscape = [...filters].some((filter) => !/^\*?-/.test(filter));
+    if (areDisabledNamed && !mayEscape && !isSharded) return [...disabled];
+    // A filter with no wildcard names its few tests, as those of `gtest_discover_tests` do.
+    if (!mayList || (mayEscape && !own?.includes("*"))) return undefined;
+    const all = [...testsIn(await this.listing(["--gtest_filter=*"]), ANY_SUITE, ANY_NAME)];
+    return all.length > 0 ? all.filter(isDisabled).flatMap(namesOfDisabled) : undefined;
+  }
+
+  /** Empty if the command does not pass the flags on. */
+  private async listing(flags: string[] = []): Promise<string[]> {
+    const asking = [...flags, "--gtest_list_tests", "--gtest_output="];
+    const lines = this.choosers() ? await listing(this.program, asking) : [];
+    return lines.some((line) => readStep(line)) ? [] : lines;
+  }
+
   /** The listing heeds the filter, but has the disabled tests and those of every shard. */
   private async list(): Promise<string[] | undefined> {
-    if (!this.choosers()) return undefined;
-    const lines = await listing(this.program, ["--gtest_list_tests", "--gtest_output="]);
-    if (lines.some((line) => readStep(line))) return undefined;
+    const lines = await this.listing();
     // The program's own output is in the listing too. What looks like a sentence is a name only if some are missing.
     const plain = this.ofThisRun(testsIn(lines, PLAIN_SUITE, PLAIN_NAME));
     const tests = plain.length >= this.announced ? plain : this.ofThisRun(testsIn(lines, ANY_SUITE, ANY_NAME));
@@ -90,7 +118,7 @@ export class GoogleTest implements Framework {
   private ofThisRun(tests: Set<string>): string[] {
     const runsDisabled = this.isOn("also_run_disabled_tests");
     const [shards, shard] = [Number(this.env.GTEST_TOTAL_SHARDS ?? 1), Number(this.env.GTEST_SHARD_INDEX ?? 0)];
-    const enabled = [...tests].filter((test) => runsDisabled || !/(^|[./])DISABLED_/.test(test));
+    const enabled = [...tests].filter((test) => runsDisabled || !isDisabled(test));
     return enabled.filter((_, index) => index % shards === shard);
   }
 

@@ -13,6 +13,8 @@ const eventSchema = z.object({
   worker: z.string(),
   choosers: z.array(z.string()).optional(),
   plan: z.array(z.string()).optional(),
+  /** Tests, files and folders that a session may not have taken. */
+  others: z.array(z.string()).optional(),
   /** A folder, a file or a class whose tests could not be collected, or were skipped together. */
   group: z.string().optional(),
   test: z.string().optional(),
@@ -35,6 +37,7 @@ export class Pytest implements Framework {
   /** Of the first launch: the choosers of each session, and all their tests. */
   private readonly sessions: string[][] = [];
   private readonly tests = new Set<string>();
+  private readonly leftOut = new Set<string>();
 
   constructor(private readonly program: Program) {}
 
@@ -43,6 +46,8 @@ export class Pytest implements Framework {
     await install(folder);
     if (selection) await writeFile(join(folder, "selection.json"), JSON.stringify(selection));
     else this.sessions.length = 0;
+    // The paths in the command are part of the run's scope. Those from a script or a configuration are not.
+    await writeFile(join(folder, "command.json"), JSON.stringify(this.isInCommand() ? this.program.command : []));
     const own = { ...process.env, ...this.program.env };
     const withPlugin = (path?: string): string => (path ? path + delimiter + folder : folder);
     const isByName = own.PYTEST_DISABLE_PLUGIN_AUTOLOAD && this.isInCommand();
@@ -57,11 +62,14 @@ export class Pytest implements Framework {
       },
       file: join(folder, "events"),
       read: (line, timeline) => {
-        const { worker, choosers, plan = [], group, test, outcome } = eventSchema.safeParse(parseJson(line)).data ?? {};
+        const event = eventSchema.safeParse(parseJson(line)).data;
+        const { worker, choosers, plan = [], others = [], group, test, outcome } = event ?? {};
         if (choosers && !selection) this.sessions.push(choosers);
         for (const each of plan) planned.add(each);
         for (const each of selection ? [] : plan) this.tests.add(each);
+        for (const each of others) this.leftOut.add(each);
         timeline.announced = planned.size;
+        timeline.isEmpty ||= event?.plan?.length === 0;
         // A file that cannot be collected is a failure that no fault in another excuses.
         const whole = group === "." ? EVERY_TEST : group;
         if (whole && outcome === "failed") timeline.finish(timeline.begin(whole, worker).test, outcome, worker);
@@ -83,6 +91,10 @@ export class Pytest implements Framework {
   /** A script that runs several sessions may do more between them, and is not started again. */
   plan(): Promise<string[] | undefined> {
     return Promise.resolve(this.isInCommand() || this.sessions.length === 1 ? [...this.tests] : undefined);
+  }
+
+  others(): Promise<string[]> {
+    return Promise.resolve([...this.leftOut]);
   }
 
   private isInCommand(): boolean {

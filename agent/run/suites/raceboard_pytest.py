@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import os
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -16,14 +19,59 @@ TAKEN = "RACEBOARD_PYTEST_TAKEN"
 # How UBSan and the other sanitizers that let a program go on begin their reports.
 REPORT = re.compile(r": runtime error: |(?:ERROR|WARNING): \w+Sanitizer")
 ASSERT = "] Assertion `"
+# A folder with more entries than this is not searched for tests: it stands for any that it may hold.
+MOST_ENTRIES = 500
 
 
-def selection() -> dict[str, Any] | None:
-    path = os.path.join(FOLDER, "selection.json")
-    if not os.path.exists(path):
-        return None
-    with open(path, encoding="utf-8") as file:
-        return dict(json.load(file))
+def from_agent(name: str) -> Any:
+    path = Path(FOLDER, f"{name}.json")
+    return json.loads(path.read_bytes()) if path.exists() else None
+
+
+def defined_in(node: ast.AST, name: str) -> Iterator[str]:
+    """What the source calls tests, also under a condition that keeps pytest from seeing them."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            if child.name.startswith("test"):
+                yield f"{name}::{child.name}"
+        elif isinstance(child, ast.ClassDef):
+            # It may inherit its tests.
+            if "Test" in child.name:
+                yield f"{name}::{child.name}"
+            yield from defined_in(child, f"{name}::{child.name}")
+        elif not isinstance(child, ast.expr):
+            yield from defined_in(child, name)
+
+
+def on_disk(config: Any, items: list[Any]) -> Iterator[str]:
+    """The tests that the files hold, since options, settings and hooks have many ways to hide one from pytest."""
+    root = Path(getattr(config, "rootpath", None) or config.rootdir)
+    files = {Path(path) for path in {getattr(item, "path", None) or item.fspath for item in items}}
+    folders = {root, *(folder for file in files for folder in file.parents)}
+    patterns = ["test_*.py", "*_test.py", *config.getini("python_files")]
+
+    def name_of(path: Path) -> str:
+        return str(config.cwd_relative_nodeid(os.path.relpath(path, root)))
+
+    def under(path: Path) -> Iterator[str]:
+        try:
+            if path in files and path.suffix == ".py":
+                yield from defined_in(ast.parse(path.read_bytes()), name_of(path))
+            elif path in folders:
+                for child in path.iterdir():
+                    if child in folders or not child.name.startswith("."):
+                        yield from under(child)
+            elif len(inside := [path, *islice(path.rglob("*"), MOST_ENTRIES)]) > MOST_ENTRIES:
+                yield name_of(path)
+            else:
+                yield from (name_of(each) for each in inside if each.suffix == ".py" and any(map(each.match, patterns)))
+        except (OSError, SyntaxError, ValueError):
+            yield name_of(path)
+
+    words = {str(word) for word in config.getoption("file_or_dir") or []}
+    is_in_command = words <= set(from_agent("command")) and all(os.path.exists(w.split("::")[0]) for w in words)
+    for path in [Path(os.path.abspath(word)) for word in words] if words and is_in_command else [root]:
+        yield from under(path)
 
 
 def keep_last_words() -> None:
@@ -56,14 +104,20 @@ class Follower:
     def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, None, None]:
         # xdist adds a group to a test's id, and pytest would not find the test by that.
         names = {id(item): self.config.cwd_relative_nodeid(item.nodeid) for item in items}
+        collected = list(items)
         yield
         self.names = {item.nodeid: names.get(id(item), item.nodeid) for item in items}
-        chosen = selection()
+        chosen = from_agent("selection")
         if chosen is not None:
             wanted = set(chosen["tests"])
             items[:] = [item for item in items if self.names[item.nodeid] in wanted]
-        if not self.config.option.collectonly:
-            self.tell(plan=[self.names[item.nodeid] for item in items])
+        if self.config.option.collectonly:
+            return
+        self.tell(plan=[self.names[item.nodeid] for item in items])
+        # xdist's workers all collect the same.
+        if chosen is None and getattr(self.config, "workerinput", {}).get("workerid", "gw0") == "gw0":
+            deselected = set(names.values()) - set(self.names.values())
+            self.tell(others=[*deselected, *on_disk(self.config, collected)])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, None, None]:
@@ -113,7 +167,7 @@ def pytest_cmdline_main(config: Any) -> Generator[None, None, None]:
     config.pluginmanager.register(follower)
     if not is_worker:
         follower.tell(choosers=[str(word) for word in config.getoption("file_or_dir") or []])
-        chosen = selection()
+        chosen = from_agent("selection")
         if chosen is not None and chosen["keepsResults"]:
             config.option.xmlpath = None
         if chosen is not None and len(chosen["tests"]) <= 1 and getattr(config.option, "numprocesses", None):

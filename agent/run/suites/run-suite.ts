@@ -103,6 +103,8 @@ class SuiteRun {
     const reasons = [...doubts, ...tally.reasons(this.endings)];
     const restarts = this.launches.length - 1;
     const isHiddenBehindScript = !framework.isAllThatRuns() && tally.faulted.size > 0 && doubts.length > 0;
+    const isWhole = doubts.length === 0 && !this.hasUnplacedFault && tally.unnamed === 0;
+    const { isAlone, interrupt } = this.circumstances;
     return {
       sites: collector.sites,
       reasons: [...new Map(reasons.map((reason) => [reason.message, reason])).values()],
@@ -113,7 +115,8 @@ class SuiteRun {
       ],
       suite: {
         framework: framework.name,
-        ...tally.counts(doubts.length === 0 && !this.hasUnplacedFault),
+        ...tally.counts(),
+        ...(isWhole && tally.names(await framework.others(isAlone && !interrupt.aborted))),
         choosers: framework.choosers(),
       },
     };
@@ -126,10 +129,10 @@ class SuiteRun {
 
   private async noteTheRest({ trail }: Launched): Promise<void> {
     if (!trail) return;
-    const { announced, skippedTogether, executions, running } = trail.timeline;
+    const { announced, skippedTogether, executions, running, isSuite } = trail.timeline;
     this.tally.skippedTogether = skippedTogether;
     const isDone = announced + skippedTogether > 0 && running.size === 0 && executions.length >= announced;
-    if (isDone) return;
+    if (isDone || !isSuite) return;
     const plan = this.circumstances.isAlone ? await this.framework.plan() : undefined;
     for (const test of plan ?? []) this.tally.record(test, "unchecked");
     if (!plan) this.tally.unnamed = Math.max(0, announced - executions.length);

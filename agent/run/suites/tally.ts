@@ -1,8 +1,8 @@
 // Keeps what became of each test over the launches of one run.
 import type { Reason } from "@/core/schema/upload";
-import { MOST_UNCLEARED, someOf, type Suite } from "@/core/schema/suite";
+import { MOST_NAMES, type Outcome, someOf, type Suite } from "@/core/schema/suite";
+import { groupsOf } from "@/core/suites/among";
 import { plural } from "@/agent/shared/terminal";
-import type { Outcome } from "./timeline";
 
 export type Fate = Outcome | "crashed" | "hung" | "unchecked";
 
@@ -51,16 +51,24 @@ export class Tally {
     ];
   }
 
-  /** `isWhole` says that nothing casts doubt on the run but what became of single tests. */
-  counts(isWhole: boolean): Omit<Suite, "framework" | "choosers"> {
-    const others = this.with("failed", "crashed", "hung", "skipped", "unchecked");
-    const uncleared = [...new Set([...others, ...this.faulted, ...this.flooded, ...this.disabled])];
+  counts(): Pick<Suite, "passed" | "failed" | "skipped" | "unchecked"> {
     return {
       passed: this.with("passed").length,
       failed: this.with("failed", "crashed", "hung").length,
       skipped: this.with("skipped").length + this.skippedTogether,
       unchecked: this.with("unchecked").length + this.unnamed,
-      uncleared: isWhole && this.unnamed === 0 && uncleared.length <= MOST_UNCLEARED ? uncleared : undefined,
     };
+  }
+
+  /** For a run on which nothing casts doubt but what became of single tests. `others` is the framework's. */
+  names(others: string[] | undefined): Pick<Suite, "uncleared" | "leftOut" | "only"> {
+    const unfinished = this.with("failed", "crashed", "hung", "skipped", "unchecked");
+    const uncleared = new Set([...unfinished, ...this.faulted, ...this.flooded, ...this.disabled]);
+    const taken = new Set([...this.fates.keys()].flatMap((test) => [test, ...groupsOf(test)]));
+    const leftOut = others?.filter((name) => !taken.has(name) && !uncleared.has(name)).sort();
+    const isNamed = leftOut && Math.max(leftOut.length, uncleared.size) <= MOST_NAMES;
+    if (isNamed) return { uncleared: [...uncleared], leftOut };
+    const clean = this.with("passed").filter((test) => !uncleared.has(test));
+    return { uncleared: [...uncleared].slice(0, MOST_NAMES), only: clean.sort().slice(0, MOST_NAMES) };
   }
 }

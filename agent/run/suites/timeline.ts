@@ -1,4 +1,4 @@
-export type Outcome = "passed" | "failed" | "skipped";
+import type { Outcome } from "@/core/schema/suite";
 
 /** One time that a test ran. `start` and `end` are readings of its timeline's clock. */
 export interface Execution {
@@ -34,6 +34,8 @@ export class Timeline {
   announced = 0;
   /** How many it has skipped with no word of each. */
   skippedTogether = 0;
+  /** Whether it has said that it has no test to run. */
+  isEmpty = false;
   interval?: Interval;
   longestMs = 0;
 

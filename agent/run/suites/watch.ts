@@ -74,7 +74,8 @@ export class Watch {
   }
 
   get suite(): { framework: Framework; timeline: Timeline } | undefined {
-    return this.followed.find(({ timeline }) => timeline.isSuite);
+    const { followed } = this;
+    return followed.find(({ timeline }) => timeline.isSuite) ?? followed.find(({ timeline }) => timeline.isEmpty);
   }
 
   /** The tool's files that have had something written to them, which are known once the watch has ended. */

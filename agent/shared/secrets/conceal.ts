@@ -8,6 +8,8 @@ type Told = Pick<Run, "command" | "reproduce" | "reasons" | "notes" | "settings"
 export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole {
   const inValues = (record: Record<string, string> | undefined): Record<string, string> | undefined =>
     record && Object.fromEntries(Object.entries(record).map(([name, value]) => [name, secrets.inNames(value)]));
+  // A parameterized test has its values in its name.
+  const inTests = (tests: string[] | undefined): string[] | undefined => tests?.map((name) => secrets.inNames(name));
   return {
     ...run,
     command: run.command && secrets.inWords(run.command),
@@ -18,16 +20,13 @@ export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole
     narrowing: inValues(run.narrowing),
     suite: run.suite && {
       ...run.suite,
-      uncleared: run.suite.uncleared?.map((name) => secrets.inNames(name)),
+      uncleared: inTests(run.suite.uncleared),
+      leftOut: inTests(run.suite.leftOut),
+      only: inTests(run.suite.only),
       choosers: run.suite.choosers && secrets.inWords(run.suite.choosers),
     },
-    sites: run.sites.map((site) => concealSite(withTests(site, secrets), secrets)),
+    sites: run.sites.map((site) => concealSite({ ...site, tests: inTests(site.tests) }, secrets)),
   };
-}
-
-/** A parameterized test has its values in its name. */
-function withTests(site: Site, secrets: Secrets): Site {
-  return site.tests ? { ...site, tests: site.tests.map((name) => secrets.inNames(name)) } : site;
 }
 
 /** The fields of a report that hold free text. The others have forms that the board insists on. */

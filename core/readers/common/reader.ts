@@ -1,4 +1,5 @@
 import type { Report } from "@/core/schema/report";
+import type { Roll } from "@/core/suites/roll";
 import type { Line } from "@/core/text/prefixes";
 import type { ReasonCode, Tool } from "@/core/schema/vocabulary";
 
@@ -11,6 +12,7 @@ export interface Sink {
   /** The test that this origin is running. A reader asks as a report begins, since it hands the report on later. */
   testOf(origin: string): string | undefined;
   setTest(origin: string, test: string | undefined): void;
+  readonly roll: Roll;
   /** Every process of this origin has ended. */
   endProcess(origin: string): void;
   /** A reason why the run is not complete. */

@@ -1,11 +1,15 @@
 /** Follows `pytest -v`, which names a test as it starts and adds its outcome to that line. It takes no line. */
+import type { Outcome } from "@/core/schema/suite";
 import { copyOf } from "@/core/text/lines";
 import type { Line } from "@/core/text/prefixes";
 import type { Reader, Sink } from "../common/reader";
 
 const START = /^([\p{L}\w./-]{1,300}\.py::[\p{L}\w:]{1,300}(?:\[.{0,300}?\])?)(?: |$)/u;
-const OUTCOME = /(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: +[[(]| *$)/;
+const OUTCOME = /(?:^| )(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: +[[(]| *$)/;
 const WORKERS = /^(?:\[gw\d+\] |gw\d+ [[I]|\d+ workers? \[)/;
+/** It follows the worker's tag. */
+const OF_A_WORKER = /^(?:\[[^\]]{1,20}\] )?([A-Z]+) (.*)/;
+const OUTCOMES: Record<string, Outcome> = { PASSED: "passed", XPASS: "passed", FAILED: "failed", ERROR: "failed" };
 
 export class PytestReader implements Reader {
   private isRunning = false;
@@ -20,11 +24,22 @@ export class PytestReader implements Reader {
     const test = !this.hasWorkers && text.includes(".py::") && text.includes(" ") && START.exec(text)?.[1];
     if (test) this.sink.setTest(origin, copyOf(test));
     this.isRunning ||= Boolean(test);
-    if (this.isRunning && (this.hasWorkers || OUTCOME.test(text))) {
+    const outcome = this.isRunning ? OUTCOME.exec(text)?.[1] : undefined;
+    if (origin.includes("[gw")) {
+      const [, word, rest = ""] = OF_A_WORKER.exec(text) ?? [];
+      this.record(START.exec(rest)?.[1], word);
+    } else if (outcome && !this.hasWorkers) {
+      this.record(this.sink.testOf(origin), outcome);
+    }
+    if (this.isRunning && (this.hasWorkers || outcome)) {
       this.isRunning = false;
       this.sink.setTest(origin, undefined);
     }
     return false;
+  }
+
+  private record(test: string | undefined, word = ""): void {
+    if (test !== undefined) this.sink.roll.record("pytest", copyOf(test), OUTCOMES[word] ?? "skipped");
   }
 
   end(): void {}

@@ -36,6 +36,13 @@ function inEveryRelease(program: { path: string }) {
     expect(found.run.suite).toMatchObject({ passed: 1, failed: 2, unchecked: 0 });
   });
 
+  test("closes no finding of a test that a tag hides or leaves out", async () => {
+    const found = await runSuite([program.path, "~[slow]"], {});
+    expect(found.closes("adds", "takes long", "fills int64_t", "is gone")).toEqual(["adds", "is gone"]);
+    const { suite } = (await runSuite([program.path, "adds"], {})).run;
+    expect([suite?.only, suite?.leftOut]).toEqual([["adds"], undefined]);
+  });
+
   test("counts the tests behind --abort as unchecked", async () => {
     const found = await runSuite([program.path, "--abort"], { D: "fail" });
     expect(found.run.suite).toMatchObject({ passed: 2, failed: 1, unchecked: 2 });

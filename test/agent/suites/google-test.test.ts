@@ -18,7 +18,7 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
     expect(found.ran).toBe("A B C D E F P0 P1 P2");
     expect(found.all).toContain("in Fft.A, Fft.F");
     expect(found.all).toContain("tests: 8 passed, 1 failed, 0 unchecked");
-    expect(found.run.suite?.uncleared?.toSorted()).toEqual(["Fft.A", "Fft.D", "Fft.F", "Fft.Off"]);
+    expect(found.run.suite?.uncleared?.toSorted()).toEqual(["Fft.A", "Fft.D", "Fft.F"]);
     expect(judgeJob([found.run], [{ gates: false }])).toBe("passed");
   });
 
@@ -66,6 +66,29 @@ describeWith(["GoogleTest"], "GoogleTest", () => {
   ])("goes on after a fixture's %o", async (acts, reasons) => {
     const found = await odd({ ...acts, Y: "fault:scan" }, ["--test-timeout", "1s"]);
     expect([found.tests, found.reasons]).toEqual([{ scan: [STARRED] }, reasons]);
+  });
+
+  test.each([
+    ["a plain run", {}, [], ["Fft.A", "Fft.B", "Fft.Gone"]],
+    ["a filter that the prefix escapes", {}, ["--gtest_filter=Fft.*:Blas.*"], ["Fft.A", "Fft.B", "Fft.Gone"]],
+    ["a filter that main sets", { OWN_FILTER: "-*.B" }, [], ["Fft.A"]],
+    ["a filter that leaves no test", { OWN_FILTER: "None" }, [], []],
+  ])("closes no disabled test's finding, nor one whose test may still exist, in %s", async (_, acts, args, closed) => {
+    const found = await run(acts, [], args);
+    const tests = ["Fft.A", "Fft.B", "Fft.Gone", "Fft.Off", "Fft.DISABLED_Off", "Blas.Z"];
+    expect([found.exitCode, found.closes(...tests)]).toEqual([0, closed]);
+  });
+
+  test("closes only what it saw run behind a script, and nothing that ctest skips", async () => {
+    const sharded = await runSuite(["sh", "-c", `GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=0 ${program.path}`], {});
+    expect(sharded.closes("Fft.A", "Fft.B")).toEqual(["Fft.A"]);
+    const node = fleetNode(["NVIDIA H100"]);
+    const tests = ["Fft.A", "Fft.B", "Fft.C"];
+    node.cmake(`${tests.map((name) => `add_test(NAME ${name} COMMAND ${program.path} --gtest_filter=${name})`).join("\n")}
+set_tests_properties(Fft.B PROPERTIES DISABLED ON)
+set_tests_properties(Fft.C PROPERTIES SKIP_RETURN_CODE 1)`);
+    const driven = await runSuite(["ctest", "--test-dir", "build"], { C: "fail" }, [], node);
+    expect([driven.exitCode, driven.closes(...tests)]).toEqual([0, ["Fft.A"]]);
   });
 
   test("clears no test when the whole program's set-up skips or exits", async () => {

@@ -74,6 +74,63 @@ describeWith(["pytest", "g++"], "pytest", () => {
     expect(tests.map((name) => clears({ suite: found.suite } as Run, [name]))).toEqual([false, false, true]);
   });
 
+  const ONE = "def test_a(): pass\n";
+  const HIDING = {
+    "tests/conftest.py": `collect_ignore = ["test_listed.py"]
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if "[E]" not in item.name]`,
+    "tests/test_kinds.py": `import pytest
+def test_plain(): pass
+@pytest.mark.slow
+def test_marked(): pass
+class Base:
+    def test_a(self): pass
+class TestOff(Base):
+    __test__ = False
+if False:
+    @pytest.mark.parametrize("n", [1])
+    def test_guarded(n): pass`,
+    "tests/test_listed.py": ONE,
+    "tests/gpu/deep/test_ignored.py": ONE,
+    "elsewhere/test_beside.py": ONE,
+    "pytest.ini": `[pytest]
+testpaths = tests
+markers = slow
+addopts = -m "not slow" -k "not [C]" --deselect ${op("D")} --ignore tests/gpu`,
+  };
+
+  test.each([[[]], [["-n", "2"]]])(
+    "closes only what ran clean or is gone, whatever hides the rest: %j",
+    async (args) => {
+      const node = gpuNode();
+      for (const [path, text] of Object.entries({ "tests/test_ops.py": SUITE, ...HIDING })) node.write(path, text);
+      const found = await runSuite([NEEDS.pytest.path!, "-q", ...args], { B: "skip" }, [], node);
+      const inKinds = (name: string) => `tests/test_kinds.py::${name}`;
+      const gone = [op("Z"), inKinds("test_gone"), "tests/test_gone.py::test_a", "tests/gpu/test_gone.py::test_a"];
+      const hidden = [
+        ...[..."BCDE"].map(op),
+        ...["test_marked", "TestOff::test_a", "test_guarded[1]"].map(inKinds),
+        ...[
+          "tests/test_listed.py",
+          "tests/gpu/deep/test_ignored.py",
+          "elsewhere/test_beside.py",
+          "test_ignored.py",
+        ].map((file) => `${file}::test_a`),
+      ];
+      const clean = [op("A"), inKinds("test_plain")];
+      expect([found.exitCode, found.closes(...clean, ...hidden, ...gone)]).toEqual([0, [...clean, ...gone]]);
+    },
+  );
+
+  test("names nothing outside the paths of the command, and closes nothing if a script lets it take no test", async () => {
+    const files = { "elsewhere/test_beside.py": ONE };
+    expect((await run({}, [], [], files)).run.suite?.leftOut).toEqual([]);
+    const node = gpuNode();
+    node.write("tests/test_ops.py", SUITE);
+    const none = await runSuite(["sh", "-c", `${NEEDS.pytest.path} -k nothing || true`], {}, [], node);
+    expect([none.exitCode, none.closes(op("A"))]).toEqual([0, []]);
+  });
+
   test("goes on after a crash and a hang", async () => {
     const found = await run({ B: "segv", D: "hang" }, [], ["--test-timeout", "2s"]);
     expect(found.ran).toBe("A B C D E");

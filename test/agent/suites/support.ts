@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
+import { clears, type Run, takes } from "@/core/evidence/run";
 import { gpuNode } from "../support/node";
 
 /** Compiles one of programs/ for the tests around the call, and gives its path. */
@@ -31,6 +32,12 @@ export async function runSuite(
   const kernelOf = ({ report }) => report.stacks[0].frames[0].function?.replace(/\(.*/, "");
   return {
     ...{ exitCode, all, run, node },
+    /** Those of these tests whose findings the run would close. */
+    closes: (...tests: string[]) =>
+      tests.filter((name) => {
+        const judged = { suite: run.suite, complete: run.reasons.length === 0 } as Run;
+        return clears(judged, [name]) && takes(judged, name);
+      }),
     tests: Object.fromEntries(run.sites.map((site) => [kernelOf(site), site.tests ?? []])),
     reasons: run.reasons.map(({ message }) => message),
     ran: existsSync(RAN)

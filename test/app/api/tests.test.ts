@@ -65,3 +65,19 @@ it("closes a finding when its own tests are clean, and not before", async () => 
   expect(await see(4, [], suite(["Fft.B"]))).toEqual(["open", "fixed", "fixed"]);
   expect(await see(5, [], { ...suite(["Fft.Z"]), ...FAILED })).toEqual(["fixed", "fixed", "fixed"]);
 });
+
+it("keeps a finding open while no shard takes its test", async () => {
+  const slug = newSlug();
+  const see = async (n: number, sites, ...shards: object[]) => {
+    for (const [i, names] of shards.entries()) {
+      const run = runOf(sites, { suite: { ...suite([]).suite!, ...names } });
+      const shard = shards.length > 1 ? { index: i + 1, count: shards.length } : undefined;
+      await send(board, uploadOf(slug, [run], { ...at(n), shard }));
+    }
+    return (await list(board, slug, "sort=id")).items.map(({ status }) => status);
+  };
+  await see(1, [inTests("fill", "Fft.A"), inTests("scan", "Fft.B"), inTests("sort", "Fft.C")], {});
+  expect(await see(2, [], { leftOut: ["Fft.A", "Fft.B", "Fft.C"] })).toEqual(["open", "open", "open"]);
+  expect(await see(3, [], { only: ["Fft.C"] })).toEqual(["open", "open", "fixed"]);
+  expect(await see(4, [], { leftOut: ["Fft.A", "Fft.B"] }, { leftOut: ["Fft.A"] })).toEqual(["open", "fixed", "fixed"]);
+});

@@ -53,9 +53,9 @@ export async function uploadOfLogs(
 }
 
 export async function runOfLog(logName: string | undefined, source: LogSource): Promise<Run> {
-  const { tool, sites, reasons, notes } = await readLog(source instanceof Uint8Array ? [source] : source);
+  const { tool, sites, reasons, notes, suite } = await readLog(source instanceof Uint8Array ? [source] : source);
   return {
-    ...{ tool, sites, reasons, notes, logName },
+    ...{ tool, sites, reasons, notes, suite, logName },
     target: logName ? targetOfLog(logName) : targetOfPaste(),
     source: "import",
     startedAt: new Date().toISOString(),

@@ -13,6 +13,8 @@ ACTING(D)
 ACTING(E)
 ACTING(F)
 
+TEST(DISABLED_Blas, Z) { EXPECT_TRUE(act("BLAS")); }
+
 class Sizes : public testing::TestWithParam<int> {
  public:
   static void TearDownTestSuite() { EXPECT_EQ(std::getenv("BAD_TEAR_DOWN"), nullptr); }
@@ -49,6 +51,7 @@ void addOddTests() {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (std::getenv("ODD") != nullptr) addOddTests();
+  if (const char* filter = std::getenv("OWN_FILTER")) GTEST_FLAG_SET(filter, filter);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   act("BEFORE");
   const int status = RUN_ALL_TESTS();
