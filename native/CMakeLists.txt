@@ -7,6 +7,7 @@ file(READ ../package.json package)
 string(JSON version GET "${package}" version)
 project(cusan VERSION "${version}" LANGUAGES CXX)
 
+include(cmake/CompileByFolder.cmake)
 include(cmake/Options.cmake)
 include(cmake/FindMpiTools.cmake)
 
@@ -15,8 +16,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# CMake would mark what it precompiles as the system's, which silences warnings in it.
-set(CMAKE_PCH_PROLOGUE "")
 add_compile_options(-Wall -Wextra -fno-exceptions)
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -14,12 +14,16 @@ FLAGS := -std=c++20 -fPIC -fno-exceptions -fno-semantic-interposition -Wall -Wex
 # The process may bring an older C++ library, as conda's Python does.
 LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 
-objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
-RUNTIME := $(call objectsIn,common/* cuda/* engine/* host/* host/guards/* host/plain/* kernels/* kernels/*/* \
-  libraries/* libraries/*/* probes/* ptx/* report/* mpi/exits) \
-  $(filter-out %/absent.o,$(call objectsIn,patched/*))
+sourcesIn = $(sort $(wildcard $(1:%=$(HERE)/runtime/%.cpp)))
+objectsIn = $(patsubst $(HERE)/%.cpp,$(OUT)/%.o,$(call sourcesIn,$1))
+# Each of these folders is compiled as one unit. Headers are most of a file's compile time, and are then read once.
+FOLDERS := common cuda engine host host/guards host/plain kernels kernels/extents libraries libraries/vendors patched \
+  probes ptx report
+unitOf = $(filter-out %/absent.cpp,$(call sourcesIn,$1/*))
+UNITS := $(FOLDERS:%=$(OUT)/runtime/%.o)
+RUNTIME := $(UNITS) $(call objectsIn,mpi/exits observer/lines)
 OBSERVER := $(call objectsIn,observer/*)
-INITCHECK := $(call objectsIn,initcheck/*)
+INITCHECK := $(call objectsIn,initcheck/* common/driver libraries/vendors/entry libraries/vendors/cu*)
 # Of two weak definitions the linker takes the first, so others.cpp, which defines every function, comes last.
 MPI := $(filter-out %/exits.o %/others.o,$(call objectsIn,mpi/*)) $(OUT)/runtime/mpi/others.o
 
@@ -31,27 +35,26 @@ observer: $(OUT)/libCusanObserver.so
 mpi: $(OUT)/libCusanMPIInterceptor.so
 initcheck: $(OUT)/libCusanInitcheck.so
 
-$(OUT)/libCusan.so: $(RUNTIME) $(call objectsIn,observer/lines) $(HERE)/runtime/preload.map
+$(OUT)/libCusan.so: $(RUNTIME) $(HERE)/runtime/preload.map
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,now,--version-script=$(HERE)/runtime/preload.map $(filter %.o,$^) -ldl -pthread -o $@
 
-$(RUNTIME): private FLAGS += -fpch-preprocess -include $(OUT)/precompiled.h
-$(RUNTIME): $(OUT)/precompiled.h.gch
-$(OUT)/precompiled.h.gch: $(HERE)/runtime/precompiled.h
+.SECONDEXPANSION:
+$(UNITS): $(OUT)/runtime/%.o: $$(call unitOf,$$*)
 	@mkdir -p $(@D)
-	cp $< $(OUT)/precompiled.h
-	$(CXX) $(FLAGS) $(CXXFLAGS) -x c++-header -c $< -o $@
+	printf '#include "%s"\n' $(patsubst $(HERE)/%,%,$(call unitOf,$*)) >$(@:.o=.cpp)
+	$(CXX) $(FLAGS) -Wno-subobject-linkage $(CXXFLAGS) -c $(@:.o=.cpp) -o $@
 
 # The probes, which the runtime links into modules as they are loaded. Without nvcc it has none, and says so if asked.
-$(OUT)/runtime/patched/assembler.o: private FLAGS += -Wa,-I$(OUT) -DCUSAN_TOOLKIT_BIN='"$(dir $(NVCC))"'
-$(OUT)/runtime/patched/assembler.o: $(OUT)/probes-75.ptx $(OUT)/probes-90.ptx
+$(OUT)/runtime/patched.o: private FLAGS += -Wa,-I$(OUT) -DCUSAN_TOOLKIT_BIN='"$(dir $(NVCC))"'
+$(OUT)/runtime/patched.o: $(OUT)/probes-75.ptx $(OUT)/probes-90.ptx
 $(OUT)/probes-%.ptx: $(HERE)/runtime/patched/probes.cu $(wildcard $(addprefix $(HERE)/runtime/,device/* observer/*.h))
 	@mkdir -p $(@D)
 	$(if $(wildcard $(NVCC)),$(NVCC) -std=c++20 --expt-relaxed-constexpr -rdc=true -ptx -arch=compute_$* -I$(HERE) $< -o,: >) $@
 
-$(OUT)/libCusanInitcheck.so: $(INITCHECK) $(call objectsIn,common/driver libraries/vendors/entry libraries/vendors/cu*)
+$(OUT)/libCusanInitcheck.so: $(INITCHECK)
 	$(CXX) $(LINK) -Wl,-Bsymbolic,-z,defs,--version-script=$(HERE)/runtime/initcheck/exports.map $^ -ldl -pthread -o $@
 
-$(RUNTIME) $(OBSERVER) $(INITCHECK): $(OUT)/%.o: $(HERE)/%.cpp
+$(call objectsIn,mpi/exits) $(OBSERVER) $(INITCHECK): $(OUT)/%.o: $(HERE)/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(FLAGS) $(CXXFLAGS) -c $< -o $@
 
@@ -81,4 +84,4 @@ $(OUT)/mpi_functions.inc:
 	tr '\n' ' ' <$@.h | grep -oE '\bint +PMPI_\w+' | grep -vE '_(Abort|c2f)$$' | \
 	  sed -E 's/.*PMPI_(.*)/CUSAN_FORWARD(\1)/' | sort -u >$@
 
--include $(OUT)/precompiled.h.d $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d) $(INITCHECK:.o=.d)
+-include $(RUNTIME:.o=.d) $(MPI:.o=.d) $(OBSERVER:.o=.d) $(INITCHECK:.o=.d)

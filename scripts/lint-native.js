@@ -24,31 +24,14 @@ async function allFiles() {
   return sources.filter((file) => !file.startsWith("test/fixtures/") && existsSync(join(root, file)));
 }
 
-/**
- * Makes the precompiled headers that these files' commands load.
- * @param {{ file: string, command: string, directory: string }[]} entries CMake's compile commands.
- * @param {string[]} files
- */
-async function precompile(entries, files) {
-  const wanted = entries.filter(({ file }) => files.some((each) => join(root, each) === file));
-  for (const { file, command, directory } of entries) {
-    const isLoaded = file.endsWith("cmake_pch.hxx.cxx") && wanted.some((it) => it.command.includes(dirname(file)));
-    if (isLoaded) await execa(command, { shell: true, cwd: directory });
-  }
-}
-
-/**
- * Gives each file's flags: CMake's for what it builds, and the same headers for the rest.
- * @param {string[]} files
- */
-async function configure(files) {
+/** Gives the function that tells a file's flags. All have the headers that CMake finds. */
+async function configure() {
   const build = join(root, "build", "lint");
   const { stdout } = await run("cmake", ["-S", "native", "-B", build]);
   const home = /and CUDA in (.*)/.exec(stdout)?.[1] ?? "";
   // Conda keeps the headers under targets/ alone.
   const cuda = existsSync(join(home, "include", "cuda.h")) ? home : join(home, "targets", "x86_64-linux");
   const commands = readFileSync(join(build, "compile_commands.json"), "utf8");
-  await precompile(JSON.parse(commands), files);
   const headers = [
     ...new Set([...commands.matchAll(/-isystem ([^\s"]+)/g)].map((match) => match[1] ?? "")),
     ...[`${cuda}/include/cccl`, `${build}/stage/share/cusan/fallback`, "native/runtime/include"],
@@ -60,20 +43,31 @@ async function configure(files) {
     "-Wextra",
     `-I${root}/native`,
     `-I${root}/test/programs`,
+    `-I${build}/runtime/mpi`,
     "-DNAPI_CPP_EXCEPTIONS",
+    '-DCUSAN_LLVM_SYMBOLIZER=""',
     ...headers,
   ];
   const cudaFlags = [`--cuda-path=${cuda}`, "--cuda-host-only", "-Wno-unknown-cuda-version"];
-  return (/** @type {string} */ file) => {
-    if (commands.includes(`"${join(root, file)}"`)) return ["-p", build];
-    return [
-      "--",
-      ...(file.endsWith(".h") ? ["-xc++"] : []),
-      ...common,
-      ...(file.endsWith(".c") ? [] : ["-std=c++20"]),
-      ...(file.endsWith(".cu") ? cudaFlags : []),
-    ];
-  };
+  return (/** @type {string} */ file) => [
+    ...common,
+    ...(file.endsWith(".c") ? [] : ["-std=c++20"]),
+    ...(file.endsWith(".cu") ? cudaFlags : []),
+  ];
+}
+
+/**
+ * The runtime and the pass are checked a folder at a time, as they are compiled.
+ * @param {string[]} files
+ */
+function unitsOf(files) {
+  /** @type {Map<string, string[]>} */
+  const units = new Map();
+  for (const file of files) {
+    const key = /^native\/(runtime|pass)\/.*(?<!\/absent|\/others)\.cpp$/.test(file) ? dirname(file) : file;
+    units.set(key, [...(units.get(key) ?? []), file]);
+  }
+  return units.values();
 }
 
 /** @param {string} tool @param {string[]} args */
@@ -88,15 +82,15 @@ async function check(tool, args) {
 const files = positionals.length > 0 ? positionals : await allFiles();
 await check("clang-format-22", [...(values.fix ? ["-i"] : ["--dry-run", "--Werror"]), ...files]);
 
-// Headers are checked through the files that include them, but for the macros of those that are precompiled. The
-// labelled programs have their bugs on purpose.
-const tidied = files.filter(
-  (file) => file === "native/runtime/precompiled.h" || !/\.(h|cuh)$|^test\/programs\//.test(file),
-);
-const flagsFor = await configure(tidied);
-const queue = tidied.values();
+// Headers are checked through the files that include them. The labelled programs have their bugs on purpose.
+const queue = unitsOf(files.filter((file) => !/\.(h|cuh)$|^test\/programs\//.test(file)));
+const flagsFor = await configure();
 await Promise.all(
   Array.from({ length: availableParallelism() }, async () => {
-    for (const file of queue) await check("clang-tidy-22", ["--quiet", file, ...flagsFor(file)]);
+    for (const [file = "", ...others] of queue) {
+      const includes = others.flatMap((other) => ["-include", join(root, other)]);
+      const checks = others.length > 0 ? ["--checks=-bugprone-suspicious-include"] : [];
+      await check("clang-tidy-22", ["--quiet", ...checks, file, "--", ...flagsFor(file), ...includes]);
+    }
   }),
 );

@@ -5,5 +5,5 @@ target_include_directories(cusanTransformPass SYSTEM PRIVATE "${CUSAN_LLVM_INCLU
 # LLVM's symbols come from the clang that loads the plugin. The pass is a sliver of a compilation, and optimizing
 # LLVM's headers is most of this project's build time.
 target_compile_options(cusanTransformPass PRIVATE -fno-rtti -O0)
-target_precompile_headers(cusanTransformPass PRIVATE precompiled.h)
+compile_by_folder(cusanTransformPass)
 install(TARGETS cusanTransformPass DESTINATION lib)

@@ -11,13 +11,13 @@ list(FILTER runtime_sources EXCLUDE REGEX "/host/plain/|/libraries/torch.cpp$|/l
 add_library(CusanRuntime STATIC ${runtime_sources})
 target_include_directories(CusanRuntime SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
 target_compile_definitions(CusanRuntime PRIVATE CUSAN_LLVM_SYMBOLIZER="${CUSAN_LLVM_BIN}/llvm-symbolizer")
-target_precompile_headers(CusanRuntime PRIVATE precompiled.h)
+compile_by_folder(CusanRuntime)
 
 # Linked beside it, unless the program links one of the libraries whose entry points it defines statically.
 file(GLOB vendor_sources CONFIGURE_DEPENDS libraries/vendors/*.cpp)
 add_library(CusanVendors STATIC ${vendor_sources})
 target_include_directories(CusanVendors SYSTEM PRIVATE "${CUSAN_CUDA_INCLUDE}")
-target_precompile_headers(CusanVendors PRIVATE precompiled.h)
+compile_by_folder(CusanVendors)
 
 # Linked into every executable and shared library that has device code.
 add_library(CusanCuda STATIC ../registration/registration.cpp)

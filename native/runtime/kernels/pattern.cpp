@@ -145,7 +145,8 @@ class Pattern::Builder {
     if (words.empty()) return {};
     const uint32_t leastIdle = idle_[std::ranges::min(words, {}, [&](uint32_t word) { return idle_[word]; })];
     std::erase_if(words, [&](uint32_t word) { return idle_[word] > leastIdle; });
-    if (!holder.tensorSince) std::ranges::stable_sort(words, {}, [&](uint32_t word) { return pointers_.words[word]; });
+    if (!holder.tensorSince)
+      std::ranges::sort(words, {}, [&](uint32_t word) { return std::pair(pointers_.words[word], word); });
     std::vector<uint32_t> anchors;
     for (const uint32_t word : words) {
       const uint64_t distance = anchors.empty() ? 0 : pointers_.words[word] - pointers_.words[anchors.back()];

@@ -19,7 +19,8 @@ add_library(CusanMPI STATIC collectives.cpp completion.cpp datatypes.cpp layout.
   scope.cpp transfer.cpp others.cpp)
 target_include_directories(CusanMPI PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(CusanMPI PRIVATE MPI::MPI_CXX)
-target_precompile_headers(CusanMPI PRIVATE ../precompiled.h)
+compile_by_folder(CusanMPI)
+set_source_files_properties(others.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # A shared library that holds it must also load into a process with no runtime.
 add_custom_command(TARGET CusanMPI POST_BUILD VERBATIM
   COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=_ZN5cusan*" "--weaken-symbol=_ZNK5cusan*"

@@ -17,7 +17,7 @@ constexpr auto kLibraries = std::to_array<std::string_view>(
      "libnvinfer",  "libtorch_cuda", "libc10_cuda", "xla_cuda_plugin", "libtensorflow", "libonnxruntime",
      "libmpi",      "libopen-pal",   "libuct",      "libucc"});
 
-bool isVendors(const Module& module) {
+bool isVendors(const cusan::Module& module) {
   return std::ranges::any_of(kLibraries, [&](std::string_view it) { return module.name().starts_with(it); }) ||
          module.path.find("/torchvision/") != std::string_view::npos;
 }
@@ -25,11 +25,11 @@ bool isVendors(const Module& module) {
 }  // namespace
 
 bool isOfVendor(const void* image) {
-  const Module holder = moduleOf(reinterpret_cast<uintptr_t>(image));
+  const cusan::Module holder = moduleOf(reinterpret_cast<uintptr_t>(image));
   if (!holder.path.empty()) return isVendors(holder);
   if (LibraryCall::current() != nullptr) return true;
   for (const uintptr_t pc : Stacks::here()->pcs) {
-    const Module caller = moduleOf(pc);
+    const cusan::Module caller = moduleOf(pc);
     if (!caller.name().starts_with("libCusan") && !caller.name().starts_with("libcuda")) return isVendors(caller);
   }
   return false;

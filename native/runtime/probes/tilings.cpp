@@ -29,7 +29,7 @@ struct Tables {
   uint64_t encoded = 0;
 };
 
-SilentLock lock;
+SilentLock tablesLock;
 
 Tables& lockedTables() {
   // Never freed: kernels may outlive static destructors.
@@ -58,7 +58,7 @@ void addTensorMap(const TiledMap& tiled) {
   if (tiled.interleave != 0 || tiled.type >= kElementBytes.size()) return;
   const uint64_t key = device::keyOfMap(static_cast<const uint64_t*>(tiled.map));
   const size_t index = key % Tilings::kSets;
-  const std::scoped_lock hold(lock);
+  const std::scoped_lock hold(tablesLock);
   Tables& tables = lockedTables();
   if (tables.views[0] == nullptr) return;
   const auto& keys = tables.views[0]->sets[index].keys;
@@ -76,7 +76,7 @@ void addTensorMap(const TiledMap& tiled) {
 }
 
 Tilings* viewOfTilings() {
-  const std::scoped_lock hold(lock);
+  const std::scoped_lock hold(tablesLock);
   Tables& tables = lockedTables();
   Tilings* view = tables.views[0] != nullptr ? newTilings() : nullptr;
   if (view == nullptr) return nullptr;

@@ -51,7 +51,7 @@ __cusan_call_on_stack:
 namespace cusan::guards {
 namespace {
 
-constinit SilentLock lock;
+constinit SilentLock stackLock;
 alignas(16) std::array<char, 512 << 10> stack;
 
 }  // namespace
@@ -60,7 +60,7 @@ void runOnSpareStack(void (*body)(void*), void* context) {
   const int error = errno;
   const signals::Mask before = signals::setMask(signals::kAllButFaults);
   {
-    const std::scoped_lock hold(lock);
+    const std::scoped_lock hold(stackLock);
     __cusan_call_on_stack(context, body, stack.data() + stack.size());
   }
   signals::setMask(before);
