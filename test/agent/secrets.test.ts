@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -38,6 +39,18 @@ describe("in a command line", () => {
     ["env GH_TOKEN_READ=@ API_KEY_2=@ HUB_CREDS=@ ./load", VALUE],
     ["--odbc Server=db;UID=ci;PWD=@;Encrypt=yes", "hunter2"],
     ["--model big @", HUB_TOKEN],
+    ["--model big @", `npm_${VALUE}${VALUE}`],
+    ["--model big @", `sk-${"0a".repeat(16)}`],
+    ["--user=ci:@", "hunter2"],
+    ["curl -uci:@ data.example", "hunter2"],
+    ["/usr/bin/mysql -u ci -p@ results", "hunter2"],
+    ["docker login -u ci -p @ registry.example", "hunter2"],
+    ["redis-cli -a @ ping", "hunter2"],
+    ["wandb login @", "0a".repeat(20)],
+    ["./tests -u ci -p @", "Hunter2!"],
+    ["--dsn ci:@@tcp(db:3306)/results", "hunter2"],
+    ["--queue nats://@@queue.example", VALUE],
+    ["s3://reader:@@bucket/set", `${VALUE}/${VALUE}+abcdef`],
   ])("%s loses %s", (line, secret) => {
     const filled = (value: string) => line.split(" ").map((word) => word.replace("@", () => value));
     expect(masked(filled(secret))).toEqual(filled("***"));
@@ -51,6 +64,31 @@ describe("in a command line", () => {
     `{"user": "ci", "api_key": "@"}`,
   ])("one argument that reads %s loses only its value", (text) => {
     expect(masked(["sh", "-c", text.replace("@", VALUE)])[2]).toBe(text.replace("@", "***"));
+  });
+
+  test.each([
+    `Authorization: ApiKey @`,
+    `PRIVATE-TOKEN: @`,
+    `{"hub": {"token":   "@"}}`,
+    `./tests --config "{\\"password\\": \\"@\\"}"`,
+    `./fetch --user ci:@ && ./tests`,
+    `mysql -u ci -p@ results < setup.sql; ./tests -p fp16`,
+    `sshpass -p '@' scp data.example:set . && ./tests`,
+  ])("one argument that reads %s loses even a value that is made of words", (text) => {
+    expect(masked(["sh", "-c", text.replace("@", "open-sesame")])[2]).toBe(text.replace("@", "***"));
+  });
+
+  test("a header loses its cookies", () => {
+    expect(masked(["-H", "Cookie: id=7; session=sesame"])).toEqual(["-H", "Cookie: ***"]);
+  });
+
+  test("nine in ten generated words are hidden with no name or prefix, and each keeps its target apart", () => {
+    const words = Array.from({ length: 1000 }, (_, n) =>
+      createHash("sha256").update(`${n}`).digest("base64url").slice(0, 40),
+    );
+    const told = words.map((word) => masked(["./tests", word])[1]);
+    expect(told.filter((word) => /^\*{3}[0-9a-f]{6}$/.test(word)).length).toBeGreaterThan(900);
+    expect(new Set(told).size).toBe(words.length);
   });
 
   test("a script loses a token that starts with a dash, and keeps a flag", () => {
@@ -68,6 +106,10 @@ describe("in a command line", () => {
     "--commit 9fceb02d0ae598e95dc970b74767f19372d61af8 --seed 0xDEADBEEF12345678 hf_model sk-learn-regression-suite-2024",
     "https://data.example:8443/a@v2?size=3 git@git.example:team/x.git ssh://git@git.example/x --user 1000:1000",
     `env SECRET_NAME=${VALUE} TOKEN_BUDGET=4096 PWD=/Work python -u suite:main`,
+    "pytest -p no:cacheprovider -p xdist -n 4 tests/test_auth.py::test_token::case_seven mysql -p results",
+    "./bench -u lower -p fp16 -a 12345 -P 8080 --license apache-2.0 --kernel sk_Gemm_128x128_f16_streamk_tn",
+    "SM90_Device_Gemm_f16t_f16n_f32t_TensorOpGmma TestConv2dFwdNHWCBiasReluFp16Sm80 _ZN3cub6detail9ReduceKernelIfLi256EEvPKT_",
+    "Qwen/Qwen2-VL-72B-Instruct-GPTQ-Int4 TheBloke/Mixtral-8x7B-GPTQ AMDGPUWMMAIntrinsicsGFX1250 DeviceGemmF16F16F32TN128x256x64 /tmp/tmpXk3Jq9ZwPb7Lm2VcRt5Yh8Nd",
     "env TOKENIZERS_PARALLELISM=false SORT_KEY=distance HF_TOKEN=$HF_TOKEN ./tests",
   ])("%s stays as it is", (line) => {
     expect(masked(line.split(" "))).toEqual(line.split(" "));

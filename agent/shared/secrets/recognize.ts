@@ -2,13 +2,13 @@
 // value have to agree: `--hf-token x7Kq…` is one, and `--eos-token '</s>'`, `--max-tokens 128` and `--sort-key id` are not.
 
 const PASSWORD_NAME =
-  /(password|passwd|passphrase|secret|authorization|(api|access|secret|private|license|account)_?key)$|(db|user|admin|root|proxy|smtp|mysql|pg|redis)_?(pass|pwd)$/;
+  /(password|passwd|passphrase|secret|authorization|(api|access|secret|private|licen[cs]e|account|subscription|signing|encryption)_?key)$|(db|user|admin|root|proxy|smtp|mysql|pg|redis|ssh|ftp|store)_?(pass|pwd)$/;
 const TOKEN_NAME = /token$/;
 /** A language model's or a parser's token. */
 const WORD_TOKEN_NAME =
   /(^|_)(eos|bos|eot|pad|unk|sep|cls|mask|start|stop|end|per|next|first|last|max|min|num|n|special|image|video|audio|blank|prefix|suffix|split|placeholder|initializer)_?token$/;
 const DOUBTFUL_NAME =
-  /(^|_)(key|auth|bearer|credentials?|creds|pat|pass|pwd?|cookie|sig|signature|secrets|passwords|api_?keys)$/;
+  /(^|_)(key|auth|bearer|credentials?|creds|pat|pass|pwd?|cookies?|sig|signature|secrets|passwords|api_?keys|jwt|session_?id|licen[cs]e|webhook(_url)?)$/;
 /** `--pass forward` chooses a test. No such choice mixes letters, digits and signs as a password does. */
 const SHORT_PASSWORD_NAME = /(^|_)(pass|pwd?)$/;
 const MIXED_VALUE = /^(?=.*[A-Za-z])(?=.*\d).*[!@#$%^&]/s;
@@ -27,11 +27,13 @@ const FILE_VALUE = /^(\.{1,2}|~)\/|^(\/[a-z0-9_.-]+){2,}$|\.(json|txt|pem|key|ya
 export const TOKEN_SHAPES = new RegExp(
   [
     /\b(?:hf_[A-Za-z0-9]{34,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|rb[ap]_[0-9a-f]{64})\b/,
-    /\b(?:gl(?:pat|cbt|ptt|dt|rt)|nvapi|xox[abprs]|pypi)-(?=[\w-]*[A-Z])[\w-]{20,}/,
-    /\bsk[-_](?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{24,}/,
+    /\b(?:gl(?:pat|cbt|ptt|dt|rt|soat|agent)|nvapi|xox[abeprs]|xapp|pypi|tskey)-(?=[\w-]*[A-Z])[\w-]{20,}/,
+    // A stream-K kernel may start so too, but its name is of short words.
+    /\b(?:[sr]k|npm|gsk|r8|xai|pplx|glsa|dckr_pat|wandb_v1)[-_](?=[\w-]{0,99}[A-Za-z0-9]{20})(?=[\w-]{0,99}[A-Z])[\w-]{24,}/,
+    /\b(?:sk-|dapi|dop_v1_|shpat_|lsv2_pt_)[0-9a-f]{32,}|\b(?:ya29|hvs|SG\.[\w-]{22})\.[\w-]{24,}|\bAKCp\w{60,}/,
     /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{35}/,
     /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+/,
-    /(?<=hooks\.slack\.com\/services\/)[\w/]+/,
+    /(?<=hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]+/,
     /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s)[\w\s+/=]{40,}/,
   ]
     .map(({ source }) => source)
@@ -43,6 +45,25 @@ export const TOKEN_SHAPES = new RegExp(
 export function looksRandom(value: string): boolean {
   const stretches = value.match(/[A-Za-z0-9+/]{12,}/g) ?? [];
   return stretches.some((stretch) => /\d[A-Za-z]|[A-Z]{4}\d{3}/.test(stretch)) || /^[0-9a-f-]{32,}$/i.test(value);
+}
+
+const shareOf = (pattern: RegExp, word: string): number => (word.match(pattern) ?? []).join("").length / word.length;
+
+/**
+ * Whether a word that nothing else marks was drawn by lot from both cases: it has few syllables, many characters, and changes case often.
+ * Hexadecimal is left alone, since commits and checksums are ordinary arguments.
+ */
+export function isGenerated(word: string): boolean {
+  const isMixed = shareOf(/[A-Z]/g, word) >= 0.2 && shareOf(/[a-z]/g, word) >= 0.2 && shareOf(/[_/-]/g, word) < 0.13;
+  const isSpoken = shareOf(/[A-Z]?(?=[a-z]{0,2}[aeiouy])[a-z]{3,}|[A-Z][aeiou][a-z]|\d+x(?=\d)/g, word) >= 0.38;
+  const changes = word.match(/[A-Z]+|[a-z]+|\d+/g)?.length ?? 0;
+  const isVaried = changes >= word.length * 0.47 && new Set(word).size >= Math.min(word.length, 40) * 0.62;
+  return isMixed && isVaried && !isSpoken && !word.includes("_Z");
+}
+
+/** `-p` is as often a precision or a port, and no such choice looks like this. */
+export function looksLikePassword(value: string): boolean {
+  return MIXED_VALUE.test(value) && !/[\s*]/.test(value) && !REFERENCE.test(value);
 }
 
 /** Whether the word after a flag is another flag. One generated token in 64 starts with a dash too. */

@@ -1,59 +1,87 @@
+import { createHash } from "node:crypto";
 import { escape } from "node:querystring";
-import { isFlag, isSecret, isSecretInProse, looksRandom, TOKEN_SHAPES } from "./recognize";
+import { LOGINS_IN_TEXT, longFlagsIn } from "./logins";
+import { isFlag, isGenerated, isSecret, isSecretInProse, looksRandom, TOKEN_SHAPES } from "./recognize";
 
 const MASK = "***";
 
 /** Puts a secret's stand-in in its place. */
 type Hide = (secret: string) => string;
 
-const VALUE = /^(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'&;,(){}]+))/;
+/** Within a script's double quotes, JSON's own are escaped. */
+const VALUE = /^(\\"|"|')([^\n]*?)(?<!\\)\1|^[^\s"'&;,(){}]+/;
 /** A name, and what joins it to its value: `--token x`, `TOKEN=x`, `"token": "x"`, `Authorization: Bearer x`. */
-const NAMING = /(?<![\w.-])([\w.-]{3,80})(["']? ?[=:] ?| +)((?:Bearer|Basic|token) +(?=\w))?/gi;
-const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/]+(?=@)/g;
-const URL_USER = /(?<=https?:\/\/)[^\s/:@]+(?=(?::x-oauth-basic|:)?@)/g;
+const NAMING =
+  /(?<![\w.-])([\w.-]{3,80})((?:\\?["'])? {0,20}[=:] {0,20}| +)((?:Bearer|Basic|token|Api-?Key|Key|OAuth|Negotiate|NTLM|SSWS) +(?=\w))?/gi;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,200}:)(?:[^\s/]+|(?!\d+\/)[\w+/]{40})(?=@)|(?<=\w:)[^\s:]+(?=@tcp\()/g;
+const URL_USER = /(?<=:\/\/)[^\s/:@]+(?=(?::x-oauth-basic|:)?@)/g;
+const COOKIES = /(?<=\bCookie: ?)[\w.-]+=(?!\$)[^\n"']+/gi;
 /** These take `name:password`. A container's `--user 1000:1000` has none. */
 const LOGIN_FLAG = /^--((proxy-)?user|(basic-)?auth|creds|credentials)$/;
-const LOGIN_PASSWORD = /(?<=^[^:]+:)(?!\d+$).+/s;
-/** Only curl's `-u` is known to be one: Python's is followed by a script. */
-const LOGIN_IN_TEXT = /(\bcurl\b[^\n|;&]{0,1000}? (?:-u|--user) ?["']?[^\s:"']+:)(?!\$)([^\s"']+)/g;
+const LOGIN_PASSWORD = /(?<=^[^:]+:)(?!\d+$|\$[A-Z{(]).+/s;
+/** A whole word or value, and not a part of a path or a file's name. */
+const LONG_WORD = /(?<![\w+/.-])[\w+-][\w+/-]{23,}={0,2}(?![\w+/-]|\.\w)/g;
 /** Shorter values turn up everywhere by chance. */
 const MIN_SEARCHED = 4;
 const ORDINARY_WORD = /^([a-z]{1,9}|\d{1,5})$/i;
 
-/** Hides what a text itself shows to be secret. */
-function hideInText(text: string, hide: Hide): string {
+/** Hides what a text itself shows to be secret. After a colon, `isNamed` decides. */
+function hideInText(text: string, hide: Hide, isNamed = isSecretInProse): string {
   let result = "";
   let done = 0;
   for (const { 0: whole, 1: name = "", 2: joint = "", index } of text.matchAll(NAMING)) {
     const start = index + whole.length;
     if (index < done || (!joint.trim() && !name.startsWith("--"))) continue;
-    const [, double, single, bare] = VALUE.exec(text.slice(start, start + 8192)) ?? [];
-    const value = double ?? single ?? bare ?? "";
-    if (!joint.trim() && isFlag(bare ?? "")) continue;
-    if (!(joint === "=" || !joint.trim() ? isSecret : isSecretInProse)(name, value)) continue;
-    const from = bare === undefined ? start + 1 : start;
-    result += text.slice(done, from) + hide(value);
+    const [bare = "", quote = "", value = bare] = VALUE.exec(text.slice(start, start + 8192)) ?? [];
+    if (!joint.trim() && isFlag(bare)) continue;
+    const from = start + quote.length;
+    const isLogin = LOGIN_FLAG.test(name) && value.includes(":");
+    if (!isLogin && !(joint === "=" || !joint.trim() ? isSecret : isNamed)(name, value)) continue;
+    result += text.slice(done, from) + (isLogin ? value.replace(LOGIN_PASSWORD, hide) : hide(value));
     done = from + value.length;
   }
-  return (result + text.slice(done))
-    .replace(LOGIN_IN_TEXT, (_, before: string, password: string) => before + hide(password))
+  const unlessReference = (value: string): string => (value.startsWith("$") ? value : hide(value));
+  return LOGINS_IN_TEXT.reduce(
+    (rest, login) => rest.replace(login, (_, before: string, password: string) => before + unlessReference(password)),
+    result + text.slice(done),
+  )
     .replace(URL_USER, (user) => (looksRandom(user) ? hide(user) : user))
-    .replace(URL_PASSWORD, (password) => (password.startsWith("$") ? password : hide(password)))
-    .replace(TOKEN_SHAPES, (token) => hide(token));
+    .replace(URL_PASSWORD, unlessReference)
+    .replace(COOKIES, hide)
+    .replace(TOKEN_SHAPES, hide);
 }
+
+/** An argument is no prose: `"token": "x"` or a header's `Token: x` means what it says. `a.py::test_token:x` does not. */
+const isSecretInArgument = (name: string, value: string): boolean => !value.startsWith(":") && isSecret(name, value);
 
 /** Here a value ends where its word does, whatever characters it has. */
 function hideInWords(words: readonly string[], hide: Hide): string[] {
-  const isCurl = words.some((word) => /(^|\/)curl$/.test(word));
+  const hideAs = (flag: string, value: string): string | undefined => {
+    if (isSecret(flag, value)) return hide(value);
+    return LOGIN_FLAG.test(flag) && value.includes(":") ? value.replace(LOGIN_PASSWORD, hide) : undefined;
+  };
+  const asLongFlag = longFlagsIn(words);
   return words.map((word, i) => {
-    const flag = isCurl && words[i - 1] === "-u" ? "--user" : (words[i - 1] ?? "");
-    if (/^--?[\w.-]+$/.test(flag) && !isFlag(word) && isSecret(flag, word)) return hide(word);
-    if (LOGIN_FLAG.test(flag) && word.includes(":")) return word.replace(LOGIN_PASSWORD, (password) => hide(password));
+    const flag = asLongFlag(words[i - 1] ?? "", word);
+    const apart = /^--?[\w.-]+$/.test(flag) && !isFlag(word) ? hideAs(flag, word) : undefined;
+    if (apart !== undefined) return apart;
+    const [, short = "", rest = ""] = /^(-[A-Za-z])(.+)$/s.exec(word) ?? [];
+    const attached = hideAs(asLongFlag(short, rest, true), rest);
+    if (attached !== undefined) return short + attached;
     const [, name, value = ""] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
     // With a space in it, a word that starts with a variable is more likely a script for a shell.
     const isWhole = name && (name.startsWith("-") || !/\s/.test(value) || words.includes("env"));
-    return isWhole && isSecret(name, value) ? `${name}=${hide(value)}` : hideInText(word, hide);
+    const assigned = isWhole ? hideAs(name, value) : undefined;
+    if (assigned !== undefined) return `${name}=${assigned}`;
+    return hideInText(word, hide, /["']\s*:|^[\w-]+: /.test(word) ? isSecretInArgument : isSecretInProse);
   });
+}
+
+/** Only its form makes such a word a secret, and it may as well be a data set's id. The hash keeps two targets apart. */
+function hideGenerated(text: string): string {
+  return text.replace(LONG_WORD, (word) =>
+    isGenerated(word) ? MASK + createHash("sha256").update(word).digest("hex").slice(0, 6) : word,
+  );
 }
 
 function patternOf(values: string[]): RegExp {
@@ -77,20 +105,20 @@ export class Secrets {
       if (isSecret(name, value)) note(value);
       else hideInText(value, note);
     }
-    const values = [...found].flatMap((value) => [value, escape(value)]);
-    const searched = values.filter((value) => value.length >= MIN_SEARCHED);
+    const values = [...found].flatMap((value) => [value, escape(value), JSON.stringify(value).slice(1, -1)]);
+    const searched = [...new Set(values)].filter((value) => value.length >= MIN_SEARCHED);
     this.all = patternOf(searched);
     this.distinct = patternOf(searched.filter((value) => !ORDINARY_WORD.test(value)));
   }
 
   /** For a command line. */
   inWords(words: readonly string[]): string[] {
-    return hideInWords(words, () => MASK).map((word) => this.inNames(word));
+    return hideInWords(words, () => MASK).map((word) => hideGenerated(this.inNames(word)));
   }
 
   /** For what a program or a tool printed. */
   inText(text: string): string {
-    return hideInText(text.replace(this.all, MASK), () => MASK);
+    return hideGenerated(hideInText(text.replace(this.all, MASK), () => MASK));
   }
 
   /** For symbols, paths and names, by which findings are told apart: nothing is guessed there. */
