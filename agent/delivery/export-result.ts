@@ -1,3 +1,4 @@
+import { groupBy } from "@/core/base/group";
 import { firstReviewOf } from "@/core/evidence/known";
 import { endingOf } from "@/core/evidence/accounted";
 import { EXPORTS } from "@/core/exports/formats";
@@ -31,14 +32,32 @@ export function exportResult(result: Result, { format, file }: ExportRequest): P
 
 const placeOf = ({ title, location }: Pick<JudgedBug, "title" | "location">): string => `${location?.line} ${title}`;
 
+type Line = Receipt["findings"][number];
+
+/**
+ * The receipt's line for each bug. Races with one end in common share a title and a line, and both lists have them in
+ * the order of their reports. Where the board has merged or split those, one that gates speaks for all.
+ */
+function linesOf(bugs: JudgedBug[], lines: Line[] = []): Map<JudgedBug, Line | undefined> {
+  const told = groupBy(lines, placeOf);
+  return new Map(
+    [...groupBy(bugs, placeOf)].flatMap(([place, alike]) => {
+      const own = told.get(place) ?? [];
+      const forAll = own.find(({ gates }) => gates) ?? own[0];
+      return alike.map((bug, index) => [bug, own.length === alike.length ? own[index] : forAll] as const);
+    }),
+  );
+}
+
 function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportSource {
-  const told = new Map(receipt?.findings.map((finding) => [placeOf(finding), finding]));
+  const bugs = judgeLocally(runs, rules);
+  const told = linesOf(bugs, receipt?.findings);
   // The board may have merged a bug into another. It can have failed the job only if something did.
   const mayGate = receipt?.findings.some(({ gates }) => gates) ?? true;
   const runOf = new Map(runs.flatMap((run) => run.sites.map((site) => [site, run] as const)));
-  const findings = judgeLocally(runs, rules).map((bug): ExportedFinding => {
+  const findings = bugs.map((bug): ExportedFinding => {
     const { title, location, count, fingerprint, report } = bug;
-    const known = told.get(placeOf(bug));
+    const known = told.get(bug);
     const files = new Set(report.stacks.flatMap(({ frames }) => frames.map(({ file }) => file)));
     return {
       ...{ id: known?.id ?? null, url: known?.url ?? null, title, kind: report.kind, location },

@@ -107,6 +107,20 @@ test("a retry that misses its commit's race still fails, and says why", async ()
   expect(cases.filter(({ result }) => result === "failure")).toHaveLength(1);
 });
 
+test("a new finding fails JUnit, though a known one has its title and line", async () => {
+  const { node, branchOff } = team();
+  const read = (folder: string) =>
+    `========= Uninitialized __global__ memory read of size 4 bytes\n=========     at fill(int*)+0x10 in ${folder}/k.cu:7\n========= \n`;
+  async function resultsOf(...folders: string[]) {
+    const input = `========= COMPUTE-SANITIZER\n${folders.map(read).join("")}========= ERROR SUMMARY: ${folders.length} errors\n`;
+    await node.raceboard(["import", "--target", "t", "--export", "junit=junit.xml", "-"], { input });
+    return junitCases(readFileSync(join(node.cwd, "junit.xml"), "utf8")).map(({ result }) => result);
+  }
+  await resultsOf("fft");
+  branchOff();
+  expect((await resultsOf("blas", "fft")).slice(1)).toEqual(["failure", "skipped"]);
+});
+
 describe("a finding is not fixed by a clean run", () => {
   test("of another folder's program of the same name", async () => {
     const { node, code, commit, status } = team();
