@@ -5,7 +5,7 @@ import { baseName, fileName } from "../base/symbols";
 import { hasLine, isLibraryFrame } from "./frames";
 
 /** What goes wrong in a call that programs wrap in a helper, where the fault is that of the helper's caller. */
-const THROUGH_HELPERS: ReadonlySet<Kind> = new Set([
+const THROUGH_HELPERS: ReadonlySet<string> = new Set<Kind>([
   "leak",
   "host-leak",
   "unused-memory",
@@ -13,6 +13,8 @@ const THROUGH_HELPERS: ReadonlySet<Kind> = new Set([
   "host-api-access",
   "uninitialized-copy",
 ]);
+
+export const isThroughHelpers = (kind: string): boolean => THROUGH_HELPERS.has(kind);
 
 const MOST_CALLERS = 6;
 
@@ -45,7 +47,7 @@ function ownFrames(frames: Frame[]): Frame[] {
 export function callersOf(report: Report, frames: Frame[]): Frame[] {
   const own = ownFrames(frames);
   const [innermost] = own;
-  if (!innermost || !THROUGH_HELPERS.has(report.kind)) return own.slice(0, 1);
+  if (!innermost || !isThroughHelpers(report.kind)) return own.slice(0, 1);
   // Whatever the rest of the product calls into this file by is as good as a helper.
   const outside = own.find((frame) => frame.file !== innermost.file);
   const entry = outside && !isInTests(outside) ? own.indexOf(outside) : 0;

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { frame, leak, overrun, wholeFile } from "../../core/identity/reports";
 import { type Board, startBoard } from "../../support/board";
 import { list, newSlug, runOf, send, uploadOf } from "../uploads";
@@ -66,6 +66,41 @@ it("gates on a new caller of a helper whose leak is known", async () => {
   await see([through("init init.cu:2")]);
   const seen = await see([through("init init.cu:2"), through("step step.cu:2")], PULL);
   expect(seen.map(({ gates }) => gates)).toEqual([false, true]);
+});
+
+describe("a second caller that release 1c7bd16 only counted", () => {
+  async function leaks(callers: Record<string, number>, run, { raw = "Leaked at 0x1", ...where } = {}) {
+    const sites = Object.entries(callers).map(([name, count]) => {
+      const report = { ...leak("device_alloc alloc.cu:2", `${name} app.cu:${name.length}`), raw };
+      return { report, count, consequences: [] };
+    });
+    return (await send(board, uploadOf(slug, [runOf(sites, run)], where))).findings;
+  }
+  const released = (where = {}) => leaks({ init: 3 }, {}, where);
+  const today = (where = {}, solve = 2) => leaks({ solve, init: 1 }, { named: true }, where);
+  const RERUN = { raw: "Leaked at 0x2" };
+
+  it.each([
+    ["commit", {}, RERUN],
+    ["pull request", PULL, RERUN],
+    ["log, with no commit,", { commit: null }, {}],
+  ])("adds no finding when the same %s comes again, nor afterwards", async (_, where, how) => {
+    const [{ id }] = await released(where);
+    await edit(id, { review: "intended" });
+    const same = [{ id, count: 3, isNew: false, gates: false }];
+    expect([await today({ ...where, ...how }), await today({ ...PULL, commit: "later" })]).toMatchObject([same, same]);
+    expect(await findings()).toMatchObject([{ id, count: 9, runCount: 3, review: "intended" }]);
+  });
+
+  it.each([
+    ["at another commit", {}, { commit: "c2" }, 2],
+    ["in another log with no commit", { commit: null }, { commit: null, ...RERUN }, 2],
+    ["in a pull request, whose merge is other code", {}, PULL, 2],
+    ["with more reports than were counted", {}, {}, 3],
+  ])("is new %s", async (_, then, where, count) => {
+    await released(then);
+    expect(await today(where, count)).toMatchObject([{ isNew: true, gates: true }, { isNew: false }]);
+  });
 });
 
 it("lends a fixed finding's dismissal to no other line, however near", async () => {

@@ -13,6 +13,7 @@ import type { PreparedUpload } from "./prepare";
 import { receiptOf } from "./receipt";
 import { storeRuns } from "./runs";
 import { settle } from "./settle";
+import { mergeUncovered } from "./uncovered";
 import { writeFindings } from "./write";
 
 /**
@@ -45,6 +46,7 @@ async function store(
   const stored = await storeRuns(tx, { project, upload, uploadId }, prepared);
   const { runs, placed, revision } = stored;
   const matched = await matchRuns(await loadKnown(tx, project.id, runs), runs, upload.dirty);
+  await mergeUncovered(tx, project.id, matched);
   await writeFindings(tx, project.id, matched, revision);
   await storeOutputs(tx, runs);
   const arrival = { projectId: project.id, uploadId, upload, isNewest: placed !== null && !placed.late };

@@ -104,6 +104,7 @@ function findingRow(projectId: number, finding: Tracked, sightings: Sighted[]): 
     review,
     project_id: projectId,
     version: 0,
+    merged_into_id: finding.mergedIntoId,
     fingerprint_version: FINGERPRINT_VERSION,
     on_default_branch: shown.run.onDefaultBranch,
     shown_run_id: shown.run.id,
