@@ -97,7 +97,8 @@ const hasLog = ({ runs }: Attempt, { logName }: Run): boolean => runs.some((run)
 function redoes(later: Attempt, attempt: Attempt, run: Run): boolean {
   const { lead, runs } = later;
   if (later === attempt || (lead.shardCount === run.shardCount && lead.shardIndex !== run.shardIndex)) return false;
-  if (run.rankCount !== null && lead.rankCount === run.rankCount) {
+  if (lead.rankCount !== run.rankCount) return false;
+  if (run.rankCount !== null) {
     return runs.some((other) => other.rankIndex === run.rankIndex && byStart(other, run) > 0);
   }
   if (!runs.every((other) => startsAfter(other, run))) return false;

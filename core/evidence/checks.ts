@@ -25,6 +25,8 @@ export interface Sighting extends Nature {
   /** How many ranks' logs were imported with the run's. */
   logs: number;
   tests: string[];
+  /** Otherwise its own tests are enough, whatever becomes of the others. */
+  needsWholeRun: boolean;
 }
 
 /** The runs of one revision. A check is those of one scope: its ranks, shards and retries. */
@@ -68,7 +70,8 @@ export class Checks<R extends Run = Run> {
     // One sighting stands for those of the other shards, ranks and tries.
     const named = byRun?.[run.id] ? attempts.flatMap(({ runs }) => runs.flatMap(({ id }) => byRun[id] ?? [])) : [];
     const tests = [...new Set(named)];
-    return { kind, hostEnd, run, scope, roams, logs, tests };
+    const needsWholeRun = tests.length === 0 || isToldAtExit(kind, tool);
+    return { kind, hostEnd, run, scope, roams, logs, tests, needsWholeRun };
   }
 
   /** What these runs of the revision saw of one member. */
@@ -151,19 +154,19 @@ export function keyOf(sighting: Sighting): string {
 }
 
 /** Leaks and some of CuSan's races are told at exit, which a process that a later test ends does not reach. */
-export const isToldAtExit = (kind: string, tool: string | null): boolean => kind.endsWith("leak") || tool === "cusan";
+const isToldAtExit = (kind: string, tool: string | null): boolean => kind.endsWith("leak") || tool === "cusan";
 
-function ranItsTests({ runs, absent, whole }: Attempt, { kind, tests }: Sighting): boolean {
+function ranItsTests({ runs, absent, whole }: Attempt, { tests, needsWholeRun }: Sighting): boolean {
   if (tests.length === 0 || !runs.every(({ suite }) => suite?.uncleared)) return whole;
-  const isLate = runs.some(({ tool }) => isToldAtExit(kind, tool));
-  return (whole || (!isLate && absent.length === 0)) && runs.every((run) => clears(run, tests));
+  return (whole || (!needsWholeRun && absent.length === 0)) && runs.every((run) => clears(run, tests));
 }
 
 function couldSee(attempt: Attempt, sighting: Sighting): boolean {
   const { lead, runs } = attempt;
   if (!ranItsTests(attempt, sighting) || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
-  // One rank's log does not answer for the others'.
-  return lead.logName === null || runs.length >= sighting.logs;
+  // Fewer ranks do not answer for more, nor one rank's log for the others'.
+  const ranks = sighting.run.rankCount ?? 1;
+  return lead.logName === null ? (lead.rankCount ?? 1) >= ranks : runs.length >= Math.max(ranks, sighting.logs);
 }
 
 const tookItsTests = (attempts: Attempt[], { tests }: Sighting): boolean =>

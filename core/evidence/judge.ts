@@ -1,9 +1,9 @@
 // A finding's status: what the default branch's revisions answer, one after the other.
-import { append, groupBy } from "../base/group";
+import { append, groupBy, joined } from "../base/group";
 import type { Status } from "../schema/vocabulary";
 import { keyOf, type Member, type Sighting } from "./checks";
 import type { History, Revision, Step } from "./history";
-import type { Run } from "./run";
+import { clears, type Run } from "./run";
 import { isSameTarget } from "./scope";
 import { afterHits, isClear, newWatch, type Watch } from "./watch";
 
@@ -74,7 +74,8 @@ export function judge(members: Member[], history: History, retirements: Retireme
   const trace = traceOf(members, history);
   const waived = waivers(trace, retirements);
   const watches = new Map<string, Watch>();
-  const live = (): Watch[] => [...watches.values()].filter(({ sighting }) => !waived.has(sighting));
+  const live = (): Watch[] =>
+    [...watches].flatMap(([key, watch]) => (waived.get(key) === watch.sighting.run ? [] : watch));
   const spans: Span[] = [];
   let [firstBad, gone]: [Sighting?, Mark?] = [];
   const start = [...trace.sightings.keys()].reduce((least, { index }) => Math.min(least, index), Infinity);
@@ -113,8 +114,9 @@ const isDraft = ({ checks }: Step): boolean => checks.runs[0]?.role === "draft";
 
 /** Moves the watches on by one revision. Returns the runs that stand for its clean checks. */
 function takeStep(watches: Map<string, Watch>, step: Step, { sightings, saw, seenAt }: Trace): Run[] {
-  for (const [key, [sighting]] of groupBy(sightings.get(step) ?? [], keyOf)) {
-    if (sighting) watches.set(key, { ...(watches.get(key) ?? inherit(watches, sighting)), sighting });
+  for (const [key, alike] of groupBy(sightings.get(step) ?? [], keyOf)) {
+    const watch = watches.get(key) ?? inherit(watches, alike[0]!);
+    watches.set(key, { ...watch, sighting: sightingFor(alike, watch) });
   }
   const { checks } = step;
   const clean: Run[] = [];
@@ -133,6 +135,15 @@ function takeStep(watches: Map<string, Watch>, step: Step, { sightings, saw, see
   return clean;
 }
 
+/** One stands for all of its scope. So it owes the tests of each, and those of the last that have not run since. */
+function sightingFor(alike: Sighting[], last: Watch): Sighting {
+  const unchecked = last.sighting.tests.filter(
+    (test) => !isClear(last) && !alike.every(({ run }) => clears(run, [test])),
+  );
+  const tests = [...new Set([...joined(alike.map(({ tests }) => tests)), ...unchecked])];
+  return { ...alike[0]!, tests, needsWholeRun: alike.some(({ needsWholeRun }) => needsWholeRun) };
+}
+
 /** The first release did not record all that narrowed a run. The same job's next sighting does, and takes its place. */
 function inherit(watches: Map<string, Watch>, sighting: Sighting): Watch {
   const { scope, kind } = sighting;
@@ -146,16 +157,16 @@ function inherit(watches: Map<string, Watch>, sighting: Sighting): Watch {
   return newWatch(sighting);
 }
 
-/** The sightings that need no answer: the last of each scope, if its target or GPU was retired after it. */
-function waivers({ sightings }: Trace, retirements: Retirement[]): Set<Sighting> {
-  if (retirements.length === 0) return new Set();
+/** By key, the runs whose sightings need no answer: the last of each scope, if its target or GPU was retired after it. */
+function waivers({ sightings }: Trace, retirements: Retirement[]): Map<string, Run> {
+  if (retirements.length === 0) return new Map();
   const isRetired = ({ run }: Sighting): boolean =>
     retirements.some(({ kind, name, at }) => name === (kind === "gpu" ? run.gpu : run.target) && run.startedAt <= at);
   const last = new Map<string, Sighting[]>();
   for (const [, own] of [...sightings].sort(([a], [b]) => a.index - b.index)) {
     for (const [key, alike] of groupBy(own, keyOf)) last.set(key, alike);
   }
-  return new Set([...last.values()].filter((alike) => alike.every(isRetired)).flat());
+  return new Map([...last].filter(([, alike]) => alike.every(isRetired)).map(([key, alike]) => [key, alike[0]!.run]));
 }
 
 /** The newest revision before the last span at which the finding was ruled out. */

@@ -119,6 +119,14 @@ describe("a finding stays open", () => {
     expect(await statuses()).toEqual(["fixed", "fixed"]);
   });
 
+  test("when the clean run of an older commit with no time comes late, also once all is judged again", async () => {
+    await upload([runOf(RACE, { startedAt: at(2).committedAt })], { commit: "newer" });
+    await upload([runOf([], { startedAt: at(1).committedAt })], { commit: "older" });
+    expect(await statuses()).toEqual(["open"]);
+    for (const defaultBranch of ["trunk", "main"]) await board.api("PATCH", `/projects/${slug}`, { defaultBranch });
+    expect(await statuses()).toEqual(["open"]);
+  });
+
   test("when a second log is pasted", async () => {
     await postLog("racecheck-analysis.log");
     await postLog("racecheck-helpers.log");
@@ -176,7 +184,9 @@ describe.concurrent("a pull request's status", () => {
     const pr = await open();
     await pr.pushMain([runOf([])]);
     await pr.push([runOf(RACE)]);
-    expect((await pr.push([runOf([])])).earlier).toMatchObject([{ title: expect.stringContaining("race") }]);
+    expect((await pr.push([runOf([])])).earlier).toMatchObject([
+      { title: expect.stringContaining("race"), url: expect.stringContaining(board.url) },
+    ]);
     expect((await pr.push([runOf([], { target: "blas/tests" })])).earlier).toBeUndefined();
     await send(board, uploadOf(pr.slug, [runOf(RACE, { named: true })], { branch: null, commit: null }));
     expect(await stateOf(pr)).toBe("failure");

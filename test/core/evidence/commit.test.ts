@@ -21,6 +21,7 @@ test.each<[string, Partial<Run>[], number[]]>([
   ["the logs of one upload add up", [{}, { uploadId: 0 }], [0, 1]],
   ["ranks that ran at the same time add up", [{ durationMs: 5 }, { durationMs: 5 }], [0, 1]],
   ["and so do ranks whose clocks differ", [rank(0), rank(1), rank(0)], [1, 2]],
+  ["a launch of another size is no retry", [rank(0), rank(1), {}], [0, 1, 2]],
   ["ranks' logs that are imported apart add up", [log("rank0.log", 0), log("rank1.log", 1)], [0, 1]],
   ["a log of another kind of name is a retry", [log("cut.log", 0), log("whole.log", 1)], [1]],
   [

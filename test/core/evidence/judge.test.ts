@@ -103,6 +103,38 @@ describe("a finding's status", () => {
     expect(statusOf([...ranks, next, { ...next, complete: false }])).toBe("open");
   });
 
+  it("is not fixed by fewer ranks than saw it, and those are no misses", () => {
+    const launch = (commit: number, rankCount: number, saw = false) =>
+      Array.from({ length: rankCount }, (_, rankIndex) => ({ commit, rankIndex, rankCount, saw }));
+    const seen = [...launch(0, 4, true), ...launch(0, 2)];
+    const next = [[{ commit: 1 }], launch(1, 2), [{ commit: 1, logName: "rank0.log" }], launch(1, 4), launch(1, 8)];
+    expect(next.map((runs) => statusOf([...seen, ...runs]))).toEqual(["open", "open", "open", "fixed", "fixed"]);
+  });
+
+  describe("in a suite", () => {
+    /** A commit for each list of the tests that did not run, and for each member the tests that saw it at each. */
+    function statusAfter(uncleared: string[][], ...members: string[][][]) {
+      const [[member], history] = historyOf(
+        uncleared.map((tests, commit) => ({ commit, suite: { uncleared: tests }, complete: !tests.includes("Fails") })),
+      );
+      const saw = (tests: string[][]) => ({ ...member, runIds: [...tests.keys()], tests: { ...tests } });
+      return judge(members.map(saw), history).status;
+    }
+
+    it("waits for the tests of each finding that was merged into it", () => {
+      expect(statusAfter([[], ["B"]], [["A"]], [["B"]])).toBe("open");
+      expect(statusAfter([[], ["Fails"]], [["A"]], [[]])).toBe("open");
+      expect(statusAfter([[], ["Fails"]], [["A"]], [["B"]])).toBe("fixed");
+    });
+
+    it("waits for a test that saw it and has been skipped since, while another went on seeing it", () => {
+      const seen = [["A", "B"], ["A"]];
+      expect(statusAfter([[], ["B"], ["B"]], seen)).toBe("open");
+      expect(statusAfter([[], ["B"], []], seen)).toBe("fixed");
+      expect(statusAfter([[], [], ["B"]], seen)).toBe("fixed");
+    });
+  });
+
   it("is not regressed by someone's local changes, but a bug seen only in those can be fixed", () => {
     expect(statusOf([...story("X ."), { commit: 2, saw: true, role: "draft" }])).toBe("fixed");
     expect(statusOf([{ commit: 0, saw: true, role: "draft" }, { commit: 1 }])).toBe("fixed");

@@ -43,7 +43,7 @@ test.each([
   ["a fault leaves the rest unchecked", "run", "complete && !faulted", "complete"],
   ["a check has all its ranks", "attempts", "absent.length === 0 && ", ""],
   ["every rank is whole", "attempts", "&& runs.every(isWhole)", "&& runs.some(isWhole)"],
-  ["one rank's log does not answer for another's", "checks", "runs.length >= sighting.logs", "true"],
+  ["one rank's log does not answer for another's", "checks", "runs.length >= Math.max(ranks, sighting.logs)", "true"],
   ["a check has all its shards", "checks", "(count === null", "(true"],
   ["a check is of the sighting's target", "checks", "[scope.target, ...heirs]", "[...heirs]"],
   ["a check is on the sighting's GPU", "scope", "check.gpu !== seen.gpu", "false"],

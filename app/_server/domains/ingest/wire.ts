@@ -27,7 +27,8 @@ export function readUpload(body: unknown, address: Address): Upload {
 }
 
 export function receiptResponse({ headers }: Request, receipt: Receipt): Response {
-  const runs = receipt.runs.map((run) => withOrigin(headers, run));
-  const findings = receipt.findings.map((finding) => withOrigin(headers, finding));
-  return Response.json({ ...receipt, runs, findings } satisfies Receipt, { status: receipt.duplicate ? 200 : 201 });
+  const linked = <Line extends { url: string }>(line: Line): Line => withOrigin(headers, line);
+  const { runs, findings, earlier, duplicate } = receipt;
+  const lines = { runs: runs.map(linked), findings: findings.map(linked), earlier: earlier?.map(linked) };
+  return Response.json({ ...receipt, ...lines } satisfies Receipt, { status: duplicate ? 200 : 201 });
 }

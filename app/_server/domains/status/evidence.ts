@@ -1,5 +1,4 @@
 // Why a finding has its status, for its page and the API.
-import { isToldAtExit } from "@/core/evidence/checks";
 import { History, type Revision } from "@/core/evidence/history";
 import { judge, lastGood } from "@/core/evidence/judge";
 import { isSampled, needsOf } from "@/core/evidence/needs";
@@ -78,7 +77,7 @@ function describeWatch(watch: Watch): WatchEvidence {
     settings: needsOf(scope, sighting).flatMap(({ words }) => words ?? []),
     narrowing: scope.narrowing ?? {},
     tests: sighting.tests,
-    needsWholeRun: sighting.tests.length === 0 || !run.suite || isToldAtExit(sighting.kind, scope.tool),
+    needsWholeRun: sighting.needsWholeRun || !run.suite,
     sampled: isSampled(scope, sighting),
     needed: cleanChecksNeeded(watch),
   };

@@ -30,16 +30,14 @@ interface Sent extends Origin {
   revisionId: number | null;
   committedAt: Date | null;
   startedAt: Date;
-  receivedAt: Date;
 }
 
 /** Decides which runs are the default branch's, and leaves it the revisions that they ran and no others. */
 async function placeRuns(tx: Transaction, { id: projectId, defaultBranch }: Subject): Promise<void> {
   const sent = await tx.$queryRaw<Sent[]>`
     SELECT r.upload_id AS "uploadId", r.branch, r.pr, r.commit, r.dirty, r.proof, r.named, r.revision_id AS "revisionId",
-      array_agg(r.id) AS "runIds", min(r.committed_at) AS "committedAt", min(r.started_at) AS "startedAt",
-      min(u.received_at) AS "receivedAt"
-    FROM runs r JOIN uploads u ON u.id = r.upload_id WHERE r.project_id = ${projectId}
+      array_agg(r.id) AS "runIds", min(r.committed_at) AS "committedAt", min(r.started_at) AS "startedAt"
+    FROM runs r WHERE r.project_id = ${projectId}
     GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1`;
   const firstCommit = sent.find(({ commit }) => commit !== null)?.uploadId ?? Infinity;
   const own = sent.filter(
@@ -68,10 +66,10 @@ async function keepRevisions(tx: Transaction, projectId: number, own: Sent[]): P
   const firstName = (commit: string | null): string | null | undefined =>
     alike.get(commit?.slice(0, SHORTEST_HASH))?.find((other) => isSameCommit(other, commit));
   for (const uploads of groupBy(own, ({ commit, uploadId }) => firstName(commit) ?? uploadId).values()) {
-    const { commit, revisionId, startedAt, receivedAt } = uploads[0] as Sent;
+    const { commit, revisionId, startedAt } = uploads[0] as Sent;
     const known = byKey.get(commit ?? revisionId ?? 0);
     const committedAt = commit === null ? null : uploads.find((each) => each.committedAt)?.committedAt;
-    const firstSeen = known && !known.dated ? known.at : commit === null ? startedAt : receivedAt;
+    const firstSeen = known && !known.dated ? known.at : startedAt;
     const data = { at: committedAt ?? firstSeen, dated: Boolean(committedAt) };
     const { id } = known ?? (await tx.revision.create({ data: { projectId, commit, ...data } }));
     if (known && (known.dated !== data.dated || known.at.getTime() !== data.at.getTime())) {

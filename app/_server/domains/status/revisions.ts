@@ -32,8 +32,10 @@ async function rowOf(tx: Transaction, projectId: number, commit: string | null) 
 /** Finds or adds an upload's place in the default branch's history. The project must be locked. */
 export async function placeRevision(tx: Transaction, place: Place): Promise<Placed> {
   const { projectId, commit } = place;
-  const dated = commit !== null && place.committedAt !== null;
-  const at = new Date(commit === null ? place.startedAt : (place.committedAt ?? Date.now()));
+  const committedAt = commit === null ? null : place.committedAt;
+  const dated = committedAt !== null;
+  // Not by its arrival: a slow job, or a result that waited in a spool, would pass for newer code than it ran.
+  const at = new Date(committedAt ?? place.startedAt);
   const known = await rowOf(tx, projectId, commit);
   const moved = known !== null && dated && !known.dated;
   const revision = moved
