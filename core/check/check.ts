@@ -47,9 +47,7 @@ export interface Check {
   url?: string;
 }
 
-export type CheckState = Result;
-
-export function stateOf(check: Check): CheckState {
+export function stateOf(check: Check): Result {
   const accountedFor = !check.lost && check.incomplete.every((run) => run.accountedFor);
   return resultOf({ gating: check.findings.new.total > 0, accountedFor }, isOwed(check));
 }

@@ -1,3 +1,5 @@
+import { formatNumber } from "../base/words";
+
 interface Checked {
   counters?: Record<string, number>;
   settings?: Record<string, string>;
@@ -12,6 +14,6 @@ export function describeKernelChecks({ counters = {}, settings = {} }: Checked):
   }
   // The first release did not count them.
   if (exactLaunches === undefined) return mode;
-  const exact = `${exactLaunches.toLocaleString("en-US")} ${exactLaunches === 1 ? "launch" : "launches"} exact`;
-  return `${exact}, ${sampledLaunches.toLocaleString("en-US")} sampled (${mode})`;
+  const exact = `${formatNumber(exactLaunches)} ${exactLaunches === 1 ? "launch" : "launches"} exact`;
+  return `${exact}, ${formatNumber(sampledLaunches)} sampled (${mode})`;
 }

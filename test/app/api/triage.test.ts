@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { findingItemSchema, ruleItemSchema } from "@/app/_server/entry/openapi/answers";
+import { z } from "zod";
 import { importRules } from "@/core/suppressions/formats";
 import { STORE_LINE, withDebugger } from "../../agent/support/debugger";
 import { gpuNode, recording } from "../../agent/support/node";
@@ -208,15 +208,20 @@ describe("the OpenAPI document", () => {
   });
 
   test("tells what a route takes, and every field of a finding and a rule", async () => {
-    const { post } = (await readDocument()).paths["/projects/{slug}/suppressions"];
+    const { paths } = await readDocument();
+    const { post } = paths["/projects/{slug}/suppressions"];
+    const itemOf = (list: string) => {
+      const { schema } = paths[`/projects/{slug}/${list}`].get.responses[200].content["application/json"];
+      return z.fromJSONSchema({ ...schema.properties.items.items, additionalProperties: false });
+    };
     expect(post.requestBody.content["application/json"].schema.required).toEqual(["reason"]);
     const slug = newSlug();
     await send(
       board,
       uploadOf(slug, [runOf([fault("solve")])], { suppressions: [{ function: "solve", reason: "r" }] }),
     );
-    expect(findingItemSchema.strict().safeParse((await list(board, slug)).items[0]).error).toBeUndefined();
-    expect(ruleItemSchema.strict().safeParse((await rulesOf(slug))[0]).error).toBeUndefined();
+    expect(itemOf("findings").safeParse((await list(board, slug)).items[0]).error).toBeUndefined();
+    expect(itemOf("suppressions").safeParse((await rulesOf(slug))[0]).error).toBeUndefined();
   });
 });
 

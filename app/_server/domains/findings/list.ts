@@ -1,6 +1,7 @@
-import type { Kind } from "@/core/schema/kinds";
-import type { Location } from "@/core/schema/upload";
-import type { Review, Status, Tool } from "@/core/schema/vocabulary";
+import { z } from "zod";
+import { KIND_NAMES } from "@/core/schema/kinds";
+import { locationSchema } from "@/core/schema/upload";
+import { REVIEWS, STATUSES, TOOLS } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
@@ -12,37 +13,34 @@ import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
 import { type FindingsQuery, findingsQuerySchema } from "./list-query";
 import { locationOf } from "@/app/_server/platform/db/location";
 
-interface Row {
-  id: number;
-  title: string;
-  kind: Kind;
-  status: Status;
-  review: Review;
-  suppressed: boolean;
-  reason: string | null;
-  assignee: string | null;
-  trackerUrl: string | null;
+export const findingItemSchema = z.object({
+  id: z.string(),
+  /** Its page. It is only a path until a route adds the origin. */
+  url: z.url(),
+  title: z.string(),
+  kind: z.enum(KIND_NAMES),
+  location: locationSchema.nullable(),
+  symbol: z.string().nullable(),
+  status: z.enum(STATUSES),
+  review: z.enum(REVIEWS),
+  reason: z.string().nullable(),
+  assignee: z.string().nullable(),
+  trackerUrl: z.string().nullable(),
   /** Rises with each edit by a person. */
-  version: number;
-  file: string | null;
-  line: number | null;
-  symbol: string | null;
-  tools: Tool[];
-  targets: string[];
-  tests: string[];
-  onDefaultBranch: boolean;
-  count: number;
-  runCount: number;
-  firstSeenAt: Date;
-  lastSeenAt: Date;
-}
+  version: z.int(),
+  suppressed: z.boolean(),
+  tools: z.array(z.enum(TOOLS)),
+  targets: z.array(z.string()),
+  tests: z.array(z.string()),
+  onDefaultBranch: z.boolean(),
+  count: z.number(),
+  runCount: z.int(),
+  firstSeenAt: z.date(),
+  lastSeenAt: z.date(),
+});
 
-export type FindingItem = Omit<Row, "id" | "file" | "line"> & {
-  id: string;
-  location: Location | null;
-  /** The path of its page. */
-  url: string;
-};
+export type FindingItem = z.infer<typeof findingItemSchema>;
+type Row = Omit<FindingItem, "id" | "url" | "location"> & { id: number; file: string | null; line: number | null };
 
 export interface FindingsPage {
   items: FindingItem[];

@@ -6,7 +6,9 @@ import { storeOutputs } from "../runs/output";
 import { getRuntime, singleton } from "@/app/_server/platform/runtime";
 import { suppressSightings } from "./suppress";
 import { Turns } from "@/app/_server/platform/turns";
-import { announce } from "./announce";
+import { tell } from "../news";
+import { recordSender } from "../nodes/record";
+import { recordNewFindings } from "../status/events";
 import { loadKnown } from "./known";
 import { matchRuns } from "./match";
 import type { PreparedUpload } from "./prepare";
@@ -54,12 +56,11 @@ async function store(
   const { seen, opened, changed } = await settle(tx, project.id, matched, stored);
 
   const receipt = await receiptOf(tx, { slug: project.slug, key: upload.id, uploadId, ...stored, seen, covered });
-  const { findings } = receipt;
-  const told = {
-    created: findings.filter(({ isNew }) => isNew),
-    opened: findings.filter(({ id }) => opened.has(Number(id))),
-  };
-  await announce(tx, { project, upload, uploadId, runs, ...told, changed });
+  const created = receipt.findings.flatMap(({ id, isNew }) => (isNew ? Number(id) : []));
+  await recordNewFindings(tx, project.id, created);
+  await recordSender(tx, { project, upload, uploadId, runs });
+  const told = receipt.findings.filter(({ id }) => opened.has(Number(id)));
+  await tell(tx, "uploadStored", { project, upload, runs, opened: told, changed });
   await tx.$executeRaw`UPDATE uploads SET receipt = ${JSON.stringify(receipt)}::json WHERE id = ${uploadId}`;
   return receipt;
 }

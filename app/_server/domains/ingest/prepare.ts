@@ -12,7 +12,8 @@ import { indexSnippets, type SnippetIndex } from "@/core/identity/snippets";
 import { testsOf } from "@/core/schema/suite";
 import { shortenSymbol } from "@/core/base/symbols";
 import { type Verdict, verdictOf } from "@/core/runs/verdict";
-import { clip, storable } from "@/app/_server/platform/db/storable";
+import { clip } from "@/core/base/words";
+import { storable } from "@/app/_server/platform/db/storable";
 import { type BugReports, Payload } from "./payload";
 
 /** The lengths of what lists show and search, which must fit into an index. A sighting keeps its reports whole. */

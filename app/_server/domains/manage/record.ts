@@ -46,8 +46,3 @@ export async function listChanges(
   const items = rows.map(({ id, actor, at, change }) => ({ id: String(id), actor, at, change: change as Change }));
   return { items, total };
 }
-
-export const changesQuerySchema = z.object({
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
-  offset: z.coerce.number().pipe(z.int32().nonnegative()).default(0),
-});

@@ -15,11 +15,6 @@ export const nodeItemSchema = z.object({
   url: z.string(),
 });
 
-export const nodesQuerySchema = z.object({
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
-  offset: z.coerce.number().pipe(z.int32().nonnegative()).default(0),
-});
-
 export type NodeItem = z.infer<typeof nodeItemSchema>;
 
 /** The nodes last heard from come first. URLs are paths. */

@@ -1,15 +1,13 @@
 import { Checks } from "@/core/evidence/checks";
 import { isModified } from "@/core/evidence/place";
 import { type Change, changeOf } from "@/core/evidence/views";
-import { groupBy } from "@/core/base/group";
 import type { Location } from "@/core/schema/upload";
 import type { Review } from "@/core/schema/vocabulary";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
-import { forEachPaced } from "@/app/_server/platform/pace";
 import { locationOf } from "@/app/_server/platform/db/location";
 import { findRuns, typedRun, type StoredRun } from "../runs";
-import { loadFamilies } from "../status/history";
+import { judgeEach, loadFamilies } from "../status/history";
 import { evidenceRun, MODIFIED } from "../status/runs";
 
 /** The runs that one side of a comparison stands for, or why there are none. */
@@ -70,11 +68,8 @@ export async function compareRuns(before: StoredRun[], after: StoredRun[]): Prom
     findings.map(({ id }) => id),
     runIds,
   );
-  const changes = new Map<number, Change>();
-  await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
-    const change = changeOf(alike[0]?.members ?? [], then, now);
-    for (const { id } of alike) changes.set(id, change);
-  });
+  const judged = await judgeEach(families, (members) => changeOf(members, then, now));
+  const changes = new Map(judged.map(([{ id }, change]) => [id, change]));
   return findings.flatMap(({ file, line, ...finding }) => {
     const change = changes.get(finding.id);
     return change ? { ...finding, location: locationOf({ file, line }), change } : [];

@@ -28,11 +28,7 @@ export async function settleParts(tx: Transaction, projectId: number, divided: n
   if (parts.length === 0) return;
   for (const [from, ...others] of divided) for (const to of others) await shareSuppressions(tx, from!, to);
   await retell(tx, divided.flat());
-  await recordNewFindings(
-    tx,
-    projectId,
-    parts.map((id) => ({ id: String(id) })),
-  );
+  await recordNewFindings(tx, projectId, parts);
   await recount(tx, parts);
   const roots = await tx.finding.findMany({ where: { merged: { some: { id: { in: parts } } } }, select: { id: true } });
   // A bug that only a branch has shown must not pass as one that the default branch has.

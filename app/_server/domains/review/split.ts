@@ -62,7 +62,7 @@ export function splitFinding(project: Project, id: string, input: Part, by: Prin
     );
     await retell(tx, [from, to], { rewritten: true });
     await recount(tx, [from, to]);
-    await recordNewFindings(tx, project.id, [{ id: String(to) }]);
+    await recordNewFindings(tx, project.id, [to]);
     await record(action, [
       { findingId: from, type: "split", detail: { other: to, part } },
       { findingId: to, type: "split", detail: { other: from } },

@@ -1,4 +1,5 @@
 // Reads what core/evidence judges a finding by.
+import { groupBy } from "@/core/base/group";
 import type { Member } from "@/core/evidence/checks";
 import { draftRevision, type PlacedRun } from "@/core/evidence/history";
 import type { Retirement, Span } from "@/core/evidence/judge";
@@ -7,6 +8,7 @@ import type { Kind } from "@/core/schema/kinds";
 import type { Access } from "@/core/schema/report";
 import type { Status } from "@/core/schema/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
+import { forEachPaced } from "@/app/_server/platform/pace";
 import { type LoadedRun, loadRuns, MODIFIED } from "./runs";
 
 /** A finding, with those merged into it. */
@@ -48,6 +50,16 @@ export async function loadFamilies(tx: Transaction, ids: number[], runIds?: numb
       ...member,
     })),
   }));
+}
+
+/** Findings that the very same runs saw share a judgement, as thousands from one broken kernel do. */
+export async function judgeEach<T>(families: Family[], judge: (members: Member[]) => T): Promise<[Family, T][]> {
+  const judged: [Family, T][] = [];
+  await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
+    const judgement = judge(alike[0]!.members);
+    for (const family of alike) judged.push([family, judgement]);
+  });
+  return judged;
 }
 
 export const runIdsOf = (families: Family[]): number[] => [

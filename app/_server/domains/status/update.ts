@@ -1,11 +1,10 @@
 // Keeps what is stored of each finding equal to what `judge` says of its whole history.
 import { History } from "@/core/evidence/history";
 import { judge, type Judgement, ownSpans, type Span, type Turn, turnsOf } from "@/core/evidence/judge";
-import { groupBy } from "@/core/base/group";
 import type { Status } from "@/core/schema/vocabulary";
 import type { Transaction } from "@/app/_server/platform/db";
-import { forEachPaced, slicesOf } from "@/app/_server/platform/pace";
-import { type Family, loadFamilies, loadHistory, loadRetirements } from "./history";
+import { slicesOf } from "@/app/_server/platform/pace";
+import { type Family, judgeEach, loadFamilies, loadHistory, loadRetirements } from "./history";
 import { turnColumns, type TurnColumns } from "./turns";
 
 /** The derived columns of a finding. */
@@ -51,13 +50,11 @@ export async function rejudge(
   for (const slice of slicesOf(ids)) {
     const families = await loadFamilies(tx, slice);
     const history = new History(await loadHistory(tx, projectId, families));
-    const judged: StatusChange[] = [];
-    // Findings that the very same runs saw share a judgement, as thousands from one broken kernel do.
-    await forEachPaced(groupBy(families, ({ members }) => JSON.stringify(members)).values(), (alike) => {
-      const judgement = judge(alike[0]?.members ?? [], history, retirements);
-      const [after, turns] = [derivedOf(judgement), turnsOf(judgement.spans).slice(1)];
-      judged.push(...alike.map((before) => ({ before, after, turns })));
+    const results = await judgeEach(families, (members) => {
+      const judgement = judge(members, history, retirements);
+      return { after: derivedOf(judgement), turns: turnsOf(judgement.spans).slice(1) };
     });
+    const judged = results.map(([before, result]) => ({ before, ...result }));
     const changed = judged.filter(isChange);
     await storeColumns(tx, changed);
     await storeTurns(tx, projectId, causeId === undefined ? judged : changed);

@@ -1,23 +1,26 @@
-import type { Rule } from "@/core/schema/rule";
+import { z } from "zod";
+import { type Rule, ruleSchema } from "@/core/schema/rule";
 import { isExpired } from "@/core/schema/rule-scope";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { inForce, sightingIsSuppressed } from "./sql";
 
-export interface RuleItem extends Rule {
-  id: string;
+export const ruleItemSchema = z.object({
+  id: z.string(),
+  ...ruleSchema.shape,
   /** `file` is the suppression file of the default branch's latest upload. */
-  source: "board" | "file";
+  source: z.enum(["board", "file"]),
   /** An `unused` rule matches no finding that is still open. */
-  state: "active" | "unused" | "expired";
+  state: z.enum(["active", "unused", "expired"]),
   /** The findings that it matches, fixed ones too. */
-  findings: number;
+  findings: z.int(),
   /** Those of them that still count, being merged with a finding that no rule matches. */
-  stillCounting: number;
-  lastMatchedAt: Date | null;
-  createdBy: string | null;
-  createdAt: Date;
-}
+  stillCounting: z.int(),
+  lastMatchedAt: z.date().nullable(),
+  createdBy: z.string().nullable(),
+  createdAt: z.date(),
+});
 
+export type RuleItem = z.infer<typeof ruleItemSchema>;
 type Row = Pick<RuleItem, "source" | "findings" | "stillCounting" | "lastMatchedAt" | "createdBy" | "createdAt"> & {
   id: number;
   rule: Rule;

@@ -1,12 +1,12 @@
-import { z } from "zod";
-import { changeItemSchema, changesQuerySchema, retirableSchema } from "@/app/_server/domains/manage/record";
+import { changeItemSchema, retirableSchema } from "@/app/_server/domains/manage/record";
 import { retirementSchema } from "@/app/_server/domains/manage/retirements";
 import { uploadSummarySchema } from "@/app/_server/domains/manage/upload-summary";
-import { items } from "./answers";
+import { sliceQuerySchema } from "@/app/_server/platform/http/slice";
+import { items, slice } from "./answers";
 import type { Operation } from "./operations";
 
 const PROJECT = "/projects/{slug}";
-const changes = { query: changesQuerySchema, answer: z.object({ items: z.array(changeItemSchema), total: z.int() }) };
+const changes = { query: sliceQuerySchema, answer: slice(changeItemSchema) };
 
 export const MANAGE_OPERATIONS: Record<string, Operation> = {
   [`GET ${PROJECT}/uploads/{id}`]: { summary: "What removing an upload would take away", answer: uploadSummarySchema },

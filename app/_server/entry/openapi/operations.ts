@@ -9,17 +9,20 @@ import { oneTestSchema } from "@/core/suites/one-test";
 import { ruleSchema, selectorSchema } from "@/core/schema/rule";
 import { deliveryItemSchema } from "@/app/_server/platform/deliveries/list";
 import { exportQuerySchema } from "@/app/_server/reactions/exports/findings";
+import { findingItemSchema } from "@/app/_server/domains/findings/list";
 import { findingsQuerySchema, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { logOptionsSchema } from "@/app/_server/domains/ingest/log-upload";
-import { nodeItemSchema, nodesQuerySchema } from "@/app/_server/domains/nodes/list";
+import { nodeItemSchema } from "@/app/_server/domains/nodes/list";
 import { newProjectSchema } from "@/app/_server/domains/projects";
 import { settingsChangeSchema, settingsSchema } from "@/app/_server/domains/manage/settings";
 import { bulkChangeSchema, reviewChangeSchema } from "@/app/_server/domains/review/edit";
 import { mergeSchema } from "@/app/_server/domains/review/merge";
 import { ruleChangeSchema } from "@/app/_server/domains/suppressions/edit";
 import { ruleExportSchema, ruleImportSchema } from "@/app/_server/domains/suppressions/files";
+import { ruleItemSchema } from "@/app/_server/domains/suppressions/list";
+import { sliceQuerySchema } from "@/app/_server/platform/http/slice";
 import { ACCESS_OPERATIONS } from "./access";
-import { findingItemSchema, findingsPageSchema, items, ruleItemSchema } from "./answers";
+import { items, slice } from "./answers";
 import { MANAGE_OPERATIONS } from "./manage";
 
 export interface Operation {
@@ -86,15 +89,15 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   Nodes: {
     [`GET ${PROJECT}/nodes`]: {
       summary: "List the nodes that have run the project's targets",
-      query: nodesQuerySchema,
-      answer: z.object({ items: z.array(nodeItemSchema), total: z.int() }),
+      query: sliceQuerySchema,
+      answer: slice(nodeItemSchema),
     },
   },
   Findings: {
     [`GET ${PROJECT}/findings`]: {
       summary: "List findings",
       query: findingsQuerySchema.extend({ sort }),
-      answer: findingsPageSchema,
+      answer: slice(findingItemSchema).extend({ nextCursor: z.string().nullable() }),
     },
     [`PATCH ${PROJECT}/findings`]: { summary: "Review or assign several findings", body: bulkChangeSchema },
     [`GET ${FINDING}`]: { summary: "Read a finding", answer: findingItemSchema },

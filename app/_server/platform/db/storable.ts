@@ -1,5 +1,3 @@
-export { clip } from "@/core/base/words";
-
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 const SUSPECT = /[\0\ud800-\udfff]/;
 

@@ -1,6 +1,7 @@
 // The queue is a table, written in the transaction of whatever calls for a delivery: neither is stored without the other.
+import { clip } from "@/core/base/words";
 import { type Delivery, getDb, type Project, type Transaction } from "../db";
-import { clip, storableText } from "../db/storable";
+import { storableText } from "../db/storable";
 import type { Retry } from "./failure";
 import type { Line } from "./line";
 

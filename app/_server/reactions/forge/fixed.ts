@@ -1,9 +1,8 @@
 import { History, type PlacedRun } from "@/core/evidence/history";
 import { judge } from "@/core/evidence/judge";
 import type { Run } from "@/core/evidence/run";
-import { groupBy } from "@/core/base/group";
 import type { Transaction } from "@/app/_server/platform/db";
-import { loadFamilies, loadHistory, loadRetirements } from "@/app/_server/domains/status/history";
+import { judgeEach, loadFamilies, loadHistory, loadRetirements } from "@/app/_server/domains/status/history";
 import type { Listed } from "./findings";
 
 /**
@@ -33,11 +32,7 @@ export async function findingsFixedBy(
   const revision = { id: Infinity, at: madeAt };
   const history = new History([...before, ...runs.map((run): PlacedRun => ({ ...run, revision, role: "own" }))]);
   const retirements = await loadRetirements(tx, projectId);
-
-  const fixed = new Set<number>();
-  for (const alike of groupBy(families, ({ members }) => JSON.stringify(members)).values()) {
-    const { spans } = judge(alike[0]?.members ?? [], history, retirements);
-    if (spans.at(-1)?.end?.fixed.revision === revision) for (const { id } of alike) fixed.add(id);
-  }
+  const judged = await judgeEach(families, (members) => judge(members, history, retirements).spans.at(-1)?.end);
+  const fixed = new Set(judged.flatMap(([{ id }, end]) => (end?.fixed.revision === revision ? id : [])));
   return candidates.filter(({ id }) => fixed.has(id));
 }

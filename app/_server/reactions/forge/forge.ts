@@ -1,4 +1,4 @@
-import type { CheckState } from "@/core/check/check";
+import type { Result } from "@/core/evidence/result";
 
 export type ForgeName = "github" | "gitlab";
 
@@ -41,7 +41,7 @@ export interface ForgeComment {
 export interface CommitStatus {
   commit: string;
   name: string;
-  state: CheckState;
+  state: Result;
   description: string;
   url: string;
   /** The branch or other ref that holds the commit. GitLab files a status under one. */

@@ -1,8 +1,8 @@
+import { clip } from "@/core/base/words";
 import { headlineOf, stateOf } from "@/core/check/check";
 import { digest } from "@/core/identity/digest";
 import { formerNamesOf } from "@/app/_server/domains/projects";
 import { getDb } from "@/app/_server/platform/db";
-import { clip } from "@/app/_server/platform/db/storable";
 import type { Attempt, Sent } from "@/app/_server/platform/deliveries/queue";
 import { getRuntime } from "@/app/_server/platform/runtime";
 import { ForgeApi } from "./api";
