@@ -35,6 +35,7 @@ export class Checks<R extends Run = Run> {
   private readonly byFormerTarget: Map<string | null, R[]>;
   private byId?: Map<number, R>;
   private readonly attempts = new Map<string, Attempt<R>[]>();
+  private readonly alike = new Map<string, Attempt<R>[]>();
 
   constructor(readonly runs: R[]) {
     this.byTarget = groupBy(runs, ({ target }) => target);
@@ -54,6 +55,13 @@ export class Checks<R extends Run = Run> {
 
   /** The attempts at the target and tool of this scope, whatever else they differ in. */
   private attemptsLike(scope: Scope): Attempt<R>[] {
+    const key = `${scope.tool} ${scope.narrowing === null}\0${scope.program}\0${scope.target}`;
+    let alike = this.alike.get(key);
+    if (!alike) this.alike.set(key, (alike = this.findLike(scope)));
+    return alike;
+  }
+
+  private findLike(scope: Scope): Attempt<R>[] {
     const heirs = this.byFormerTarget.get(scope.target)?.map(({ target }) => target) ?? [];
     const targets = [...new Set([scope.target, ...heirs])];
     return joined(targets.map((target) => this.attemptsAt(target, scope.tool))).filter(({ lead }) =>
