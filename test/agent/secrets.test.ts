@@ -107,6 +107,7 @@ describe("in a command line", () => {
     "https://data.example:8443/a@v2?size=3 git@git.example:team/x.git ssh://git@git.example/x --user 1000:1000",
     `env SECRET_NAME=${VALUE} TOKEN_BUDGET=4096 PWD=/Work python -u suite:main`,
     "pytest -p no:cacheprovider -p xdist -n 4 tests/test_auth.py::test_token::case_seven mysql -p results",
+    "./bench --codec zip -P 8 --db=mysql -port 3306",
     "./bench -u lower -p fp16 -a 12345 -P 8080 --license apache-2.0 --kernel sk_Gemm_128x128_f16_streamk_tn",
     "SM90_Device_Gemm_f16t_f16n_f32t_TensorOpGmma TestConv2dFwdNHWCBiasReluFp16Sm80 _ZN3cub6detail9ReduceKernelIfLi256EEvPKT_",
     "Qwen/Qwen2-VL-72B-Instruct-GPTQ-Int4 TheBloke/Mixtral-8x7B-GPTQ AMDGPUWMMAIntrinsicsGFX1250 DeviceGemmF16F16F32TN128x256x64 /tmp/tmpXk3Jq9ZwPb7Lm2VcRt5Yh8Nd",

@@ -14,7 +14,7 @@ const LOGINS: Login[] = [
   { program: "curl", flag: "-u", means: "--user" },
   { program: "mysql(?:dump|admin)?|mariadb|7za?", flag: "-p", means: "--password", isAttached: true },
   {
-    program: "(?:docker|podman|az|oc|registry|skopeo)[ \\n]login|sshpass|mongo(?:sh|dump|restore)?",
+    program: "(?:docker|podman|az|oc|registry|skopeo) login|sshpass|mongo(?:sh|dump|restore)?",
     flag: "-p",
     means: "--password",
   },
@@ -22,22 +22,27 @@ const LOGINS: Login[] = [
   { program: "redis-cli", flag: "-a", means: "--password" },
 ];
 
+/** `--codec zip -P 8` names no program. A `name:password` needs no such care. */
+const patternOf = ({ program, means }: Login): string =>
+  `${means === "--user" ? "" : "(?<! -[\\w-]{1,40}[ =])"}(?<![\\w.-])(?:${program})(?= )`;
+
 /** For one command: the long flag that a short one stands for in it, or else that one itself. */
 export function longFlagsIn(words: readonly string[]): (flag: string, value: string, isAttached?: boolean) => string {
-  const has = (program: string): boolean => new RegExp(`(^|/)(${program})$`, "m").test(words.join("\n"));
-  const logins = LOGINS.filter(({ program }) => has(program));
+  const has = (pattern: string): boolean => new RegExp(pattern).test(words.join(" "));
+  const logins = LOGINS.filter((login) => has(patternOf(login)));
   return (flag, value, isAttached = false) => {
     const login = logins.find((one) => one.flag === flag && (isAttached || !one.isAttached));
-    const isPassword = flag === "login" ? has("wandb") : flag === "-p" && !isAttached && looksLikePassword(value);
+    const isPassword = flag === "login" ? has("wandb login") : flag === "-p" && !isAttached && looksLikePassword(value);
     return login?.means ?? (isPassword ? "--password" : flag);
   };
 }
 
 /** The same in a script. The first group of each is what leads up to the password, and the second is that. */
 export const LOGINS_IN_TEXT: RegExp[] = [
-  ...LOGINS.map(({ program, flag, means, isAttached }) => {
+  ...LOGINS.map((login) => {
+    const { flag, means, isAttached } = login;
     const name = means === "--user" ? `[^\\s:"']+:` : "";
-    const lead = `(?<![\\w.-])(?:${program})(?= )[^\\n|;&]{0,1000}? ${flag}${isAttached ? "" : " ?"}["']?${name}`;
+    const lead = `${patternOf(login)}[^\\n|;&]{0,1000}? ${flag}${isAttached ? "" : " ?"}["']?${name}`;
     return new RegExp(`(${lead})((?<=")[^"\\n]+|(?<=')[^'\\n]+|[^\\s"';]+)`, "g");
   }),
   /(\bwandb login (?:--[\w-]+ )*)([\w-]{40,})/g,
