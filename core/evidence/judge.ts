@@ -3,7 +3,7 @@ import { append, groupBy, joined } from "../base/group";
 import type { Status } from "../schema/vocabulary";
 import { keyOf, type Member, type Sighting } from "./checks";
 import type { History, Revision, Step } from "./history";
-import { clears, type Run } from "./run";
+import { clears, type Run, takes } from "./run";
 import { isSameTarget } from "./scope";
 import { afterHits, isClear, newWatch, type Watch } from "./watch";
 
@@ -137,9 +137,8 @@ function takeStep(watches: Map<string, Watch>, step: Step, { sightings, saw, see
 
 /** One stands for all of its scope. So it owes the tests of each, and those of the last that have not run since. */
 function sightingFor(alike: Sighting[], last: Watch): Sighting {
-  const unchecked = last.sighting.tests.filter(
-    (test) => !isClear(last) && !alike.every(({ run }) => clears(run, [test])),
-  );
+  const hasRun = (test: string): boolean => alike.every(({ run }) => takes(run, test) && clears(run, [test]));
+  const unchecked = isClear(last) ? [] : last.sighting.tests.filter((test) => !hasRun(test));
   const tests = [...new Set([...joined(alike.map(({ tests }) => tests)), ...unchecked])];
   return { ...alike[0]!, tests, needsWholeRun: alike.some(({ needsWholeRun }) => needsWholeRun) };
 }
