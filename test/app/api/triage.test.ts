@@ -212,7 +212,11 @@ describe("the OpenAPI document", () => {
     const { post } = paths["/projects/{slug}/suppressions"];
     const itemOf = (list: string) => {
       const { schema } = paths[`/projects/{slug}/${list}`].get.responses[200].content["application/json"];
-      return z.fromJSONSchema({ ...schema.properties.items.items, additionalProperties: false });
+      // Zod compiles a document's patterns without the Unicode flag, so it cannot read those of rules.
+      const item = JSON.stringify(schema.properties.items.items, (key, value) =>
+        key === "pattern" && value.includes("\\p{") ? undefined : value,
+      );
+      return z.fromJSONSchema({ ...JSON.parse(item), additionalProperties: false });
     };
     expect(post.requestBody.content["application/json"].schema.required).toEqual(["reason"]);
     const slug = newSlug();
