@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { SHORT_LIVED } from "./test/support/short-lived.js";
 
 /** What takes minutes, slowest first. The rest follows by size, and fills the gaps at the end. */
 const SLOW = [
@@ -36,8 +37,7 @@ export default defineConfig({
     // Files run side by side, so each takes free ports and temporary folders of its own.
     // Many wait for timers or the disk, and one file more than there are cores fills those gaps.
     maxWorkers: availableParallelism() + 1,
-    // A test's board lives for seconds, and would spend half of them optimizing the embedded database's code.
-    execArgv: ["--wasm-tiering-budget=200000000", "--wasm-lazy-validation"],
+    execArgv: SHORT_LIVED,
     setupFiles: ["test/support/keep-apart.ts"],
     sequence: { sequencer: SlowestFirst },
     // Tests start real boards, browsers and compilers. These limits only catch hangs.

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
+import { SHORT_LIVED } from "./short-lived.js";
 import { emptyDatabase, migratedDatabase } from "./templates";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
@@ -9,8 +10,8 @@ export const RACEBOARD = join(ROOT, "bin", "raceboard.js");
 
 export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
 
-/** Those of vitest.config.ts. Benchmarks have none. */
-const WASM_FLAGS = process.execArgv.filter((flag) => flag.startsWith("--wasm-"));
+/** Benchmarks run without them, and so do their boards. */
+const V8_FLAGS = SHORT_LIVED.filter((flag) => process.execArgv.includes(flag));
 
 export interface BoardOptions {
   /** The user's home, which holds the data too. A new temporary folder by default, removed by `stop`. */
@@ -36,7 +37,7 @@ export function userEnv(home: string): Record<string, string> {
 /** `raceboard serve` as a process, for tests that expect it to fail. */
 export function spawnBoard(home: string, { port = 0, env = {}, args = [], raceboard = RACEBOARD }: BoardOptions = {}) {
   const serve = ["serve", "--data", join(home, "data"), "--port", `${port}`, ...args];
-  return execa(process.execPath, [...WASM_FLAGS, raceboard, ...serve], {
+  return execa(process.execPath, [...V8_FLAGS, raceboard, ...serve], {
     env: { ...userEnv(home), RACEBOARD_ADMIN_TOKEN: ADMIN_TOKEN, ...env },
     extendEnv: false,
     reject: false,
