@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { NotAllowed } from "./_components/access/not-allowed";
+import { DeadEnd } from "./_components/shell/dead-end";
 import { TopBar } from "./_components/shell/top-bar";
 
 export default function Forbidden(): ReactNode {
   return (
     <>
       <TopBar />
-      <NotAllowed>This page is for the board’s owners.</NotAllowed>
+      <DeadEnd why="forbidden">This page is for the board’s owners.</DeadEnd>
     </>
   );
 }

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
-import { Missing } from "./_components/shell/missing";
+import { NoSuchPage } from "./_components/shell/no-such-page";
 import { TopBar } from "./_components/shell/top-bar";
+import { getViewer } from "./_server/domains/auth";
 
-export default function NotFound(): ReactNode {
+export default async function NotFound(): Promise<ReactNode> {
   return (
     <>
       <TopBar />
-      <Missing>This board has no such project or page, or you are not a member of it.</Missing>
+      <NoSuchPage isOwner={(await getViewer())?.owner ?? false} />
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { WithRole } from "@/app/_components/access/role";
 import { FailingDeliveries } from "@/app/_components/settings/failing-deliveries";
@@ -13,10 +14,10 @@ import { openProject, type ProjectPageProps } from "./open-project";
 type Props = Pick<ProjectPageProps, "params"> & { children: ReactNode };
 
 export default async function ProjectLayout({ params, children }: Props): Promise<ReactNode> {
-  const project = await openProject((await params).slug, "view");
-  const { slug } = project;
+  const { slug } = await params;
+  const role = (await viewerRole(slug)) ?? notFound();
+  const project = await openProject(slug, "view");
   const slugs = (await listProjects(visibleTo(await requireViewer("member")))).map((each) => each.slug);
-  const role = (await viewerRole(slug)) ?? "viewer";
   return (
     <WithRole role={role}>
       <TopBar>

@@ -15,8 +15,9 @@ export interface ProjectPageProps<Params = unknown> {
 
 /** The first call of every page of a project: signs the viewer in, checks their role, and finds the project. */
 export const openProject: (slug: string, need: ProjectNeed) => Promise<Project> = cache(async (slug, need) => {
-  const role = (await viewerRole(slug)) ?? notFound();
-  if (!meets(role, need)) forbidden();
+  const role = await viewerRole(slug);
+  // The layout turns an outsider away first. It is not rendered again for someone who was removed with a page open.
+  if (!role || !meets(role, need)) forbidden();
   const project = (await findProject(slug)) ?? notFound();
   if (project.slug === slug) return project;
   // Not a permanent redirect: a former name can be released.
