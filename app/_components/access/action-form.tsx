@@ -4,10 +4,9 @@ import type { ReactNode, SyntheticEvent } from "react";
 import type { ActionResult } from "../action-result";
 import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
-import { Column, Row } from "../ui/layout";
-import { Notice } from "../ui/notice";
-import styles from "./access.module.css";
+import { Secret } from "../ui/code";
+import { Column, FieldRow } from "../ui/layout";
+import { Failure, Notice } from "../ui/notice";
 
 export type Fields = Partial<Record<string, string>>;
 
@@ -42,30 +41,21 @@ export function ActionForm({ action, button, children }: Props): ReactNode {
   return (
     <form method="post" onSubmit={submit} aria-label={button}>
       <Column tight>
-        <div className={styles.fields}>
+        <FieldRow>
           {children}
           <Button type="submit" variant="primary" disabled={busy}>
             {button}
           </Button>
-        </div>
-        {error && <Notice tone="danger">{error}</Notice>}
-        {value && <Success {...value} />}
+        </FieldRow>
+        <Failure error={error} />
+        {value && (
+          <div role="status">
+            <Notice tone="success" title={value.title}>
+              {value.secret && <Secret text={value.secret} />}
+            </Notice>
+          </div>
+        )}
       </Column>
     </form>
-  );
-}
-
-function Success({ title, secret }: Told): ReactNode {
-  return (
-    <div role="status">
-      <Notice tone="success" title={title}>
-        {secret && (
-          <Row>
-            <code className={styles.secret}>{secret}</code>
-            <CopyButton text={secret} what="the secret" />
-          </Row>
-        )}
-      </Notice>
-    </div>
   );
 }

@@ -1,13 +1,14 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
-import { type ActionResult, callAction } from "../action-result";
+import type { KeyboardEvent, ReactNode, SyntheticEvent } from "react";
+import type { ActionResult } from "../action-result";
 import { draftOf } from "../triage/drafts";
 import { useTriage } from "../triage/triage";
 import { Button } from "../ui/button";
 import { TextArea } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
-import { Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
+import { useChange } from "../ui/use-change";
 
 export function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
@@ -22,18 +23,16 @@ interface Props {
 export function CommentForm({ ids, save }: Props): ReactNode {
   const { value: text = "", set } = draftOf(useTriage().drafts, ids, "comment");
   const setText = (next: string) => set(() => next);
-  const [error, setError] = useState<string>();
-  const [saving, startTransition] = useTransition();
+  const { error, busy: saving, start } = useChange();
   const ready = !saving && text.trim() !== "";
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    if (!ready) return;
-    startTransition(async () => {
-      const result = await callAction(() => save(text));
-      setError(result.error);
-      if (!result.error) setText("");
-    });
+    if (ready)
+      start(
+        () => save(text),
+        () => setText(""),
+      );
   }
 
   return (
@@ -49,11 +48,7 @@ export function CommentForm({ ids, save }: Props): ReactNode {
           onChange={(event) => setText(event.target.value)}
           onKeyDown={submitOnControlEnter}
         />
-        {error && (
-          <Notice tone="danger" title="The comment was not saved">
-            {error}
-          </Notice>
-        )}
+        <Failure title="The comment was not saved" error={error} />
         <Row>
           <Button type="submit" disabled={!ready}>
             Add comment

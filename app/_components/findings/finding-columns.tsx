@@ -21,7 +21,7 @@ import styles from "./findings.module.css";
 export type FindingRow = FindingItem & Marks;
 
 /** A cell is a plain function. As components, a page's 500 would be much of its time to hydrate. */
-export interface FindingColumn extends ColumnLook {
+interface FindingColumn extends ColumnLook {
   cell: (finding: FindingRow) => ReactNode;
 }
 

@@ -5,7 +5,7 @@ import { formatNumber } from "../format";
 import { Badge } from "../ui/badge";
 import { Row } from "../ui/layout";
 import { Link } from "../ui/link";
-import styles from "./trend-totals.module.css";
+import styles from "./overview.module.css";
 
 const LOOKS = [
   { key: "open", label: "open", tone: "accent", icon: TrendingUp },

@@ -18,7 +18,7 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
   const what = [size !== undefined && plural(size, "byte"), space && `${space} memory`].filter(Boolean).join(" of ");
   return (
     <div className={styles.access}>
-      <div className={styles.what}>
+      <div className="with-icon">
         {DIRECTIONS[direction]}
         <strong>{what}</strong>
       </div>

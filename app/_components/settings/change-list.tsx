@@ -40,7 +40,7 @@ export function ChangeList({ items }: { items: ChangeItem[] }): ReactNode {
     <ol className={styles.changes}>
       {items.map(({ id, actor, at, change }) => (
         <li key={id}>
-          <div className={styles.change}>
+          <div className="event">
             <p>
               <strong>{actor}</strong> {describeChange(change)}
             </p>

@@ -41,7 +41,7 @@ function Summary({
   return (
     <div className={styles.delivery}>
       <Row>
-        <span className={styles.subject}>
+        <span className={`with-icon ${styles.subject}`}>
           {kind === "webhook" ? <Webhook /> : <GitPullRequest />}
           {url ? <a href={url}>{name}</a> : name}
         </span>

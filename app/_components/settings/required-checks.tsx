@@ -6,7 +6,7 @@ import type { ActionResult } from "../action-result";
 import { Button } from "../ui/button";
 import { Input } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
-import { Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 import styles from "./settings.module.css";
 import { nameOfCheck } from "./words";
@@ -75,11 +75,7 @@ export function RequiredChecks(props: Props): ReactNode {
               </label>
             ))}
         </div>
-        {error && (
-          <Notice tone="danger" title="Not saved">
-            {error}
-          </Notice>
-        )}
+        <Failure title="Not saved" error={error} />
         <Row>
           <Button type="submit" variant="primary" disabled={busy || !isEdited}>
             Save

@@ -10,7 +10,6 @@ import { Field, Select } from "../ui/fields";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
-import styles from "./settings.module.css";
 import { nameOfRetirable } from "./words";
 
 interface Props {
@@ -26,7 +25,7 @@ function RetireForm({ choices, retire }: Props): ReactNode {
   const [chosen, setChosen] = useState("");
   const choice = choices.find((each) => nameOfRetirable(each) === chosen);
   return (
-    <div className={styles.retire}>
+    <div className="with-button">
       <Field label="Target or GPU">
         <Select value={choice ? chosen : ""} onChange={({ target }) => setChosen(target.value)}>
           <option value="">Choose…</option>

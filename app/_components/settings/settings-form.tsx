@@ -3,16 +3,16 @@
 import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
 import { type ActionResult, callAction } from "../action-result";
 import { Button } from "../ui/button";
+import { Secret } from "../ui/code";
 import { ConfirmDialog } from "../ui/confirm";
-import { CopyButton } from "../ui/copy-button";
 import { Field, Input } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
-import { Notice } from "../ui/notice";
+import { Failure, Notice } from "../ui/notice";
 
 /** It holds a secret only if the board made one up. */
 type SaveResult = ActionResult<{ webhookSecret?: string }>;
 
-export interface SettingField {
+interface SettingField {
   name: string;
   label: string;
   /** Left out for a secret, which is never shown again. */
@@ -38,6 +38,7 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
   const [saving, startTransition] = useTransition();
   const [asking, setAsking] = useState(false);
   const changed = fields.filter(({ name, value = "" }) => (edits[name] ?? value).trim() !== value);
+  const secret = result?.value?.webhookSecret;
   const isEdited = changed.length > 0;
   const grave = changed.filter(({ warning }) => warning);
 
@@ -76,7 +77,12 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
             </Field>
           ))}
         </Row>
-        {result && <Outcome {...result} />}
+        <Failure title="Not saved" error={result?.error} />
+        {secret && (
+          <Notice tone="accent" title="Messages are signed with this secret, which is shown only now">
+            <Secret text={secret} />
+          </Notice>
+        )}
         <Row>
           <Button type="submit" variant="primary" disabled={saving || !isEdited}>
             Save
@@ -98,26 +104,5 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
         </ConfirmDialog>
       )}
     </form>
-  );
-}
-
-function Outcome({ error, value }: SaveResult): ReactNode {
-  const secret = value?.webhookSecret;
-  if (error) {
-    return (
-      <Notice tone="danger" title="Not saved">
-        {error}
-      </Notice>
-    );
-  }
-  return (
-    secret && (
-      <Notice tone="accent" title="Messages are signed with this secret, which is shown only now">
-        <Row>
-          <code>{secret}</code>
-          <CopyButton text={secret} what="the secret" />
-        </Row>
-      </Notice>
-    )
   );
 }

@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import type { UploadSummary } from "@/app/_server/domains/manage/upload-summary";
 import { shortCommit } from "@/core/base/words";
 import { ReviewBadge } from "../findings/badges";
+import { Comments } from "../findings/comments";
 import { plural } from "../format";
 import { Output } from "../ui/code";
 import { Disclosure } from "../ui/disclosure";
 import { Facts } from "../ui/facts";
 import { Row } from "../ui/layout";
-import { Time } from "../ui/time";
 import styles from "./settings.module.css";
 
 /** Such as "2 runs of solver, io on main at 1a2b3c4". */
@@ -29,16 +29,8 @@ function Transcripts({ transcripts }: Pick<UploadSummary, "transcripts">): React
   ));
 }
 
-function Work({
-  id,
-  title,
-  review,
-  reviewedBy,
-  comments,
-  transcripts,
-  heir,
-  ...more
-}: UploadSummary["work"][number]): ReactNode {
+function Work({ work }: { work: UploadSummary["work"][number] }): ReactNode {
+  const { id, title, review, reviewedBy, reason, assignee, trackerUrl, comments, transcripts, heir } = work;
   return (
     <div className={styles.work}>
       <Row>
@@ -50,21 +42,13 @@ function Work({
       <Facts
         facts={[
           ["Reviewed by", reviewedBy],
-          ["Reason", more.reason],
-          ["Assignee", more.assignee],
-          ["Tracker", more.trackerUrl],
+          ["Reason", reason],
+          ["Assignee", assignee],
+          ["Tracker", trackerUrl],
           ["Lives on in", heir && `#${heir}, which it was merged with`],
         ]}
       />
-      {comments.map(({ author, createdAt, body }, index) => (
-        <div key={index}>
-          <strong>{author}</strong>{" "}
-          <span className="muted">
-            <Time value={createdAt} />
-          </span>
-          <p className={styles.words}>{body}</p>
-        </div>
-      ))}
+      <Comments comments={comments} />
       <Transcripts transcripts={transcripts} />
     </div>
   );
@@ -75,7 +59,7 @@ export function UploadWork({ work, transcripts }: UploadSummary): ReactNode {
   return (
     <>
       {work.map((each) => (
-        <Work key={each.id} {...each} />
+        <Work key={each.id} work={each} />
       ))}
       <Transcripts transcripts={transcripts} />
     </>

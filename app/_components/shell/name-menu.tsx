@@ -1,20 +1,13 @@
 import { UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Principal } from "@/app/_server/domains/auth";
-import type { ActionResult } from "../action-result";
+import { renameAction } from "@/app/actions";
 import { clip } from "../format";
 import { NameForm } from "../triage/name-form";
 import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 
-export function NameMenu({
-  viewer,
-  save,
-}: {
-  viewer: Principal;
-  save: (name: string) => Promise<ActionResult>;
-}): ReactNode {
-  const { name, userId, owner } = viewer;
+export function NameMenu({ viewer: { name, userId, owner } }: { viewer: Principal }): ReactNode {
   const summary = (
     <>
       <UserRound />
@@ -24,7 +17,7 @@ export function NameMenu({
   );
   return (
     <Menu key={name} label="You" variant="ghost" summary={summary}>
-      <NameForm label="Your name, for the history" save={save} />
+      <NameForm label="Your name, for the history" save={renameAction} />
       {userId && <Link href="/account">Your account</Link>}
       {owner && <Link href="/admin">Manage the board</Link>}
     </Menu>

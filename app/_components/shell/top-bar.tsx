@@ -2,7 +2,7 @@ import { LogOut } from "lucide-react";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { getViewer } from "@/app/_server/domains/auth";
-import { renameAction, signOutAction } from "@/app/actions";
+import { signOutAction } from "@/app/actions";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
 import { NameMenu } from "./name-menu";
@@ -26,7 +26,7 @@ export async function TopBar({ children }: { children?: ReactNode }): Promise<Re
       </Link>
       {children}
       <div className={styles.tools}>
-        {viewer && <NameMenu viewer={viewer} save={renameAction} />}
+        {viewer && <NameMenu viewer={viewer} />}
         <ThemeSwitch initial={theme} />
         {viewer && (
           <form action={signOutAction}>

@@ -5,7 +5,7 @@ import type { ChangeEvent, ReactNode } from "react";
 import type { ImportOutcome } from "@/app/_server/domains/suppressions/files";
 import { importRulesAction } from "@/app/p/[slug]/suppressions/actions";
 import { plural } from "../format";
-import { Notice } from "../ui/notice";
+import { Failure, Notice } from "../ui/notice";
 import { Notes } from "./notes";
 import styles from "./suppressions.module.css";
 import { useChange } from "../ui/use-change";
@@ -32,11 +32,7 @@ export function ImportRules({ slug }: { slug: string }): ReactNode {
     <>
       <p className="muted">A suppression file of compute-sanitizer (XML), ThreadSanitizer or Raceboard.</p>
       <input type="file" className={styles.file} aria-label="Suppression file" disabled={busy} onChange={choose} />
-      {error && (
-        <Notice tone="danger" title="Nothing was imported">
-          {error}
-        </Notice>
-      )}
+      <Failure title="Nothing was imported" error={error} />
       {outcome && (
         <Notice
           tone={outcome.notes.length > 0 ? "warning" : "success"}

@@ -7,9 +7,8 @@ import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";
 import { Field, Input } from "../ui/fields";
-import { Column } from "../ui/layout";
-import { Notice } from "../ui/notice";
-import styles from "./suppressions.module.css";
+import { Column, FieldRow } from "../ui/layout";
+import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 
 const PATTERNS = ["function", "file", "library"] as const;
@@ -38,7 +37,7 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
   return (
     <form onSubmit={save} aria-label="Edit the rule">
       <Column tight>
-        <div className={styles.fields}>
+        <FieldRow>
           {((rule.tsan ?? rule.record) ? [] : PATTERNS).map((name) => (
             <Field key={name} label={capitalize(name)}>
               <Input
@@ -48,11 +47,11 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
               />
             </Field>
           ))}
-        </div>
+        </FieldRow>
         <Field label="Reason">
           <Input required autoFocus value={reason} onChange={({ target }) => edit({ reason: target.value })} />
         </Field>
-        <div className={styles.fields}>
+        <FieldRow>
           <Field label="Last day (optional)">
             <Input
               type="date"
@@ -66,8 +65,8 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
           <ConfirmButton verb="Remove" what="the rule" action={() => removeRuleAction(slug, rule.id)} onDone={close}>
             The findings that only this rule suppresses count again.
           </ConfirmButton>
-        </div>
-        {error && <Notice tone="danger">{error}</Notice>}
+        </FieldRow>
+        <Failure error={error} />
       </Column>
     </form>
   );

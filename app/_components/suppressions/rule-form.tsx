@@ -8,8 +8,8 @@ import type { Selector } from "@/core/schema/rule";
 import { plural } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";
-import { Column } from "../ui/layout";
-import { Notice } from "../ui/notice";
+import { Column, FieldRow } from "../ui/layout";
+import { Failure, Notice } from "../ui/notice";
 import { RulePreview } from "./rule-preview";
 import styles from "./suppressions.module.css";
 import { useChange } from "../ui/use-change";
@@ -61,7 +61,7 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
   return (
     <form onSubmit={submit}>
       <Column>
-        <div className={styles.fields}>
+        <FieldRow>
           <Field label="Kind">
             <Select {...bind("kind")}>
               <option value="">Any kind</option>
@@ -86,9 +86,9 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
               <Input type="number" min={0} {...bind("code")} />
             </Field>
           )}
-        </div>
+        </FieldRow>
         <RulePreview slug={slug} selector={selector} />
-        <div className={styles.fields}>
+        <FieldRow>
           <div className={styles.wide}>
             <Field label="Reason">
               <Input required placeholder="Why is it safe to ignore?" {...bind("reason")} />
@@ -100,12 +100,8 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
           <Button type="submit" variant="primary" disabled={busy}>
             Add rule
           </Button>
-        </div>
-        {error && (
-          <Notice tone="danger" title="The rule was not added">
-            {error}
-          </Notice>
-        )}
+        </FieldRow>
+        <Failure title="The rule was not added" error={error} />
         {added && <Added {...added} />}
       </Column>
     </form>

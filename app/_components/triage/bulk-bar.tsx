@@ -29,7 +29,7 @@ export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode 
   }
 
   return (
-    <form className={clsx(styles.floating, styles.bulk)} aria-label="Change the selected findings" onSubmit={submit}>
+    <form className={clsx("floating", styles.bulk)} aria-label="Change the selected findings" onSubmit={submit}>
       <strong>{count} selected</strong>
       <Select
         aria-label="Review"

@@ -1,24 +1,23 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
+import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import type { FindingRef } from "@/app/_server/domains/review/edit";
 import { splitAction } from "@/app/p/[slug]/findings/actions";
 import type { Part } from "@/core/identity/parts";
-import { callAction } from "../action-result";
 import { LocationCell } from "../findings/cells";
 import { clip, plural } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";
-import { Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
+import { useChange } from "../ui/use-change";
 import { useTriage } from "./triage";
-import styles from "./triage.module.css";
 
 export function MergedList({ merged }: Pick<FindingDetail, "merged">): ReactNode {
   const { unmerge } = useTriage();
   return merged.map(({ id, title, location }) => (
-    <div key={id} className={styles.inline}>
+    <div key={id} className="with-button">
       <div>
         <span className="clamp">
           <span className="muted">#{id}</span> {title}
@@ -43,7 +42,7 @@ export function MergeForm({ finding }: { finding: FindingRef }): ReactNode {
   }
 
   return (
-    <form className={styles.inline} onSubmit={(event) => void submit(event)}>
+    <form className="with-button" onSubmit={(event) => void submit(event)}>
       <Field label="Merge a duplicate into this one">
         <Input placeholder="Its id or link" value={text} onChange={({ target }) => setText(target.value)} />
       </Field>
@@ -58,26 +57,24 @@ export function SplitForm({ id, parts }: { id: string; parts: (Part & { runs: nu
   const { slug } = useTriage();
   const router = useRouter();
   const [chosen, setChosen] = useState("");
-  const [error, setError] = useState<string>();
-  const [saving, startTransition] = useTransition();
+  const { error, busy, start } = useChange<number>();
   const keyOf = ({ by, value }: Part): string => `${by} ${value}`;
   const part = parts.find((each) => keyOf(each) === chosen);
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
     if (!part) return;
-    startTransition(async () => {
-      const result = await callAction(() => splitAction(slug, id, part));
-      setError(result.error);
-      if (result.value) router.push(`/p/${slug}/findings/${result.value}`);
-    });
+    start(
+      () => splitAction(slug, id, part),
+      (made) => router.push(`/p/${slug}/findings/${made}`),
+    );
   }
 
   if (parts.length === 0)
     return <p className="muted">Its reports share one target, function and line: there is nothing to split.</p>;
   return (
     <>
-      <form className={styles.inline} onSubmit={submit}>
+      <form className="with-button" onSubmit={submit}>
         <Field label="Split off another bug">
           <Select value={chosen} onChange={({ target }) => setChosen(target.value)}>
             <option value="">Choose its reports</option>
@@ -88,15 +85,11 @@ export function SplitForm({ id, parts }: { id: string; parts: (Part & { runs: nu
             ))}
           </Select>
         </Field>
-        <Button type="submit" disabled={!part || saving}>
+        <Button type="submit" disabled={!part || busy}>
           Split
         </Button>
       </form>
-      {error && (
-        <Notice tone="danger" title="Nothing was split">
-          {error}
-        </Notice>
-      )}
+      <Failure title="Nothing was split" error={error} />
     </>
   );
 }

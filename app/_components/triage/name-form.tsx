@@ -1,9 +1,10 @@
 "use client";
 
-import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
-import { type ActionResult, callAction } from "../action-result";
+import { type ReactNode, type SyntheticEvent, useState } from "react";
+import type { ActionResult } from "../action-result";
 import { Button } from "../ui/button";
 import { Field, Input } from "../ui/fields";
+import { useChange } from "../ui/use-change";
 import styles from "./triage.module.css";
 
 interface NameFormProps {
@@ -14,16 +15,14 @@ interface NameFormProps {
 /** One short name and its button, for a menu. */
 export function NameForm({ label, save }: NameFormProps): ReactNode {
   const [name, setName] = useState("");
-  const [error, setError] = useState<string>();
-  const [saving, startTransition] = useTransition();
+  const { error, busy: saving, start } = useChange();
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    startTransition(async () => {
-      const result = await callAction(() => save(name));
-      setError(result.error);
-      if (!result.error) setName("");
-    });
+    start(
+      () => save(name),
+      () => setName(""),
+    );
   }
 
   return (

@@ -54,7 +54,7 @@ export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; me
           <Input inputMode="url" placeholder="https://" {...bind("trackerUrl")} />
         </Field>
         {finding.trackerUrl && (
-          <a className={styles.tracker} href={finding.trackerUrl} target="_blank" rel="noreferrer">
+          <a className={`with-icon ${styles.tracker}`} href={finding.trackerUrl} target="_blank" rel="noreferrer">
             <ExternalLink />
             <span className="truncate">{finding.trackerUrl.replace(/^https?:\/\//i, "")}</span>
           </a>

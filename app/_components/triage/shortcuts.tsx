@@ -1,12 +1,12 @@
 "use client";
 
 import { Keyboard } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { type Review, REVIEWS } from "@/core/schema/vocabulary";
 import { useMay } from "../access/role";
 import { REVIEW_LOOKS } from "../findings/badges";
 import { Button } from "../ui/button";
-import { Row } from "../ui/layout";
+import { Dialog } from "../ui/dialog";
 import { useTriage } from "./triage";
 import styles from "./triage.module.css";
 import type { Keystroke, Listener } from "./type-ahead";
@@ -39,11 +39,11 @@ function typeInto(element: Element | null, key: string): boolean {
 /** Listens for single keys outside text fields, and lists them under `?`. */
 export function Shortcuts({ page, shortcuts: all }: Pick<Listener, "page"> & { shortcuts: Shortcut[] }): ReactNode {
   const shortcuts = useMay()("triage") ? all : all.filter(([key]) => MOVING_KEYS.includes(key));
-  const help = useRef<HTMLDialogElement>(null);
+  const [helping, setHelping] = useState(false);
 
   const { keys } = useTriage();
   const runOf = (pressed: string) =>
-    pressed === "?" ? () => help.current?.showModal() : shortcuts.find(([key]) => key === pressed)?.[2];
+    pressed === "?" ? () => setHelping(true) : shortcuts.find(([key]) => key === pressed)?.[2];
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]"))
@@ -71,30 +71,23 @@ export function Shortcuts({ page, shortcuts: all }: Pick<Listener, "page"> & { s
 
   return (
     <>
-      <Button
-        variant="ghost"
-        className={styles.helpButton}
-        aria-keyshortcuts="?"
-        onClick={() => help.current?.showModal()}
-      >
+      <Button variant="ghost" className={styles.helpButton} aria-keyshortcuts="?" onClick={() => setHelping(true)}>
         <Keyboard /> Keys
       </Button>
-      <dialog ref={help} className={styles.help} aria-label="Keyboard shortcuts">
-        <Row spread>
-          <h2>Keyboard shortcuts</h2>
-          <Button onClick={() => help.current?.close()}>Close</Button>
-        </Row>
-        <dl>
-          {[...shortcuts, ["Esc", "Leave a text field"], ["?", "Show this help"]].map(([key, does]) => (
-            <div key={key}>
-              <dt>
-                <kbd>{key}</kbd>
-              </dt>
-              <dd>{does}</dd>
-            </div>
-          ))}
-        </dl>
-      </dialog>
+      {helping && (
+        <Dialog title="Keyboard shortcuts" closer="Close" onClose={() => setHelping(false)}>
+          <dl className={styles.help}>
+            {[...shortcuts, ["Esc", "Leave a text field"], ["?", "Show this help"]].map(([key, does]) => (
+              <div key={key}>
+                <dt>
+                  <kbd>{key}</kbd>
+                </dt>
+                <dd>{does}</dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
     </>
   );
 }

@@ -4,7 +4,6 @@ import type { HistoryEvent } from "@/app/_server/domains/review/history";
 import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";
-import styles from "./triage.module.css";
 import { describeEdit } from "./words";
 
 function whatHappened(slug: string, { type, runId, detail }: HistoryEvent): ReactNode {
@@ -45,9 +44,9 @@ export function Timeline({ slug, events }: { slug: string; events: HistoryEvent[
   if (events.length === 0) return null;
   return (
     <Panel title="History" note="Newest first">
-      <ol className={styles.timeline}>
+      <ol className="rows">
         {events.map((event, index) => (
-          <li key={index}>
+          <li key={index} className="event">
             <p>
               {event.actor && <strong>{event.actor} </strong>}
               {whatHappened(slug, event)}

@@ -148,7 +148,7 @@ function LeftDrafts({ slug, drafts }: Pick<Triage, "slug" | "drafts">): ReactNod
     return Promise.resolve({});
   }
   return (
-    <div className={styles.floating}>
+    <div className="floating">
       <p>
         Your text is not saved yet on{" "}
         {ids.map((id, index) => (
@@ -166,7 +166,7 @@ function LeftDrafts({ slug, drafts }: Pick<Triage, "slug" | "drafts">): ReactNod
 
 function Toast({ message, undo, dismiss }: { message: Message; undo: Triage["undo"]; dismiss: () => void }): ReactNode {
   return (
-    <div className={styles.floating}>
+    <div className="floating">
       {message.error ? (
         <Notice tone="danger" title={message.text}>
           {message.error}

@@ -1,22 +1,21 @@
 "use client";
 
-import { type ReactNode, useState, useTransition } from "react";
-import { type ActionResult, callAction } from "../action-result";
+import type { ReactNode } from "react";
+import type { ActionResult } from "../action-result";
 import { Button } from "./button";
+import { useChange } from "./use-change";
 
-/** A button that calls a server action, and tells beside itself why that failed. */
-export function ActionButton({
-  action,
-  children,
-}: {
+interface Props {
   action: () => Promise<ActionResult>;
   children: ReactNode;
-}): ReactNode {
-  const [error, setError] = useState<string>();
-  const [busy, startTransition] = useTransition();
+}
+
+/** A button that calls a server action, and tells beside itself why that failed. */
+export function ActionButton({ action, children }: Props): ReactNode {
+  const { error, busy, start } = useChange();
   return (
     <>
-      <Button disabled={busy} onClick={() => startTransition(async () => setError((await callAction(action)).error))}>
+      <Button disabled={busy} onClick={() => start(action)}>
         {children}
       </Button>
       {error && <span role="alert">{error}</span>}

@@ -2,7 +2,6 @@
 
 import { ArrowLeft } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
-import styles from "./back-link.module.css";
 import { lastView } from "./last-view";
 import { Link } from "./link";
 
@@ -17,7 +16,7 @@ export function BackLink({ href, children }: { href: string; children: ReactNode
     () => href,
   );
   return (
-    <Link href={view} className={styles.back}>
+    <Link href={view} className="with-icon muted">
       <ArrowLeft />
       {children}
     </Link>

@@ -22,3 +22,12 @@ export function Output({ children }: { children: string }): ReactNode {
     </pre>
   );
 }
+
+export function Secret({ text }: { text: string }): ReactNode {
+  return (
+    <div className="with-button">
+      <code className={styles.secret}>{text}</code>
+      <CopyButton text={text} what="the secret" />
+    </div>
+  );
+}

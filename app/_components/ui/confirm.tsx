@@ -1,12 +1,11 @@
 "use client";
 
-import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import type { ActionResult } from "../action-result";
 import { Button } from "./button";
-import styles from "./confirm.module.css";
+import { Dialog } from "./dialog";
 import { Field, Input } from "./fields";
-import { Column, Row } from "./layout";
-import { Notice } from "./notice";
+import { Failure } from "./notice";
 import { useChange } from "./use-change";
 
 interface Question {
@@ -26,41 +25,23 @@ interface DialogProps extends Question {
   cancel: () => void;
 }
 
-/** Open for as long as it is rendered. The focus starts on Cancel, so a key that is held confirms nothing. */
 export function ConfirmDialog({ verb, what, word, children, busy, error, confirm, cancel }: DialogProps): ReactNode {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   const [typed, setTyped] = useState("");
-  useEffect(() => dialog.current?.showModal(), []);
-  // The second click of a double click lands on whatever has opened under the pointer.
-  const isSingle = ({ detail }: { detail: number }): boolean => detail < 2;
+  const agree = (
+    <Button variant="primary" disabled={busy === true || typed.trim() !== (word ?? "")} onClick={confirm}>
+      Confirm<span className="visually-hidden"> {what}</span>
+    </Button>
+  );
   return (
-    <dialog ref={dialog} className={styles.dialog} aria-labelledby={titleId} onClose={cancel}>
-      <Column>
-        <h2 id={titleId}>
-          {verb} {what}?
-        </h2>
-        {children && <p>{children}</p>}
-        {word && (
-          <div>
-            <Field label={`Type ${word} to confirm`}>
-              <Input value={typed} autoComplete="off" onChange={({ target }) => setTyped(target.value)} />
-            </Field>
-          </div>
-        )}
-        {error && <Notice tone="danger">{error}</Notice>}
-        <Row>
-          <Button onClick={(click) => isSingle(click) && dialog.current?.close()}>Cancel</Button>
-          <Button
-            variant="primary"
-            disabled={busy === true || typed.trim() !== (word ?? "")}
-            onClick={(click) => isSingle(click) && confirm()}
-          >
-            Confirm<span className="visually-hidden"> {what}</span>
-          </Button>
-        </Row>
-      </Column>
-    </dialog>
+    <Dialog title={`${verb} ${what}?`} closer="Cancel" actions={agree} onClose={cancel}>
+      {children && <p>{children}</p>}
+      {word && (
+        <Field label={`Type ${word} to confirm`}>
+          <Input value={typed} autoComplete="off" onChange={({ target }) => setTyped(target.value)} />
+        </Field>
+      )}
+      <Failure error={error} />
+    </Dialog>
   );
 }
 

@@ -11,14 +11,14 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
-  return <input className={clsx(styles.control, className)} {...props} />;
+export function Input(props: ComponentProps<"input">): ReactNode {
+  return <input className={styles.control} {...props} />;
 }
 
-export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
-  return <select className={clsx(styles.control, className)} {...props} />;
+export function Select(props: ComponentProps<"select">): ReactNode {
+  return <select className={styles.control} {...props} />;
 }
 
-export function TextArea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
-  return <textarea className={clsx(styles.control, styles.area, className)} {...props} />;
+export function TextArea(props: ComponentProps<"textarea">): ReactNode {
+  return <textarea className={clsx(styles.control, styles.area)} {...props} />;
 }

@@ -57,6 +57,11 @@ export function ToAside({ children }: Parent): ReactNode {
   );
 }
 
+/** Labelled fields and their buttons, on a line. */
+export function FieldRow({ children }: Parent): ReactNode {
+  return <div className={clsx(styles.row, styles.fields)}>{children}</div>;
+}
+
 export function Column({ tight, children }: Parent & { tight?: boolean }): ReactNode {
   return <div className={clsx(styles.column, tight && styles.tight)}>{children}</div>;
 }

@@ -20,3 +20,14 @@ export function Notice({ tone, title, children }: { tone: Tone; title?: string; 
     </div>
   );
 }
+
+/** Why something was refused, if it was. */
+export function Failure({ title, error }: { title?: string; error?: string }): ReactNode {
+  return (
+    error && (
+      <Notice tone="danger" title={title}>
+        {error}
+      </Notice>
+    )
+  );
+}

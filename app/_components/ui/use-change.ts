@@ -3,7 +3,7 @@ import { type ActionResult, callAction } from "../action-result";
 
 interface Change<Value> extends ActionResult<Value> {
   busy: boolean;
-  start: (action: () => Promise<ActionResult<Value>>, onDone?: () => void) => void;
+  start: (action: () => Promise<ActionResult<Value>>, onDone?: (value?: Value) => void) => void;
 }
 
 /** Calls server actions, and holds what the last one answered. */
@@ -14,7 +14,7 @@ export function useChange<Value>(): Change<Value> {
     startTransition(async () => {
       const answer = await callAction(action);
       setResult(answer);
-      if (!answer.error) onDone?.();
+      if (!answer.error) onDone?.(answer.value);
     });
   return { ...result, busy, start };
 }
