@@ -2,9 +2,9 @@ import {
   Archive,
   CircleArrowUp,
   CircleCheck,
+  CircleDashed,
   CircleDot,
   CircleSlash,
-  createLucideIcon,
   Flag,
   FlaskConical,
   type LucideIcon,
@@ -14,11 +14,6 @@ import {
 import type { ReactNode } from "react";
 import type { Review, Status } from "@/core/schema/vocabulary";
 import { Badge, type Tone } from "../ui/badge";
-
-/** Lucide's own has a path for each dash, which made a fifth of a list's elements. */
-const CircleDashed = createLucideIcon("circle-dashed", [
-  ["circle", { key: "ring", cx: "12", cy: "12", r: "10", strokeDasharray: "3.854 4", strokeDashoffset: "1.927" }],
-]);
 
 interface Look {
   label: string;
@@ -41,9 +36,10 @@ export const REVIEW_LOOKS: Record<Review, Look> = {
   upstream: { label: "Upstream", tone: "accent", icon: CircleArrowUp },
 };
 
-function renderLook({ label, ...look }: Look, quiet?: boolean): ReactNode {
+/** In a table a dot stands for the icon: a hundred drawings were a quarter of a list's HTML, and of its time to hydrate. */
+function renderLook({ label, tone, icon }: Look, quiet?: boolean): ReactNode {
   return (
-    <Badge {...look} quiet={quiet}>
+    <Badge tone={tone} icon={quiet ? undefined : icon} quiet={quiet}>
       {label}
     </Badge>
   );

@@ -6,8 +6,6 @@ import {
   tableFeatures,
 } from "@tanstack/react-table";
 import type { ReactNode } from "react";
-import type { Marks } from "@/app/_server/domains/findings/detail";
-import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { fileName } from "@/core/base/symbols";
 import { formatNumber } from "../format";
 import { SuppressedBadge } from "../suppressions/suppressed-badge";
@@ -16,9 +14,8 @@ import type { ColumnLook } from "../ui/table";
 import { Time } from "../ui/time";
 import { ReviewBadge, SampleBadge, StatusBadge } from "./badges";
 import { LocationCell, SplitPart } from "./cells";
+import type { FindingRow } from "./finding-row";
 import styles from "./findings.module.css";
-
-export type FindingRow = FindingItem & Marks;
 
 /** A cell is a plain function. As components, a page's 500 would be much of its time to hydrate. */
 interface FindingColumn extends ColumnLook {

@@ -9,7 +9,8 @@ import { ListTriage } from "../triage/list-triage";
 import { SelectBox } from "../triage/select-box";
 import triage from "../triage/triage.module.css";
 import { columnClass, TableFrame } from "../ui/table";
-import { columnsFor, features, type FindingRow } from "./finding-columns";
+import { columnsFor, features } from "./finding-columns";
+import type { FindingRow } from "./finding-row";
 
 const ARIA_SORT = { asc: "ascending", desc: "descending" } as const;
 const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };

@@ -4,7 +4,8 @@ import { type ReactNode, useOptimistic, useTransition } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { type Review, REVIEWS } from "@/core/schema/vocabulary";
 import { useTriage } from "../triage/triage";
-import { ReviewBadge } from "./badges";
+import { Badge } from "../ui/badge";
+import { REVIEW_LOOKS } from "./badges";
 import styles from "./findings.module.css";
 
 const MEANINGS: Record<Review, string> = {
@@ -36,7 +37,9 @@ export function ReviewPicker({ finding, children }: ReviewPickerProps): ReactNod
       <div className={styles.reviews} role="radiogroup" aria-label="Review">
         {REVIEWS.map((each) => (
           <label key={each}>
-            <ReviewBadge review={each} quiet />
+            <Badge {...REVIEW_LOOKS[each]} quiet>
+              {REVIEW_LOOKS[each].label}
+            </Badge>
             <input type="radio" name="review" checked={each === shown} onChange={() => choose(each)} />
           </label>
         ))}

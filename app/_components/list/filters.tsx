@@ -9,7 +9,8 @@ import styles from "./list.module.css";
 import type { Filter } from "./params";
 import { useUrlState } from "./url-state";
 
-function FilterMenu({ filter: { name, label, options } }: { filter: Filter }): ReactNode {
+/** A component of its own, so that a menu of hundreds costs nothing until it opens. */
+function Choices({ name, options }: Filter): ReactNode {
   const { params, change } = useUrlState();
   const chosen = params.getAll(name);
   const labels = new Map(options);
@@ -17,29 +18,34 @@ function FilterMenu({ filter: { name, label, options } }: { filter: Filter }): R
   for (const value of chosen) if (!labels.has(value)) labels.set(value, value);
   const toggle = (value: string) =>
     change({ [name]: chosen.includes(value) ? chosen.filter((each) => each !== value) : [...chosen, value] });
+  return [...labels].map(([value, text]) => (
+    <label key={value}>
+      <input type="checkbox" checked={chosen.includes(value)} onChange={() => toggle(value)} />
+      {text}
+    </label>
+  ));
+}
 
+function FilterMenu({ filter }: { filter: Filter }): ReactNode {
+  const { name, label, options } = filter;
+  const chosen = useUrlState().params.getAll(name);
   const [first] = chosen;
   const summary = (
     <>
       {label}
       {first && (
         <span className={styles.chosen}>
-          {clip(labels.get(first) ?? first, 24)}
+          {clip(options.find(([value]) => value === first)?.[1] ?? first, 24)}
           {chosen.length > 1 && ` +${chosen.length - 1}`}
         </span>
       )}
       <ChevronDown className="muted" />
     </>
   );
-  if (labels.size === 0) return null;
+  if (options.length + chosen.length === 0) return null;
   return (
     <Menu label={label} summary={summary}>
-      {[...labels].map(([value, text]) => (
-        <label key={value}>
-          <input type="checkbox" checked={chosen.includes(value)} onChange={() => toggle(value)} />
-          {text}
-        </label>
-      ))}
+      <Choices {...filter} />
     </Menu>
   );
 }

@@ -1,8 +1,7 @@
 "use client";
 
 import { type ReactNode, useEffect, useRef } from "react";
-import type { FindingItem } from "@/app/_server/domains/findings/list";
-import type { Edit } from "@/app/_server/domains/review/edit";
+import type { Edit, FindingRef } from "@/app/_server/domains/review/edit";
 import { BulkBar } from "./bulk-bar";
 import { focusOn, REVIEW_KEYS, type Shortcut, Shortcuts } from "./shortcuts";
 import { leaveTrail } from "./trail";
@@ -11,8 +10,8 @@ import styles from "./triage.module.css";
 import type { Keystroke } from "./type-ahead";
 
 interface ListTriageProps {
-  findings: FindingItem[];
-  selected: FindingItem[];
+  findings: FindingRef[];
+  selected: FindingRef[];
   toggle: (id: string) => void;
   clear: () => void;
 }
@@ -20,7 +19,7 @@ interface ListTriageProps {
 /** A key typed this soon after the focus moved was typed without seeing that. */
 const REACTION_MS = 300;
 
-const focusRow = (finding?: FindingItem): void => finding && focusOn(`[data-finding="${finding.id}"] a`);
+const focusRow = (finding?: FindingRef): void => finding && focusOn(`[data-finding="${finding.id}"] a`);
 
 /** The keys and the bulk actions of a table whose rows are marked with `data-finding`. */
 export function ListTriage({ findings, selected, toggle, clear }: ListTriageProps): ReactNode {

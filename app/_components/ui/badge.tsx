@@ -9,14 +9,16 @@ export type Tone = "neutral" | "accent" | "danger" | "warning" | "success";
 interface BadgeProps {
   tone?: Tone;
   icon?: LucideIcon;
-  /** No fill, and colour on the icon alone: for a state that stands in every row of a table. */
+  /** No fill, and colour on the icon alone, or on a dot: for a state that stands in every row of a table. */
   quiet?: boolean;
   children: ReactNode;
 }
 
 export function Badge({ tone = "neutral", icon: Icon, quiet, children }: BadgeProps): ReactNode {
   return (
-    <span className={clsx(styles.badge, tones[tone], quiet ? styles.quiet : styles.filled)}>
+    <span
+      className={clsx(styles.badge, tones[tone], quiet ? styles.quiet : styles.filled, quiet && !Icon && styles.dot)}
+    >
       {Icon && <Icon />}
       {children}
     </span>

@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ExportMenu } from "@/app/_components/exports/export-menu";
 import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/findings/badges";
+import { rowOf } from "@/app/_components/findings/finding-row";
 import { FindingsTable } from "@/app/_components/findings/findings-table";
 import { NothingYet } from "@/app/_components/import/nothing-yet";
 import { dateFilters } from "@/app/_components/list/date-filters";
@@ -119,7 +120,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
         </Row>
         <Panel flush>
           {total > 0 ? (
-            <FindingsTable findings={await withMarks(items)} />
+            <FindingsTable findings={(await withMarks(items)).map(rowOf)} />
           ) : refusal ? (
             <EmptyState icon={SearchX} title="The search has too many words">
               <p>{refusal}</p>
