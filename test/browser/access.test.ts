@@ -14,7 +14,7 @@ import {
 import { startLoopback } from "@/test/support/loopback";
 import { describeWith } from "@/test/support/needs";
 import { startOpenIdProvider } from "@/test/support/openid-provider";
-import { bearer, invite, newMember, PASSWORD } from "@/test/support/people";
+import { bearer, invite, newMember, PASSWORD, postForm } from "@/test/support/people";
 
 describeWith(["Chromium"], "access in a browser", () => {
   const people: Record<string, object> = {};
@@ -111,20 +111,32 @@ describeWith(["Chromium"], "access in a browser", () => {
     await guest.keyboard.press("Control+Enter");
     await eventually(() => panel(guest, "Comments").innerText()).toMatch(/night shift[^]*By design/);
 
+    const listing = await guest.context().newPage();
+    await visit(listing, `/p/${slug}/findings`);
     await press(owner, "Remove night shift");
     await press(owner, "Confirm night shift");
     await owner.getByText("Nobody has joined yet").waitFor();
     await guest.getByRole("radio", { name: "Confirmed" }).click();
-    await guest.getByRole("heading", { name: "Not found" }).waitFor();
-    expect(await guest.locator("main").innerText()).toMatch(/you are (no longer|not) a member/);
+    await guest.getByRole("heading", { name: "You are not a member of this project" }).waitFor();
+    const told = await guest.locator("main").innerText();
+    await look(guest);
+    await listing.getByRole("link", { name: "in fill" }).click();
+    await listing.getByText("You are no longer a member of this project").waitFor();
+    // Nothing tells a project or a finding that exists from one that does not.
+    for (const path of [finding, "/p/no-such-project/findings/999"]) {
+      expect((await visit(guest, path))?.status()).toBe(404);
+      expect(await guest.locator("main").innerText()).toBe(told);
+    }
     expect((await board.api("GET", `/projects/${slug}/findings`)).body.items[0].review).toBe("intended");
   });
 
   test("an owner sets up a project and its agent token, and resets a forgotten password", async () => {
     const owner = await newBrowser(`${board.signInUrl}&next=/admin`);
     await owner.getByLabel("Name in lower case").fill("solver");
+    await owner.getByLabel("Default branch").fill("main ");
     await press(owner, "Create");
     await owner.getByLabel("Where it will be used").fill("cluster");
+    expect((await board.api("GET", "/projects/solver")).body.defaultBranch).toBe("main");
     const { id, email } = await newMember(board, "solver", "admin", "day shift");
     await invite(board, "solver", "triager");
     await press(owner, "Make a token");
@@ -161,6 +173,60 @@ describeWith(["Chromium"], "access in a browser", () => {
     await member.setViewportSize({ width: 390, height: 800 });
     await visit(member, "/p/solver/members");
     await look(member);
+  });
+
+  test("a reset link, clicked twice, lifts the lock that guesses made, and ends with a change of password", async () => {
+    const { slug } = await newProject();
+    const { id, email } = await newMember(board, slug, "viewer");
+    const link = async () => (await board.api("POST", `/users/${id}/reset-link`)).body.url;
+    await Promise.all(
+      Array.from({ length: 10 }, () => postForm(board, "/sign-in/password", { email, password: "a guess" })),
+    );
+    const page = await newBrowser("/sign-in");
+    await signIn(page, email);
+    await page.getByText("Too many failed attempts").waitFor();
+    await visit(page, await link());
+    await page.getByLabel("New password").fill("a password to remember");
+    await page.getByRole("button", { name: "Set the password" }).dblclick();
+    await page.waitForURL(`/p/${slug}/findings`);
+
+    await page.context().clearCookies();
+    await visit(page, "/account");
+    await signIn(page, email, "a password to remember");
+    await page.waitForURL("/account");
+    await visit(page);
+    const stale = await link();
+    await page.getByLabel("Current password").fill("a password to remember");
+    await page.getByLabel("New password").fill(PASSWORD);
+    await press(page, "Change the password");
+    await page.getByText("Your password is changed").waitFor();
+    await visit(page, stale);
+    await page.getByRole("heading", { name: "This link is not valid" }).waitFor();
+  });
+
+  test("the only owner corrects an address, makes no owner by an arrow key, and cannot delete itself", async () => {
+    const { slug } = await newProject();
+    const [own, other] = [
+      await newMember(board, slug, "viewer", "keeper"),
+      await newMember(board, slug, "viewer", "typo"),
+    ];
+    await board.api("PATCH", `/users/${own.id}`, { owner: true });
+    const page = await newBrowser("/admin");
+    await signIn(page, own.email);
+    await page.waitForURL("/admin");
+    await visit(page);
+    await page.getByLabel("typo on the board").press("ArrowDown");
+    await panel(page, "Change an e-mail address").getByRole("combobox").selectOption(other.id);
+    await page.getByLabel("New address").fill("right@example.org");
+    await press(page, "Change");
+    await page.getByText("typo now signs in as right@example.org").waitFor();
+
+    await press(page, "Delete keeper");
+    await press(page, "Confirm keeper");
+    await page.getByRole("dialog").getByText("the only account that owns the board").waitFor();
+    const { items } = (await board.api("GET", "/users")).body;
+    expect(items.filter(({ owner }) => owner)).toMatchObject([{ id: own.id }]);
+    expect(items.find(({ id }) => id === other.id).email).toBe("right@example.org");
   });
 
   test("a provider that is down is told, and then a newcomer signs in through it, with no role until invited", async () => {

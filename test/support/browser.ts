@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
-import { type Board, type BoardOptions, startBoard } from "./board";
+import { type Board, type BoardOptions, cookieFrom, startBoard } from "./board";
 import { NEEDS } from "./needs";
 
 /** Only catches hangs: a loaded machine can take many seconds over a page. */
@@ -41,16 +41,27 @@ export async function openPage(
   return { page, problems };
 }
 
-/** Gives a suite one board, and each of its tests a fresh page, signed in, that must end with no problems. */
+export interface Session {
+  board: Board;
+  browser: Browser;
+  page: Page;
+  problems: string[];
+}
+
+/**
+ * Gives a file one board, and each of its tests a blank page, signed in, that must end with no problems.
+ * Starting and warming a board costs as much as five tests, so several suites share one.
+ */
 export function withBoardInBrowser(options?: BoardOptions) {
-  const session = {} as { board: Board; browser: Browser; page: Page; problems: string[] };
+  const session = {} as Session;
   beforeAll(async () => {
     session.board = await startBoard(options);
     session.browser = await launchBrowser();
   });
   beforeEach(async () => {
     Object.assign(session, await openPage(session.browser, session.board.url));
-    await visit(session.page, session.board.signInUrl);
+    const [name, value] = (await cookieFrom(session.board.signInUrl)).split("=");
+    await session.page.context().addCookies([{ name, value, url: session.board.url }]);
   });
   afterEach(async () => {
     await session.page.context().close();
@@ -89,8 +100,11 @@ export async function visit(page: Page, url?: string) {
 
 /** What axe-core holds against the page as it stands, one line for each element. */
 export async function accessibilityFaults(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run()");
+  if (await page.evaluate('typeof axe === "undefined"')) await page.evaluate(axe.source);
+  // Every rule runs. Describing each element that passed would take longer than that.
+  const violations = await page.evaluate<axe.Result[]>(
+    'axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations)',
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { EMPTY_SHARD } from "@/core/schema/upload";
-import { fault, flaw, newSlug, runOf, send, uploadOf } from "../app/uploads";
+import { fault, flaw, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
 import {
   accessibilityFaults,
   eventually,
@@ -8,14 +8,12 @@ import {
   rowTitles,
   sidewaysOverflow,
   visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { describeWith } from "../support/needs";
+  type Session,
+} from "@/test/support/browser";
 
 const CRASHED = { reasons: [{ code: "crashed" as const, message: "It crashed." }] };
 
-describeWith(["Chromium"], "the views across runs", () => {
-  const session = withBoardInBrowser();
+export function overview(session: Session) {
   const rows = async (table: string) => {
     const found = await session.page.getByRole("table", { name: table }).locator("tbody tr").all();
     return Promise.all(found.map((row) => row.getByRole("cell").allInnerTexts()));
@@ -122,4 +120,4 @@ describeWith(["Chromium"], "the views across runs", () => {
       expect(await session.page.getByRole("img", { name }).count()).toBe(1);
     }
   });
-});
+}

@@ -1,12 +1,9 @@
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { fault, newSlug, runOf, send, uploadOf } from "../app/uploads";
-import { accessibilityFaults, eventually, panel, rowTitles, visit, withBoardInBrowser } from "../support/browser";
-import { describeWith } from "../support/needs";
+import { fault, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
+import { accessibilityFaults, eventually, panel, rowTitles, visit, type Session } from "@/test/support/browser";
 
-describeWith(["Chromium"], "suppressing, exporting and debugging in a browser", () => {
-  const session = withBoardInBrowser();
-
+export function suppressions(session: Session) {
   async function downloadOf(name: string) {
     const { page } = session;
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
@@ -91,4 +88,4 @@ describeWith(["Chromium"], "suppressing, exporting and debugging in a browser", 
     expect(await panel(page, "Debugger transcripts").innerText()).toContain("scale.cu:9 in any thread was never hit");
     expect(await accessibilityFaults(page)).toEqual([]);
   });
-});
+}

@@ -1,10 +1,9 @@
 // The ways to a finding or a run, and back, in a wide window and on a phone.
 import { beforeAll, expect, test } from "vitest";
-import { fault, flaw, list, runOf, send, uploadOf } from "../app/uploads";
-import { eventually, rowTitles, sidewaysOverflow, visit, withBoardInBrowser } from "../support/browser";
-import { describeWith } from "../support/needs";
-import { newMember } from "../support/people";
-import { recording, STREAM_RACE, uploadRun } from "./data";
+import { fault, flaw, list, runOf, send, uploadOf } from "@/test/app/uploads";
+import { eventually, rowTitles, sidewaysOverflow, visit, type Session } from "@/test/support/browser";
+import { newMember } from "@/test/support/people";
+import { recording, STREAM_RACE, uploadRun } from "../data";
 
 function faultIn(kernel: string, file: string) {
   const site = fault(kernel);
@@ -12,8 +11,7 @@ function faultIn(kernel: string, file: string) {
   return site;
 }
 
-describeWith(["Chromium"], "finding things", () => {
-  const session = withBoardInBrowser();
+export function findingThings(session: Session) {
   const link = (name: string | RegExp) => session.page.getByRole("main").getByRole("link", { name });
   const kernels = async () => (await rowTitles(session.page, "Findings")).map((title) => title.split(" ").pop());
   let ids: string[];
@@ -112,4 +110,4 @@ describeWith(["Chromium"], "finding things", () => {
       800,
     );
   });
-});
+}

@@ -3,13 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../app/uploads";
-import { eventually, panel, rowTitles, visit, withBoardInBrowser } from "../support/browser";
-import { describeWith } from "../support/needs";
-import { invite, PASSWORD } from "../support/people";
+import { fault, list, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
+import { eventually, panel, rowTitles, visit, type Session } from "@/test/support/browser";
+import { invite, PASSWORD } from "@/test/support/people";
 
-describeWith(["Chromium"], "input on the board", () => {
-  const session = withBoardInBrowser();
+export function surprises(session: Session) {
   const field = (name: string) => session.page.getByRole("textbox", { name });
   const button = (name: string) => session.page.getByRole("button", { name, exact: true });
 
@@ -161,11 +159,28 @@ describeWith(["Chromium"], "input on the board", () => {
 
   test("a stream's work is not drawn as host code, nor an atomic read told as an update", async () => {
     const { page, board } = session;
-    const log = readFileSync(join(import.meta.dirname, "../fixtures/field-logs/tsan-cusan.log"), "utf8");
+    const log = readFileSync(join(import.meta.dirname, "../../fixtures/field-logs/tsan-cusan.log"), "utf8");
     const { body } = await board.api("POST", `/projects/${newSlug()}/logs`, log.replace("Read of", "Atomic read of"));
     await visit(page, body.findings[0].url);
     expect(await panel(page, "Timeline").textContent()).toMatch(/by work on this stream.*Atomic access by host code/);
     expect(await page.locator("main > header").innerText()).toContain("atomically accessed");
+  });
+
+  test("the second click of a double click does not unmerge the row that moves under it", async () => {
+    const { page } = session;
+    const { findings, items, api } = await seed(["a", "b", "c"]);
+    const [kept, first, second] = findings;
+    await api("POST", `/findings/${kept.id}/merge`, { findings: [{ id: first.id }, { id: second.id }] });
+    await visit(page, kept.url);
+    await button(`Unmerge #${first.id}`).click();
+    await button(`Unmerge #${first.id}`).waitFor({ state: "detached" });
+    await button(`Unmerge #${second.id}`).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    // Changes are saved in turn, so an unmerge would be done before this review is.
+    await page.getByRole("radio", { name: "Confirmed" }).click();
+    await page.getByText("Set by owner").waitFor();
+    expect(await items()).toHaveLength(2);
   });
 
   test("a double click makes an account once, and lets its holder in", async () => {
@@ -189,4 +204,4 @@ describeWith(["Chromium"], "input on the board", () => {
     await page.waitForURL(`/p/${slug}/findings`);
     expect(posts).toBe(1);
   });
-});
+}

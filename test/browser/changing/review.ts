@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fault, list, runOf, send, uploadOf } from "../app/uploads";
+import { fault, list, runOf, send, uploadOf } from "@/test/app/uploads";
 import {
   accessibilityFaults,
   eventually,
@@ -7,12 +7,10 @@ import {
   rowTitles,
   sidewaysOverflow,
   visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { describeWith } from "../support/needs";
+  type Session,
+} from "@/test/support/browser";
 
-describeWith(["Chromium"], "reviewing in the browser", () => {
-  const session = withBoardInBrowser();
+export function review(session: Session) {
   const seed = async (slug: string, names: string[]) =>
     (await send(session.board, uploadOf(slug, [runOf(names.map((name) => fault(name)))]))).findings;
   const reviews = async (slug: string) =>
@@ -131,4 +129,4 @@ describeWith(["Chromium"], "reviewing in the browser", () => {
     await page.getByRole("button", { name: "Confirm Gathers" }).click();
     await page.getByRole("button", { name: "Saved filters" }).waitFor();
   });
-});
+}

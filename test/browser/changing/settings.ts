@@ -1,32 +1,19 @@
 import { createHmac } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { newCommit, settled, until } from "../app/forge/support";
-import { fault, newSlug, runOf, send, uploadOf } from "../app/uploads";
-import {
-  accessibilityFaults,
-  eventually,
-  panel,
-  sidewaysOverflow,
-  visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { type Heard, startLoopback } from "../support/loopback";
-import { describeWith } from "../support/needs";
+import { newCommit, settled, until } from "@/test/app/forge/support";
+import { fault, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
+import { accessibilityFaults, eventually, panel, sidewaysOverflow, visit, type Session } from "@/test/support/browser";
+import { type Heard, startLoopback } from "@/test/support/loopback";
 
 const isSignedWith = (secret: string, { headers, text }: Heard) =>
   headers["x-raceboard-signature"] ===
   `sha256=${createHmac("sha256", secret).update(`${headers["x-raceboard-timestamp"]}.${text}`).digest("hex")}`;
 
-describeWith(["Chromium"], "a project's settings", () => {
-  // Answers as Slack does. The board has no token, so the forges' addresses here are never called.
+export function settings(session: Session) {
+  // Answers as Slack does.
   let hook: Awaited<ReturnType<typeof startLoopback>>;
-  const env: Record<string, string> = {};
-  beforeAll(async () => {
-    hook = await startLoopback(() => ({ status: 200, body: "ok" }));
-    Object.assign(env, { RACEBOARD_GITHUB_API_URL: hook.origin, RACEBOARD_GITLAB_API_URL: hook.origin });
-  });
+  beforeAll(async () => void (hook = await startLoopback(() => ({ status: 200, body: "ok" }))));
   afterAll(() => hook.stop());
-  const session = withBoardInBrowser({ env });
   const heardAt = (slug: string) => hook.heard.filter(({ url }) => url.pathname === `/${slug}`);
 
   async function newProject() {
@@ -67,6 +54,10 @@ describeWith(["Chromium"], "a project's settings", () => {
     const slug = await newProject();
     await visit(page, `/p/${slug}/settings`);
     const form = panel(page, "Webhook");
+    await form.getByLabel("Webhook URL").fill("  ");
+    await page.keyboard.press("Enter");
+    expect(await form.getByRole("button", { name: "Save" }).isDisabled()).toBe(true);
+    expect(await form.innerText()).not.toContain("Saved");
     await form.getByLabel("Webhook URL").fill(`${hook.origin}/${slug}`);
     await page.keyboard.press("Enter");
     const secret = await form.locator("code").innerText();
@@ -80,6 +71,13 @@ describeWith(["Chromium"], "a project's settings", () => {
     await page.getByText("Delivered", { exact: true }).waitFor();
     expect(heardAt(slug).map((request) => isSignedWith(secret, request))).toEqual([true, true]);
     expect(new Set(heardAt(slug).map(({ headers }) => headers["x-raceboard-delivery"])).size).toBe(1);
+
+    const host = async () => (await session.board.api("GET", `/projects/${slug}`)).body.webhookHost;
+    await form.getByRole("button", { name: "Remove the webhook" }).dblclick();
+    await page.getByRole("dialog").getByText("messages that still wait for it are dropped").waitFor();
+    expect(await host()).not.toBeNull();
+    await page.getByRole("button", { name: "Confirm" }).click();
+    await eventually(host).toBeNull();
   });
 
   test("the webhook hears once of a finding that reaches the default branch, and again when it regresses", async () => {
@@ -122,4 +120,4 @@ describeWith(["Chromium"], "a project's settings", () => {
       expect(await session.board.api("PATCH", path, change)).toMatchObject(refusal);
     }
   });
-});
+}

@@ -1,15 +1,7 @@
 import { expect, test } from "vitest";
-import type { Board } from "../support/board";
-import {
-  accessibilityFaults,
-  eventually,
-  panel,
-  sidewaysOverflow,
-  visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { describeWith } from "../support/needs";
-import { overrun, recording, siteOf, STREAM_RACE, uploadRun } from "./data";
+import type { Board } from "@/test/support/board";
+import { accessibilityFaults, eventually, panel, sidewaysOverflow, visit, type Session } from "@/test/support/browser";
+import { overrun, recording, siteOf, STREAM_RACE, uploadRun } from "../data";
 
 const MARKUP = `<img src=x onerror=alert(1)></script><b id="injected">'&amp;`;
 
@@ -17,9 +9,7 @@ async function importCub(board: Board) {
   return (await board.api("POST", "/projects/cub/logs", recording("memcheck-cub-overrun.log"))).body;
 }
 
-describeWith(["Chromium"], "a finding's page", () => {
-  const session = withBoardInBrowser();
-
+export function findingPage(session: Session) {
   test("a race shows its sides next to each other, each with its line marked", async () => {
     const { page } = session;
     await visit(page, (await uploadRun(session.board, "race", STREAM_RACE)).finding);
@@ -155,6 +145,7 @@ describeWith(["Chromium"], "a finding's page", () => {
 
   test("the theme follows the system until one is chosen, which then comes with the page itself", async () => {
     const { page } = session;
+    await visit(page, "/");
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const light = await background();
     await page.emulateMedia({ colorScheme: "dark" });
@@ -168,4 +159,4 @@ describeWith(["Chromium"], "a finding's page", () => {
     await page.getByRole("button", { name: "System theme" }).click();
     expect(await background()).toBe(dark);
   });
-});
+}

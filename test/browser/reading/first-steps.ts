@@ -7,18 +7,16 @@ import {
   panel,
   rowTitles,
   visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { describeWith } from "../support/needs";
-import { overrun, recording, siteOf, uploadRun } from "./data";
+  type Session,
+} from "@/test/support/browser";
+import { overrun, recording, siteOf, uploadRun } from "../data";
 
 const A_FAULT = { sites: [siteOf(overrun([{ function: "secretKernel", file: "a.cu", line: 3 }]))] };
 
-describeWith(["Chromium"], "a new board in the browser", () => {
-  const session = withBoardInBrowser();
-
+export function firstSteps(session: Session) {
   test("the empty board names the next command, and loads samples that are labelled wherever they show", async () => {
     const { page } = session;
+    await visit(page, session.board.signInUrl);
     expect(await panel(page, "Run a program").innerText()).toMatch(/raceboard\S* run .*-- \.\/your-program/);
     expect(await accessibilityFaults(page)).toEqual([]);
 
@@ -37,6 +35,7 @@ describeWith(["Chromium"], "a new board in the browser", () => {
 
   test("sign in, import a log, filter, open the finding, review it, comment, reload", async () => {
     const { page } = session;
+    await visit(page, session.board.signInUrl);
     await page
       .getByRole("textbox", { name: "Log" })
       .fill(`${recording("memcheck-overrun.log")}${recording("racecheck-analysis.log")}`);
@@ -160,4 +159,4 @@ describeWith(["Chromium"], "a new board in the browser", () => {
     await page.waitForURL(/\/sign-in/);
     expect((await board.api("GET", "/projects/left-open/findings")).body.items[0].review).toBe("unreviewed");
   });
-});
+}

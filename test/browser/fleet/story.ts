@@ -1,14 +1,13 @@
 // A team's week with one project, through the agent, a forge and the browser.
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { gpuNode, recording } from "../agent/support/node";
-import { settled } from "../app/forge/support";
-import { list } from "../app/uploads";
-import { ADMIN_TOKEN } from "../support/board";
-import { eventually, rowTitles, visit, withBoardInBrowser } from "../support/browser";
-import { startForges } from "../support/forges";
-import { readMarkdown, sectionOf } from "../support/markdown";
-import { describeWith } from "../support/needs";
+import { expect, test } from "vitest";
+import { gpuNode, recording } from "@/test/agent/support/node";
+import { settled } from "@/test/app/forge/support";
+import { list } from "@/test/app/uploads";
+import { ADMIN_TOKEN } from "@/test/support/board";
+import { eventually, rowTitles, visit, type Session } from "@/test/support/browser";
+import type { startForges } from "@/test/support/forges";
+import { readMarkdown, sectionOf } from "@/test/support/markdown";
 
 const SOURCE = readFileSync(recording("programs/faults.cu"), "utf8");
 const CLEAN = { memcheck: "memcheck-clean", racecheck: "racecheck-global-race-missed" };
@@ -17,19 +16,10 @@ const RACE_AND_OVERRUN = { ...RACE, memcheck: "memcheck-overrun" };
 /** The same two bugs, two lines further down and at other PCs. */
 const REBUILT = { memcheck: "memcheck-overrun-rebuilt", racecheck: "racecheck-analysis-rebuilt" };
 
-describeWith(["Chromium"], "the whole story", () => {
-  let forges: Awaited<ReturnType<typeof startForges>>;
-  const env: Record<string, string> = {};
-  beforeAll(async () => {
-    forges = await startForges();
-    Object.assign(env, forges.env);
-  });
-  afterAll(() => forges.stop());
-  const session = withBoardInBrowser({ env });
-
+export function story(session: Session, forges: () => Awaited<ReturnType<typeof startForges>>) {
   test("a known race, a pull request's overrun that is dismissed, a crash, a fix and a regression", async () => {
     const { board, page } = session;
-    const { github } = forges;
+    const { github } = forges();
     await board.api("POST", "/projects", { slug: "solver", repository: github.repository });
     const pull = github.openPull("");
     const node = gpuNode();
@@ -124,4 +114,4 @@ describeWith(["Chromium"], "the whole story", () => {
     await expectRace("regressed");
     expect(await findings()).toHaveLength(2);
   }, 600_000);
-});
+}

@@ -1,22 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { doctorOf, FAULTY, fleetNode } from "../agent/support/fleet";
-import { newCommit, openPull } from "../app/forge/support";
-import { list, newSlug, runOf, send, uploadOf } from "../app/uploads";
-import { ADMIN_TOKEN } from "../support/board";
-import { accessibilityFaults, rowTitles, sidewaysOverflow, visit, withBoardInBrowser } from "../support/browser";
-import { startForges } from "../support/forges";
-import { describeWith } from "../support/needs";
+import { expect, test } from "vitest";
+import { doctorOf, FAULTY, fleetNode } from "@/test/agent/support/fleet";
+import { newCommit, openPull } from "@/test/app/forge/support";
+import { flaw, list, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
+import { ADMIN_TOKEN } from "@/test/support/board";
+import { accessibilityFaults, panel, rowTitles, sidewaysOverflow, visit, type Session } from "@/test/support/browser";
+import type { startForges } from "@/test/support/forges";
 
-describeWith(["Chromium"], "a fleet and its board", () => {
-  const env: Record<string, string> = {};
-  let forges: Awaited<ReturnType<typeof startForges>>;
-  beforeAll(async () => void Object.assign(env, (forges = await startForges()).env));
-  afterAll(() => forges.stop());
-  const session = withBoardInBrowser({ env });
-
+export function nodes(session: Session, forges: () => Awaited<ReturnType<typeof startForges>>) {
   function agentOf(project: string) {
     const node = fleetNode();
     Object.assign(node.env, {
@@ -57,13 +47,34 @@ describeWith(["Chromium"], "a fleet and its board", () => {
   });
 
   test("a pull request waits for every shard of a list, the empty one too", async () => {
-    const pr = await openPull(() => session.board, forges.github);
+    const pr = await openPull(() => session.board, forges().github);
     const where = ["--pr", String(pr.pull.number), "--commit", pr.pull.head];
     await agentOf(pr.slug).list(["true"], [...where, "--shard", "1/2"]);
     expect((await pr.comment()).body).toContain("1 shard missing");
     expect((await agentOf(pr.slug).list(["true"], [...where, "--shard", "2/2"])).exitCode).toBe(0);
     expect((await pr.comment()).body).toMatch(/No new findings[^]*Checked 1 target /);
     expect(pr.status().state).toBe("success");
+  });
+
+  test("a pull request's comment is kept up again when the project returns to its repository", async () => {
+    const { board, page } = session;
+    const { github } = forges();
+    const pr = await openPull(() => board, github);
+    const [{ id }] = (await pr.push([runOf([flaw("added")])])).findings;
+    const before = await pr.comment();
+    await visit(page, `/p/${pr.slug}/settings`);
+    const form = panel(page, "Pull requests");
+    for (const [repository, state] of [
+      ["github:acme/typo", "Skipped"],
+      [github.repository, "Delivered"],
+    ]) {
+      await form.getByLabel("Repository").fill(repository);
+      await page.keyboard.press("Enter");
+      await panel(page, "Deliveries").getByText(state, { exact: true }).waitFor();
+      await form.getByText("Saved").waitFor();
+    }
+    await board.api("PATCH", `/projects/${pr.slug}/findings/${id}`, { review: "intended" });
+    expect(await pr.comment()).toMatchObject({ id: before.id, body: expect.stringContaining("No new findings") });
   });
 
   test("a target that has moved to another shard fixes its finding there", async () => {
@@ -85,28 +96,4 @@ describeWith(["Chromium"], "a fleet and its board", () => {
     });
     expect((await session.board.api("GET", `/projects/${slug}/nodes`)).status).toBe(404);
   });
-});
-
-test("the nodes of runs that an earlier release stored are listed after the upgrade", async () => {
-  const folder = join(import.meta.dirname, "../../prisma/migrations");
-  const migrations = readdirSync(folder)
-    .sort()
-    .map((name) => readFileSync(join(folder, name), "utf8"));
-  const db = await PGlite.create();
-  await db.exec(migrations.slice(0, 4).join("\n"));
-  await db.exec(`
-    INSERT INTO projects (slug, default_branch) VALUES ('p', 'main');
-    INSERT INTO uploads (project_id, key, digest, receipt) VALUES (1, gen_random_uuid(), '', '{}');
-    INSERT INTO runs (project_id, upload_id, target, outcome, complete, filtered, reasons, report_count, finding_count,
-                      on_default_branch, dirty, counters, settings, source, started_at, host, gpu, driver, tool_version)
-    SELECT 1, 1, 't', 'clean', true, false, '[]', 0, 0, true, false, '{}', '{}', * FROM (VALUES
-      ('run', '2026-02-01'::timestamptz, 'a', 'H100', '580', NULL), ('run', '2026-01-01', 'a', 'H100', '570', '2025.3'),
-      ('run', '2026-01-01', 'b', NULL, NULL, NULL), ('import', '2026-01-01', 'c', NULL, NULL, NULL)) AS given`);
-  await db.exec(migrations[4]);
-  const { rows } = await db.query("SELECT name, gpus, driver, sanitizer, last_run_id FROM nodes ORDER BY name");
-  await db.close();
-  expect(rows).toEqual([
-    { name: "a", gpus: ["H100"], driver: "580", sanitizer: "2025.3", last_run_id: 1 },
-    { name: "b", gpus: [], driver: null, sanitizer: null, last_run_id: 3 },
-  ]);
-});
+}

@@ -1,18 +1,9 @@
 import { expect, test } from "vitest";
-import { settled } from "../app/forge/support";
-import { fault, list, newSlug, runOf, send, uploadOf } from "../app/uploads";
-import {
-  accessibilityFaults,
-  eventually,
-  panel,
-  sidewaysOverflow,
-  visit,
-  withBoardInBrowser,
-} from "../support/browser";
-import { describeWith } from "../support/needs";
+import { settled } from "@/test/app/forge/support";
+import { fault, list, newSlug, runOf, send, uploadOf } from "@/test/app/uploads";
+import { accessibilityFaults, eventually, panel, sidewaysOverflow, visit, type Session } from "@/test/support/browser";
 
-describeWith(["Chromium"], "undoing mistakes on a page", () => {
-  const session = withBoardInBrowser();
+export function mistakes(session: Session) {
   const button = (name: string) => session.page.getByRole("button", { name });
   const settingsOf = async (slug: string) => (await session.board.api("GET", `/projects/${slug}`)).body;
 
@@ -148,4 +139,4 @@ describeWith(["Chromium"], "undoing mistakes on a page", () => {
     await page.getByText("Dismissed by owner").waitFor();
     expect(await page.getByRole("link", { name: "undelivered" }).count()).toBe(0);
   });
-});
+}

@@ -1,15 +1,12 @@
 import { beforeAll, expect, test } from "vitest";
-import { eventually, panel, rowTitles, visit, withBoardInBrowser } from "../support/browser";
-import { describeWith } from "../support/needs";
-import { overrun, siteOf, STREAM_RACE, uploadRun } from "./data";
+import { eventually, panel, rowTitles, visit, type Session } from "@/test/support/browser";
+import { overrun, siteOf, STREAM_RACE, uploadRun } from "../data";
 
 const FINDINGS = "/p/many/findings";
 const titleOf = (number: number) => `Out-of-bounds global write in kernel${number}`;
 const CRASHED = [{ code: "crashed" as const, message: "the program died of SIGSEGV" }];
 
-describeWith(["Chromium"], "the lists of findings and runs", () => {
-  const session = withBoardInBrowser();
-
+export function lists(session: Session) {
   beforeAll(async () => {
     // kernel101 has 101 reports, and so on to kernel220.
     const sites = Array.from({ length: 120 }, (_, index) => index + 101).map((number) =>
@@ -103,4 +100,4 @@ describeWith(["Chromium"], "the lists of findings and runs", () => {
     expect(await panel(page, "Counters").innerText()).toMatch(/launches\s+12,000/);
     expect(await panel(page, "Notes").innerText()).toContain("One call was not understood.");
   });
-});
+}
