@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
-import { NoSuchPage } from "./_components/shell/no-such-page";
+import { DeadEnd } from "./_components/shell/dead-end";
 import { TopBar } from "./_components/shell/top-bar";
-import { getViewer } from "./_server/domains/auth";
 
-export default async function NotFound(): Promise<ReactNode> {
+export default function NotFound(): ReactNode {
   return (
     <>
       <TopBar />
-      <NoSuchPage isOwner={(await getViewer())?.owner ?? false} />
+      <DeadEnd why="missing">This board has no such page.</DeadEnd>
     </>
   );
 }

@@ -6,7 +6,7 @@ import { Column, Row } from "./layout";
 
 interface DialogProps {
   title: string;
-  /** The button that closes it. It is the first, and so has the focus: a key that is held confirms nothing. */
+  /** The button that closes it. It stands before `actions`, so the focus never starts on one: a held key confirms nothing. */
   closer: string;
   actions?: ReactNode;
   onClose: () => void;
