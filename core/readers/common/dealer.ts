@@ -18,7 +18,8 @@ function endOfStretch(text: string, start: number): number {
   return text.length;
 }
 
-interface Player {
+/** The methods are bound, since looking one up among so many classes is slow. */
+interface Player extends Pick<Reader, "take" | "isPlainlyOwn"> {
   reader: Reader;
   known?: PatternTree<Repeat>;
 }
@@ -38,6 +39,8 @@ export class Dealer {
   constructor(readers: readonly Reader[]) {
     this.players = readers.map((reader) => ({
       reader,
+      take: reader.take.bind(reader),
+      isPlainlyOwn: reader.isPlainlyOwn?.bind(reader),
       known: reader.repeats && new PatternTree([FIRST_STAMP, reader.repeats.varying]),
     }));
   }
@@ -68,26 +71,30 @@ export class Dealer {
     for (const stretch of this.held) this.dealStretch(stretch);
   }
 
+  /** A stretch between two repeats is a line or two, for which `split` would take as long as all the readers. */
   private dealStretch(stretch: string): void {
-    if (stretch.includes("\n")) {
-      const lines = stretch.split("\n").map((line) => this.dealLine(line));
-      this.isMixed ||= lines.filter(({ origin }, i) => origin !== "" && origin !== lines[i - 1]?.origin).length > 3;
-      const repeat = this.lastTaker?.reader.repeats?.madeOf(lines);
-      if (repeat) this.lastTaker?.known?.add(stretch, repeat, stretch.length);
-    } else {
-      this.dealLine(stretch);
+    const lines: Line[] = [];
+    let turns = 0;
+    let taker: Player | undefined;
+    for (let start = 0, origin = ""; start <= stretch.length;) {
+      const end = stretch.indexOf("\n", start);
+      const line = splitPrefix(stretch.slice(start, end < 0 ? undefined : end));
+      if (line.origin !== origin && line.origin !== "") turns++;
+      ({ origin } = line);
+      start += line.whole.length + 1;
+      lines.push(line);
+      taker = this.dealLine(line);
     }
+    this.isMixed ||= turns > 3;
+    const repeat = lines.length > 1 && taker?.reader.repeats?.madeOf(lines);
+    if (repeat) taker?.known?.add(stretch, repeat, stretch.length);
   }
 
-  private dealLine(physical: string): Line {
-    const line = splitPrefix(physical);
-    const reader = this.lastTaker?.reader;
-    if (reader?.isPlainlyOwn?.(line) && reader.take(line)) return line;
-    for (const player of this.players) {
-      if (!player.reader.take(line)) continue;
-      this.lastTaker = player;
-      break;
-    }
-    return line;
+  /** Gives the one that took it. */
+  private dealLine(line: Line): Player | undefined {
+    const { lastTaker } = this;
+    if (lastTaker?.isPlainlyOwn?.(line) && lastTaker.take(line)) return lastTaker;
+    for (const player of this.players) if (player.take(line)) return (this.lastTaker = player);
+    return undefined;
   }
 }
