@@ -195,9 +195,10 @@ async function attemptWith(
   const { leftBehind } = ending;
   const exit = (await launch.programExit?.(ending.exit)) ?? ending.exit;
   const found = await launch.collect(exit, output);
-  const detection = await withProgramReports(found, output, testedBinary(command, cwd), {
-    ...environment,
-    ...launch.env,
+  const detection = await withProgramReports(found, output, {
+    binary: testedBinary(command, cwd),
+    environment: { ...environment, ...launch.env },
+    isFollowed: follower.hasFollowed(),
   });
   const strays = leftBehind > 0 ? [`Stopped ${plural(leftBehind, "background job")} that outlived the program.`] : [];
   const judgement = exit.stoppedBy ? undefined : await target.judge?.(exit, output);

@@ -49,6 +49,10 @@ export interface Reading {
 export interface ReadOptions {
   /** Called with every report, consequences too. */
   onReport?: (report: Report) => void;
+  /** With this a repeat may be given as the first of its like, which spares reading it. */
+  takesRepeats?: boolean;
+  /** For a caller that knows better which tests ran. */
+  ignoresTests?: boolean;
   /** Reads the guest tools alone, or all the others. */
   guests?: "only" | "none";
 }
@@ -82,7 +86,7 @@ class Ledger implements Sink {
   private refusal?: string;
 
   constructor(private readonly options: ReadOptions) {
-    this.wantsEveryReport = options.onReport !== undefined;
+    this.wantsEveryReport = options.onReport !== undefined && !options.takesRepeats;
   }
 
   report(report: Report, origin: string, test?: string): void {
@@ -185,11 +189,12 @@ class Ledger implements Sink {
 /** Reads a log of any supported format as a stream. It throws only what its source throws, never over content. */
 export async function readLog(source: Bytes, options: ReadOptions = {}): Promise<Reading> {
   const ledger = new Ledger(options);
-  const { guests } = options;
+  const { guests, ignoresTests } = options;
   // Who reads a part of the output has run the program, and knows how it ended.
   const isPart = (Format: unknown): boolean =>
     Format !== FailedTestsReader && (Format === GuestReader) === (guests === "only");
-  const isWanted = (Format: unknown): boolean => !guests || Format === GoogleTestReader || isPart(Format);
+  const isWanted = (Format: unknown): boolean =>
+    Format === GoogleTestReader ? !ignoresTests : !guests || isPart(Format);
   const readers = READERS.filter(isWanted).map((Format) => new Format(ledger));
   const dealer = new Dealer(readers);
   const docker = new DockerLines((text) => dealer.deal(withoutEscapes(text)));

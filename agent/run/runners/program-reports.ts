@@ -33,18 +33,17 @@ async function guestsOf(binary: string | undefined, environment: Variables): Pro
   return Object.fromEntries([...tools].map((tool) => [tool, "yes"]));
 }
 
-/** Adds the reports in the program's output to what its tool found. */
+/** Adds the reports in the program's output to what its tool found, and its tests unless they were followed. */
 export async function withProgramReports(
   detection: Detection,
   output: Output,
-  binary: string | undefined,
-  environment: Variables,
+  { binary, environment, isFollowed }: { binary: string | undefined; environment: Variables; isFollowed: boolean },
 ): Promise<Detection> {
   const collector = new SiteCollector();
   const reasons = [...detection.reasons];
   let suite: Detection["suite"];
   for (const file of [output.stdout, output.stderr]) {
-    const reading = await readLog(createReadStream(file), { guests: "only" });
+    const reading = await readLog(createReadStream(file), { guests: "only", ignoresTests: isFollowed });
     suite ??= reading.suite;
     // A program may print gigabytes with no line's end. That is past a log's limits, and says nothing against its run.
     if (reading.tool === null) continue;

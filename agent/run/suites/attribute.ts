@@ -24,15 +24,14 @@ interface Told {
 const namesOf = (executions: Execution[]): string[] => [...new Set(executions.map(({ test }) => test))];
 
 export class Attribution {
-  private readonly byBody: Map<string | undefined, Execution[]>;
+  /** Made only for a launch that has reports. */
+  private byBody?: Map<string | undefined, Execution[]>;
   private readonly results: ReadonlySet<string>[] = [];
 
   constructor(
     private readonly timeline: Timeline,
     private readonly trial: Trial,
-  ) {
-    this.byBody = groupBy(timeline.executions, ({ test }) => bodyOfTest(test));
-  }
+  ) {}
 
   /** The tests of each. Empty for a report from outside the tests, and for one whose test cannot be told. */
   async testsOfAll(occurrences: Occurrence[]): Promise<Map<Occurrence, string[]>> {
@@ -50,7 +49,8 @@ export class Attribution {
 
   private async testsOf({ key, bodies, from, to, isPrompt }: Occurrence): Promise<Told> {
     const { executions, clock, running } = this.timeline;
-    const onStack = bodies.map((body) => this.byBody.get(body)).find(Boolean);
+    const byBody = (this.byBody ??= groupBy(executions, ({ test }) => bodyOfTest(test)));
+    const onStack = bodies.map((body) => byBody.get(body)).find(Boolean);
     const begun = (onStack ?? executions).filter(({ start }) => start <= to);
     const isSure = onStack !== undefined;
     if (namesOf(begun).length === 1 && (onStack || namesOf(executions).length === 1)) {

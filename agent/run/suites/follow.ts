@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { stat } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
 import type { Site } from "@/core/schema/report";
 import { MAX_COPY_BYTES } from "@/agent/shared/process/relay";
 import type { Variables } from "@/agent/shared/programs";
@@ -32,6 +31,8 @@ export interface Follower {
   /** For how long the oldest of the running tests has run, or the set-up or tear-down between two. */
   runningMs(): number;
   stop(): void;
+  /** Whether it has seen tests, and all that was said of them. Known once it is stopped. */
+  hasFollowed(): boolean;
   /** Undefined if no test was seen. Asked while the launch's files still exist. */
   trail(sites: Site[]): Promise<Trail | undefined>;
 }
@@ -48,7 +49,11 @@ export async function follow(
   const watch = new Watch(listeners, output, logs);
   const changed = listeners.find(({ listener }) => listener.command.join("\0") !== program.command.join("\0"));
   let endedAt = 0;
+  const hasFollowed = (): boolean =>
+    watch.suite !== undefined &&
+    (watch.suite.framework.name === "pytest" || statSync(output.stdout).size < MAX_COPY_BYTES);
   return {
+    hasFollowed,
     command: changed?.listener.command ?? program.command,
     env: Object.fromEntries(listeners.flatMap(({ listener }) => Object.entries(listener.env))),
     runningMs() {
@@ -65,9 +70,8 @@ export async function follow(
     },
     async trail(sites) {
       const { suite } = watch;
-      if (!suite || isTrial) return undefined;
-      const isCut = suite.framework.name !== "pytest" && (await stat(output.stdout)).size >= MAX_COPY_BYTES;
-      return isCut ? undefined : { ...suite, endedAt, occurrences: await occurrencesOf(sites, watch) };
+      if (!suite || isTrial || !hasFollowed()) return undefined;
+      return { ...suite, endedAt, occurrences: await occurrencesOf(sites, watch) };
     },
   };
 }

@@ -1,9 +1,9 @@
 // Finds each report again in the file that it was read from, to learn when it was written.
 import { readFile } from "node:fs/promises";
-import { Readable } from "node:stream";
 import { isStickyError } from "@/core/identity/consequences";
 import { pairsOf } from "@/core/identity/pairs";
 import { siteKeyOf } from "@/core/identity/site";
+import { VARYING } from "@/core/readers/compute-sanitizer/text-blocks";
 import { readLog } from "@/core/readers/read-log";
 import type { Report, Site } from "@/core/schema/report";
 import { bodiesOn } from "@/core/suites/on-stack";
@@ -32,19 +32,21 @@ async function scanRecords(bytes: Buffer, found: Found): Promise<void> {
   for (let start = 0, end; start < bytes.length; start = end + 1) {
     end = bytes.indexOf("\n", start);
     if (end < 0) return;
-    const { reports } = await decodeRecords("", Readable.from([bytes.subarray(start, end + 1)]));
+    const { reports } = await decodeRecords("", [bytes.subarray(start, end + 1)]);
     for (const report of reports) found(report, start);
   }
 }
 
-async function scanText(bytes: Buffer, found: Found): Promise<void> {
+/** The tool's own log may hold thousands of repeats, each of which begins as the first of its like does. */
+async function scanText(bytes: Buffer, found: Found, isToolsOwn: boolean): Promise<void> {
   let cursor = 0;
   const onReport = (report: Report): void => {
-    const at = bytes.indexOf(report.raw.split("\n", 1)[0] ?? "", cursor);
+    const [headline = ""] = report.raw.split("\n", 1);
+    const at = bytes.indexOf(isToolsOwn ? (headline.split(VARYING, 1)[0] ?? "") : headline, cursor);
     if (at >= 0) cursor = at + 1;
     found(report, at < 0 ? Infinity : at);
   };
-  await readLog(Readable.from([bytes]), { onReport });
+  await readLog([bytes], { onReport, takesRepeats: isToolsOwn, ignoresTests: true });
 }
 
 /** In the order of each file. A site that is in none of them, as one from the XML, may have come at any time. */
@@ -63,9 +65,12 @@ export async function occurrencesOf(sites: Site[], watch: Watch): Promise<Occurr
     const isRecords = file.endsWith(".jsonl");
     let last: Occurrence | undefined;
     let isLost = false;
-    await (isRecords ? scanRecords : scanText)(await readFile(file), (report, offset) => {
+    let before: { report: Report; window: Window } | undefined;
+    const found: Found = (report, offset) => {
       const isPrompt = isRecords || report.tool === "asan" || report.tool === "ubsan";
       const window = watch.windowAt(file, offset) ?? ALWAYS;
+      if (report === before?.report && window === before.window) return;
+      before = { report, window };
       for (const pair of pairsOf(report)) {
         // Each later call repeats a sticky error, and its test is none the worse.
         const isEcho = isLost && isStickyError(report);
@@ -73,7 +78,9 @@ export async function occurrencesOf(sites: Site[], watch: Watch): Promise<Occurr
         if (occurrence && !(isLost && last)) last = occurrence;
       }
       isLost ||= isStickyError(report);
-    });
+    };
+    const bytes = await readFile(file);
+    await (isRecords ? scanRecords(bytes, found) : scanText(bytes, found, !watch.outputFiles.includes(file)));
     if (last) last.isLast = true;
   }
   const placed = new Set([...all.values()].map(({ key }) => key));

@@ -29,7 +29,7 @@ export class Tally {
   }
 
   with(...fates: Fate[]): string[] {
-    return [...this.fates].flatMap(([test, fate]) => (fates.includes(fate) ? [test] : []));
+    return [...this.fates.keys()].filter((test) => fates.includes(this.fates.get(test) ?? "unchecked"));
   }
 
   /** A fault accounts for the test that it struck, and for no other. `endings` says how tests that crashed or hung did. */
@@ -64,8 +64,8 @@ export class Tally {
   names(others: string[] | undefined): Pick<Suite, "uncleared" | "leftOut" | "only"> {
     const unfinished = this.with("failed", "crashed", "hung", "skipped", "unchecked");
     const uncleared = new Set([...unfinished, ...this.faulted, ...this.flooded, ...this.disabled]);
-    const taken = new Set([...this.fates.keys()].flatMap((test) => [test, ...groupsOf(test)]));
-    const leftOut = others?.filter((name) => !taken.has(name) && !uncleared.has(name)).sort();
+    const groups = new Set(others?.length ? [...this.fates.keys()].flatMap(groupsOf) : []);
+    const leftOut = others?.filter((name) => ![this.fates, groups, uncleared].some((set) => set.has(name))).sort();
     const isNamed = leftOut && Math.max(leftOut.length, uncleared.size) <= MOST_NAMES;
     if (isNamed) return { uncleared: [...uncleared], leftOut };
     const clean = this.with("passed").filter((test) => !uncleared.has(test));

@@ -1,6 +1,5 @@
 // Follows a launch: which tests it runs, and between which of them each file of reports has grown.
 import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
 import { append } from "@/core/base/group";
@@ -119,10 +118,11 @@ export class Watch {
     if (clock === undefined) return;
     // While the agent's own reader lags, the program's output waits in the pipe.
     if (!process.stdout.writableNeedDrain) for (const window of this.unsettled.splice(0)) window.to = clock;
-    const logs = readdirSync(this.logs, { recursive: true, encoding: "utf8" }).filter((name) =>
-      /\.(log|jsonl)$/.test(name),
-    );
-    for (const file of [...this.outputFiles, ...logs.map((name) => join(this.logs, name))]) {
+    // With their types, the entries need no look each to find the folders.
+    const logs = readdirSync(this.logs, { recursive: true, withFileTypes: true })
+      .filter(({ name }) => /\.(log|jsonl)$/.test(name))
+      .map(({ parentPath, name }) => `${parentPath}/${name}`);
+    for (const file of [...this.outputFiles, ...logs]) {
       const size = sizeOf(file);
       if (size <= (this.growth.get(file)?.at(-1)?.size ?? 0)) continue;
       const window = { size, from: this.clockAtLastLook, to: Infinity };

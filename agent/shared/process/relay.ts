@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { drained } from "../terminal";
@@ -12,16 +12,17 @@ const END_PATIENCE_MS = 2000;
 /** Passes one of a program's streams on as it comes, and keeps a copy in a file. */
 export class Relay {
   private readonly closed: Promise<unknown>;
+  private readonly copy: number;
   private room = MAX_COPY_BYTES;
   private finishing = false;
 
   constructor(
     private readonly from: Readable,
-    private readonly copy: string,
+    copy: string,
     /** Absent, there is only the copy. */
     shown?: { to: NodeJS.WriteStream; progress: Progress },
   ) {
-    writeFileSync(copy, "");
+    this.copy = openSync(copy, "w");
     this.closed = new Promise((resolve) => from.once("close", resolve));
     from.on("data", (chunk: Buffer) => {
       shown?.progress.beforeOutput(chunk);
@@ -38,6 +39,8 @@ export class Relay {
     this.from.resume();
     await Promise.race([this.closed, sleep(END_PATIENCE_MS, undefined, { ref: false })]);
     this.from.destroy();
+    this.room = 0;
+    closeSync(this.copy);
   }
 
   private keep(chunk: Buffer): void {
