@@ -13,7 +13,7 @@ function parseFactor(text: string): number {
   return Number(text);
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function parseRegex(text: string): RegExp {
   try {

@@ -2,13 +2,10 @@ import { Command, CommanderError, Option } from "commander";
 import { RUN_TOOLS, TOOLS } from "@/core/schema/vocabulary";
 import { version } from "@/package.json";
 import { addBackupAndRestore } from "./backup-commands";
-import type { DoctorOptions } from "./commands/doctor";
-import type { ImportOptions } from "./commands/import";
-import type { RunOptions } from "./commands/run";
-import type { UploadOptions } from "./commands/upload";
 import { KERNEL_MODES } from "../run/cusan/kernels";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "../shared/exit";
-import { withListOptions } from "./list-options";
+import { lazy } from "./lazy";
+import { collect, withListOptions } from "./list-options";
 import { parsePort, parseTools, projectOption, withDeliveryOptions, withResultOptions } from "./options";
 import { parseDuration } from "../shared/duration";
 import { tell } from "../shared/terminal";
@@ -26,18 +23,13 @@ const program = new Command("raceboard")
   .enablePositionalOptions()
   .exitOverride();
 
-// Each action imports its subcommand, so a start loads only what it uses.
-
 program
   .command("serve")
   .description("serve the board")
   .option("--data <dir>", "where the embedded database lives")
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--port <number>", "the port to listen on", parsePort, 3000)
-  .action(async (options: { data?: string; host: string; port: number }) => {
-    const { serve } = await import("./commands/serve");
-    process.exitCode = await serve(options);
-  });
+  .action(lazy(() => import("./commands/serve"), "serve"));
 
 const runCommand = withResultOptions(
   program
@@ -47,11 +39,7 @@ const runCommand = withResultOptions(
     .argument("[words...]")
     .allowUnknownOption()
     .option("--tool <names>", `${RUN_TOOLS.join(",")} (default: cusan if built with it, else memcheck)`, parseTools)
-    .option(
-      "--tool-arg <arg>",
-      "pass an argument to the tool, as any flag not listed here is; repeatable",
-      (arg: string, earlier: string[] = []) => [...earlier, arg],
-    )
+    .option("--tool-arg <arg>", "pass an argument to the tool, as any flag not listed here is; repeatable", collect)
     .option("--no-program-output", "do not record the output of a program that fails with no finding")
     .addOption(
       new Option(
@@ -62,10 +50,7 @@ const runCommand = withResultOptions(
     .option("--timeout <duration>", "stop the program and its children after this long under one tool", parseDuration)
     .option("--test-timeout <duration>", "stop a test that runs this long, and go on with the others", parseDuration),
 );
-withListOptions(runCommand).action(async (words: string[], options: RunOptions) => {
-  const { run } = await import("./commands/run");
-  process.exitCode = await run(programCommand, words, options);
-});
+withListOptions(runCommand).action(lazy(() => import("./commands/run"), "run", programCommand));
 
 withResultOptions(
   program
@@ -73,10 +58,7 @@ withResultOptions(
     .description("upload existing logs")
     .argument("<file...>", "logs, as text or XML, gzipped or not; - is standard input")
     .addOption(new Option("--tool <name>", "the tool that made a log which does not say").choices(TOOLS)),
-).action(async (files: string[], options: ImportOptions) => {
-  const { importLogs } = await import("./commands/import");
-  process.exitCode = await importLogs(files, options);
-});
+).action(lazy(() => import("./commands/import"), "importLogs"));
 
 withDeliveryOptions(
   program
@@ -85,20 +67,14 @@ withDeliveryOptions(
     .argument("[path...]", "spool folders or files copied from another node (default: this user's spool)")
     // Not from RACEBOARD_PROJECT: a job that sets it may share its spool with other projects' jobs.
     .option("--project <slug>", "send them to this project, whichever they name"),
-).action(async (paths: string[], options: UploadOptions) => {
-  const { upload } = await import("./commands/upload");
-  process.exitCode = await upload(paths, options);
-});
+).action(lazy(() => import("./commands/upload"), "upload"));
 
 program
   .command("parse")
   .description("read a log and print what is in it, with no board")
   .argument("<file>", "a log; - is standard input")
   .option("--json", "print every report and finding as JSON")
-  .action(async (file: string, options: { json?: boolean }) => {
-    const { parse } = await import("./commands/parse");
-    process.exitCode = await parse(file, options);
-  });
+  .action(lazy(() => import("./commands/parse"), "parse"));
 
 withDeliveryOptions(
   program
@@ -107,10 +83,7 @@ withDeliveryOptions(
     .option("--tool <names>", "the tools that the node has to run (default: memcheck)", parseTools)
     .option("--json", "print the checks as JSON")
     .addOption(projectOption()),
-).action(async (options: DoctorOptions) => {
-  const { doctor } = await import("./commands/doctor");
-  process.exitCode = await doctor(options);
-});
+).action(lazy(() => import("./commands/doctor"), "doctor"));
 
 addDebug(program, programCommand);
 addExport(program);
@@ -123,10 +96,7 @@ toolchain
   .command("libraries")
   .description("build the libraries that CuSan preloads now, rather than in the first run")
   .option("--out <dir>", "also copy them here")
-  .action(async (options: { out?: string }) => {
-    const { toolchainLibraries } = await import("./commands/toolchain");
-    process.exitCode = await toolchainLibraries(options);
-  });
+  .action(lazy(() => import("./commands/toolchain"), "toolchainLibraries"));
 
 toolchain
   .command("build")
@@ -134,10 +104,7 @@ toolchain
   .requiredOption("--prefix <dir>", "where to install")
   .option("--build-dir <dir>", "build here and keep it, so that the next build is quick")
   .argument("[cmake-options...]", "after --, such as -DMPI_HOME=/opt/openmpi")
-  .action(async (cmakeArgs: string[], options: { prefix: string; buildDir?: string }) => {
-    const { toolchainBuild } = await import("./commands/toolchain");
-    process.exitCode = await toolchainBuild(options, cmakeArgs);
-  });
+  .action(lazy(() => import("./commands/toolchain"), "toolchainBuild"));
 
 /** Node's own code for an uncaught error is 1, which here would claim findings. */
 function exitCodeOf(error: unknown): number {

@@ -1,10 +1,9 @@
-// The flags of `debug`, `export` and `suppressions`. Each action imports its subcommand, as in main.ts.
+// The flags of `debug`, `export` and `suppressions`.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Dim3 } from "@/core/schema/report";
-import { EXPORT_FORMATS, RULE_FORMATS, type RuleFormat } from "@/core/schema/vocabulary";
+import { EXPORT_FORMATS, RULE_FORMATS } from "@/core/schema/vocabulary";
 import type { DebugOptions } from "./commands/debug";
-import type { ExportOptions } from "./commands/export";
-import type { SuppressionsOptions } from "./commands/suppressions";
+import { lazy } from "./lazy";
 import { projectOption, suppressionFileOption } from "./options";
 import { parseDuration } from "../shared/duration";
 
@@ -43,10 +42,7 @@ export function addDebug(program: Command, programCommand: string[]): void {
     .option("--script", "print the cuda-gdb script, and run nothing")
     .option("--timeout <duration>", "give up after this long", parseDuration)
     .addOption(projectOption())
-    .action(async (finding: string | undefined, options: DebugOptions) => {
-      const { debug } = await import("./commands/debug");
-      process.exitCode = await debug(programCommand, finding, options);
-    });
+    .action(lazy(() => import("./commands/debug"), "debug", programCommand));
 }
 
 export function addExport(program: Command): void {
@@ -60,10 +56,7 @@ export function addExport(program: Command): void {
     .option("--finding <number>", "the finding to write as Markdown")
     .addOption(projectOption())
     .addOption(suppressionFileOption())
-    .action(async (logs: string[], options: ExportOptions) => {
-      const { exportFindings } = await import("./commands/export");
-      process.exitCode = await exportFindings(logs, options);
-    });
+    .action(lazy(() => import("./commands/export"), "exportFindings"));
 }
 
 export function addSuppressions(program: Command): void {
@@ -73,10 +66,7 @@ export function addSuppressions(program: Command): void {
     .description("check the suppression file, and show what each rule matches in some logs")
     .argument("[log...]")
     .addOption(suppressionFileOption())
-    .action(async (logs: string[], options: SuppressionsOptions) => {
-      const { checkSuppressions } = await import("./commands/suppressions");
-      process.exitCode = await checkSuppressions(logs, options);
-    });
+    .action(lazy(() => import("./commands/suppressions"), "checkSuppressions"));
   suppressions
     .command("import")
     .description("turn compute-sanitizer's or TSan's suppressions into rules")
@@ -84,10 +74,7 @@ export function addSuppressions(program: Command): void {
     .addOption(outputOption().conflicts("board"))
     .option("--board", "add the rules to the board")
     .addOption(projectOption())
-    .action(async (file: string, options: SuppressionsOptions) => {
-      const { importSuppressions } = await import("./commands/suppressions");
-      process.exitCode = await importSuppressions(file, options);
-    });
+    .action(lazy(() => import("./commands/suppressions"), "importSuppressions"));
   suppressions
     .command("export")
     .description("write the rules in a tool's own format")
@@ -97,8 +84,5 @@ export function addSuppressions(program: Command): void {
     .option("--board", "export the board's rules, not the file's")
     .addOption(projectOption())
     .addOption(suppressionFileOption())
-    .action(async (logs: string[], options: SuppressionsOptions & { format: RuleFormat }) => {
-      const { exportSuppressions } = await import("./commands/suppressions");
-      process.exitCode = await exportSuppressions(logs, options);
-    });
+    .action(lazy(() => import("./commands/suppressions"), "exportSuppressions"));
 }

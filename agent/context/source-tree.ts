@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
+import { groupBy } from "@/core/base/group";
 import { listFiles } from "./git";
 import { SOURCE_NAME } from "./source-name";
 import type { Where } from "./where";
@@ -17,18 +18,14 @@ export interface SourceFile {
 
 /** The source files that may leave this machine, and the way to them from the names in a log. */
 export class SourceTree {
-  private readonly pathsByName = new Map<string, string[]>();
+  private readonly pathsByName: Map<string, string[]>;
 
   /** Without git there is no list of files, and only names that lead straight to a file are followed. */
   private constructor(
     private readonly root: string,
     private readonly listed: ReadonlySet<string> | null,
   ) {
-    for (const path of listed ?? []) {
-      const namesakes = this.pathsByName.get(basename(path));
-      if (namesakes) namesakes.push(path);
-      else this.pathsByName.set(basename(path), [path]);
-    }
+    this.pathsByName = groupBy(listed ?? [], (path) => basename(path));
   }
 
   static async open({ root, inGit }: Where): Promise<SourceTree> {

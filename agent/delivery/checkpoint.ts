@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
-import { appendFile, mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { appendFile, readdir, rm, stat, utimes } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Upload, UPLOAD_VERSION } from "@/core/schema/upload";
 import { hasCode } from "../shared/exit";
+import { writeWhole } from "../shared/files";
 import { hasEnded, ownIdentity } from "../shared/process/identity";
 import { type Entry, lineOf } from "./journal";
 import { CHECKPOINT_EXTENSION, load, store, timeStamp } from "./spool";
@@ -23,7 +24,7 @@ export class Checkpoint {
 
   /** In `snapshot`, the runs that have not ended are incomplete. */
   constructor(
-    private readonly directory: string,
+    directory: string,
     private readonly snapshot: () => Omit<Upload, "version" | "id">,
   ) {
     this.file = join(directory, `${timeStamp()}-${randomUUID()}.${ownIdentity()}${CHECKPOINT_EXTENSION}`);
@@ -45,16 +46,13 @@ export class Checkpoint {
   async discard(): Promise<void> {
     clearInterval(this.heartbeat);
     await this.writing;
-    await Promise.allSettled([rm(this.file), rm(`${this.file}.part`)]);
+    await rm(this.file).catch(() => undefined);
   }
 
   private async begin(): Promise<void> {
     const upload = this.snapshot();
     if (upload.runs.length === 0) return;
-    const line = lineOf({ version: UPLOAD_VERSION, id: randomUUID(), ...upload });
-    await mkdir(this.directory, { recursive: true, mode: 0o700 });
-    await writeFile(`${this.file}.part`, line, { mode: 0o600, flush: true });
-    await rename(`${this.file}.part`, this.file);
+    await writeWhole(this.file, lineOf({ version: UPLOAD_VERSION, id: randomUUID(), ...upload }));
   }
 
   private async touch(): Promise<void> {

@@ -1,4 +1,7 @@
 import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { parseJson } from "@/core/base/json";
+import { apiErrorSchema } from "@/core/schema/upload";
 import type { Board } from "./board";
 
 export interface Call {
@@ -31,6 +34,21 @@ export async function callBoard(board: Board, path: string, call: Call): Promise
   });
 }
 
-export const statusOf = ({ statusCode = 0 }: IncomingMessage): number => statusCode;
+export const isSuccess = ({ statusCode = 0 }: IncomingMessage): boolean => statusCode >= 200 && statusCode < 300;
 
-export const isSuccess = (response: IncomingMessage): boolean => statusOf(response) >= 200 && statusOf(response) < 300;
+export interface Answer extends Pick<IncomingMessage, "headers"> {
+  status: number;
+  ok: boolean;
+  json: unknown;
+  /** The API's name for what went wrong. */
+  code?: string;
+  /** Its words for that, or else the status line's. */
+  said?: string;
+}
+
+export async function readAnswer(response: IncomingMessage): Promise<Answer> {
+  const { statusCode: status = 0, statusMessage, headers } = response;
+  const json = parseJson(await text(response));
+  const { code, message = statusMessage } = apiErrorSchema.safeParse(json).data?.error ?? {};
+  return { status, ok: isSuccess(response), headers, json, code, said: message };
+}

@@ -1,6 +1,7 @@
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { writeWhole } from "../shared/files";
 import { stateDirectory } from "../shared/paths";
 
 const localBoardSchema = z.object({ url: z.url(), token: z.string(), pid: z.number() });
@@ -10,12 +11,8 @@ export type LocalBoard = z.infer<typeof localBoardSchema>;
 
 const addressFile = (): string => join(stateDirectory(), "board.json");
 
-export async function announceLocalBoard(board: LocalBoard): Promise<void> {
-  await mkdir(stateDirectory(), { recursive: true, mode: 0o700 });
-  const draft = `${addressFile()}.${process.pid}`;
-  await writeFile(draft, JSON.stringify(board), { mode: 0o600 });
-  await rename(draft, addressFile());
-}
+export const announceLocalBoard = (board: LocalBoard): Promise<void> =>
+  writeWhole(addressFile(), JSON.stringify(board));
 
 /** Takes back this process's announcement, unless a later board has replaced it. */
 export async function withdrawLocalBoard(): Promise<void> {

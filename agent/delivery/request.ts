@@ -1,9 +1,7 @@
 import type { IncomingMessage } from "node:http";
-import { json } from "node:stream/consumers";
-import { apiErrorSchema } from "@/core/schema/upload";
 import { causeOf, UnfinishedError, UsageError } from "../shared/exit";
 import { findBoard, NO_BOARD } from "./board";
-import { callBoard, isSuccess, statusOf } from "./http";
+import { callBoard, isSuccess, readAnswer } from "./http";
 
 /** For the answer to begin. A long one may then take its time. */
 const PATIENCE_MS = 120_000;
@@ -25,7 +23,7 @@ export async function askBoard(project: string, path: string, body?: unknown): P
     .finally(() => clearTimeout(timer));
   if (isSuccess(response)) return response;
 
-  const said = apiErrorSchema.safeParse(await json(response).catch(() => null)).data?.error.message;
-  const message = `${board.url} answered ${statusOf(response)}: ${said ?? response.statusMessage}`;
-  throw statusOf(response) < 500 ? new UsageError(message) : new UnfinishedError(message);
+  const { status, said } = await readAnswer(response).catch(() => ({ status: 500, said: "its answer was cut short" }));
+  const message = `${board.url} answered ${response.statusCode}: ${said}`;
+  throw status < 500 ? new UsageError(message) : new UnfinishedError(message);
 }

@@ -1,11 +1,8 @@
-import type { IncomingMessage } from "node:http";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { apiErrorSchema, type Receipt, receiptSchema } from "@/core/schema/upload";
-import { parseJson } from "@/core/base/json";
+import { type Receipt, receiptSchema } from "@/core/schema/upload";
 import { causeOf } from "../shared/exit";
 import type { Board } from "./board";
-import { callBoard, isSuccess } from "./http";
+import { type Answer, callBoard, readAnswer } from "./http";
 import { type Parcel, readdress } from "./spool";
 import { projectOfToken } from "./token";
 import { markOf } from "../shared/secrets/token-mark";
@@ -52,32 +49,25 @@ async function attempt(parcel: Parcel, board: Board, signal: AbortSignal): Promi
     // A spool may hold the results of other projects' jobs, so only the token that a result was made with claims it.
     const isClaimed = parcel.tokenMark !== undefined && parcel.tokenMark === markOf(board.token);
     const project = (isClaimed && (await projectOfToken(board, signal))) || parcel.project;
-    const response = await put(await readdress(parcel, project), board, signal);
-    const answer = parseJson(await text(response));
-    const receipt = receiptSchema.safeParse(answer).data;
-    if (isSuccess(response) && receipt?.id === parcel.id) return { receipt, project };
-    return { failure: failureOf(response, answer, board) };
+    const { body } = await readdress(parcel, project);
+    const call = { method: "PUT", headers: { "content-encoding": "gzip" }, body, signal } as const;
+    const answer = await readAnswer(await callBoard(board, `projects/${project}/uploads/${parcel.id}`, call));
+    const receipt = receiptSchema.safeParse(answer.json).data;
+    return answer.ok && receipt?.id === parcel.id ? { receipt, project } : { failure: failureOf(answer, board) };
   } catch (error) {
     const cause = causeOf(signal.aborted ? signal.reason : error);
     return { failure: { kind: "unreachable", cause: `cannot reach ${board.url}: ${cause}` } };
   }
 }
 
-function put({ project, id, body }: Parcel, board: Board, signal: AbortSignal): Promise<IncomingMessage> {
-  const headers = { "content-encoding": "gzip" };
-  return callBoard(board, `projects/${project}/uploads/${id}`, { method: "PUT", headers, body, signal });
-}
-
-function failureOf(response: IncomingMessage, answer: unknown, board: Board): Failure {
-  const { statusCode: status = 0, statusMessage, headers } = response;
-  const said = apiErrorSchema.safeParse(answer).data?.error.message ?? statusMessage;
+function failureOf({ status, ok, said, headers }: Answer, board: Board): Failure {
   const cause = `${board.url} answered ${status}: ${said}`;
   if (status >= 500 || status === 408 || status === 429) {
     return { kind: "busy", cause, retryAfterMs: retryAfter(headers["retry-after"]) };
   }
   const { location } = headers;
   let hint = "";
-  if (isSuccess(response)) hint = ", but with no receipt for this upload. Is RACEBOARD_URL the board's address?";
+  if (ok) hint = ", but with no receipt for this upload. Is RACEBOARD_URL the board's address?";
   else if (location) hint = `, a redirect to ${location}. Set RACEBOARD_URL to the board's own address`;
   else if (status === 401 || status === 403) hint = ` (${board.token ? "check" : "set"} RACEBOARD_TOKEN)`;
   return { kind: "refused", cause: cause + hint };

@@ -1,11 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { z } from "zod";
 import { slugSchema, type Upload } from "@/core/schema/upload";
 import { causeOf } from "../shared/exit";
+import { writeWhole } from "../shared/files";
 import { stateDirectory } from "../shared/paths";
 import { tell } from "../shared/terminal";
 import { replay } from "./journal";
@@ -48,29 +48,11 @@ export async function readdress(parcel: Parcel, project: string): Promise<Parcel
 
 export const timeStamp = (): string => new Date().toISOString().replace(/[-:.]/g, "");
 
-/** Once this returns, the file is whole and survives a power cut. Its name starts with the time, which copies keep. */
+/** The file's name starts with the time, which copies keep. */
 export async function store(parcel: Parcel, directory: string, time = timeStamp()): Promise<string> {
-  const name = `${time}-${parcel.id}${EXTENSION}`;
-  const draft = join(directory, `.${name}.${randomUUID()}.part`);
-  await mkdir(directory, { recursive: true, mode: 0o700 });
-  const file = await open(draft, "wx", 0o600);
-  try {
-    await file.writeFile(parcel.body);
-    await file.sync();
-    await rename(draft, join(directory, name));
-  } finally {
-    await file.close();
-    await rm(draft, { force: true });
-  }
-  await syncDirectory(directory);
-  return join(directory, name);
-}
-
-async function syncDirectory(directory: string): Promise<void> {
-  const handle = await open(directory, "r");
-  // Some network file systems cannot sync a directory; the file is in place all the same.
-  await handle.sync().catch(() => undefined);
-  await handle.close();
+  const file = join(directory, `${time}-${parcel.id}${EXTENSION}`);
+  await writeWhole(file, parcel.body);
+  return file;
 }
 
 /** Removes a file that the board has acknowledged. One that stays, as on a read-only disk, only counts once anyway. */

@@ -18,7 +18,7 @@ afterEach(() => {
 test("without CMake, building the toolchain says what to install", async () => {
   const printed = vi.spyOn(console, "error").mockReturnValue();
   vi.stubEnv("PATH", scratchFolder());
-  expect(await toolchainBuild({ prefix: scratchFolder() })).toBe(3);
+  expect(await toolchainBuild([], { prefix: scratchFolder() })).toBe(3);
   expect(printed).toHaveBeenCalledWith(expect.stringContaining("apt-get install cmake"));
 });
 

@@ -15,8 +15,6 @@ import { chooseTools } from "@/agent/run/runners/tools";
 import { nameTarget } from "@/agent/run/scope/target-name";
 import { frameworkShard } from "@/agent/run/scope/test-filters";
 
-export type { RunOptions };
-
 const CTEST_OPTIONS = ["testsRegex", "excludeRegex", "labelRegex", "labelExclude", "buildConfig"] as const;
 const LIST_OPTIONS = [
   "jobsPerGpu",

@@ -15,7 +15,7 @@ export interface ToolchainOptions {
 }
 
 /** Builds CuSan and installs it under `prefix`. CMake finds clang and the toolkit, or says what to install. */
-export async function toolchainBuild(options: ToolchainOptions, cmakeArgs: string[] = []): Promise<number> {
+export async function toolchainBuild(cmakeArgs: string[], options: ToolchainOptions): Promise<number> {
   const prefix = resolve(options.prefix);
   const source = join(packageRoot(), "native");
   // The package's own folder may be read-only.

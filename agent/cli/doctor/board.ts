@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { text } from "node:stream/consumers";
 import { z } from "zod";
-import { apiErrorSchema, type Upload } from "@/core/schema/upload";
-import { parseJson } from "@/core/base/json";
+import type { Upload } from "@/core/schema/upload";
 import { type Board, findBoard } from "@/agent/delivery/board";
-import { type Call, callBoard, isSuccess, statusOf } from "@/agent/delivery/http";
+import { type Call, callBoard, readAnswer } from "@/agent/delivery/http";
 import { projectOfToken } from "@/agent/delivery/token";
 import { causeOf, UsageError } from "@/agent/shared/exit";
 import { type Check, lacks, ok } from "./check";
@@ -26,12 +24,12 @@ export async function checkBoard(
   try {
     const board = await findBoard();
     if (!board) return [lacks("board", "warning", "none is set", `Set RACEBOARD_URL and RACEBOARD_TOKEN. ${OFFLINE}`)];
-    const { response, answer, said } = await call({ ...board, token: undefined }, "health", patienceMs);
-    if (!isSuccess(response) || !healthSchema.safeParse(answer).success) {
-      const fix = statusOf(response) >= 500 ? "See the board's log." : "Set RACEBOARD_URL to the board's own address.";
-      return [lacks("board", "failed", `${board.url} is not a working board: it answered ${said}`, fix)];
+    const { status, json, said, headers } = await call({ ...board, token: undefined }, "health", patienceMs);
+    if (status !== 200 || !healthSchema.safeParse(json).success) {
+      const fix = status >= 500 ? "See the board's log." : "Set RACEBOARD_URL to the board's own address.";
+      return [lacks("board", "failed", `${board.url} is not a working board: it answered ${status} ${said}`, fix)];
     }
-    const clock = checkClock(response.headers.date);
+    const clock = checkClock(headers.date);
     const implied = tokenMark && (await projectOfToken(board, AbortSignal.timeout(patienceMs)));
     return [ok("board", board.url), await checkToken(board, implied || project, patienceMs), clock];
   } catch (error) {
@@ -42,25 +40,21 @@ export async function checkBoard(
 }
 
 async function call(board: Board, path: string, patienceMs: number, init: Omit<Call, "signal"> = { method: "GET" }) {
-  const signal = AbortSignal.timeout(patienceMs);
-  const response = await callBoard(board, path, { ...init, signal });
-  const answer = parseJson(await text(response));
-  const refusal = apiErrorSchema.safeParse(answer).data?.error;
-  return { response, answer, refusal, said: `${statusOf(response)} ${refusal?.message ?? response.statusMessage}` };
+  return readAnswer(await callBoard(board, path, { ...init, signal: AbortSignal.timeout(patienceMs) }));
 }
 
 /** An agent's token can only upload. The board judges the token before the body, so an empty one tests it harmlessly. */
 async function checkToken(board: Board, project: string, patienceMs: number): Promise<Check> {
   const fix = `Set RACEBOARD_TOKEN to an agent token of the project "${project}", or name another with --project.`;
   if (!board.token) return lacks("token", "failed", "none is set", fix);
-  const { response, refusal, said } = await call(board, `projects/${project}/uploads/${randomUUID()}`, patienceMs, {
+  const { status, code, said } = await call(board, `projects/${project}/uploads/${randomUUID()}`, patienceMs, {
     method: "PUT",
     body: "{}",
   });
-  if (refusal?.code === "invalid") return ok("token", `may upload to "${project}"`);
-  const isBusy = statusOf(response) === 429 || statusOf(response) >= 500;
-  if (isBusy) return lacks("token", "warning", `not tested: the board answered ${said}`, "Try again later.");
-  return lacks("token", "failed", `the board answered ${said}`, fix);
+  if (code === "invalid") return ok("token", `may upload to "${project}"`);
+  const isBusy = status === 429 || status >= 500;
+  if (isBusy) return lacks("token", "warning", `not tested: the board answered ${status} ${said}`, "Try again later.");
+  return lacks("token", "failed", `the board answered ${status} ${said}`, fix);
 }
 
 function checkClock(date: string | undefined): Check {

@@ -1,5 +1,6 @@
-import { open, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { loadAddon } from "@/agent/shared/addon";
+import { readPart } from "@/agent/shared/files";
 
 const ELF_MAGIC = Buffer.from("\x7fELF", "latin1");
 /** The name in native/runtime/common/marker.h, as it stands in a table of section names. */
@@ -15,14 +16,11 @@ export async function isInstrumented(path: string): Promise<boolean> {
 
 /** The same answer without the addon, from the end of the file. */
 export async function endsWithMarker(path: string): Promise<boolean> {
-  const stats = await stat(path).catch(() => null);
-  const file = stats?.isFile() ? await open(path).catch(() => null) : null;
-  if (!stats || !file) return false;
   try {
-    const head = await file.read(Buffer.alloc(ELF_MAGIC.length), 0, ELF_MAGIC.length, 0);
-    const tail = await file.read(Buffer.alloc(TAIL_BYTES), 0, TAIL_BYTES, Math.max(0, stats.size - TAIL_BYTES));
-    return head.buffer.equals(ELF_MAGIC) && tail.buffer.includes(MARKER);
-  } finally {
-    await file.close();
+    const stats = await stat(path);
+    if (!stats.isFile() || !(await readPart(path, 0, ELF_MAGIC.length)).equals(ELF_MAGIC)) return false;
+    return (await readPart(path, Math.max(0, stats.size - TAIL_BYTES), TAIL_BYTES)).includes(MARKER);
+  } catch {
+    return false;
   }
 }

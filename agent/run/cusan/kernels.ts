@@ -14,11 +14,6 @@ export function kernelVariables(env: NodeJS.ProcessEnv): string[] {
     .sort();
 }
 
-/** Whether some kernels that have probes were left unchecked on purpose. */
-export function skipsKernels(settings: Record<string, string> = {}): boolean {
-  return settings.kernels === "off" || "kernelsInclude" in settings || "kernelsExclude" in settings;
-}
-
 /** What keeps one process's kernels from having been checked and heard in full. */
 export function kernelReasons({ name, counters }: ProcessRecords): Reason[] {
   const { droppedKernelRecords = 0, kernelCheckFailures = 0 } = counters;

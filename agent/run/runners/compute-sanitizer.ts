@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { open, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { join } from "node:path";
 import type { Reason } from "@/core/schema/upload";
 import type { RunTool } from "@/core/schema/vocabulary";
 import { findInToolkit } from "@/agent/context/machine";
 import { causeOf } from "@/agent/shared/exit";
+import { readPart } from "@/agent/shared/files";
 import { shell } from "@/agent/shared/process/shell";
 import { sanitizerVariables, variablesInCommand } from "../scope/narrowing";
 import { tell } from "@/agent/shared/terminal";
@@ -143,9 +144,7 @@ function signalOf({ code, signal }: Exit, knownToHaveCrashed: boolean): string |
 
 /** With no log begun the program never started, so the words on standard error are the tool's own. */
 async function toolFailure({ code }: Exit, output: Output): Promise<Reason> {
-  const file = await open(output.stderr);
-  const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(300) }).finally(() => file.close());
-  const said = buffer.toString("utf8", 0, bytesRead).trim().split("\n")[0];
+  const said = (await readPart(output.stderr, 0, 300)).toString().trim().split("\n")[0];
   return {
     code: "tool-failed",
     message: `compute-sanitizer exited with status ${code} and no log${said ? `: ${said}` : "."}`,

@@ -2,16 +2,14 @@ import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { SiteCollector } from "@/core/identity/site-collector";
 import { reasonsFor } from "../cusan/evidence";
-import { kernelVariables, missingProbes, skipsKernels } from "../cusan/kernels";
+import { kernelVariables, missingProbes } from "../cusan/kernels";
 import { preparePreload } from "../cusan/preload";
 import { readRecords, type ProcessRecords } from "../cusan/records";
+import { cusanNarrowing } from "../scope/narrowing";
 import type { Detection, Runner, RunRequest } from "./runner";
 import type { Exit } from "@/agent/shared/process/ending";
 
 export { isInstrumented } from "../cusan/instrumented";
-
-/** ThreadSanitizer's options that hide reports. */
-const FILTERS = /\b(suppressions=[^\s:]|report_bugs=(0|false|no)|ignore_\w+=(1|true|yes))/;
 
 /** The value of each setting under which a process sees less. A run sees no more than its blindest process. */
 const NARROWER: Record<string, string> = { host: "pinned", launches: "formulas" };
@@ -42,7 +40,7 @@ export const cusanRunner: Runner = async (request) => {
         ...found,
         reasons: found.reasons.length > 0 ? found.reasons : missingProbes(kernels, found.settings),
         notes: [...(processes.length > 0 ? Object.values(lacks) : []), ...found.notes],
-        filtered: FILTERS.test(options) || skipsKernels(found.settings),
+        filtered: Object.keys(cusanNarrowing(options, found.settings, cwd)).length > 0,
       };
     },
   };

@@ -1,7 +1,6 @@
 import { createReadStream } from "node:fs";
 import { readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { SiteCollector } from "@/core/identity/site-collector";
 import { readLog, type Reading } from "@/core/readers/read-log";
 import type { Output } from "@/agent/shared/process/ending";
@@ -15,7 +14,7 @@ export function logPatterns(scratch: string): { text: string; xml: string } {
   return { text: join(folder, "text-%p.log"), xml: join(folder, "xml-%p.xml") };
 }
 
-async function filesIn(scratch: string, prefix: string): Promise<string[]> {
+export async function filesIn(scratch: string, prefix: string): Promise<string[]> {
   const names = (await readdir(scratch)).filter((name) => name.startsWith(prefix));
   return names.sort().map((name) => join(scratch, name));
 }
@@ -60,27 +59,6 @@ async function readAll(files: string[]): Promise<Found | null> {
     reasons: [...new Map(reasons.map((reason) => [reason.message, reason])).values()],
     notes: [...new Set(readings.flatMap(({ notes }) => notes))],
   };
-}
-
-/** Counts lines in the text while the tool writes it. One that is read in two halves is missed. */
-export class LogCounter {
-  private readonly read = new Map<string, number>();
-  private total = 0;
-
-  constructor(
-    private readonly scratch: string,
-    private readonly lines: RegExp,
-  ) {}
-
-  async count(): Promise<number> {
-    for (const file of await filesIn(this.scratch, "text-")) {
-      const start = this.read.get(file) ?? 0;
-      const added = await buffer(createReadStream(file, { start }));
-      this.read.set(file, start + added.length);
-      this.total += added.toString("latin1").match(this.lines)?.length ?? 0;
-    }
-    return this.total;
-  }
 }
 
 /** A later launch adds to these. */

@@ -1,3 +1,4 @@
+import { remembering } from "@/core/base/remember";
 import { ask } from "@/agent/shared/programs";
 
 /** What an installed compute-sanitizer is, and takes. */
@@ -13,14 +14,8 @@ export interface Release {
 /** From this year on, a release has every flag that the agent adds. Older ones are asked. */
 const COMPLETE_SINCE = 2025;
 
-const releases = new Map<string, Promise<Release>>();
-
 /** Every launch asks. */
-export function identifyRelease(program: string): Promise<Release> {
-  const release = releases.get(program) ?? askRelease(program);
-  releases.set(program, release);
-  return release;
-}
+export const identifyRelease = remembering(askRelease);
 
 async function askRelease(program: string): Promise<Release> {
   const version = /Version (\d[\d.]*)/i.exec((await ask(program, ["--version"])) ?? "")?.[1];

@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Site } from "@/core/schema/report";
 import type { Machine, Reason } from "@/core/schema/upload";
+import { Tail } from "@/agent/shared/tail";
 import { findBuildTools } from "../cusan/build-tools";
 import { type Lack, provideLibrary } from "../cusan/libraries";
 import type { RunRequest } from "./runner";
 import { type Flag, withValue } from "./sanitizer-flags";
-import { LogCounter } from "./sanitizer-logs";
+import { filesIn } from "./sanitizer-logs";
 
 export const TENSOR_COPIES = "initcheck does not see tensor copies, and calls what they wrote uninitialized";
 
@@ -43,9 +44,15 @@ async function libraryFor({ command, cwd, interrupt, environment = process.env }
  */
 export async function untilManyUnwritten(request: RunRequest, printLimit: number, over: AbortSignal): Promise<void> {
   const enough = Math.min(MANY_REPORTS, printLimit || Infinity);
-  const counter = new LogCounter(request.scratch, /^=+ +Uninitialized (?:__global__|access)/gm);
-  do await sleep(POLL_MS, undefined, { signal: over });
-  while ((await counter.count()) < enough);
+  const tails = new Map<string, Tail>();
+  for (let count = 0; count < enough;) {
+    await sleep(POLL_MS, undefined, { signal: over });
+    for (const file of await filesIn(request.scratch, "text-")) {
+      const tail = tails.get(file) ?? new Tail(file, Infinity);
+      tails.set(file, tail);
+      for (const line of tail.lines()) if (/^=+ +Uninitialized (?:__global__|access)/.test(line)) count++;
+    }
+  }
   if (typeof (await libraryFor(request)) !== "string") await once(over, "abort");
 }
 

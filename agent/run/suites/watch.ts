@@ -1,9 +1,9 @@
 // Follows a launch: which tests it runs, and between which of them each file of reports has grown.
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
+import { readdirSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { append } from "@/core/base/group";
 import type { Output } from "@/agent/shared/process/ending";
+import { sizeOf, Tail } from "@/agent/shared/tail";
 import type { Framework, Listener } from "./framework";
 import { Timeline } from "./timeline";
 
@@ -17,37 +17,6 @@ export interface Window {
   from: number;
   to: number;
 }
-
-/** Reads the lines that a file has gained. */
-class Tail {
-  private position = 0;
-  private rest = "";
-  private readonly decoder = new StringDecoder();
-  private readonly buffer = Buffer.allocUnsafe(256 * 1024);
-
-  constructor(
-    private readonly file: string,
-    private readonly longest: number,
-  ) {}
-
-  *lines(): Generator<string> {
-    const size = sizeOf(this.file);
-    if (size <= this.position) return;
-    const descriptor = openSync(this.file, "r");
-    try {
-      for (let length = 1; length > 0 && this.position < size; this.position += length) {
-        length = readSync(descriptor, this.buffer, 0, this.buffer.length, this.position);
-        const lines = (this.rest + this.decoder.write(this.buffer.subarray(0, length))).split(/\r?\n/);
-        this.rest = lines.pop()?.slice(-this.longest) ?? "";
-        yield* lines;
-      }
-    } finally {
-      closeSync(descriptor);
-    }
-  }
-}
-
-const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 export class Watch {
   private readonly followed: { framework: Framework; listener: Listener; tail: Tail; timeline: Timeline }[];

@@ -1,5 +1,6 @@
-import { open } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { stripVTControlCharacters } from "node:util";
+import { readPart } from "../files";
 import type { Output } from "./ending";
 import type { Secrets } from "../secrets/secrets";
 
@@ -7,19 +8,13 @@ import type { Secrets } from "../secrets/secrets";
 const MARGIN_BYTES = 8192;
 
 async function tailOf(path: string, length: number, secrets: Secrets): Promise<string> {
-  const file = await open(path);
-  try {
-    const bytes = length + MARGIN_BYTES;
-    const position = Math.max(0, (await file.stat()).size - bytes);
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(bytes), position });
-    const whole = secrets.inText(stripVTControlCharacters(buffer.toString("utf8", 0, bytesRead)));
-    if (position === 0 && whole.length <= length) return whole;
-    const text = whole.slice(-length);
-    // A line cut at its start gives way to the mark, unless it is all there is.
-    return `…${text.slice(Math.max(1, text.slice(0, -1).indexOf("\n")))}`;
-  } finally {
-    await file.close();
-  }
+  const bytes = length + MARGIN_BYTES;
+  const position = Math.max(0, (await stat(path)).size - bytes);
+  const whole = secrets.inText(stripVTControlCharacters((await readPart(path, position, bytes)).toString()));
+  if (position === 0 && whole.length <= length) return whole;
+  const text = whole.slice(-length);
+  // A line cut at its start gives way to the mark, unless it is all there is.
+  return `…${text.slice(Math.max(1, text.slice(0, -1).indexOf("\n")))}`;
 }
 
 /** The end of what a process printed on each stream, without secrets, in at most `length` characters each. */

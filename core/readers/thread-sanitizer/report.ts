@@ -1,11 +1,10 @@
 /** One report of ThreadSanitizer, or of ConcurrencySanitizer, which prints the same shape. */
 import type { Kind } from "@/core/schema/kinds";
 import type { Access, Report, Stack } from "../../schema/report";
-import { readFrame } from "../common/sanitizer-frames";
+import { NUMBERED_FRAME, readFrame } from "../common/sanitizer-frames";
 import { toCount, toDim3, toDirection, toHex } from "../common/values";
 
 export const HEADER = /WARNING: (Thread|Concurrency)Sanitizer: /;
-export const FRAME = /^#\d+ /;
 const ACCESS = /^(?:previous )?(atomic )?(read-modify-write|read|write|access|modifying access|read-only access)\b/i;
 const LOCKING = /^Mutex \w+ acquired here while holding/;
 const STREAM_FIBER = /^Thread (T\d+) '(?=[^']*stream)([^']*)'/i;
@@ -100,8 +99,8 @@ export function readSanitizerReport([header = "", ...body]: string[], raw: strin
   let stack: Stack = { role, access: 0, label: "Host", frames: [] };
   let ends = 0;
   for (const line of body) {
-    if (FRAME.test(line)) {
-      if (stack.frames.push(readFrame(line.replace(FRAME, "").trim())) > 1) continue;
+    if (NUMBERED_FRAME.test(line)) {
+      if (stack.frames.push(readFrame(line.replace(NUMBERED_FRAME, "").trim())) > 1) continue;
       report.stacks.push(stack);
       if (stack.access !== undefined) ends++;
     } else if (line.startsWith("Hint: ") && report.accesses.some((access) => access.operation)) {

@@ -8,7 +8,8 @@ import { Unwrapper, Wrapped } from "../../text/unwrap";
 import { Backlog, Draft } from "../common/draft";
 import type { Reader, Repeat, Repeats, Sink } from "../common/reader";
 import { RepeatCache } from "../common/repeat-cache";
-import { FRAME, HEADER, readSanitizerReport, sortOfHeading } from "./report";
+import { NUMBERED_FRAME } from "../common/sanitizer-frames";
+import { HEADER, readSanitizerReport, sortOfHeading } from "./report";
 
 /** How the lines of a report begin. Anything else inside one is a wrapped rest, or the program's own output. */
 const OWN_LINE =
@@ -22,7 +23,7 @@ const RULE = "==================";
 
 function isWhole(line: string): boolean {
   const text = line.trim();
-  if (FRAME.test(text)) return /(?:[+(]0x[0-9a-f]+|\(BuildId: [0-9a-f]+)\)$/.test(text);
+  if (NUMBERED_FRAME.test(text)) return /(?:[+(]0x[0-9a-f]+|\(BuildId: [0-9a-f]+)\)$/.test(text);
   return /(?::|\(pid=\d+\)|\+0x[0-9a-f]+\))$/.test(text) || /^(?:SUMMARY|Hint|Cycle|\[failed)/.test(text);
 }
 
