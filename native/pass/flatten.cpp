@@ -4,10 +4,10 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "pass/device_module.h"
+#include "pass/run_passes.h"
 
 using namespace llvm;
 
@@ -16,22 +16,6 @@ namespace {
 
 /// In unoptimized instructions. Inlining everything can take exponential time.
 constexpr uint64_t kLargestInlined = 400'000;
-
-void runPasses(Module& module, StringRef pipeline) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
-}
 
 /// Marks `function` and its callees for inlining, and returns what a call to it adds to the caller.
 uint64_t markForInlining(Function& function, DenseMap<const Function*, uint64_t>& sizes) {

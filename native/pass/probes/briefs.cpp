@@ -2,10 +2,10 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "pass/device_module.h"
+#include "pass/run_passes.h"
 
 using namespace llvm;
 
@@ -26,21 +26,6 @@ bool isBlockBarrier(const CallInst* probe) {
   const bool synchronizes = probe->getCalledFunction()->getName().starts_with("__cusan_sync");
   const auto* what = synchronizes ? dyn_cast<ConstantInt>(probe->getArgOperand(1)) : nullptr;
   return what != nullptr && what->equalsInt(static_cast<uint32_t>(device::Sync::BlockBarrier));
-}
-
-/// The optimizer has run already.
-void moveToRegisters(Function& kernel) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerFunctionAnalyses(functions);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  FunctionPassManager passes;
-  cantFail(builder.parsePassPipeline(passes, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce"));
-  passes.run(kernel, functions);
 }
 
 }  // namespace
@@ -77,7 +62,8 @@ bool useBriefProbes(Function& kernel, device::Traits traits) {
     InlineFunctionInfo unused;
     InlineFunction(*replacement, unused);
   }
-  moveToRegisters(kernel);
+  // The optimizer has run already, and the brief must go into registers.
+  runPasses(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce");
   return true;
 }
 
