@@ -75,7 +75,7 @@ void readStore(StoreInst& store, Event& event) {
 
 void readAtomic(Instruction& at, AtomicOrdering ordering, Event& event) {
   // Clang calls atomicAdd and its like sequentially consistent, and CUDA defines them as relaxed.
-  // Without debug information they cannot be told from the few that a program writes as such.
+  // One that the optimizer has left without a line cannot be told from the few that a program writes as such.
   const bool mayBeCudas = !at.getDebugLoc() || isInToolkit(at.getDebugLoc());
   const bool relaxed = ordering == AtomicOrdering::SequentiallyConsistent && mayBeCudas;
   uint32_t how = kindOf(atomicStrength(at), true) | (relaxed ? 0 : halvesOf(ordering));

@@ -69,6 +69,10 @@ inline constexpr uint32_t kAcquires = 64;
 inline constexpr uint32_t kReleases = 128;
 /// A compare-and-swap whose expected value the probe is given.
 inline constexpr uint32_t kExpects = 256;
+/// A fence with `sync_restrict`, which orders only shared memory.
+inline constexpr uint32_t kSharedOnly = 512;
+/// An atomic by which cooperative groups open the barrier of a tile of several warps.
+inline constexpr uint32_t kOpensTile = 1024;
 
 /// How the program learns that an asynchronous access has ended.
 enum class Queue : uint8_t {
@@ -97,10 +101,12 @@ enum class Sync : uint8_t {
   WarpBarrier,
   BlockBarrier,
   Exit,
+  /// (offset) The thread looks up where cooperative groups keep those barriers in its block's shared memory.
+  FindTiles,
 
   // A kernel with any of the rest has `Traits::synchronizes`.
 
-  /// (scope, kAcquires and kReleases)
+  /// (scope, and kAcquires, kReleases and kSharedOnly)
   Fence,
   /// (number) A barrier with a count of threads.
   NamedArrive,
@@ -120,7 +126,7 @@ enum class Sync : uint8_t {
   Unknown,
 };
 
-/// What a thread does with an `mbarrier`. All are told before the instruction, but for `Passed`.
+/// What a thread does with an `mbarrier`. All are told before the instruction, but for the last two.
 enum class BarrierStep : uint8_t {
   Init,
   Arrive,
@@ -129,7 +135,9 @@ enum class BarrierStep : uint8_t {
   CopiesArrive,
   /// After a wait that succeeded.
   Passed,
+  PassedRelaxed,
 };
+constexpr bool isPassing(BarrierStep step) { return step >= BarrierStep::Passed; }
 /// In place of the parity that a wait named.
 inline constexpr uint32_t kUnknownParity = 2;
 
@@ -193,6 +201,10 @@ enum class Topic : uint8_t {
   /// Or an instruction that has no probe.
   UnprobedCall,
   UnknownTensorMap,
+  /// What ordered two accesses to global memory may have been a fence with `kSharedOnly`.
+  RestrictedFence,
+  /// Its tiles' barriers are in the program's own memory, where they cannot be told apart.
+  UnknownTiles,
 };
 
 /// Why two accesses are not ordered, where more is known than that nothing stands between them.

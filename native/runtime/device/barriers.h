@@ -72,12 +72,13 @@ CUSAN_INLINE void initialize(Thread& thread, Link barrier) {
   fence();
 }
 
-/// A relaxed arrival hands on what came before the thread's last fence. With a queue, the arrival is that of a group of
-/// asynchronous accesses.
-CUSAN_OUT_OF_LINE Arrival arrive(Thread& thread, Link barrier, bool releases, Queue queue = Queue::None) {
+/// A relaxed arrival hands on what came before the thread's last fence of `scope`, which holds those who wait. With a
+/// queue, the arrival is that of a group of asynchronous accesses.
+CUSAN_OUT_OF_LINE Arrival arrive(Thread& thread, Link barrier, bool releases, Queue queue = Queue::None,
+                                 Scope scope = Scope::Block) {
   Follower& me = thread.follower;
   if (barrier == 0) return {};
-  Fence fence = me.fences[0];
+  Fence fence = me.fences[static_cast<uint32_t>(scope)];
   if (releases) fenceHere(thread, fence);
   const uint32_t group = queue == Queue::None ? 0 : me.openGroup[static_cast<uint32_t>(queue)]++;
   Node node = releaseOf(thread, barrier, fence, group);
@@ -87,7 +88,7 @@ CUSAN_OUT_OF_LINE Arrival arrive(Thread& thread, Link barrier, bool releases, Qu
     node.queue = Queue::Matrix;
     node.release.subject = multiplied - 1;
   }
-  if (releases || me.fencedScopes != 0) push(thread, node);
+  if (releases || me.fencedScopes > static_cast<uint32_t>(scope)) push(thread, node);
   return {barrier, static_cast<uint32_t>(phaseIn(load(&objectAt(thread, barrier).phase)).generation)};
 }
 
@@ -101,7 +102,8 @@ CUSAN_INLINE uint32_t groupOfPhase(Thread& thread, Link barrier) {
 }
 
 /// After a wait for the phase whose generation, in the bits of `mask`, is the arrival's. No bits if it is not known.
-CUSAN_OUT_OF_LINE void pass(Thread& thread, Arrival awaited, uint32_t mask) {
+/// A wait that is relaxed leaves it to a later fence to acquire.
+CUSAN_OUT_OF_LINE void pass(Thread& thread, Arrival awaited, uint32_t mask, bool acquires = true) {
   if (awaited.barrier == 0) return;
   fence();
   uint64_t* word = &objectAt(thread, awaited.barrier).phase;
@@ -118,21 +120,41 @@ CUSAN_OUT_OF_LINE void pass(Thread& thread, Arrival awaited, uint32_t mask) {
     if (found != before && phase.isUncounted == 0) phase = phaseIn(found);
   }
   const auto latest = static_cast<Link>(phase.latest);
-  observe(thread, awaited.barrier, {{awaited.barrier}, {latest}, static_cast<Link>(phase.until), true, true, 0});
+  observe(thread, awaited.barrier, {{awaited.barrier}, {latest}, static_cast<Link>(phase.until), acquires, true, 0});
 }
 
 inline constexpr uint32_t kWholeGeneration = 63;
 
-CUSAN_INLINE void passMbarrier(Thread& thread, Link barrier, uint32_t parity) {
+CUSAN_INLINE void passMbarrier(Thread& thread, Link barrier, uint32_t parity, bool acquires) {
   Arrival& own = thread.follower.arrival;
   if (barrier == 0 || phaseIn(load(&objectAt(thread, barrier).phase)).isInitialized == 0) {
-    pass(thread, {barrier, 0}, 0);
+    pass(thread, {barrier, 0}, 0, acquires);
   } else if (parity != kUnknownParity) {
-    pass(thread, {barrier, parity}, 1);
+    pass(thread, {barrier, parity}, 1, acquires);
   } else {
-    pass(thread, {barrier, own.generation}, own.barrier == barrier ? kWholeGeneration : 0);
+    pass(thread, {barrier, own.generation}, own.barrier == barrier ? kWholeGeneration : 0, acquires);
   }
   if (own.barrier == barrier) own = {};
+}
+
+CUSAN_INLINE Link ownBlocksArrivals(const Thread& thread, IfAbsent ifAbsent) {
+  const uint32_t generation = thread.follower.clusterArrival.generation;
+  return findObject(thread, keyOf(Listed::ClusterBarrierInBlock, thread.id.block, generation), ifAbsent);
+}
+
+/// After a fence for the block alone, a relaxed arrival still hands something on to the thread's own block.
+CUSAN_OUT_OF_LINE void arriveInCluster(Thread& thread, bool releases) {
+  Follower& me = thread.follower;
+  const Link barrier = findObject(thread, keyOf(Listed::ClusterBarrier, clusterOf(thread.id.block)), IfAbsent::Create);
+  me.clusterArrival = arrive(thread, barrier, releases, Queue::None, Scope::Cluster);
+  if (releases || me.fencedScopes == 0) return;
+  push(thread, releaseOf(thread, ownBlocksArrivals(thread, IfAbsent::Create), me.fences[0], 0));
+}
+
+CUSAN_OUT_OF_LINE void passInCluster(Thread& thread) {
+  pass(thread, thread.follower.clusterArrival, kWholeGeneration);
+  const Link own = ownBlocksArrivals(thread, IfAbsent::Nothing);
+  if (own != 0) observe(thread, own, {{own}, {latestOf(thread, own)}, latestLink(thread), true, true, 0});
 }
 
 }  // namespace cusan::device

@@ -99,12 +99,14 @@ CUSAN_INLINE void slowSpinning(Thread& thread, Place place) {
   thread.follower.lastValue = value;
 }
 
-/// What an atomic or volatile access does besides accessing.
-CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t how, uint32_t written) {
+/// What an atomic or volatile access does besides accessing. `word` is `wordOf(place)`.
+CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t word, uint32_t how, uint32_t written) {
   Follower& me = thread.follower;
   const bool writes = isWrite(how);
   const bool observes = (how & kObserves) != 0;
-  const bool isOnLock = me.lock.isHeld && me.lock.section.word == wordOf(place);
+  const bool isOnLock = me.lock.isHeld && me.lock.section.word == word;
+  const bool isOfTiles = tileSizeAt(thread, place) != 0;
+  if ((how & kOpensTile) != 0 && !isOfTiles) reportLimit(thread, Topic::UnknownTiles);
   if (writes && !observes && isOnLock) leaveLock(thread, place, how);
   if (writes) releaseWord(thread, place, how);
   if (!observes) return;
@@ -112,7 +114,7 @@ CUSAN_OUT_OF_LINE void signal(Thread& thread, Place place, uint32_t how, uint32_
   me.due = Due::Word;
   me.place = place;
   me.how = how;
-  if (writes) return mayTakeLock(thread, place, how, written);
+  if (writes && !isOfTiles) return mayTakeLock(thread, place, how, written);
   if (isOnLock && (how & kAcquires) != 0) acquireInSection(thread, scopeOf(how & kKindMask));
   if (!isOnLock && isAtomic(how & kKindMask)) me.lock.isInformed |= me.lock.isHeld;
 }
@@ -122,19 +124,21 @@ template <bool kMayFollow = true>
 CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t site, uint32_t how, uint32_t written) {
   const Identity id = thread.id;
   Access made{place, site, how & kKindMask, valueHashOf(how, written), Queue::None};
+  const bool isPlain = strengthOf(made.kind) == Strength::Plain;
+  const uint32_t word = isPlain ? 0 : wordOf(place);
   if (made.kind == kindOf(Strength::Volatile, true)) {
     const bool hasFenced = follows<kMayFollow>(id) && thread.follower.fencedScopes != 0;
-    if (hasFenced || thread.takenWord == wordOf(place)) made.kind = kindOf(Strength::Flag, true);
+    if (hasFenced || thread.takenWord == word) made.kind = kindOf(Strength::Flag, true);
   }
   if (id.beforeWait && !place.shared && holdAgainstPrimary(thread, made, size, (how & kObserves) != 0)) {
     if (follows<kMayFollow>(id)) waitForPrimary(thread);
     thread.id.beforeWait = false;
   }
   shadowAll<kMayFollow>(thread, made, size, stampFor(thread, id, made.kind));
-  if (strengthOf(made.kind) == Strength::Plain) return;
-  if ((how & kObserves) != 0 && isAtomic(made.kind)) thread.observedWord = wordOf(place);
-  if ((how & kObserves) != 0 && isWrite(made.kind)) thread.takenWord = wordOf(place);
-  if (follows<kMayFollow>(id)) signal(thread, place, how, written);
+  if (isPlain) return;
+  if ((how & kObserves) != 0 && isAtomic(made.kind)) thread.observedWord = word;
+  if ((how & kObserves) != 0 && isWrite(made.kind)) thread.takenWord = word;
+  if (follows<kMayFollow>(id)) signal(thread, place, word, how, written);
 }
 
 CUSAN_INLINE uint32_t groupFor(Thread& thread, Queue queue, Place barrier) {
@@ -154,12 +158,14 @@ CUSAN_OUT_OF_LINE void barrier(Thread& thread, BarrierStep step, Place place, ui
   thread.follower.lock.isInformed = true;
   if (step != BarrierStep::Arrive) thread.follower.copiesArrival = {};
   if (step == BarrierStep::Init) return initialize(thread, object);
-  if (step == BarrierStep::Passed) {
+  if (isPassing(step)) {
     learnOfWait(thread);
-    return passMbarrier(thread, object, parity);
+    return passMbarrier(thread, object, parity, step == BarrierStep::Passed);
   }
   const Queue queue = step == BarrierStep::CopiesArrive ? Queue::Copies : Queue::None;
-  const Arrival arrival = arrive(thread, object, step != BarrierStep::ArriveRelaxed, queue);
+  // Only the block that has an `mbarrier` can wait for it.
+  const Scope scope = place.owner == thread.id.block ? Scope::Block : Scope::Cluster;
+  const Arrival arrival = arrive(thread, object, step != BarrierStep::ArriveRelaxed, queue, scope);
   if (queue == Queue::None) thread.follower.arrival = arrival;
 }
 
@@ -170,8 +176,11 @@ inline constexpr uint32_t kOfUnknownCode = kindOf(Strength::Atomic, true) | kAcq
 CUSAN_OUT_OF_LINE void follow(Thread& thread, Sync sync, uint32_t first, uint32_t second) {
   Follower& me = thread.follower;
   const uint32_t block = thread.id.block;
-  if (sync != Sync::Fence) me.lock.isInformed |= me.lock.isHeld;
+  if (sync != Sync::Fence && sync != Sync::FindTiles) me.lock.isInformed |= me.lock.isHeld;
   switch (sync) {
+    case Sync::FindTiles:
+      me.endOfTiles = (first & largest(kSharedOffsetBits)) + (4 * kTileWords);
+      return;
     case Sync::WarpExchange:
     case Sync::WarpBarrier:
       return shareInWarp(thread, first);
@@ -188,11 +197,8 @@ CUSAN_OUT_OF_LINE void follow(Thread& thread, Sync sync, uint32_t first, uint32_
           arrive(thread, findObject(thread, keyOf(Listed::NamedBarrier, block, first), IfAbsent::Create), true);
       if (sync == Sync::NamedSync) me.due = Due::NamedBarrier;
       return;
-    case Sync::ClusterArrive: {
-      const Link object = findObject(thread, keyOf(Listed::ClusterBarrier, clusterOf(block)), IfAbsent::Create);
-      me.clusterArrival = arrive(thread, object, (first & kReleases) != 0);
-      return;
-    }
+    case Sync::ClusterArrive:
+      return arriveInCluster(thread, (first & kReleases) != 0);
     case Sync::ClusterWait:
       me.due = Due::ClusterBarrier;
       return;
@@ -238,7 +244,8 @@ CUSAN_OUT_OF_LINE void settleWhatIsDue(Thread& thread) {
   if (due == Due::Word) return observeWord(thread, me.place, me.how);
   learnOfWait(thread);
   if (due == Due::BlockBarrier) return takeFromBlockBarrier(thread);
-  pass(thread, due == Due::NamedBarrier ? me.namedArrival : me.clusterArrival, kWholeGeneration);
+  if (due == Due::ClusterBarrier) return passInCluster(thread);
+  pass(thread, me.namedArrival, kWholeGeneration);
 }
 
 /// The acquiring half of the thread's last event. It must come before its next.

@@ -75,6 +75,12 @@ CUSAN_OUT_OF_LINE bool wasReleasedTooNarrowly(const Thread& thread, Record peer)
   return isReleased;
 }
 
+/// Whether an order that the log shows may rest on a fence that does not cover the conflict's memory.
+CUSAN_INLINE bool mayRestOnRestrictedFence(const Thread& thread, const Conflict& conflict) {
+  return !conflict.shared && !isAsynchronous(conflict.peer) &&
+         findObject(thread, keyOf(Listed::RestrictedFence, 0), IfAbsent::Nothing) != 0;
+}
+
 /// `word` names the four bytes that both access.
 template <bool kMayFollow>
 CUSAN_OUT_OF_LINE void judge(Thread& thread, const Conflict& conflict, uint32_t word) {
@@ -88,6 +94,8 @@ CUSAN_OUT_OF_LINE void judge(Thread& thread, const Conflict& conflict, uint32_t 
   Cause cause = Cause::Unordered;
   if (follows<kMayFollow>(thread.id)) {
     const Answer answer = followLog(thread, conflict, word, cause);
+    if (answer == Answer::Yes && mayRestOnRestrictedFence(thread, conflict))
+      reportLimit(thread, Topic::RestrictedFence);
     if (answer == Answer::Yes) return holdAgainstLock(thread, conflict);
     if (answer == Answer::Unknown) return reportLimit(thread, Topic::Unfollowed);
     thread.follower.lock.isInformed = true;

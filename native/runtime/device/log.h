@@ -70,6 +70,10 @@ enum class Listed : uint8_t {
   Waited,
   /// Has a link once a thread of the block has triggered the next launch before that.
   Triggered,
+  /// What a block's threads brought to a phase of their cluster's barrier, for their own block alone.
+  ClusterBarrierInBlock,
+  /// Exists once any thread has passed a fence with `kSharedOnly`.
+  RestrictedFence,
 };
 
 CUSAN_INLINE uint64_t keyOf(Listed listed, uint32_t block, uint64_t which = 0) {

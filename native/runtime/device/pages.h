@@ -101,14 +101,14 @@ inline constexpr uint32_t kUsualTries = 8;
 CUSAN_INLINE uint32_t knownPage(const Shadow& shadow, uint64_t entry, uint32_t mostTries = kUsualTries) {
   const auto ownerAt = [&](uint32_t hashed) { return &shadow.directory[pageAt(shadow, hashed)].entry; };
   uint32_t hashed = firstHash(entry);
-  if (loadCached(ownerAt(hashed)) == entry) return pageAt(shadow, hashed);
 #pragma unroll 1
-  for (uint32_t tries = 0; tries < mostTries; ++tries, hashed = nextHash(hashed)) {
-    const uint64_t held = loadCached(ownerAt(hashed));
+  for (uint64_t held = loadCached(ownerAt(hashed)); held != entry; held = loadCached(ownerAt(hashed))) {
+    if (mostTries-- == 0) return kNoPage;
     const bool mayBeOld = ((held ^ entry) & largest(kLaunchBits)) != 0;
-    if (held == entry || (mayBeOld && load(ownerAt(hashed)) == entry)) return pageAt(shadow, hashed);
+    if (mayBeOld && load(ownerAt(hashed)) == entry) break;
+    hashed = nextHash(hashed);
   }
-  return kNoPage;
+  return pageAt(shadow, hashed);
 }
 
 /// The granule's cell in the thread's launch, if it has a page or `takes` one.

@@ -193,7 +193,9 @@ CUSAN_PROBE void __cusan_passed_grid_barrier(Thread* thread) {
   if (!id.shadowed) return;
   const Ticket drawn =
       id.thread == 0 ? joinBlock(*thread, id.traits, gridOf(*thread, id.traits), Start::GridBarrier) : 0;
+  const uint32_t endOfTiles = id.traits.synchronizes != 0 ? thread->follower.endOfTiles : 0;
   beginThread(*thread, id.traits, shareInBlock(drawn) | (id.berthed ? kBerthed : 0));
+  thread->follower.endOfTiles = endOfTiles;
 }
 }
 

@@ -61,7 +61,20 @@ CUSAN_INLINE bool hasList(Place place, Scope scope) {
   return scope == Scope::Block || (scope == Scope::Cluster ? shape().clusterSize > 1 : !place.shared);
 }
 
+/// Cooperative groups have a word for each size of tile from 64 to 1,024 threads, with a bit for each warp.
+inline constexpr uint32_t kTileWords = 5;
+
+/// How many threads the tiles have whose barriers are in this word. 0 for any other word.
+CUSAN_INLINE uint32_t tileSizeAt(const Thread& thread, Place place) {
+  const uint32_t index = (static_cast<uint32_t>(place.address) + (4 * kTileWords) - thread.follower.endOfTiles) / 4;
+  return place.shared && index < kTileWords ? 64U << index : 0;
+}
+
+/// A tile's bits count as a word of their own.
 CUSAN_INLINE uint64_t keyOf(const Thread& thread, Place place, Scope scope) {
+  if (const uint32_t size = tileSizeAt(thread, place)) {
+    place.address += uint64_t{thread.id.thread / size} << kSharedOffsetBits;
+  }
   const uint32_t block = thread.id.block;
   const uint32_t group = scope == Scope::Block ? block : scope == Scope::Cluster ? clusterOf(block) : 0;
   const uint64_t word =
@@ -107,12 +120,13 @@ CUSAN_OUT_OF_LINE void observeWord(Thread& thread, Place place, uint32_t how) {
   observe(thread, wordOf(place), seen);
 }
 
-/// `order` has `kAcquires`, `kReleases` or both.
+/// `order` has `kAcquires`, `kReleases` or both. A fence with `kSharedOnly` is followed as a whole one.
 CUSAN_OUT_OF_LINE void passFence(Thread& thread, Scope scope, uint32_t order) {
   Follower& me = thread.follower;
   const uint32_t reach = static_cast<uint32_t>(scope) + 1;
   Fence fence{};
   fenceHere(thread, fence);
+  if ((order & kSharedOnly) != 0) findObject(thread, keyOf(Listed::RestrictedFence, 0), IfAbsent::Create);
   if ((order & kAcquires) != 0) fence.known = me.known = widened(me.known, reach);
   if ((order & kReleases) == 0) return;
   for (uint32_t i = 0; i < reach; ++i) me.fences[i] = fence;

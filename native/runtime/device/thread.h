@@ -106,6 +106,8 @@ struct Follower {
   Link ownList;
   Link blockList;
   Link latestOwn;
+  /// The offset just past the barriers of cooperative groups' tiles, or 0 until it has looked them up.
+  uint32_t endOfTiles;
   /// Its room for long searches.
   Link stretch;
   /// Its last arrival at an `mbarrier`, a named barrier and its cluster's, and that of its copies.

@@ -225,7 +225,7 @@ void Calls::addAccess(const Event& event, const ptx::Access& access, Operand gua
 void Calls::addStep(const Event& event, const Operand& guard) {
   const ptx::Effect& effect = event.effect;
   const std::vector<Operand> arguments = {number(*effect.step), generic(effect.barrier), effect.operands.at(0)};
-  if (effect.step != device::BarrierStep::Passed) {
+  if (!device::isPassing(*effect.step)) {
     const std::string statement = probe(guard, "__cusan_barrier", arguments);
     before_ += statement;
     return;

@@ -129,6 +129,11 @@ void narrowToStores(const Flow& flow, std::vector<Event>& events) {
     const size_t decided = flow.writersOf(predicate)[0];
     // A guard that the value itself decides does not discard it.
     if (dependents.contains(decided)) continue;
+    // Nor does one of this turn, if a later turn may store what the value went into.
+    const auto isCarried = [&](size_t line) {
+      return std::ranges::any_of(flow.resultsOf(line), [&](Text it) { return flow.writersOf(it).size() > 1; });
+    };
+    if ((isCarried(read->origin) || std::ranges::any_of(dependents, isCarried)) && flow.isInLoop(decided)) continue;
     if (decided > read->at && !runsStraight(flow, {read, events.end()}, decided + 1)) continue;
     read->at = std::max(read->at, decided + 1);
     read->guards.push_back(guard);

@@ -127,7 +127,7 @@ void turnOn(const Owner& owner, void* module, probes::Device& device) {
 
 std::shared_ptr<Owner> ownerOf(const Code& code) {
   void* handle = code.owner;
-  if (handle == nullptr && code.isKernel) callDriver("cuKernelGetLibrary", &handle, code.handle);
+  if (handle == nullptr && code.isKernel) callDriver(CUSAN_DRIVER(cuKernelGetLibrary), &handle, code.handle);
   return Owners::instance().find(handle != nullptr ? handle : code.loaded().module);
 }
 

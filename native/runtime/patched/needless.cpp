@@ -122,7 +122,9 @@ void dropNeedlessAccesses(const Function& function, const Flow& flow, Events& ev
   if (function.isKernel && !calls && std::ranges::none_of(events.all, isStep)) {
     std::erase_if(events.all, [](const Event& it) { return it.effect.servesMbarriers; });
   }
-  if (function.isKernel && !calls && std::ranges::none_of(events.all, mayWriteSharedAtAnyTime)) {
+  // Then a generic address may be in another block's shared memory.
+  const bool maps = std::ranges::any_of(function.lines, [](const Line& it) { return it.statement.is({"mapa"}); });
+  if (function.isKernel && !calls && !maps && std::ranges::none_of(events.all, mayWriteSharedAtAnyTime)) {
     dropReadOnlyPhases(function, flow, events.all);
   }
   dropReadsBeforeWrites(function, flow, events.all);

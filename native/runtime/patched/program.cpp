@@ -1,6 +1,7 @@
 #include "runtime/patched/program.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 
 #include "runtime/patched/sites.h"
@@ -23,15 +24,24 @@ void dropSharedAccesses(Events& events) {
   for (Event& event : events.all) std::erase_if(event.effect.accesses, std::not_fn(mayBeGlobal));
 }
 
+/// Nothing if it is computed. nvcc moves even a constant into a register for inline assembly.
+std::optional<uint32_t> numberOfBarrier(const Flow& flow, const Event& event) {
+  const std::string number(flow.originOf(event.effect.operands[0]));
+  return namesIn(number).empty() ? std::optional<uint32_t>(std::strtoul(number.c_str(), nullptr, 0)) : std::nullopt;
+}
+
 /// A barrier without a count of threads is also met by those that name it with one, and by those that only arrive.
-void nameMixedBarriers(Events& events) {
-  std::set<ptx::Operand> named;
+void nameMixedBarriers(const Flow& flow, Events& events) {
+  std::set<std::optional<uint32_t>> named;
   for (const Event& event : events.all) {
     const bool isNamed = event.effect.sync == Sync::NamedArrive || event.effect.sync == Sync::NamedSync;
-    if (isNamed) named.insert(event.effect.operands[0]);
+    if (isNamed) named.insert(numberOfBarrier(flow, event));
   }
   for (Event& event : events.all) {
-    if (event.effect.sync == Sync::BlockBarrier && !event.endsGridBarrier && named.contains(event.effect.operands[0])) {
+    if (event.effect.sync != Sync::BlockBarrier || event.endsGridBarrier || named.empty()) continue;
+    const auto number = numberOfBarrier(flow, event);
+    // Programs leave number 0 to __syncthreads.
+    if (!number || named.contains(number) || (named.contains(std::nullopt) && number != 0U)) {
       event.effect.sync = Sync::NamedSync;
     }
   }
@@ -84,7 +94,7 @@ Program::Program(std::vector<Unit> units, Locations& locations) {
       Body& body = bodies_.emplace_back(Body{module, *item.function, Flow(*item.function), {}});
       body.events = eventsOf(body.function, body.flow, system_);
       if (skipsShared) dropSharedAccesses(body.events);
-      nameMixedBarriers(body.events);
+      nameMixedBarriers(body.flow, body.events);
       narrowDiscardedReads(module, body.flow, body.events);
       dropNeedlessAccesses(body.function, body.flow, body.events);
       if (!body.function.isKernel) byName_.emplace(body.function.heading.name, &body);

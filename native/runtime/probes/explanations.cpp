@@ -37,8 +37,9 @@ std::string_view hintForQueue(Queue queue) {
 std::string_view hintForCause(const Message& race) {
   switch (race.cause) {
     case Cause::NoAcquire:
-      return "The earlier access was released, but the later thread did not acquire it. Read the flag or take the lock "
-             "with acquire order, or put a fence after that, in a scope that has both threads.";
+      return "The earlier access was released, but the later thread did not acquire it. Read the flag, take the lock "
+             "or "
+             "wait for the mbarrier with acquire order, or put a fence after that, in a scope that has both threads.";
     case Cause::NarrowRelease:
       return "The earlier access was released in a scope that leaves out the later thread. Widen the fence or the "
              "atomic: __threadfence(), not __threadfence_block(), orders for other blocks.";
@@ -80,6 +81,12 @@ std::string limitOf(Topic limit, const Site& kernel) {
     case Topic::UnknownTensorMap:
       return "it copies by a tensor map that was made or changed on the device, or has interleaved or packed "
              "elements. Make the map with cuTensorMapEncodeTiled";
+    case Topic::RestrictedFence:
+      return "its threads hand over global memory, and it has a fence with sync_restrict, which orders only shared "
+             "memory. Check it with whole fences";
+    case Topic::UnknownTiles:
+      return "the barriers of its tiles of several warps cannot be told apart in code for GPUs before sm_80. Build it "
+             "for a later one";
     default:
       if (!kernel.unfollowed.empty()) return "CuSan does not follow " + kernel.unfollowed + ". Check that by hand";
       return "it calls a function that has no probes. Build all device code with --cusan-kernels";

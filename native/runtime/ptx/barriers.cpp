@@ -38,7 +38,8 @@ bool Reader::readMbarrier() {
     return addStep(it_.has({"relaxed"}) ? BarrierStep::ArriveRelaxed : BarrierStep::Arrive);
   }
   if (it_.has({"test_wait", "try_wait"})) {
-    return it_.has({"parity"}) ? addStep(BarrierStep::Passed, operand(2)) : addStep(BarrierStep::Passed);
+    const BarrierStep step = it_.has({"relaxed"}) ? BarrierStep::PassedRelaxed : BarrierStep::Passed;
+    return it_.has({"parity"}) ? addStep(step, operand(2)) : addStep(step);
   }
   return it_.has({"inval", "expect_tx", "complete_tx", "pending_count"});
 }

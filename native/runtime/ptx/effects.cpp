@@ -54,6 +54,9 @@ bool Reader::readAccess() {
   if (it_.has({"release", "acq_rel"})) access.how |= device::kReleases;
   if (it_.has({"acquire", "acq_rel"})) access.how |= device::kAcquires;
   if (strength() != Strength::Plain && it_.is({"ld", "atom"})) access.how |= device::kObserves;
+  // Cooperative groups put the qualifiers in an order of their own.
+  if (it_.opcode == "red.and.relaxed.cta.b32" || it_.opcode == "red.and.release.cta.b32")
+    access.how |= device::kOpensTile;
   const Operand value = operand(it_.is({"st"}) ? 1 : 2);
   if ((it_.is({"st"}) || it_.has({"exch", "cas"})) && !value.starts_with('{')) {
     access.how |= it_.has({"cas"}) ? device::kExpects : device::kHasValue;
@@ -63,11 +66,12 @@ bool Reader::readAccess() {
 }
 
 bool Reader::readFence() {
+  const uint32_t restriction = it_.has({"sync_restrict"}) ? device::kSharedOnly : 0;
   // These order one thread's own ways to memory, or nothing but the making of an mbarrier.
-  if (it_.has({"proxy", "mbarrier_init"})) return true;
+  if (restriction == 0 && it_.has({"proxy", "mbarrier_init"})) return true;
   const uint32_t halves =
       (it_.has({"release"}) ? 0 : device::kAcquires) | (it_.has({"acquire"}) ? 0 : device::kReleases);
-  return addSync(Sync::Fence, {number(scope()), number(halves)});
+  return addSync(Sync::Fence, {number(scope()), number(halves | restriction)});
 }
 
 bool Reader::read() {
@@ -86,6 +90,7 @@ bool Reader::read() {
   if (it_.is({"wgmma"}))
     return it_.has({"mma_async"}) ? readMatrixProduct() : readGroupOperation(device::Queue::Matrix);
   if (it_.is({"griddepcontrol"})) return addSync(it_.has({"wait"}) ? Sync::WaitForPrimary : Sync::Trigger);
+  if (it_.is({"mov"}) && it_.operand(1) == kScratchOfGroups) return addSync(Sync::FindTiles, {operand(1)});
   if (it_.is({"exit"})) return addSync(Sync::Exit);
   return !it_.is({"call", "tcgen05"}) && it_.addresses().empty();
 }

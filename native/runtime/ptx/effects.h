@@ -11,6 +11,9 @@ namespace cusan::ptx {
 /// A register or a number, as PTX writes it.
 using Operand = std::string;
 
+/// The special register that says where cooperative groups have their scratch, which begins with the tiles' barriers.
+inline constexpr Text kScratchOfGroups = "%reserved_smem_offset_1";
+
 inline constexpr uint32_t kLanes = 32;
 /// The widest access of a thread is 16 bytes.
 inline constexpr uint32_t kLargestShift = 4;
@@ -70,7 +73,7 @@ struct Effect {
   std::optional<device::BarrierStep> step{};
   /// Those of `sync`, or a step's parity. A whole block's barrier has its number.
   std::vector<Operand> operands{};
-  /// A step's `mbarrier`. `Passed` is told after the statement, if the predicate that is its first operand holds.
+  /// A step's `mbarrier`. A passing is told after the statement, if the predicate that is its first operand holds.
   Address barrier{};
   std::vector<Access> accesses{};
   /// It is frequent, and matters only where one lane arrives on an `mbarrier` for all. Other kernels may leave it out.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "runtime/device/abi.h"
@@ -73,6 +74,17 @@ class Clocks {
       me.view.seen.join(found.seen);
       ((how & kAcquires) != 0 ? me.view.acquired : me.view.pending[scope]).join(found.acquired);
     }
+  }
+
+  /// What a relaxed arrival hands on to the threads of a scope.
+  [[nodiscard]] const View& fencedBy(size_t who, Scope scope) const {
+    return threads_[who].fenced[static_cast<uint32_t>(scope)];
+  }
+
+  /// After a relaxed wait. A fence of any scope then acquires what was brought.
+  void see(size_t who, View brought) {
+    brought.pending[0].join(std::exchange(brought.acquired, {}));
+    threads_[who].view.join(brought);
   }
 
   View& viewOf(size_t who) { return threads_[who].view; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <ranges>
 
 #include "clocks.h"
 #include "cpu.h"
@@ -92,10 +93,19 @@ class Launch {
     }
   }
 
-  void clusterBarrier(uint32_t cluster) {
-    const auto met = meet([&](Identity id) { return id.block / 2 == cluster; });
-    for (const size_t who : met) synchronize(threads[who], Sync::ClusterArrive, kReleases, 0);
+  /// `order` is `kReleases`, or 0 for relaxed arrivals.
+  void clusterBarrier(uint32_t cluster, uint32_t order = kReleases) {
+    const auto met = std::views::iota(2 * kPerBlock * cluster, 2 * kPerBlock * (cluster + 1));
+    View forAll;
+    std::map<uint32_t, View> forBlock;
     for (const size_t who : met) {
+      forAll.join(order != 0 ? clocks.viewOf(who) : clocks.fencedBy(who, Scope::Cluster));
+      forBlock[blockOf(who)].join(clocks.fencedBy(who, Scope::Block));
+      synchronize(threads[who], Sync::ClusterArrive, order, 0);
+    }
+    for (const size_t who : met) {
+      clocks.viewOf(who).join(forAll);
+      clocks.viewOf(who).join(forBlock[blockOf(who)]);
       synchronize(threads[who], Sync::ClusterWait, 0, 0);
       settle(threads[who]);
     }
@@ -103,19 +113,20 @@ class Launch {
 
   // Each block has one mbarrier. A phase ends when some thread waits for it.
 
-  void arrive(size_t who, uint32_t owner) {
-    mbarriers_[owner].open.join(clocks.viewOf(who));
-    barrier(threads[who], BarrierStep::Arrive, mbarrierOf(owner), 0);
+  void arrive(size_t who, uint32_t owner, BarrierStep step = BarrierStep::Arrive) {
+    const Scope scope = owner == blockOf(who) ? Scope::Block : Scope::Cluster;
+    mbarriers_[owner].open.join(step == BarrierStep::Arrive ? clocks.viewOf(who) : clocks.fencedBy(who, scope));
+    barrier(threads[who], step, mbarrierOf(owner), 0);
   }
 
-  void wait(size_t who, bool forOpenPhase) {
+  void wait(size_t who, bool forOpenPhase, BarrierStep step = BarrierStep::Passed) {
     Mbarrier& it = mbarriers_[blockOf(who)];
     if (forOpenPhase) {
       it.closed = it.open;
       ++it.phases;
     }
-    clocks.viewOf(who).join(it.closed);
-    barrier(threads[who], BarrierStep::Passed, mbarrierOf(blockOf(who)), (it.phases + 1) % 2);
+    step == BarrierStep::Passed ? clocks.viewOf(who).join(it.closed) : clocks.see(who, it.closed);
+    barrier(threads[who], step, mbarrierOf(blockOf(who)), (it.phases + 1) % 2);
   }
 
   void copy(size_t who, Place place, uint32_t kind, Queue queue) {

@@ -9,11 +9,15 @@ const SOURCE = join(import.meta.dirname, "probed.cu");
 const STRENGTHS = ["", "volatile ", "", "block atomic ", "cluster atomic ", "atomic "];
 const KINDS = STRENGTHS.flatMap((how) => [`${how}read`, `${how}write`]);
 const QUEUES = ["", "copies", "bulk reads", "bulk writes", "matrix", "signalled"];
-const STEPS = ["init", "arrive", "arrive relaxed", "copies arrive", "passed"];
-const halves = (how: number) => (how & 64 ? " acquires" : "") + (how & 128 ? " releases" : "");
+const STEPS = ["init", "arrive", "arrive relaxed", "copies arrive", "passed", "passed relaxed"];
+const BITS = { acquires: 64, releases: 128, "in shared memory": 512, "opens a tile": 1024 };
+const halves = (how: number) =>
+  Object.entries(BITS)
+    .map(([words, bit]) => (how & bit ? ` ${words}` : ""))
+    .join("");
 const shown = (number: number) => (Number.isNaN(number) ? "n" : number);
 const SYNCS: ((first: number, second: number) => string)[] = [
-  ...["unprobed", "exchange", "warp", "barrier", "exit"].map((name) => () => name),
+  ...["unprobed", "exchange", "warp", "barrier", "exit", "find tiles"].map((name) => () => name),
   (scope, how) => `${["block", "cluster", "device"][scope]} fence${halves(how)}`,
   (number) => `arrive at ${shown(number)}`,
   (number) => `sync at ${shown(number)}`,
@@ -115,6 +119,11 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
     expect(wordsOf(module, "tiled")).toEqual([]);
     expect(bodyOf(module, "tiled")).toContain("@__cusan_context_");
     expect(wordsOf(module, "scopes")).toContain("atomic write 4 any");
+  });
+
+  test("with -g0 still tells a program's sequentially consistent atomic from CUDA's relaxed ones", async () => {
+    const module = await compile("-O1", "--cusan-kernels", "-g0");
+    expect(wordsOf(module, "consistent")).toEqual(["atomic write 4 any acquires releases", "settle", "exit"]);
   });
 
   for (const level of ["-O0", "-O3"]) {

@@ -153,6 +153,37 @@ KERNEL waitOnce(int barrier) {
                : "r"(barrier), "l"(token));
 }
 
+/// block fence releases; arrive relaxed; passed relaxed parity 1; cluster fence acquires in shared memory;
+/// cluster fence releases in shared memory
+KERNEL relaxedBarrier(int barrier) {
+  asm volatile("fence.release.cta; mbarrier.arrive.relaxed.cta.shared::cta.b64 _, [%0];" ::"r"(barrier));
+  asm volatile(
+      "{ .reg .pred p; again: mbarrier.try_wait.parity.relaxed.cta.shared::cta.b64 p, [%0], 1; @!p bra again; }" ::"r"(
+          barrier));
+  asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;");
+  asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;");
+}
+
+extern "C"
+    __attribute__((device)) bool testRelaxed(__attribute__((address_space(3))) long*,
+                                             long) __asm__("llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta");
+
+/// passed relaxed
+KERNEL relaxedIntrinsic(int barrier, long token) {
+  while (!testRelaxed(IN_SHARED(barrier), token)) {
+  }
+}
+
+/// find tiles; block atomic write 4 any opens a tile; block atomic write 4 any
+KERNEL wideTile(int mask) {
+  long word = 0;
+  asm("{ .reg .u32 start; mov.u32 start, %%reserved_smem_offset_1; cvt.u64.u32 %0, start; }" : "=l"(word));
+  asm volatile("red.and.relaxed.cta.b32 [%0], %1; red.relaxed.cta.and.b32 [%0], %1;" ::"l"(word), "r"(mask));
+}
+
+/// atomic write 4 any acquires releases; settle
+KERNEL consistent(int* cell) { __atomic_fetch_add(cell, 1, __ATOMIC_SEQ_CST); }
+
 /// arrive; write 4 in signalled
 KERNEL remoteArrive(int barrier, int rank, int wanted) {
   asm volatile(

@@ -100,12 +100,27 @@ class Relay {
       return launch_.waitForGroups(who, later);
     }
     if (queue == Queue::Copies) launch_.copiesArrive(who);
-    launch_.wait(who, chance(95));
+    wait(who);
   }
+
+  void wait(size_t who) {
+    const bool isRelaxed = chance(30);
+    launch_.wait(who, chance(95), isRelaxed ? BarrierStep::PassedRelaxed : BarrierStep::Passed);
+    if (isRelaxed && chance(80)) launch_.fence(who, anyScope(), chance(90) ? kAcquires : kReleases);
+  }
+
+  /// Whether an arrival is to be relaxed. It then mostly has a fence before it.
+  bool relaxes(size_t who) {
+    if (!chance(30)) return false;
+    if (chance(90)) launch_.fence(who, anyScope(), chance(90) ? kReleases : kAcquires);
+    return true;
+  }
+
+  Scope anyScope() { return static_cast<Scope>(random_() % kScopes); }
 
   void disturb(size_t who) {
     const size_t choice = random_() % 4;
-    if (choice == 0) launch_.fence(who, static_cast<Scope>(random_() % kScopes));
+    if (choice == 0) launch_.fence(who, anyScope());
     if (choice == 1) launch_.access(who, global(8 + (random_() % 2)), chance(50) ? kLoad : kStore);
     if (choice == 2) launch_.arrive(who, blockOf(who));
     if (choice == 3) launch_.wait(who, false);
@@ -120,10 +135,10 @@ class Relay {
     if (choice == 0 && isInBlock) return launch_.blockBarrier(block);
     if (choice == 1 && isInBlock) return launch_.warpBarrier(block, lane / kWarpSize, ~0U);
     if (choice == 2 && isInBlock && from != to) return launch_.namedBarrier({to}, {from}, random_() % 2);
-    if (choice == 3 && isNear) return launch_.clusterBarrier(block / 2);
+    if (choice == 3 && isNear) return launch_.clusterBarrier(block / 2, relaxes(from) ? 0 : kReleases);
     if (choice == 4 && isNear) {
-      launch_.arrive(from, blockOf(to));
-      return launch_.wait(to, chance(95));
+      launch_.arrive(from, blockOf(to), relaxes(from) ? BarrierStep::ArriveRelaxed : BarrierStep::Arrive);
+      return wait(to);
     }
     // Another thread of the block may stand in for either side.
     const size_t sender = chance(20) ? (block * kPerBlock) + (random_() % kPerBlock) : from;

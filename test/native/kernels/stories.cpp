@@ -43,6 +43,91 @@ const Case causes("causes", [] {
   require(verdict() == Cause::InFlight, "a copy in flight");
 });
 
+/// From the first block to the next, which is in its cluster. 0 stands for no fence.
+void overRelaxedBarrier(Place place, Scope scope, uint32_t before, uint32_t after) {
+  Launch launch(kSynchronizing);
+  launch.access(kFirst, place, kWrite);
+  if (before != 0) launch.fence(kFirst, scope, before);
+  launch.arrive(kFirst, 1, BarrierStep::ArriveRelaxed);
+  launch.wait(kPerBlock, true, BarrierStep::PassedRelaxed);
+  if (after != 0) launch.fence(kPerBlock, Scope::Cluster, after);
+  launch.access(kPerBlock, place, kRead);
+}
+
+const Case relaxed("relaxed", [] {
+  const auto causeOf = [](Scope scope, uint32_t before, uint32_t after) {
+    overRelaxedBarrier(global(0), scope, before, after);
+    return verdict();
+  };
+  require(!causeOf(Scope::Cluster, kReleases, kAcquires), "both fences");
+  require(causeOf(Scope::Cluster, kReleases, 0) == Cause::NoAcquire, "no fence after the wait");
+  require(causeOf(Scope::Cluster, 0, kAcquires).has_value(), "no fence before the arrival");
+  require(causeOf(Scope::Block, kReleases, kAcquires).has_value(), "a narrow fence before the arrival");
+  overRelaxedBarrier(sharedOf(0, 0), Scope::Cluster, kReleases | kSharedOnly, kAcquires | kSharedOnly);
+  require(!verdict(), "restricted fences order shared memory");
+  overRelaxedBarrier(global(0), Scope::Cluster, kReleases | kSharedOnly, kAcquires);
+  const auto messages = Machine::current->take();
+  require(messages.size() == 1 && messages[0].topic == Topic::RestrictedFence, "and say nothing of global memory");
+});
+
+/// The first lanes of four warps, which pass barriers by the steps that cooperative groups take.
+class Tiles {
+ public:
+  static constexpr uint32_t kStart = 64;
+
+  explicit Tiles(bool areFound) {
+    Machine& machine = *Machine::current;
+    machine.shape = {{{1, 1}, {128, 1}}, 1, 256, 1};
+    const Ticket ticket = joinBlock(warps_[0], kSynchronizing, 0);
+    for (uint32_t warp = 0; warp < warps_.size(); ++warp) {
+      machine.thread = warp * kWarpSize;
+      beginThread(warps_[warp], kSynchronizing, ticket);
+      if (areFound) synchronize(warps_[warp], Sync::FindTiles, kStart, 0);
+    }
+  }
+
+  void touch(uint32_t warp, uint64_t offset, uint32_t how) {
+    access(warps_[warp], {offset, true, 0}, 4, ++site_, how, 0);
+    settle(warps_[warp]);
+  }
+
+  /// All tiles of two warps, or the one of four.
+  void sync(uint32_t warps) {
+    constexpr uint32_t kUpdate = kindOf(Strength::BlockAtomic, true);
+    const uint32_t word = kStart + (warps == 2 ? 0 : 4);
+    for (uint32_t warp = 0; warp < 4; ++warp) {
+      touch(warp, word, kUpdate | kObserves | kAcquires | kReleases);
+      Machine::current->words[word] |= 1U << warp;
+    }
+    for (uint32_t warp = warps - 1; warp < 4; warp += warps) touch(warp, word, kUpdate | kOpensTile);
+    for (uint32_t warp = 0; warp < 4; ++warp) {
+      if (warp % warps != warps - 1) touch(warp, word, kindOf(Strength::BlockAtomic, false) | kObserves | kAcquires);
+    }
+    Machine::current->words[word] = 0;
+  }
+
+ private:
+  std::array<Thread, 4> warps_{};
+  uint32_t site_ = 0;
+};
+
+const Case tiles("tiles", [] {
+  for (seed = 0; seed < 32; ++seed) {
+    const uint32_t writer = seed % 4;
+    const uint32_t reader = seed / 4 % 4;
+    const uint32_t warps = seed < 16 ? 2 : 4;
+    Tiles block(true);
+    block.touch(writer, 128, kWrite);
+    block.sync(warps);
+    block.touch(reader, 128, kRead);
+    const auto expected = writer / warps == reader / warps ? std::nullopt : std::optional(Cause::Unordered);
+    require(verdict() == expected, "a tile's barrier orders its own warps, and no others");
+  }
+  Tiles(false).sync(2);
+  const auto messages = Machine::current->take();
+  require(messages.size() == 1 && messages[0].topic == Topic::UnknownTiles, "barriers that were not found");
+});
+
 const Case volatiles("volatile", [] {
   for (seed = 0; seed < 3; ++seed) {
     Launch launch(kSynchronizing);

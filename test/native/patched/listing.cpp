@@ -28,7 +28,8 @@ std::string describeKind(uint32_t how) {
                                   {device::kAcquires, " acquires"},
                                   {device::kReleases, " releases"},
                                   {device::kHasValue, " value"},
-                                  {device::kExpects, " expects"}}) {
+                                  {device::kExpects, " expects"},
+                                  {device::kOpensTile, " opens a tile"}}) {
     if ((how & bit) != 0) text += name;
   }
   return text;
@@ -46,10 +47,11 @@ std::string describeSite(SiteTable& sites, Text number) {
 }
 
 std::string describeProbe(Text name, const ptx::Texts& arguments, SiteTable& sites) {
-  constexpr std::array kSyncs = {"Unprobed", "WarpExchange",  "WarpBarrier",    "BlockBarrier",  "Exit",
-                                 "Fence",    "NamedArrive",   "NamedSync",      "ClusterArrive", "ClusterWait",
-                                 "Commit",   "WaitForGroups", "WaitForPrimary", "Trigger",       "Unknown"};
-  constexpr std::array kSteps = {"Init", "Arrive", "ArriveRelaxed", "CopiesArrive", "Passed"};
+  constexpr std::array kSyncs = {"Unprobed",      "WarpExchange",   "WarpBarrier", "BlockBarrier",
+                                 "Exit",          "FindTiles",      "Fence",       "NamedArrive",
+                                 "NamedSync",     "ClusterArrive",  "ClusterWait", "Commit",
+                                 "WaitForGroups", "WaitForPrimary", "Trigger",     "Unknown"};
+  constexpr std::array kSteps = {"Init", "Arrive", "ArriveRelaxed", "CopiesArrive", "Passed", "PassedRelaxed"};
   std::string text(name);
   if (name == "note") return text + " " + std::array{"read", "write", "atomic"}.at(numberIn(arguments[4]));
   if (name == "enter") {

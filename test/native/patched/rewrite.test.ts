@@ -98,6 +98,24 @@ const tritonKernel = (source: string, use: string) => `.version 8.0
 .file 1 "${written(source, "step.py")}"
 `;
 
+/** The probes of a kernel with this body, between its entry and its exit. */
+async function probesOf(body: string) {
+  const text = `.version 8.6
+.target sm_90
+.address_size 64
+.shared .align 8 .b8 tile[64];
+.visible .entry step(.param .u64 cell)
+{
+  .reg .pred %p<3>; .reg .b32 %r<5>; .reg .b64 %rd<3>;
+  ld.param.b64 %rd1, [cell];
+  mov.u32 %r2, %tid.x;
+  ${body}
+  ret;
+}`;
+  const probes = part(await list(written(text)), "step").slice(2, -1);
+  return probes.filter((it) => it !== "settle");
+}
+
 describeWith(["g++", "CUDA"], "a module that was not rebuilt", () => {
   test("has a probe for each access that can race, and for each barrier", async () => {
     expect(withoutLines(part(await shapes(), "tiles"))).toEqual([
@@ -205,6 +223,46 @@ describeWith(["g++", "CUDA"], "a module that was not rebuilt", () => {
       expect(listing).not.toMatch(/unchecked|unfollowed/);
     },
   );
+
+  test("tells a relaxed wait from one that acquires", async () => {
+    const waits = ["try_wait.parity.relaxed.cta", "test_wait.parity.acquire.cta", "try_wait.parity"];
+    const body = waits.map((wait) => `mbarrier.${wait}.shared::cta.b64 %p1, [tile], 0;`).join("\n");
+    expect(await probesOf(body)).toEqual(["PassedRelaxed", "Passed", "Passed"]);
+  });
+
+  test("finds the barriers of cooperative groups' wide tiles, with no lines to tell them by", async () => {
+    const image = await compiled(
+      ["-arch=sm_90", "-ptx"],
+      [join(PROGRAMS, "kernels", "groups-wide-tile-unoptimized.cu")],
+    );
+    const probes = part(await list(image, { cubin: join(scratchFolder(), "probed") }), "sumOtherHalfILb0");
+    expect(probes.find((it) => /FindTiles|block write/.test(it))).toBe("FindTiles");
+    expect(probes).toContain("access block write opens a tile");
+    expect(probes.join()).not.toContain("unchecked");
+  });
+
+  test("matches a barrier with those who only arrive at it, whatever holds its number", async () => {
+    const others = "bar.sync 1; bar.sync 2; bar.sync 0;";
+    expect((await probesOf(`mov.u32 %r1, 0x1; bar.arrive %r1, 64; ${others}`)).join()).toBe(
+      "NamedArrive,NamedSync,BlockBarrier,BlockBarrier",
+    );
+    expect((await probesOf(`bar.arrive %r2, 64; ${others}`)).join()).toBe(
+      "NamedArrive,NamedSync,NamedSync,BlockBarrier",
+    );
+  });
+
+  test("keeps a shared read that another block may write beside, in any phase", async () => {
+    const probes = await probesOf(`mapa.u64 %rd2, %rd1, 1; st.u32 [%rd2], %r2; bar.sync 0;
+      ld.shared.u32 %r1, [tile]; st.global.u32 [%rd1], %r1;`);
+    expect(probes).toContain("read_shared_simple plain read of tile");
+  });
+
+  test("tells each read of a sum that only a loop's last turn stores", async () => {
+    const probes = await probesOf(`mov.u32 %r3, 0;
+      again: ld.global.u32 %r1, [%rd1]; add.u32 %r3, %r3, %r1; add.u32 %r2, %r2, 1;
+      st.shared.u32 [tile], %r2; setp.eq.u32 %p1, %r2, 9; @%p1 st.global.u32 [%rd1+4], %r3; @!%p1 bra again;`);
+    expect(probes[0]).toBe("read_global_simple plain read");
+  });
 
   test("is followed from one unit of relocatable code into another", async () => {
     const units = ["several-units.cu", "several-units-cells.cuh"].map((name) => join(PROGRAMS, "kernels", name));

@@ -1,7 +1,6 @@
 #include "pass/probes/ptx/inline_ptx.h"
 
 using namespace llvm;
-using cusan::device::BarrierStep;
 using cusan::device::Strength;
 using cusan::device::Sync;
 
@@ -90,7 +89,7 @@ class Binder {
     // In assembly, warps often come to one barrier by different instructions.
     event.aligned = effect.sync == Sync::BlockBarrier && assembly_.statements()[at_].has({"aligned"}) &&
                     !assembly_.call().isInlineAsm();
-    event.late = effect.step == BarrierStep::Passed;
+    event.late = effect.step && device::isPassing(*effect.step);
     if (event.late) event.guard = known(assembly_.success(at_, event.next));
     return event;
   }
@@ -104,7 +103,7 @@ class Binder {
 
 /// Whether other threads may act on it, so that it cannot be told after it has happened.
 bool signals(const Event& event) {
-  const bool arrives = event.step && event.step != BarrierStep::Passed;
+  const bool arrives = event.step && !device::isPassing(*event.step);
   const bool meets = event.sync == Sync::BlockBarrier || event.sync == Sync::NamedArrive ||
                      event.sync == Sync::NamedSync || event.sync == Sync::ClusterArrive;
   return arrives || meets || any_of(event.accesses, [](const Access& it) {

@@ -28,6 +28,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {R"(barrier(\.sync\.cnt|\.cta.*count|$))", "barrier.sync $0, $1"},
     {R"(bar(rier)?\.)", "barrier.sync $0"},
     {R"((membar|fence)\..*)", "\\0"},
+    {R"(mbarrier\.(test|try)\.wait\.parity.*relaxed)", "mbarrier.test_wait.parity.relaxed $result, [$0], $1"},
+    {R"(mbarrier\.(test|try)\.wait.*relaxed)", "mbarrier.test_wait.relaxed $result, [$0], $1"},
     {R"(mbarrier\.(test|try)\.wait\.parity)", "mbarrier.test_wait.parity $result, [$0], $1"},
     {R"(mbarrier\.(test|try)\.wait)", "mbarrier.test_wait $result, [$0], $1"},
     {R"(mbarrier\.arrive.*relaxed)", "mbarrier.arrive.relaxed _, [$0]"},

@@ -58,7 +58,9 @@ Value* Assembly::valueOf(StringRef operand, size_t at) {
     Value* value = integer(operand, 1, at);
     return value != nullptr ? builder_.CreateNot(value) : nullptr;
   }
-  if (operand == "%laneid") return repeat(builder_.getInt32Ty(), "mov.u32 $0, %laneid;", "=r", {});
+  if (operand == "%laneid" || operand == StringRef(ptx::kScratchOfGroups)) {
+    return repeat(builder_.getInt32Ty(), "mov.u32 $0, " + operand + ";", "=r", {});
+  }
   if (operand.empty()) return nullptr;
   Value* held = heldBy(operand, at);
   return held != nullptr ? held : call_.getModule()->getNamedGlobal(operand);
