@@ -2,6 +2,7 @@
 #include "runtime/cuda/captures.h"
 
 #include "runtime/common/driver.h"
+#include "runtime/cuda/edges.h"
 #include "runtime/cuda/hook.h"
 
 namespace cusan {
@@ -9,13 +10,15 @@ namespace {
 
 Lane laneOf(Context& cusan, CUstream stream) { return cusan->streams().find(cusan.stream(stream)).lane; }
 
-void begin(Context& cusan, CUstream stream, CUgraph graph = nullptr, std::span<const Handle> after = {}) {
-  cusan->graphs().beginCapture(laneOf(cusan, stream), graph, after);
+void begin(Context& cusan, CUstream stream, CUgraph graph = nullptr, std::span<const Handle> after = {},
+           Edges edges = {}) {
+  cusan->graphs().beginCapture(laneOf(cusan, stream), graph, after, edges);
   Streams::lastCaptured() = cusan.stream(stream);
 }
 
-void redirect(Context& cusan, CUstream stream, std::span<const Handle> dependencies, unsigned flags) {
-  cusan->graphs().redirectCapture(laneOf(cusan, stream), dependencies, flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+void redirect(Context& cusan, CUstream stream, std::span<const Handle> dependencies, unsigned flags, Edges edges = {}) {
+  cusan->graphs().redirectCapture(laneOf(cusan, stream), dependencies, flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES,
+                                  edges);
 }
 
 /// A capture that has gone wrong ends too. A call from the wrong thread or stream leaves it open.
@@ -51,13 +54,14 @@ void nameWhatWasCaptured(Call& call) {
 // clang-format off
 CUSAN_AFTER(PTSZ, cuStreamBeginCapture, (CUstream stream), begin(cusan, stream))
 CUSAN_AFTER(PTSZ, cuStreamBeginCapture_v2, (CUstream stream), begin(cusan, stream))
-CUSAN_AFTER(PTSZ, cuStreamBeginCaptureToGraph, (CUstream stream, CUgraph graph, const Handle* after, Word, size_t count),
-            begin(cusan, stream, graph, {after, count}))
+CUSAN_AFTER(PTSZ, cuStreamBeginCaptureToGraph,
+            (CUstream stream, CUgraph graph, const Handle* after, const EdgeData* edges, size_t count),
+            begin(cusan, stream, graph, {after, count}, edgesOf(edges, count)))
 CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies, (CUstream stream, const Handle* nodes, size_t count, unsigned flags),
             redirect(cusan, stream, {nodes, count}, flags))
 CUSAN_AFTER(PTSZ, cuStreamUpdateCaptureDependencies_v2,
-            (CUstream stream, const Handle* nodes, Word, size_t count, unsigned flags),
-            redirect(cusan, stream, {nodes, count}, flags))
+            (CUstream stream, const Handle* nodes, const EdgeData* edges, size_t count, unsigned flags),
+            redirect(cusan, stream, {nodes, count}, flags, edgesOf(edges, count)))
 CUSAN_AROUND(PTSZ, cuStreamEndCapture, (CUstream stream, CUgraph* graph), end(cusan, stream, graph))
 // clang-format on
 

@@ -1,4 +1,5 @@
 // Building and changing graphs node by node. The calls for each kind of node come down to those for any kind.
+#include "runtime/cuda/edges.h"
 #include "runtime/cuda/host_functions.h"
 #include "runtime/cuda/operands.h"
 #include "runtime/kernels/looks.h"
@@ -45,14 +46,16 @@ Described hostNode(Context& cusan, auto& host) {
   return {Detector::hostWork(cusan.origin, *function)};
 }
 
-void add(Context& cusan, const Handle* node, CUgraph graph, std::span<const Handle> after, Described described) {
+void add(Context& cusan, const Handle* node, CUgraph graph, std::span<const Handle> after, Described described,
+         const EdgeData* data = nullptr) {
   if (!cusan.forward()) return;
+  const std::vector<Edge> edges = edgesOf(data, after.size());
   Graph& target = cusan->graphs()[graph];
-  if (described.child != nullptr) return target.addChild(*node, cusan->graphs()[described.child], after);
+  if (described.child != nullptr) return target.addChild(*node, cusan->graphs()[described.child], after, edges);
   if (const auto* made = described.allocation) {
     described.work = cusan->allocationWork(cusan.origin, bytesAt(made->dptr, made->bytesize), Space::Device);
   }
-  target.add(*node, std::move(described.work), after);
+  target.add(*node, std::move(described.work), after, edges);
   target.trusted = target.trusted && described.understood;
 }
 
@@ -124,8 +127,11 @@ void withAnyNode(Context& cusan, size_t index, auto use) {
 }
 #endif
 
-void addDependencies(Context& cusan, CUgraph graph, const Handle* from, const Handle* to, size_t count) {
-  for (size_t i = 0; i < count; ++i) cusan->graphs()[graph].addDependency(from[i], to[i]);
+void addDependencies(Context& cusan, CUgraph graph, const Handle* from, const Handle* to, size_t count,
+                     const EdgeData* data = nullptr) {
+  for (size_t i = 0; i < count; ++i) {
+    cusan->graphs()[graph].addDependency(from[i], to[i], data != nullptr ? edgeOf(data[i]) : Edge::Full);
+  }
 }
 
 void removeNode(Context& cusan, Handle node) {
@@ -172,16 +178,17 @@ CUSAN_ADD(ChildGraphNode, CUgraph child, Described{.child = child})
 CUSAN_AROUND(PLAIN, cuGraphExecChildGraphNodeSetParams, (CUgraphExec executable, Handle node, CUgraph child),
              changeInExecutable(cusan, executable, node, {.child = child}))
 
-#define CUSAN_TO_ADD [&](Described it) { add(cusan, node, graph, {after, count}, std::move(it)); }
+#define CUSAN_TO_ADD(edges) [&](Described it) { add(cusan, node, graph, {after, count}, std::move(it), edges); }
 #define CUSAN_TO_CHANGE [&](const Described& it) { change(cusan, node, it); }
 #define CUSAN_TO_CHANGE_EXECUTABLE [&](Described it) { changeInExecutable(cusan, executable, node, std::move(it)); }
-CUSAN_AROUND(PLAIN, cuGraphAddHostNode, (CUSAN_NEW_NODE, size_t count), withHostNode(cusan, 4, CUSAN_TO_ADD))
+CUSAN_AROUND(PLAIN, cuGraphAddHostNode, (CUSAN_NEW_NODE, size_t count), withHostNode(cusan, 4, CUSAN_TO_ADD(nullptr)))
 CUSAN_AROUND(PLAIN, cuGraphHostNodeSetParams, (Handle node), withHostNode(cusan, 1, CUSAN_TO_CHANGE))
 CUSAN_AROUND(PLAIN, cuGraphExecHostNodeSetParams, (CUgraphExec executable, Handle node),
              withHostNode(cusan, 2, CUSAN_TO_CHANGE_EXECUTABLE))
 #if CUDA_VERSION >= 12020
-CUSAN_AROUND(PLAIN, cuGraphAddNode, (CUSAN_NEW_NODE, size_t count), withAnyNode(cusan, 4, CUSAN_TO_ADD))
-CUSAN_AROUND(PLAIN, cuGraphAddNode_v2, (CUSAN_NEW_NODE, Word, size_t count), withAnyNode(cusan, 5, CUSAN_TO_ADD))
+CUSAN_AROUND(PLAIN, cuGraphAddNode, (CUSAN_NEW_NODE, size_t count), withAnyNode(cusan, 4, CUSAN_TO_ADD(nullptr)))
+CUSAN_AROUND(PLAIN, cuGraphAddNode_v2, (CUSAN_NEW_NODE, const EdgeData* edges, size_t count),
+             withAnyNode(cusan, 5, CUSAN_TO_ADD(edges)))
 CUSAN_AROUND(PLAIN, cuGraphNodeSetParams, (Handle node), withAnyNode(cusan, 1, CUSAN_TO_CHANGE))
 CUSAN_AROUND(PLAIN, cuGraphExecNodeSetParams, (CUgraphExec executable, Handle node),
              withAnyNode(cusan, 2, CUSAN_TO_CHANGE_EXECUTABLE))
@@ -189,8 +196,9 @@ CUSAN_AROUND(PLAIN, cuGraphExecNodeSetParams, (CUgraphExec executable, Handle no
 
 CUSAN_AFTER(PLAIN, cuGraphAddDependencies, (CUgraph graph, const Handle* from, const Handle* to, size_t count),
             addDependencies(cusan, graph, from, to, count))
-CUSAN_AFTER(PLAIN, cuGraphAddDependencies_v2, (CUgraph graph, const Handle* from, const Handle* to, Word, size_t count),
-            addDependencies(cusan, graph, from, to, count))
+CUSAN_AFTER(PLAIN, cuGraphAddDependencies_v2,
+            (CUgraph graph, const Handle* from, const Handle* to, const EdgeData* edges, size_t count),
+            addDependencies(cusan, graph, from, to, count, edges))
 CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies, (CUgraph graph), cusan->graphs()[graph].trusted = false)
 CUSAN_AFTER(PLAIN, cuGraphRemoveDependencies_v2, (CUgraph graph), cusan->graphs()[graph].trusted = false)
 CUSAN_AFTER(PLAIN, cuGraphDestroyNode, (Handle node), removeNode(cusan, node))

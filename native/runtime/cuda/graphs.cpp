@@ -1,6 +1,7 @@
 // Making, instantiating and launching graphs.
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/looks.h"
+#include "runtime/probes/dependent_launch.h"
 #include "runtime/report/counters.h"
 
 namespace cusan {
@@ -23,6 +24,7 @@ void update(Context& cusan, CUgraphExec executable, CUgraph graph) {
 void launch(Context& cusan, CUgraphExec executable, CUstream raw) {
   const StreamHandle stream = cusan.stream(raw);
   count(Counter::GraphLaunches);
+  probes::admitOverlapsIn(cusan.call, executable);
   if (!cusan->capturing(stream)) return launchGraph(cusan.call, executable, stream, [&] { return cusan.forward(); });
   cusan->graphs().distrustCapture(cusan->streams().find(stream).lane);
   cusan.forward();

@@ -1,8 +1,8 @@
 // Kernel launches.
 #include "runtime/cuda/hook.h"
+#include "runtime/cuda/programmatic_events.h"
 #include "runtime/kernels/looks.h"
 #include "runtime/libraries/library_call.h"
-#include "runtime/probes/dependent_launch.h"
 
 namespace cusan {
 namespace {
@@ -12,45 +12,67 @@ Work workInLibrary(Context& cusan, StreamHandle stream) {
   return library != nullptr ? library->innerWork(cusan.call.detector(), stream) : Work{};
 }
 
-void launch(Context& cusan, const LaunchRequest& request, CUstream raw, bool isDependent = false) {
+/// Gives the kernel its place in the order. Its events may fire while it runs, so they come before it.
+void enqueue(Context& cusan, StreamHandle stream, Work work, const Code* code, const probes::Overlap& overlap) {
+  for (const Handle event : {overlap.programmaticEvent, overlap.launchCompletionEvent}) {
+    if (event == nullptr) continue;
+    forgetProgrammaticEvent(cusan.call.detector(), event);
+    cusan->recordEvent(event, stream);
+  }
+  count(Counter::Launches);
+  cusan->enqueue(stream, std::move(work));
+  if (overlap.programmaticEvent != nullptr) {
+    noteProgrammaticEvent(cusan.call.detector(), overlap.programmaticEvent, stream, code);
+  }
+}
+
+void launch(Context& cusan, const LaunchRequest& request, CUstream raw, const probes::Overlap& overlap = {}) {
   const StreamHandle stream = cusan.stream(raw);
   auto described = describeLaunch(cusan.call, request);
-  probes::StreamLaunch probed(cusan.call, stream, described.code, isDependent);
+  const Code* code = described.code;
+  probes::StreamLaunch probed(cusan.call, stream, code, overlap);
+  followPrimaries(cusan.call.detector(), stream, probed);
   const auto forward = [&] { return probed.around([&] { return cusan.forward(); }); };
   if (cusan->capturing(stream)) {
     if (!forward()) return;
-    probed.queued();
-    count(Counter::Launches);
     Work work = workInLibrary(cusan, stream);
     work.kernel = std::make_shared<const KernelLaunch>(std::move(described));
-    return cusan->enqueue(stream, std::move(work));
+    enqueue(cusan, stream, std::move(work), code, overlap);
+    return probed.queued();
   }
+  // The plan would copy them, as a graph's node needs them again.
+  auto proved = described.proved ? std::exchange(described.byFormulas, std::nullopt) : std::nullopt;
   Plan plan = planLaunch(cusan.call.detector(), described, cusan->nextOn(stream));
+  if (proved) plan.work.touches = std::move(*proved);
   if (!launchAsPlanned(cusan.call, plan, stream, forward)) return;
-  count(Counter::Launches);
   count(plan.counter);
-  cusan->enqueue(stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work));
+  enqueue(cusan, stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work), code, overlap);
   probed.queued();
 }
 
-bool allowsOverlap(const CUlaunchAttribute& attribute) {
-  return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
-         attribute.value.programmaticStreamSerializationAllowed != 0;
+probes::Overlap overlapOf(std::span<const CUlaunchAttribute> attributes) {
+  constexpr int kLaunchCompletionEvent = 12;
+  probes::Overlap overlap;
+  for (const auto& [id, padding, value] : attributes) {
+    if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
+      overlap.isDependent = value.programmaticStreamSerializationAllowed != 0;
+    } else if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
+      overlap.programmaticEvent = value.programmaticEvent.event;
+      overlap.firesAtStart |= value.programmaticEvent.triggerAtBlockStart != 0;
+    } else if (id == kLaunchCompletionEvent) {
+      // Both kinds of value begin with the event.
+      overlap.launchCompletionEvent = value.programmaticEvent.event;
+      overlap.firesAtStart = true;
+    }
+  }
+  return overlap;
 }
 
 void launchConfigured(Context& cusan, const CUlaunchConfig* config, void* function, void** arguments, void** extra) {
   if (config == nullptr) return void(cusan.forward());
   const Shape shape{config->gridDimX,  config->gridDimY,  config->gridDimZ,
                     config->blockDimX, config->blockDimY, config->blockDimZ};
-  const std::span attributes(config->attrs, config->numAttrs);
-  launch(cusan, {function, shape, arguments, extra}, config->hStream, std::ranges::any_of(attributes, allowsOverlap));
-  if (cusan.result() != CUDA_SUCCESS) return;
-  constexpr int kLaunchCompletionEvent = 12;
-  for (const CUlaunchAttribute& attribute : attributes) {
-    // Both kinds of value begin with the event.
-    if (attribute.id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT && attribute.id != kLaunchCompletionEvent) continue;
-    cusan->recordEvent(attribute.value.programmaticEvent.event, cusan.stream(config->hStream));
-  }
+  launch(cusan, {function, shape, arguments, extra}, config->hStream, overlapOf({config->attrs, config->numAttrs}));
 }
 
 }  // namespace

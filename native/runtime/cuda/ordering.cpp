@@ -3,6 +3,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/common/process.h"
+#include "runtime/cuda/programmatic_events.h"
 #include "runtime/cuda/waits.h"
 #include "runtime/kernels/patching.h"
 #include "runtime/probes/session.h"
@@ -23,6 +24,27 @@ void createStream(Context& cusan, CUstream stream, unsigned flags) {
 External externalIn(unsigned flags) {
   static_assert(+CU_EVENT_RECORD_EXTERNAL == +CU_EVENT_WAIT_EXTERNAL);
   return (flags & CU_EVENT_RECORD_EXTERNAL) != 0 ? External::Yes : External::No;
+}
+
+void recordEvent(Context& cusan, CUevent event, CUstream stream, External external = External::No) {
+  forgetProgrammaticEvent(cusan.call.detector(), event);
+  cusan->recordEvent(event, cusan.stream(stream), external);
+}
+
+void recordAfterDevice(Context& cusan, CUevent event, int device) {
+  forgetProgrammaticEvent(cusan.call.detector(), event);
+  cusan->recordEventAfterDevice(event, device);
+}
+
+void streamWaits(Context& cusan, CUstream stream, CUevent event, External external) {
+  cusan->streamWaitsForEvent(cusan.stream(stream), event, external);
+  if (external == External::No) awaitIfProgrammatic(cusan.call.detector(), cusan.stream(stream), event);
+}
+
+void destroyEvent(Context& cusan, CUevent event) {
+  forgetProgrammaticEvent(cusan.call.detector(), event);
+  cusan->destroyEvent(event);
+  cusan.forward();
 }
 
 /// PyTorch's watchdog polls every collective. Whether it happened to look is no part of the program's order.
@@ -127,12 +149,12 @@ CUSAN_AROUND(PLAIN, cuCtxDestroy_v2, (CUcontext context), destroyContext(cusan, 
 CUSAN_AROUND(PLAIN, cuCtxSynchronize, (), waitForContext(cusan, nullptr))
 CUSAN_AROUND(PLAIN, cuCtxSynchronize_v2, (CUcontext context), waitForContext(cusan, context))
 CUSAN_AFTER(PLAIN, cuCtxRecordEvent, (CUcontext context, CUevent event),
-            const int device = deviceOf(context); cusan->recordEventAfterDevice(event, device))
+            recordAfterDevice(cusan, event, deviceOf(context)))
 CUSAN_AFTER(PLAIN, cuCtxWaitEvent, (CUcontext context, CUevent event),
             const int device = deviceOf(context); cusan->deviceWaitsForEvent(device, event))
 // A green context counts as its whole device.
 CUSAN_AFTER(PLAIN, cuGreenCtxRecordEvent, (Word, CUevent event),
-            cusan->recordEventAfterDevice(event, Streams::currentDevice()))
+            recordAfterDevice(cusan, event, Streams::currentDevice()))
 CUSAN_AFTER(PLAIN, cuGreenCtxWaitEvent, (Word, CUevent event),
             cusan->deviceWaitsForEvent(Streams::currentDevice(), event))
 
@@ -144,16 +166,16 @@ CUSAN_AROUND(PLAIN, cuStreamDestroy_v2, (CUstream stream), cusan->streams().dest
 CUSAN_AROUND(PTSZ, cuStreamSynchronize, (CUstream stream), waitFor(cusan, cusan->workIn(cusan.stream(stream))))
 CUSAN_AROUND(PTSZ, cuStreamQuery, (CUstream stream), queryStream(cusan, stream))
 CUSAN_AFTER(PTSZ, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags),
-            cusan->streamWaitsForEvent(cusan.stream(stream), event, externalIn(flags)))
+            streamWaits(cusan, stream, event, externalIn(flags)))
 
-CUSAN_AFTER(PTSZ, cuEventRecord, (CUevent event, CUstream stream), cusan->recordEvent(event, cusan.stream(stream)))
+CUSAN_AFTER(PTSZ, cuEventRecord, (CUevent event, CUstream stream), recordEvent(cusan, event, stream))
 CUSAN_AFTER(PTSZ, cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
-            cusan->recordEvent(event, cusan.stream(stream), externalIn(flags)))
+            recordEvent(cusan, event, stream, externalIn(flags)))
 CUSAN_AROUND(PLAIN, cuEventSynchronize, (CUevent event), waitFor(cusan, cusan->workBefore(event)))
 CUSAN_AROUND(PLAIN, cuEventQuery, (CUevent event), queryEvents(cusan, {event}))
 CUSAN_AROUND(PLAIN, cuEventElapsedTime, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
 CUSAN_AROUND(PLAIN, cuEventElapsedTime_v2, (Word, CUevent start, CUevent end), queryEvents(cusan, {start, end}))
-CUSAN_AROUND(PLAIN, cuEventDestroy_v2, (CUevent event), cusan->destroyEvent(event); cusan.forward())
+CUSAN_AROUND(PLAIN, cuEventDestroy_v2, (CUevent event), destroyEvent(cusan, event))
 CUSAN_AFTER(PLAIN, cuIpcGetEventHandle, (Word, CUevent event), cusan->shareEvent(event))
 CUSAN_AFTER(PLAIN, cuIpcOpenEventHandle, (CUevent* event), cusan->shareEvent(*event))
 

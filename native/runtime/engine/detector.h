@@ -70,6 +70,11 @@ class Detector {
   /// For a call that returns once its work is over. `ahead` is what `aheadIn` gave before the call: what other threads
   /// have queued since may come after the work, and is not waited for.
   void enqueueAndWait(StreamHandle handle, Work work, const VectorClock& ahead);
+  /// The latest place that anything has taken in the stream.
+  Moment lastOn(StreamHandle handle) {
+    const Lane lane = streams_.find(handle).lane;
+    return {lane, order_.clockOf(lane).at(lane)};
+  }
   /// Where work would stand that was queued now. Valid until the next change.
   Standing nextOn(StreamHandle handle);
 

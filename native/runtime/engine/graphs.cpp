@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace cusan {
 
@@ -10,15 +11,15 @@ size_t Graph::add(Work work, Nodes after) {
   return nodes_.size() - 1;
 }
 
-void Graph::add(Handle node, Work work, std::span<const Handle> after) {
-  const size_t index = add(std::move(work), find(after));
+void Graph::add(Handle node, Work work, std::span<const Handle> after, Edges edges) {
+  const size_t index = add(std::move(work), find(after, edges));
   nodes_[index].handle = node;
   byHandle_[node] = {index, index};
 }
 
-void Graph::addChild(Handle node, const Graph& child, std::span<const Handle> after) {
+void Graph::addChild(Handle node, const Graph& child, std::span<const Handle> after, Edges edges) {
   auto own = std::make_shared<Graph>(child.cloned());
-  add(node, {}, after);
+  add(node, {}, after, edges);
   nodes_.back().child = std::move(own);
 }
 
@@ -51,6 +52,7 @@ Graph Graph::flattened() const {
   for (const Node& node : nodes_) {
     const size_t first = flat.add(node.work, {});
     flat.nodes_[first].handle = node.handle;
+    if (node.edge == Edge::Programmatic) flat.nodes_[first].edge = node.edge;
     if (node.child) {
       Graph inner = node.child->flattened();
       flat.trusted = flat.trusted && inner.trusted;
@@ -68,7 +70,9 @@ Graph Graph::flattened() const {
     ends.push_back({first, flat.nodes_.size() - 1});
   }
   for (size_t index = 0; index < nodes_.size(); ++index) {
-    for (const size_t earlier : nodes_[index].after) flat.nodes_[ends[index].first].after.push_back(ends[earlier].last);
+    // Only now are all the nodes known that a kernel's start follows.
+    const Node& node = nodes_[index].edge == Edge::AfterStart ? nodes_[nodes_[index].after[0]] : nodes_[index];
+    for (const size_t earlier : node.after) flat.nodes_[ends[index].first].after.push_back(ends[earlier].last);
   }
   for (const auto& [handle, its] : byHandle_) flat.byHandle_[handle] = ends[its.first];
   return flat;
@@ -78,9 +82,16 @@ std::shared_ptr<Graph> Graph::childAt(Handle node) const {
   return holds(node) ? nodes_[byHandle_.at(node).first].child : nullptr;
 }
 
-void Graph::addDependency(Handle from, Handle to) {
+size_t Graph::portOf(size_t index, Edge edge) {
+  if (edge == Edge::Full) return index;
+  nodes_.push_back({.work = {}, .after = {index}, .edge = edge});
+  return nodes_.size() - 1;
+}
+
+void Graph::addDependency(Handle from, Handle to, Edge edge) {
   if (byHandle_.contains(from) && byHandle_.contains(to)) {
-    nodes_[byHandle_[to].first].after.push_back(byHandle_[from].last);
+    const size_t port = portOf(byHandle_[from].last, edge);
+    nodes_[byHandle_[to].first].after.push_back(port);
   } else {
     trusted = false;
   }
@@ -108,12 +119,12 @@ void Graph::update(const Graph& other) {
   trusted = other.trusted;
 }
 
-Nodes Graph::find(std::span<const Handle> nodes) {
+Nodes Graph::find(std::span<const Handle> nodes, Edges edges) {
   Nodes indices;
-  for (const Handle node : nodes) {
-    const auto it = byHandle_.find(node);
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const auto it = byHandle_.find(nodes[i]);
     trusted = trusted && it != byHandle_.end();
-    if (it != byHandle_.end()) indices.push_back(it->second.last);
+    if (it != byHandle_.end()) indices.push_back(portOf(it->second.last, edges.empty() ? Edge::Full : edges[i]));
   }
   return indices;
 }
@@ -238,9 +249,9 @@ void Graphs::distrustAll() {
   for (const auto& entry : captures_) entry.second.graph->trusted = false;
 }
 
-void Graphs::beginCapture(Lane lane, Handle graph, std::span<const Handle> after) {
+void Graphs::beginCapture(Lane lane, Handle graph, std::span<const Handle> after, Edges edges) {
   const auto target = graph == nullptr ? std::make_shared<Graph>() : share(graph);
-  captures_[lane] = {target, target->find(after)};
+  captures_[lane] = {target, target->find(after, edges)};
 }
 
 void Graphs::endCapture(Lane lane, Handle graph) {
@@ -269,11 +280,11 @@ void Graphs::nameCaptured(Lane lane, Handle graph, std::span<const Handle> depen
   if (const auto index = std::exchange(position.unnamed, {})) position.graph->name(*index, dependencies);
 }
 
-void Graphs::redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces) {
+void Graphs::redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces, Edges edges) {
   if (!capturing(lane)) return;
   Position& position = captures_[lane];
   if (replaces) position.after.clear();
-  std::ranges::copy(position.graph->find(dependencies), std::back_inserter(position.after));
+  std::ranges::copy(position.graph->find(dependencies, edges), std::back_inserter(position.after));
 }
 
 void Graphs::distrustCapture(Lane lane) {

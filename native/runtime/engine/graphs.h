@@ -17,6 +17,17 @@ using Handle = const void*;
 /// Indices into a graph's nodes.
 using Nodes = std::vector<size_t>;
 
+/// What a node waits for in one that it depends on.
+enum class Edge : uint8_t {
+  Full,
+  /// It may start early, and wait for that kernel's end on the device. The order takes this as full.
+  Programmatic,
+  /// Only that kernel's start, and so for the nodes before it.
+  AfterStart,
+};
+/// One for each of a list of nodes, or none if all are full.
+using Edges = std::span<const Edge>;
+
 class Graph {
  public:
   struct Node {
@@ -26,11 +37,13 @@ class Graph {
     Handle handle = nullptr;
     /// A child graph, which the program may go on changing.
     std::shared_ptr<Graph> child{};
+    /// An edge that is not full leads through an empty node, which has its kind here and follows its source.
+    Edge edge = Edge::Full;
   };
 
   size_t add(Work work, Nodes after);
-  void add(Handle node, Work work, std::span<const Handle> after);
-  void addChild(Handle node, const Graph& child, std::span<const Handle> after);
+  void add(Handle node, Work work, std::span<const Handle> after, Edges edges = {});
+  void addChild(Handle node, const Graph& child, std::span<const Handle> after, Edges edges = {});
   /// The driver's captured stream now depends on `dependencies`, and the model's on the node at `index`.
   void name(size_t index, std::span<const Handle> dependencies);
   /// The same graph, whose nodes have no handles.
@@ -39,15 +52,15 @@ class Graph {
   [[nodiscard]] Graph flattened() const;
   /// Null if the node is not known, or is no child graph.
   [[nodiscard]] std::shared_ptr<Graph> childAt(Handle node) const;
-  void addDependency(Handle from, Handle to);
+  void addDependency(Handle from, Handle to, Edge edge = Edge::Full);
   /// False if the node is not known.
   bool replace(Handle node, Work work);
   /// These two are for flattened graphs.
   bool replaceChild(Handle node, const Graph& child);
   /// Takes the nodes of a graph of the same shape, under the handles that they have here.
   void update(const Graph& other);
-  /// A handle that is not known makes the graph untrusted.
-  Nodes find(std::span<const Handle> nodes);
+  /// What a node must follow to depend on these. A handle that is not known makes the graph untrusted.
+  Nodes find(std::span<const Handle> nodes, Edges edges = {});
 
   [[nodiscard]] bool holds(Handle node) const { return byHandle_.contains(node); }
   std::span<Node> nodes() { return nodes_; }
@@ -66,6 +79,9 @@ class Graph {
     size_t first;
     size_t last;
   };
+
+  /// What a node must follow to depend on the one at `index`.
+  size_t portOf(size_t index, Edge edge);
 
   std::vector<Node> nodes_;
   std::map<Handle, Ends> byHandle_;
@@ -115,7 +131,7 @@ class Graphs {
   void distrustAll();
 
   /// Without a `graph`, into a new one.
-  void beginCapture(Lane lane, Handle graph = nullptr, std::span<const Handle> after = {});
+  void beginCapture(Lane lane, Handle graph = nullptr, std::span<const Handle> after = {}, Edges edges = {});
   /// Without a `graph`, the capture has failed.
   void endCapture(Lane lane, Handle graph);
   [[nodiscard]] bool capturing(Lane lane) const { return captures_.contains(lane); }
@@ -124,7 +140,7 @@ class Graphs {
   /// What the driver says of a capture that has just begun, or has just taken some work.
   void nameCaptured(Lane lane, Handle graph, std::span<const Handle> dependencies);
   /// The next node depends on these, in place of or beside those that it would have.
-  void redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces);
+  void redirectCapture(Lane lane, std::span<const Handle> dependencies, bool replaces, Edges edges = {});
   void distrustCapture(Lane lane);
   /// Whether the record belongs to a capture, and so marks nodes rather than work.
   bool captureRecord(Handle event, Lane lane);

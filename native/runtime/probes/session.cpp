@@ -1,6 +1,6 @@
 #include "runtime/probes/session.h"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <list>
@@ -18,7 +18,6 @@ namespace {
 
 struct Session {
   Options options = Options::read();
-  pid_t process = getpid();
   std::deque<Module> modules;
   std::list<Device> devices;
   /// How many of the modules each device has, by its id.
@@ -38,17 +37,30 @@ struct Session {
 std::atomic<Session*> session;
 SilentLock sessionLock;
 
+/// Whether the process was forked from one with contexts, which it cannot use.
+std::atomic<bool> hasParentsDevices;
+
+/// A child that is forked before the first launch starts CUDA by itself, and is checked like any process.
+void enterChild() {
+  // The thread that held it has not come along.
+  const bool wasHeld = !sessionLock.try_lock();
+  if (wasHeld || !session.load()->devices.empty() || !session.load()->finished.empty()) hasParentsDevices = true;
+  sessionLock.unlock();
+}
+
 Session& startedSession() {
   const std::scoped_lock hold(sessionLock);
-  if (session == nullptr) session = new Session;
+  if (session != nullptr) return *session;
+  session = new Session;
+  pthread_atfork(nullptr, nullptr, enterChild);
   return *session;
 }
 
-/// Null where there is nothing to do, as in a forked child, which cannot use its parent's contexts.
+/// Null where there is nothing to do.
 Session* activeSession() {
   Session* current = session.load(std::memory_order_relaxed);
   const bool hasWork = current != nullptr && (current->options.mode != Mode::Off || current->makesCalls);
-  return hasWork && current->process == getpid() ? current : nullptr;
+  return hasWork && !hasParentsDevices.load(std::memory_order_relaxed) ? current : nullptr;
 }
 
 void finishAll() {
@@ -66,7 +78,10 @@ struct CurrentContext {
   /// Handles are used again after a reset, and ids are not.
   uint64_t id = 0;
 
-  bool read() { return callDriver("cuCtxGetCurrent", &handle) == 0 && callDriver("cuCtxGetId", handle, &id) == 0; }
+  bool read() {
+    return callDriver(CUSAN_DRIVER(cuCtxGetCurrent), &handle) == 0 && handle != nullptr &&
+           callDriver(CUSAN_DRIVER(cuCtxGetId), handle, &id) == 0;
+  }
 };
 
 constexpr std::string_view kNoContext =
@@ -82,13 +97,15 @@ Device& deviceOf(Session& current, const CurrentContext& context) {
 
 void prepare(Session& current) {
   CurrentContext context;
+  bool hasContext = context.read();
   // Looking a kernel up makes cudart start a context, as the launch would.
   for (const Module& module : current.modules) {
-    if (context.read() && context.handle != nullptr) break;
+    if (hasContext) break;
     if (module.hostStub != nullptr) module.functionOf(module.hostStub);
+    hasContext = context.read();
   }
   const bool probesRun = current.options.mode != Mode::Off;
-  if (!context.read()) {
+  if (!hasContext) {
     if (probesRun) reportFailure(kNoContext);
     return;
   }

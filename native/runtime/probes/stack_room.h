@@ -18,7 +18,7 @@ class StackRoom {
     // The deepest chain of the shadow's own frames.
     constexpr size_t kOfShadow = 2 << 10;
     size_t bytes = 0;
-    if (callDriver("cuCtxGetLimit", &bytes, kStackSize) != 0) return false;
+    if (callDriver(CUSAN_DRIVER(cuCtxGetLimit), &bytes, kStackSize) != 0) return false;
     size_t& granted = granted_[context];
     if (bytes == granted) return true;
     const BesideCapture beside;

@@ -164,9 +164,8 @@ KERNEL relaxedBarrier(int barrier) {
   asm volatile("fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;");
 }
 
-extern "C"
-    __attribute__((device)) bool testRelaxed(__attribute__((address_space(3))) long*,
-                                             long) __asm__("llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta");
+extern "C" __attribute__((device)) bool testRelaxed(__attribute__((address_space(3))) long*, long) __asm__(
+    "llvm.nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta");
 
 /// passed relaxed
 KERNEL relaxedIntrinsic(int barrier, long token) {

@@ -72,6 +72,49 @@ test.each([
   expect(describeKernelChecks({ counters, settings })).toBe(expected);
 });
 
+describeWith(["clang", "CUDA"], "on a device that can be prepared", () => {
+  let run: (way: string, env?: Record<string, string>) => ReturnType<typeof detect>;
+  beforeAll(async () => {
+    const source = join(import.meta.dirname, "dependent.cu");
+    const program = await buildProgram({ source, flags: ["--cusan-kernels"], wrapper: "cusan-clang++" });
+    run = async (way, env) => detect([program, way], { ...(await standInEnv()), STAND_IN_PREPARES: "1", ...env });
+  });
+  const announcements = (output: string) => output.split("a stream writes 0").length - 1;
+
+  test.each([
+    ["attribute", 1],
+    ["event", 1],
+    ["forked", 1],
+    ["in-turns", 3],
+    ["recorded-again", 0],
+    ["full-edge", 0],
+  ])("a launch that depends by %s is told to the device %i times, and the run is complete", async (way, times) => {
+    const { sites, reasons, output } = await run(way);
+    expect({ sites, reasons, times: announcements(output) }, output).toEqual({ sites: [], reasons: [], times });
+  });
+
+  test.each([
+    ["captured-event", "in a graph"],
+    ["edge", "in a graph"],
+    ["captured-edge", "in a graph"],
+    ["again-before", "launched again"],
+    ["again-after", "launched again"],
+    ["two-events", "another kernel at once"],
+    ["starts-another", "its own event"],
+  ])("one that depends by %s makes the run incomplete, and says why", async (way, why) => {
+    const outcome = await run(way);
+    expect(outcome.sites, outcome.output).toEqual([]);
+    expect(codesOf(outcome)).toEqual(["tool-failed"]);
+    expect(outcome.notes).toEqual([expect.stringMatching(`^Kernel consume .* may overlap produce.*${why}`)]);
+  });
+
+  test("a programmatic edge costs nothing once either kernel is left out", async () => {
+    for (const name of ["produce", "consume"]) {
+      expect((await run("edge", { CUSAN_KERNELS_EXCLUDE: name })).reasons).toEqual([]);
+    }
+  });
+});
+
 describeWith(["clang", "CUDA"], "a program with probes", () => {
   let run: (env: Record<string, string>) => ReturnType<typeof detect>;
   beforeAll(async () => {

@@ -143,6 +143,15 @@ CUresult record(CUevent event, CUstream stream) {
   return give(event, captureOf(stream) != nullptr ? CUevent_st{stream->capture, stream->last} : CUevent_st{});
 }
 
+CUresult launchConfigured(const CUlaunchConfig& config, CUfunction function, void** arguments) {
+  const CUresult result = launch(config.hStream, function, config.gridDimX, config.blockDimX, arguments);
+  for (const auto& [id, padding, value] : std::span(config.attrs, config.numAttrs)) {
+    if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) record(value.programmaticEvent.event, config.hStream);
+    if (id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) record(value.launchCompletionEvent.event, config.hStream);
+  }
+  return result;
+}
+
 CUresult depend(CUstream stream, std::span<const CUgraphNode> nodes, bool replaces) {
   Nodes last = replaces ? Nodes() : stream->last;
   last.insert(last.end(), nodes.begin(), nodes.end());
@@ -203,7 +212,7 @@ DEFINE_TWINS(cuLaunchKernel, _ptsz, (CUfunction function, SHAPE, CUstream stream
 DEFINE_TWINS(cuLaunchCooperativeKernel, _ptsz, (CUfunction function, SHAPE, CUstream stream, void** arguments),
              launch(stream, function, blocks, threads, arguments))
 DEFINE_TWINS(cuLaunchKernelEx, _ptsz, (const CUlaunchConfig* config, CUfunction function, void** arguments, void**),
-             launch(config->hStream, function, config->gridDimX, config->blockDimX, arguments))
+             launchConfigured(*config, function, arguments))
 DEFINE_TWINS(cuLaunchHostFunc, _ptsz, (CUstream stream, CUhostFn function, void* data),
              queue(stream, {{[=] { function(data); }}, {}}))
 DEFINE_TWINS(cuStreamAddCallback, _ptsz, (CUstream stream, CUstreamCallback callback, void* data, unsigned),

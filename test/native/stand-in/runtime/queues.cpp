@@ -77,8 +77,9 @@ DEFINE(cudaStreamGetCaptureInfo, (CUstream stream, cudaStreamCaptureStatus* stat
        DRIVER(cuStreamGetCaptureInfo, 12030)(stream, reinterpret_cast<CUstreamCaptureStatus*>(status), nullptr, graph, nodes,
                                              nullptr, count))
 DEFINE(cudaStreamUpdateCaptureDependencies,
-       (CUstream stream, CUgraphNode* nodes, const cudaGraphEdgeData*, size_t count, unsigned flags),
-       DRIVER(cuStreamUpdateCaptureDependencies, 12030)(stream, nodes, nullptr, count, flags))
+       (CUstream stream, CUgraphNode* nodes, const cudaGraphEdgeData* edges, size_t count, unsigned flags),
+       DRIVER(cuStreamUpdateCaptureDependencies, 12030)(stream, nodes, reinterpret_cast<const CUgraphEdgeData*>(edges), count,
+                                                        flags))
 DEFINE(cudaGraphChildGraphNodeGetGraph, (CUgraphNode node, CUgraph* child), DRIVER(cuGraphChildGraphNodeGetGraph, 10000)(node, child))
 DEFINE(cudaGraphCreate, (CUgraph* graph, unsigned flags), DRIVER(cuGraphCreate, 10000)(graph, flags))
 DEFINE(cudaGraphDestroy, (CUgraph graph), DRIVER(cuGraphDestroy, 10000)(graph))
