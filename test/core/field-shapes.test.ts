@@ -102,3 +102,15 @@ test.each(["Kokkos::Impl::cuda_parallel_launch_local_memory", "at::native::vecto
     ]);
   },
 );
+
+test("a report that has lost its first marker takes its own rank's line for its headline, whatever lies between", async () => {
+  const log = [
+    "[1,0]<stdout>:========= COMPUTE-SANITIZER",
+    "[1,0]<stdout>:Invalid __global__ write of size 4 bytes",
+    "[1,1]<stdout>:========= COMPUTE-SANITIZER",
+    "[1,1]<stdout>:step 1",
+    "[1,0]<stdout>:=========     at put(int *)+0xc0 in faults.cu:13",
+  ];
+  const { sites } = await read(log.join("\n"));
+  expect(sites.map(({ report }) => report.message)).toEqual(["Invalid __global__ write of size 4 bytes"]);
+});

@@ -13,6 +13,8 @@ import { readTextReport } from "./text-report";
 import { isBookkeeping, isMark, Session } from "./text-session";
 
 const MOST_UNEXPLAINED = 1000;
+/** Each of these lines keeps a chunk of the log in memory. */
+const MOST_UNMARKED = 64;
 const COMPLAINT = /^(?:error|fatal(?: error)?) ?:/i;
 
 /** What the streams of one log have in common. */
@@ -48,7 +50,7 @@ class Stream {
     this.blocks = new OpenBlocks(backlog, (block) => this.readBlock(block));
   }
 
-  /** `unmarked` is the line before this one, if that had no marker. */
+  /** `unmarked` is its origin's line before this one, if that had no marker. */
   add(line: string, unmarked: string | undefined): void {
     const text = textOf(line);
     const part = partOf(line, text);
@@ -168,7 +170,8 @@ export class SanitizerTextReader implements Reader {
   private held: Wrapped | undefined;
   private stream: Stream | undefined;
   private aboveHeld: string | undefined;
-  private unmarked: string | undefined;
+  /** The origins whose last line had no marker, with that line. */
+  private readonly unmarked = new Map<string, string>();
 
   constructor(sink: Sink) {
     this.shared = { sink, known: new RepeatCache(), backlog: new Backlog(MOST_REPORT_LINES) };
@@ -180,16 +183,18 @@ export class SanitizerTextReader implements Reader {
     const at = markerIn(text);
     if (at < 0) {
       if (this.held && !this.mayContinue(this.held, line)) this.release();
-      this.unmarked = text;
+      if (this.unmarked.size >= MOST_UNMARKED) this.unmarked.clear();
+      this.unmarked.set(origin, text);
       return false;
     }
     if (this.stream?.origin !== origin) this.adoptHeadline(text.slice(at), origin);
     this.release();
     this.unwrapper.measure(whole.length);
+    // The first line of a copy may have lost its tag too.
+    this.aboveHeld = this.unmarked.get(origin) ?? (this.stream ? undefined : [...this.unmarked.values()].at(-1));
+    this.unmarked.delete(origin);
     if (this.stream?.origin !== origin) this.stream = this.streamOf(origin);
     this.held = new Wrapped(at === 0 ? text : text.slice(at), whole.length);
-    this.aboveHeld = this.unmarked;
-    this.unmarked = undefined;
     return true;
   }
 
@@ -213,7 +218,7 @@ export class SanitizerTextReader implements Reader {
     if (!report) return undefined;
     return () => {
       this.release();
-      this.unmarked = undefined;
+      this.unmarked.delete(stream.origin);
       return stream.addRepeat(report);
     };
   }
