@@ -48,6 +48,15 @@ static void raceAcrossUnmodelled() {
   use(data[0]);
 }
 
+/// Whether the flag orders the two sets stays open until the process ends.
+static void setAroundUnseenFlag() {
+  int* data = deviceInts();
+  cudaStream_t waiter = newStream();
+  check(cudaMemsetAsync(data, 1, kBytes, newStream()));
+  driver("cuStreamWaitValue32_v2", waiter, deviceInts(), 1U, 1U);
+  check(cudaMemsetAsync(data, 2, kBytes, waiter));
+}
+
 int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     const std::string_view step = argv[i];
@@ -55,6 +64,8 @@ int main(int argc, char** argv) {
     if (step == "threads") raceBetweenThreads();
     if (step == "unmodelled") callUnmodelled();
     if (step == "across") raceAcrossUnmodelled();
+    if (step == "flag") setAroundUnseenFlag();
+    if (step == "child" && fork() != 0) return wait(nullptr) < 0 ? 1 : 0;
     if (step == "set") check(cudaMemsetAsync(deviceInts(), 0, kBytes, newStream()));
     if (step == "wait") check(cudaDeviceSynchronize());
     if (step == "unseen") launchUnseen();

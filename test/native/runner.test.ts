@@ -79,6 +79,14 @@ describeWith(["clang", "CUDA"], "an instrumented program", () => {
     expect(detection.sites.map(({ report }) => report.kind)).toEqual(["host-race"]);
   });
 
+  test("checks a child that was forked before CUDA started, to its end", async () => {
+    expect(await detect([endings, "child", "race"], env)).toMatchObject({ sites: [{ count: 1 }], reasons: [] });
+    const reasons = [{ code: "not-instrumented", message: expect.stringContaining("cuStreamWaitValue32") }];
+    for (const steps of ["flag", "child flag", "flag fork"]) {
+      expect(await detect([endings, ...steps.split(" ")], env), steps).toMatchObject({ sites: [], reasons });
+    }
+  });
+
   test("under a launcher merges its processes, and is incomplete if one is lost", async () => {
     const launch = (script: string) => detect(["sh", "-c", script, endings], env);
     expect(await launch('"$0" race & "$0" race; wait')).toMatchObject({ sites: [{ count: 2 }], reasons: [] });

@@ -9,7 +9,7 @@ bool active();
 /// Opens the records. Only the first call does anything.
 void startProcess();
 bool processStarted();
-/// Another thread may have had the detector at the fork.
+/// Whether it was forked from a process that was using CUDA, and so cannot.
 bool inForkedChild();
 /// Settles what the detector has held back and closes the records, if the process has started and not yet finished.
 void finishProcess();

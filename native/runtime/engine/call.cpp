@@ -1,5 +1,6 @@
 #include "runtime/engine/call.h"
 
+#include <mutex>
 #include <utility>
 
 #include "runtime/report/counters.h"
@@ -25,6 +26,8 @@ Call::~Call() {
 }
 
 bool Call::inProgress() { return depth > 0; }
+
+bool Call::anyHoldsDetector() { return !std::unique_lock(detectorLock, std::try_to_lock); }
 
 Detector& Call::detector() {
   if (std::exchange(locked_, true)) return Detector::instance();

@@ -17,6 +17,7 @@ class Call {
 
   /// Whether the calling thread is inside an intercepted call, which accounts for all the calls that it makes.
   static bool inProgress();
+  static bool anyHoldsDetector();
 
   /// Locks the detector until `unlock` or the end of the call.
   Detector& detector();

@@ -18,7 +18,7 @@ namespace {
 enum class Stage : uint8_t { Before, Starting, Started, Finished };
 
 std::atomic<Stage> stage;
-/// A forked child has its parent's detector, whose work is not its own.
+/// A child that is forked once CUDA has started has its parent's detector, whose work is not its own.
 std::atomic<bool> forked;
 std::atomic<bool> calledCuda;
 std::atomic<bool> hasDriver;
@@ -27,6 +27,12 @@ bool inThisModule(const void* address) {
   Dl_info theirs{};
   Dl_info ours{};
   return dladdr(address, &theirs) != 0 && dladdr(&stage, &ours) != 0 && theirs.dli_fbase == ours.dli_fbase;
+}
+
+/// A child that is forked earlier starts CUDA by itself, and is checked like any process.
+void enterChild() {
+  if (hasDriver || Call::anyHoldsDetector()) forked = true;
+  calledCuda = false;
 }
 
 /// Only if it has no part in a call that is being cut short, which may hold the detector.
@@ -58,7 +64,7 @@ void startProcess() {
     while (stage == Stage::Starting) sched_yield();
     return;
   }
-  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  pthread_atfork(nullptr, nullptr, enterChild);
   const bool mirror = options().mirror;
   startRecords();
   if (mirror) writeSetting("CUSAN_MIRROR", "1");
