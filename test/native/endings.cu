@@ -57,6 +57,13 @@ static void setAroundUnseenFlag() {
   check(cudaMemsetAsync(data, 2, kBytes, waiter));
 }
 
+/// The stand-in runs a host function within a call.
+static void leaveInsideCall() {
+  std::signal(SIGTERM, [](int) { _exit(0); });
+  check(cudaLaunchHostFunc(nullptr, [](void*) { std::raise(SIGTERM); }, nullptr));
+  check(cudaDeviceSynchronize());
+}
+
 int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     const std::string_view step = argv[i];
@@ -73,6 +80,7 @@ int main(int argc, char** argv) {
     if (int devices = 0; step == "skip" && cudaGetDeviceCount(&devices) != cudaSuccess) return 0;
     if (step == "segfault") std::raise(SIGSEGV);
     if (step == "kill") std::raise(SIGKILL);
+    if (step == "leave") leaveInsideCall();
     if (step == "fail") return 5;
     if (step == "fork" && fork() == 0) _exit(0);
     if (step == "fork") wait(nullptr);

@@ -71,6 +71,7 @@ describeWith(["clang", "CUDA"], "an instrumented program", () => {
     ["race kill", ["crashed", "cut-short"]],
     ["race fork kill", ["crashed", "cut-short"]],
     ["race fail", ["program-failed"]],
+    ["race leave", ["not-instrumented"]],
     ["race fork", []],
     ["threads", []],
   ])("keeps its one report, and is complete or not, after: %s", async (steps, codes) => {

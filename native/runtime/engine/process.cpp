@@ -35,9 +35,12 @@ void enterChild() {
   calledCuda = false;
 }
 
-/// Only if it has no part in a call that is being cut short, which may hold the detector.
 void settle() {
-  if (Call::inProgress() || forked) return;
+  if (forked) return;
+  // As by a signal's handler. That call may hold the detector.
+  if (Call::inProgress()) {
+    return writeGap(Gap::UncheckedWork, "The process ended inside a call to CUDA or MPI, before CuSan had finished.");
+  }
   Call(Call::Counted::No).detector().judge().finish();
   Patching::instance().finish();
   if (calledCuda && !hasDriver) {

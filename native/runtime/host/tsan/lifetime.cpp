@@ -7,7 +7,9 @@
 #include "runtime/common/marker.h"
 #include "runtime/common/process.h"
 #include "runtime/engine/call.h"
+#include "runtime/host/guards/guards.h"
 #include "runtime/host/tsan/bypass.h"
+#include "runtime/host/tsan/interface.h"
 #include "runtime/host/tsan/underpin.h"
 #include "runtime/host/watcher.h"
 #include "runtime/report/counters.h"
@@ -26,10 +28,13 @@ namespace {
   __sanitizer_set_death_callback([] { endRecords(true); });
 }
 
-/// MPI answers an error by ending the process from within the call. ThreadSanitizer would take the accesses that are
-/// still being ignored for a fault of its own, and replace MPI's exit status.
+/// MPI or a signal's handler may end the process within a call. ThreadSanitizer would take accesses that are still
+/// being ignored for a fault of its own, and replace the exit status. In a handler none are, and on a new fiber
+/// neither.
 [[gnu::destructor]] void abandonCall() {
-  if (Call::inProgress()) watchAccesses();
+  if (!Call::inProgress()) return;
+  guards::leaveLibrary();
+  __tsan_switch_to_fiber(__tsan_create_fiber(0), 0);
 }
 
 /// Runs before ThreadSanitizer's own functions work, so it goes round libc.
