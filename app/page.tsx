@@ -1,11 +1,11 @@
-import { Users } from "lucide-react";
+import { FlaskConical, Users } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { SampleBadge } from "./_components/findings/badges";
 import { formatNumber } from "./_components/format";
-import { SamplesButton } from "./_components/import/samples-button";
 import { ImportPanel, RunPanel } from "./_components/import/ways-in";
 import { TopBar } from "./_components/shell/top-bar";
+import { ActionButton } from "./_components/ui/action-button";
 import { ButtonLink } from "./_components/ui/button";
 import { EmptyState } from "./_components/ui/empty-state";
 import { Page, PageHeader, Row } from "./_components/ui/layout";
@@ -16,6 +16,7 @@ import { Time } from "./_components/ui/time";
 import { requireViewer } from "./_server/domains/auth";
 import { visibleTo } from "./_server/domains/auth/permit";
 import { listProjectOverviews, type ProjectOverview } from "./_server/domains/overview/projects";
+import { loadSamplesAction } from "./actions";
 
 const isSample = ({ last }: ProjectOverview): boolean => last?.source === "sample";
 
@@ -60,7 +61,9 @@ function Welcome({ samples }: { samples: ProjectOverview[] }): ReactNode {
         <Panel title="Look around first">
           <Row spread>
             <p className="muted">Sample recordings of small, faulty programs go into a project of their own.</p>
-            <SamplesButton />
+            <ActionButton action={loadSamplesAction}>
+              <FlaskConical /> Load samples
+            </ActionButton>
           </Row>
         </Panel>
       )}

@@ -8,7 +8,7 @@ export interface ActionResult<Value = unknown> {
 }
 
 export const UNREACHABLE = "The board did not answer. Check that it is running, then try again.";
-export const SIGNED_OUT = "You are signed out. Sign in again in another tab, then retry here.";
+export const SIGNED_OUT = "You are signed out. Nothing here is lost: sign in from another tab, then try again.";
 
 /** Calls a server action. A lost connection becomes a message, rather than an error page that takes the input with it. */
 export async function callAction<Value>(action: () => Promise<ActionResult<Value>>): Promise<ActionResult<Value>> {

@@ -41,7 +41,6 @@ const COLUMNS: TableColumn<UserItem>[] = [
     width: "sm",
     cell: ({ id, name, owner }) => (
       <SavedChoice
-        key={id}
         label={`${name} on the board`}
         value={owner ? "owner" : "member"}
         save={setStandingAction.bind(null, id)}
@@ -56,7 +55,9 @@ const COLUMNS: TableColumn<UserItem>[] = [
     width: "sm",
     numeric: true,
     cell: ({ id, name }) => (
-      <ConfirmButton key={id} verb="Delete" what={name} action={deleteUserAction.bind(null, id)} />
+      <ConfirmButton verb="Delete" what={name} action={deleteUserAction.bind(null, id)}>
+        Their roles and personal tokens go with the account. Their reviews and comments stay.
+      </ConfirmButton>
     ),
   },
 ];
@@ -109,12 +110,7 @@ export default async function AdminPage(): Promise<ReactNode> {
         <Panel title="Owners with no account" note="The next start prints a new link">
           <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
           <div>
-            <ConfirmButton
-              verb="Sign the others out"
-              what="of the board"
-              variant="secondary"
-              action={endLinkSessionsAction}
-            >
+            <ConfirmButton verb="Sign the others out" what="of the board" action={endLinkSessionsAction}>
               This also ends all password links, and the invitations made with no account.
             </ConfirmButton>
           </div>

@@ -38,7 +38,7 @@ export function TokensPanel({ title, note, tokens, create, revoke }: Props): Rea
       width: "sm",
       numeric: true,
       cell: ({ id, name }) => (
-        <ConfirmButton key={id} verb="Revoke" what={name} action={revoke.bind(null, id)}>
+        <ConfirmButton verb="Revoke" what={name} action={revoke.bind(null, id)}>
           Whatever uses this token is refused from now on.
         </ConfirmButton>
       ),

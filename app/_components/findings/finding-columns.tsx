@@ -12,7 +12,7 @@ import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { RowLink } from "../ui/row-link";
 import type { ColumnLook } from "../ui/table";
 import { Time } from "../ui/time";
-import { ReviewBadge, SampleBadge, StatusBadge } from "./badges";
+import { REVIEW_LOOKS, ReviewBadge, SampleBadge, StatusBadge } from "./badges";
 import { LocationCell, SplitPart } from "./cells";
 import type { FindingRow } from "./finding-row";
 import styles from "./findings.module.css";
@@ -29,7 +29,7 @@ const column = createColumnHelper<typeof features, FindingRow>();
 
 const muted = (text: string | null): ReactNode => text && <span className="truncate muted">{text}</span>;
 
-function titleOf({ id, url, sample, suppressed, title, part, location }: FindingRow): ReactNode {
+function titleOf({ id, url, sample, suppressed, title, part, location, review }: FindingRow): ReactNode {
   const badges = (sample || suppressed) && (
     <>
       {sample && <SampleBadge />}
@@ -44,6 +44,7 @@ function titleOf({ id, url, sample, suppressed, title, part, location }: Finding
       {part && <SplitPart part={part} />}
       <span className={styles.whenNarrow}>
         {location ? `#${id} · ${fileName(location.file)}:${location.line}` : `#${id}`}
+        {review !== "unreviewed" && ` · ${REVIEW_LOOKS[review].label}`}
       </span>
     </>
   );

@@ -7,7 +7,7 @@ import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { Field, Input, Select } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
-import { Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
 import styles from "./import.module.css";
 import { LogPicker, type Logs } from "./log-picker";
 import { type Refused, sendLogs } from "./send-logs";
@@ -79,11 +79,10 @@ export function ImportForm({ slug }: { slug: string }): ReactNode {
         <Column>
           <LogPicker logs={logs} onChange={sending ? () => undefined : setLogs} />
           <RunFields slug={slug} asksTool={asksTool && !sending} />
-          {refused && (
-            <Notice tone="danger" title={asksTool ? "Which tool was it?" : "Nothing was imported"}>
-              {capitalize(refused.message)}
-            </Notice>
-          )}
+          <Failure
+            title={asksTool ? "Which tool was it?" : "Nothing was imported"}
+            error={refused ? capitalize(refused.message) : undefined}
+          />
           <Row>
             <Button type="submit" variant="primary" disabled={!logs.text.trim() && logs.files.length === 0}>
               {sending ? "Importing…" : "Import"}

@@ -47,9 +47,9 @@ const RUN_COLUMNS: TableColumn<CheckRun>[] = [
 type Row = CheckName & { lacking: boolean };
 
 const CHECK_COLUMNS: TableColumn<Row>[] = [
-  { header: "Target", cell: ({ target }) => <span className="truncate">{target}</span> },
+  { header: "Target", cell: ({ target }) => target },
   { header: "Tool", width: "sm", cell: ({ tool }) => tool },
-  { header: "GPU", width: "lg", when: ({ gpu }) => gpu, cell: ({ gpu }) => gpu },
+  { header: "GPU", width: "lg", when: ({ gpu }) => gpu, cell: ({ gpu }) => gpu ?? "Any" },
   {
     header: "State",
     width: "md",

@@ -49,7 +49,7 @@ export function ComparisonTable({ slug, findings }: { slug: string; findings: Co
       width: "md",
       cell: ({ change }) => <Badge tone={CHANGES[change].tone}>{CHANGES[change].label}</Badge>,
     },
-    { header: "Location", width: "md", hideAt: "narrow", cell: ({ location }) => <LocationCell location={location} /> },
+    { header: "Location", width: "lg", hideAt: "narrow", cell: ({ location }) => <LocationCell location={location} /> },
     { header: "Review", width: "sm", hideAt: "narrow", cell: ({ review }) => <ReviewBadge review={review} quiet /> },
   ];
   return <Table label="Comparison" columns={columns} items={findings} />;

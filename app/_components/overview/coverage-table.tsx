@@ -46,11 +46,7 @@ export function CoverageTable({ slug, coverage }: { slug: string; coverage: Cove
   const columns: TableColumn<TargetRow>[] = [
     {
       header: "Target",
-      cell: ({ target }) => (
-        <span className="truncate" title={target}>
-          {target}
-        </span>
-      ),
+      cell: ({ target }) => target,
     },
     ...coverage.tools.map((tool) => ({
       header: tool,

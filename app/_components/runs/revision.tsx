@@ -10,7 +10,9 @@ export function Revision({ run: { branch, pr, commit } }: { run: StoredRun }): R
   return (
     <span className={styles.revision}>
       {pr ? <GitPullRequest /> : <GitBranch />}
-      <span className="truncate">{[pr && `#${pr}`, branch].filter(Boolean).join(" ")}</span>
+      <span className="truncate" title={branch ?? undefined}>
+        {[pr && `#${pr}`, branch].filter(Boolean).join(" ")}
+      </span>
       {commit && <code title={commit}>{shortCommit(commit)}</code>}
     </span>
   );

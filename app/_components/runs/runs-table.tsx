@@ -31,7 +31,7 @@ export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): 
         </>
       ),
     },
-    { header: "Outcome", width: "lg", cell: (run) => <OutcomeBadges run={run} /> },
+    { header: "Outcome", width: "md", cell: (run) => <OutcomeBadges run={run} /> },
     {
       header: "Tool",
       width: "xs",

@@ -69,7 +69,7 @@ interface Props {
 export function DeliveriesTable({ deliveries, retry, dismiss }: Props): ReactNode {
   const again = ({ id, state, failures }: DeliveryItem): ReactNode =>
     (failures > 0 || state === "delivered") && (
-      <Row key={id}>
+      <Row>
         <ActionButton action={retry.bind(null, id)}>{failures > 0 ? "Retry" : "Resend"}</ActionButton>
         {failures > 0 && (
           <ConfirmButton verb="Dismiss" what="this delivery" action={dismiss.bind(null, id)}>

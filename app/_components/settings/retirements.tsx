@@ -45,7 +45,6 @@ function RetireForm({ choices, retire }: Props): ReactNode {
       <ConfirmButton
         verb="Retire"
         what={chosen}
-        variant="secondary"
         disabled={!choice}
         action={async () => (choice ? retire(choice) : {})}
         onDone={() => setChosen("")}

@@ -52,17 +52,17 @@ function Conditions({ rule }: { rule: RuleItem }): ReactNode {
 }
 
 export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] }): ReactNode {
-  const [editing, setEditing] = useState<string>();
+  const [editing, setEditing] = useState<string[]>([]);
   const may = useMay();
-  const toggle = (id: string) => setEditing(editing === id ? undefined : id);
+  const close = (id: string) => setEditing((now) => now.filter((each) => each !== id));
   const columns: TableColumn<RuleItem>[] = [
     {
       header: "Rule",
       cell: (rule) => (
         <>
           <Conditions rule={rule} />
-          {editing === rule.id ? (
-            <RuleEditor slug={slug} rule={rule} close={() => setEditing(undefined)} />
+          {editing.includes(rule.id) ? (
+            <RuleEditor slug={slug} rule={rule} close={() => close(rule.id)} />
           ) : (
             <span className="clamp muted">
               {rule.reason} {rule.createdBy && `(${rule.createdBy})`}
@@ -90,8 +90,11 @@ export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] })
         source === "file" ? (
           <span className="muted">Repository</span>
         ) : (
-          <Button variant="ghost" aria-expanded={editing === id} onClick={() => toggle(id)}>
-            {editing === id ? "Cancel" : "Edit"}
+          <Button
+            aria-expanded={editing.includes(id)}
+            onClick={() => (editing.includes(id) ? close(id) : setEditing([...editing, id]))}
+          >
+            {editing.includes(id) ? "Cancel" : "Edit"}
           </Button>
         ),
     },

@@ -26,8 +26,9 @@ function subscribe(notify: () => void): () => void {
   return () => listeners.delete(notify);
 }
 
-export function useDraftStore(slug: string, viewer: string): DraftStore {
-  const key = `raceboard-drafts ${slug} ${viewer}`;
+/** `account` is the viewer's id, if any. Their name will not do, since they may change it as they write. */
+export function useDraftStore(slug: string, account = ""): DraftStore {
+  const key = `raceboard-drafts ${slug} ${account}`;
   const read = (): string => sessionStorage.getItem(key) ?? "{}";
   const text = useSyncExternalStore(subscribe, read, () => "{}");
   return {

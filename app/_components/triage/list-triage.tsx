@@ -80,7 +80,7 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
     ["x", "Select it. The keys below then act on all that are selected", select],
     ...REVIEW_KEYS.map(({ key, does, review }): Shortcut => [key, does, () => editByKey({ review })]),
     ["a", "Assign to me", () => editByKey({ assignee: triage.viewer })],
-    ["m", "Merge the selected findings into the oldest", merge],
+    ["m", "Merge the selected findings into the oldest", () => triage.keys.hold(merge)],
     ["z", "Undo", triage.undo],
     ["/", "Search", () => focusOn('input[type="search"]')],
   ];

@@ -17,7 +17,7 @@ import { plural } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton, ConfirmDialog } from "../ui/confirm";
 import { Link } from "../ui/link";
-import { Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
 import { type DraftStore, useDraftStore } from "./drafts";
 import styles from "./triage.module.css";
 import { type TypeAhead, useTypeAhead } from "./type-ahead";
@@ -37,7 +37,6 @@ interface Triage {
 
 interface Message {
   text: string;
-  error?: string;
   actionId?: string | null;
 }
 
@@ -52,12 +51,16 @@ export function useTriage(): Triage {
 export function TriageArea({
   slug,
   viewer,
+  account,
   children,
-}: Pick<Triage, "slug" | "viewer"> & { children: ReactNode }): ReactNode {
+}: Pick<Triage, "slug" | "viewer"> & { account?: string; children: ReactNode }): ReactNode {
   const [message, setMessage] = useState<Message | null>(null);
+  // By what failed. Each stays until that is done or dismissed, or the next key would hide it unread.
+  const [refusals, setRefusals] = useState<Partial<Record<string, string>>>({});
+  const setRefusal = (failed: string, error?: string) => setRefusals((now) => ({ ...now, [failed]: error }));
   const [question, setQuestion] = useState<{ warning: string; what: string; answer: (yes: boolean) => void }>();
   const keys = useTypeAhead();
-  const drafts = useDraftStore(slug, viewer);
+  const drafts = useDraftStore(slug, account);
   const queue = useRef<Promise<unknown>>(null);
   const undoable = useRef<string>(null);
   // The versions that this page made. A quick second edit is sent before they show, and is no conflict.
@@ -74,10 +77,11 @@ export function TriageArea({
       for (const { id, version, changed } of value?.findings ?? []) {
         if (changed) ownVersions.current.add(`${id} ${version}`);
       }
+      setRefusal(failed, error);
       // A key that changed nothing leaves the last change open to undo.
       if (value?.actionId === null && undoable.current) return true;
       undoable.current = undoing ? null : (value?.actionId ?? null);
-      setMessage({ text: error ? failed : done, error, actionId: undoable.current });
+      setMessage(error ? null : { text: done, actionId: undoable.current });
       return !error;
     });
     queue.current = saved.catch(() => false);
@@ -89,7 +93,7 @@ export function TriageArea({
   const triage: Triage = {
     ...{ slug, viewer, keys, drafts },
     edit: (findings, edit) =>
-      perform(`${named(findings)}: ${describeEdit(edit)}.`, "The review was not saved", () =>
+      perform(`${named(findings)}: ${describeEdit(edit)}.`, `${named(findings)}: The review was not saved`, () =>
         editAction(slug, findings.map(current), edit),
       ),
     async merge(into, findings) {
@@ -122,7 +126,24 @@ export function TriageArea({
       {children}
       <div className={styles.toasts} aria-live="polite">
         <LeftDrafts slug={slug} drafts={drafts} />
-        {message && <Toast message={message} undo={triage.undo} dismiss={dismiss} />}
+        {Object.entries(refusals).map(
+          ([failed, error]) =>
+            error && (
+              <Toast key={failed} dismiss={() => setRefusal(failed)}>
+                <Failure title={failed} error={error} />
+              </Toast>
+            ),
+        )}
+        {message && (
+          <Toast dismiss={dismiss}>
+            <span className="clamp">{message.text}</span>
+            {message.actionId && (
+              <Button onClick={() => void triage.undo()}>
+                <Undo2 /> Undo
+              </Button>
+            )}
+          </Toast>
+        )}
       </div>
       {question && (
         <ConfirmDialog
@@ -164,21 +185,10 @@ function LeftDrafts({ slug, drafts }: Pick<Triage, "slug" | "drafts">): ReactNod
   );
 }
 
-function Toast({ message, undo, dismiss }: { message: Message; undo: Triage["undo"]; dismiss: () => void }): ReactNode {
+function Toast({ dismiss, children }: { dismiss: () => void; children: ReactNode }): ReactNode {
   return (
     <div className="floating">
-      {message.error ? (
-        <Notice tone="danger" title={message.text}>
-          {message.error}
-        </Notice>
-      ) : (
-        <span className="clamp">{message.text}</span>
-      )}
-      {message.actionId && (
-        <Button onClick={() => void undo()}>
-          <Undo2 /> Undo
-        </Button>
-      )}
+      {children}
       <Button variant="ghost" aria-label="Dismiss" onClick={dismiss}>
         <X />
       </Button>

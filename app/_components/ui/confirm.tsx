@@ -1,6 +1,6 @@
 "use client";
 
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { ActionResult } from "../action-result";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
@@ -45,13 +45,14 @@ export function ConfirmDialog({ verb, what, word, children, busy, error, confirm
   );
 }
 
-interface ButtonProps extends Question, Pick<ComponentProps<typeof Button>, "variant" | "disabled"> {
+interface ButtonProps extends Question {
+  disabled?: boolean;
   action: () => Promise<ActionResult>;
   onDone?: () => void;
 }
 
 /** A button that asks before it acts. */
-export function ConfirmButton({ action, onDone, variant = "ghost", disabled, ...question }: ButtonProps): ReactNode {
+export function ConfirmButton({ action, onDone, disabled, ...question }: ButtonProps): ReactNode {
   const [asking, setAsking] = useState(false);
   const close = () => setAsking(false);
   function done() {
@@ -60,7 +61,7 @@ export function ConfirmButton({ action, onDone, variant = "ghost", disabled, ...
   }
   return (
     <>
-      <Button variant={variant} disabled={disabled} aria-haspopup="dialog" onClick={() => setAsking(true)}>
+      <Button disabled={disabled} aria-haspopup="dialog" onClick={() => setAsking(true)}>
         {question.verb}
         <span className="visually-hidden"> {question.what}</span>
       </Button>

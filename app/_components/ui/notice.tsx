@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { SIGNED_OUT } from "../action-result";
 import type { Tone } from "./badge";
 import styles from "./notice.module.css";
 import tones from "./tones.module.css";
@@ -26,7 +27,14 @@ export function Failure({ title, error }: { title?: string; error?: string }): R
   return (
     error && (
       <Notice tone="danger" title={title}>
-        {error}
+        <p>
+          {error}{" "}
+          {error === SIGNED_OUT && (
+            <a href="/sign-in" target="_blank">
+              Sign in
+            </a>
+          )}
+        </p>
       </Notice>
     )
   );

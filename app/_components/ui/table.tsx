@@ -45,8 +45,8 @@ interface TableProps<Item> {
   items: Item[];
 }
 
-/** A table with no state, which renders on the server. */
-export function Table<Item>({ label, columns: all, items }: TableProps<Item>): ReactNode {
+/** A table with no state, which renders on the server. What is typed in a row stays with its item's `id`. */
+export function Table<Item extends object>({ label, columns: all, items }: TableProps<Item>): ReactNode {
   const columns = all.filter(({ when }) => !when || items.some(when));
   return (
     <TableFrame label={label} stacks>
@@ -61,7 +61,7 @@ export function Table<Item>({ label, columns: all, items }: TableProps<Item>): R
       </thead>
       <tbody>
         {items.map((item, index) => (
-          <tr key={index}>
+          <tr key={"id" in item ? String(item.id) : `at ${index}`}>
             {columns.map((column) => (
               <td key={column.header} className={columnClass(column)} data-label={column.header}>
                 {column.cell(item)}

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { SIGNED_OUT } from "@/app/_components/action-result";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { startLoopback } from "@/test/support/loopback";
 import {
@@ -215,7 +216,8 @@ describe("every server action", () => {
     expectNoChange(own, async () => {
       for (const { name, need } of actions()) {
         for (const as of [{}, agents.own, agents.other, bearer(ADMIN_TOKEN)]) {
-          expect.soft((await call(name, own, as)).to, name).toMatch(/^\/sign-in\?/);
+          const { to, error } = await call(name, own, as);
+          expect.soft(to ?? error, name).toBe(name === "signOutAction" ? "/sign-in" : SIGNED_OUT);
         }
         for (const from of [{ origin: receiver.origin }, { "sec-fetch-site": "same-site" }]) {
           expect.soft((await call(name, own, { ...sessions.owner, ...from } as Credentials)).status, name).toBe(403);

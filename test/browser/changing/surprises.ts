@@ -95,8 +95,8 @@ export function surprises(session: Session) {
     await eventually(async () => (await items())[0]).toMatchObject({ review: "confirmed", reason: "Hours of work" });
   });
 
-  test("unsaved text is told of and kept: after a step away, a merge, and the end of the session", async () => {
-    const { page, board } = session;
+  test("unsaved text is told of and kept: after a step away, a merge, and a change of name", async () => {
+    const { page } = session;
     const { slug, findings, items, api } = await seed(["a", "b"]);
     const [own, other] = findings;
     await open(`/p/${slug}/findings?sort=id`);
@@ -119,12 +119,42 @@ export function surprises(session: Session) {
     await eventually(items).toMatchObject([{ id: other.id, reason: "Half a thought" }]);
 
     await field("Comment").fill("A long analysis");
+    await page.getByRole("banner").getByText("owner").click();
+    await field("Your name").fill("analyst");
+    await page.keyboard.press("Enter");
+    await page.getByRole("banner").getByText("analyst").waitFor();
+    expect(await field("Comment").inputValue()).toBe("A long analysis");
+  });
+
+  test("a form keeps its text when the session has ended, and is saved after signing in beside it", async () => {
+    const { page, board } = session;
+    const { slug, items } = await seed(["a"]);
+    await visit(page, `/p/${slug}/suppressions`);
+    await field("Function").fill("a");
+    await field("Reason").fill("A long story");
     await page.context().clearCookies();
-    await button("Add comment").click();
-    await page.waitForURL(/sign-in/);
-    await visit(page, board.signInUrl);
-    await visit(page, other.url);
-    await eventually(() => field("Comment").inputValue()).toBe("A long analysis");
+    await button("Add rule").click();
+    const [tab] = await Promise.all([page.waitForEvent("popup"), page.getByRole("link", { name: "Sign in" }).click()]);
+    await tab.getByLabel("Sign-in link").fill(board.signInUrl);
+    await tab.keyboard.press("Enter");
+    await tab.waitForURL((url) => !url.pathname.startsWith("/sign-in"), { waitUntil: "commit" });
+    await button("Add rule").click();
+    await panel(page, "Rules").getByText("A long story").waitFor();
+    expect(await items()).toMatchObject([{ suppressed: true }]);
+  });
+
+  test("keys typed ahead wait for a merge, and hide no refusal", async () => {
+    const { slug, findings, reviews, api } = await seed();
+    const [, , third, fourth] = findings;
+    // A list that is told of no change still holds the version from before the colleague's.
+    await session.page.route("**/activity", (route) => route.abort());
+    await open(`/p/${slug}/findings?sort=id`);
+    await api("PATCH", `/findings/${fourth.id}`, { review: "confirmed" });
+    await session.page.keyboard.type("jjjj4k5");
+    await session.page.getByText(`#${third.id}: marked as upstream`).waitFor();
+    expect(await session.page.getByText(`#${fourth.id}: The review was not saved`).isVisible()).toBe(true);
+    await typeAhead("kxkxmj3");
+    await eventually(reviews).toEqual(["unreviewed", "false-positive", "confirmed"]);
   });
 
   test("merging a confirmed bug into a dismissed finding asks first", async () => {

@@ -156,7 +156,7 @@ export function firstSteps(session: Session) {
     await other.waitForURL("/sign-in");
 
     await page.getByRole("radio", { name: "Intended" }).click();
-    await page.waitForURL(/\/sign-in/);
+    await page.getByText("You are signed out").waitFor();
     expect((await board.api("GET", "/projects/left-open/findings")).body.items[0].review).toBe("unreviewed");
   });
 }

@@ -1,39 +1,50 @@
 // The first call of every server action, which anyone can post to, whatever page it was written for.
+import { refresh } from "next/cache";
 import { headers } from "next/headers";
-import type { ActionResult } from "@/app/_components/action-result";
+import { type ActionResult, SIGNED_OUT } from "@/app/_components/action-result";
 import type { Project } from "@/app/_server/platform/db";
 import { refuseCrossSite } from "@/app/_server/platform/http/cross-site";
+import { Refusal } from "@/app/_server/platform/http/refusal";
 import { requireProject } from "../projects";
-import { type Principal, signedInViewer } from ".";
-import { attempt } from "./attempt";
+import { getViewer, type Principal } from ".";
 import { permit } from "./permit";
 import type { BoardNeed, ProjectNeed } from "./roles";
 
-/** The server has refused other sites ahead of Next, unless the action was posted to an address of the API. */
-async function actor(): Promise<Principal> {
+/** The page is refreshed after a refusal too, which may be of a stale view. */
+async function attempt<Value>(change: (by: Principal) => Promise<Value>): Promise<ActionResult<Value>> {
+  // The server has refused other sites ahead of Next, unless the action was posted to an address of the API.
   refuseCrossSite(await headers());
-  return signedInViewer();
+  const viewer = await getViewer();
+  // No redirect and no refresh: either would leave the page, and lose what was typed there.
+  if (!viewer) return { error: SIGNED_OUT };
+  let result;
+  try {
+    result = { value: await change(viewer) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    result = { error: error.message };
+  }
+  refresh();
+  return result;
 }
 
-export async function inProject<Value>(
+export function inProject<Value>(
   slug: string,
   need: ProjectNeed,
   change: (project: Project, by: Principal) => Promise<Value>,
 ): Promise<ActionResult<Value>> {
-  const viewer = await actor();
-  return attempt(async () => {
-    await permit(viewer, need, slug);
-    return change(await requireProject(slug), viewer);
+  return attempt(async (by) => {
+    await permit(by, need, slug);
+    return change(await requireProject(slug), by);
   });
 }
 
-export async function onBoard<Value>(
+export function onBoard<Value>(
   need: BoardNeed,
   change: (by: Principal) => Promise<Value>,
 ): Promise<ActionResult<Value>> {
-  const viewer = await actor();
-  return attempt(async () => {
-    await permit(viewer, need);
-    return change(viewer);
+  return attempt(async (by) => {
+    await permit(by, need);
+    return change(by);
   });
 }

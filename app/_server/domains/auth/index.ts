@@ -23,8 +23,8 @@ export async function requireViewer(need: BoardNeed): Promise<Principal> {
   return need === "owner" && !viewer.owner ? forbidden() : viewer;
 }
 
-/** Sends anyone else to sign in. It grants nothing: pages and actions go through a call that names a need. */
-export async function signedInViewer(): Promise<Principal> {
+/** Sends anyone else to sign in. It grants nothing: pages go through a call that names a need. */
+async function signedInViewer(): Promise<Principal> {
   const viewer = await getViewer();
   if (viewer) return viewer;
   const next = onSitePath((await headers()).get(REQUESTED_PATH_HEADER));

@@ -7,8 +7,9 @@ type Props = Pick<ProjectPageProps, "params"> & { children: ReactNode };
 
 /** The undo, unsaved text and keys typed ahead all last from one finding to the next. */
 export default async function FindingsLayout({ params, children }: Props): Promise<ReactNode> {
+  const { name, userId } = await requireViewer("member");
   return (
-    <TriageArea slug={(await params).slug} viewer={(await requireViewer("member")).name}>
+    <TriageArea slug={(await params).slug} viewer={name} account={userId}>
       {children}
     </TriageArea>
   );

@@ -47,7 +47,7 @@ export default async function ImportPage({ params, searchParams }: ProjectPagePr
   // People's own runs do not belong among the samples.
   const slug = (await hasRuns(project, { source: "sample" })) ? undefined : project.slug;
   return (
-    <Page narrow>
+    <Page>
       <PageHeader title="Import" />
       {runs.length > 0 && <Imported slug={project.slug} runs={runs} />}
       <ImportPanel slug={slug} />

@@ -43,7 +43,7 @@ async function Members({ project }: { project: Project }): Promise<ReactNode> {
       header: "Role",
       width: "sm",
       cell: ({ id, name, role }) => (
-        <SavedChoice key={id} label={`Role of ${name}`} value={role} save={setRoleAction.bind(null, slug, id)}>
+        <SavedChoice label={`Role of ${name}`} value={role} save={setRoleAction.bind(null, slug, id)}>
           <RoleOptions />
         </SavedChoice>
       ),
@@ -53,7 +53,7 @@ async function Members({ project }: { project: Project }): Promise<ReactNode> {
       width: "sm",
       numeric: true,
       cell: ({ id, name }) => (
-        <ConfirmButton key={id} verb="Remove" what={name} action={removeMemberAction.bind(null, slug, id)} />
+        <ConfirmButton verb="Remove" what={name} action={removeMemberAction.bind(null, slug, id)} />
       ),
     },
   ];
@@ -96,7 +96,6 @@ async function Invitations({ project }: { project: Project }): Promise<ReactNode
       numeric: true,
       cell: ({ id, note }) => (
         <ConfirmButton
-          key={id}
           verb="Revoke"
           what={note || "the invitation"}
           action={revokeInvitationAction.bind(null, project.slug, id)}

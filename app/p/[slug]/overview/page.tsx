@@ -43,7 +43,10 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
   return (
     <Page>
       <PageHeader title="Overview" actions={periods} />
-      <Panel title="Trend" note={`Findings of ${project.defaultBranch}, by day in UTC`}>
+      <Panel
+        title="Trend"
+        note={`Findings of ${project.defaultBranch}, by day in UTC. Solid bars are new, hollow ones fixed`}
+      >
         <TrendTotals slug={project.slug} totals={trend.totals} />
         <TrendChart days={trend.days} />
       </Panel>

@@ -76,6 +76,7 @@ function WebhookPanel({ slug, webhookHost: host }: ProjectSettings): ReactNode {
     {
       name: "webhookUrl",
       label: "Webhook URL",
+      required: !host,
       placeholder: host ? `Set, to ${host}` : "A Slack webhook, or your own",
     },
     { name: "webhookSecret", label: "Signing secret", placeholder: host ? "Set" : "Leave empty for a random one" },
@@ -85,12 +86,7 @@ function WebhookPanel({ slug, webhookHost: host }: ProjectSettings): ReactNode {
       <SettingsForm fields={fields} save={saveAction.bind(null, slug)}>
         {host && <ActionButton action={testWebhookAction.bind(null, slug)}>Send a test</ActionButton>}
         {host && (
-          <ConfirmButton
-            verb="Remove"
-            what="the webhook"
-            variant="secondary"
-            action={removeWebhookAction.bind(null, slug)}
-          >
+          <ConfirmButton verb="Remove" what="the webhook" action={removeWebhookAction.bind(null, slug)}>
             Its secret is forgotten, and the messages that still wait for it are dropped.
           </ConfirmButton>
         )}
@@ -144,7 +140,7 @@ export default async function SettingsPage({ params }: ProjectPageProps): Promis
         </Panel>
       </div>
       {owner && <DeletePanel slug={slug} />}
-      {deliveries.some(({ state }) => state === "pending") && <KeepFresh />}
+      {deliveries.some(({ state }) => state === "pending") && <KeepFresh slug={slug} />}
     </Page>
   );
 }

@@ -51,13 +51,7 @@ export function DeletePanel({ slug }: { slug: string }): ReactNode {
     <Panel title="Delete the project">
       <Row spread>
         <p className="muted">{loss}</p>
-        <ConfirmButton
-          verb="Delete"
-          what={slug}
-          word={slug}
-          variant="secondary"
-          action={deleteProjectAction.bind(null, slug)}
-        >
+        <ConfirmButton verb="Delete" what={slug} word={slug} action={deleteProjectAction.bind(null, slug)}>
           {loss} Only a backup can bring them back.
         </ConfirmButton>
       </Row>

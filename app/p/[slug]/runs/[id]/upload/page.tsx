@@ -42,7 +42,7 @@ export default async function UploadPage({
   const { skip, take } = sliceOf(page);
   const runs = await findRuns(project, runIds.slice(skip, skip + take).map(String));
   return (
-    <Page narrow>
+    <Page>
       <PageHeader
         title={`Upload of ${describeUpload(summary)}`}
         above={
@@ -66,12 +66,7 @@ export default async function UploadPage({
         <UploadWork {...summary} />
         <IfMay need="admin" otherwise={<p className="muted">An admin of the project can remove it.</p>}>
           <Row>
-            <ConfirmButton
-              verb="Remove"
-              what="this upload"
-              variant="secondary"
-              action={removeUploadAction.bind(null, slug, summary.id)}
-            >
+            <ConfirmButton verb="Remove" what="this upload" action={removeUploadAction.bind(null, slug, summary.id)}>
               {consequencesOf(summary)} It cannot be undone.
             </ConfirmButton>
           </Row>
