@@ -2,8 +2,9 @@
 import { groupBy, joined } from "../base/group";
 import { type Attempt, attemptsOf, stemOf } from "./attempts";
 import { type Nature, needsOf } from "./needs";
-import { clears, type Run, shardOf, takes } from "./run";
+import { type Run, shardOf } from "./run";
 import { covers, isSameTarget, type Scope } from "./scope";
+import { clearsTestsOf, peersOf, takesTestsOf, type Witness } from "./witness";
 
 export type Answer = "seen" | "ruled-out" | "not-checked";
 
@@ -24,7 +25,8 @@ export interface Sighting extends Nature {
   roams: boolean;
   /** How many ranks' logs were imported with the run's. */
   logs: number;
-  tests: string[];
+  /** The run itself, and any others that it stands for. */
+  witnesses: Witness[];
   /** Otherwise its own tests are enough, whatever becomes of the others. */
   needsWholeRun: boolean;
 }
@@ -75,11 +77,9 @@ export class Checks<R extends Run = Run> {
     const beside = attempts.find(({ runs }) => runs.includes(run))?.runs ?? [];
     const roams = run.shardCount === null || attempts.some(({ lead }) => shardOf(lead) !== shardOf(run));
     const logs = new Set(beside.flatMap((other) => (stemOf(other) === stemOf(run) ? other.logName : []))).size;
-    // One sighting stands for those of the other shards, ranks and tries.
-    const named = byRun?.[run.id] ? attempts.flatMap(({ runs }) => runs.flatMap(({ id }) => byRun[id] ?? [])) : [];
-    const tests = [...new Set(named)];
+    const tests = byRun?.[run.id] ?? [];
     const needsWholeRun = tests.length === 0 || isToldAtExit(kind, tool);
-    return { kind, hostEnd, run, scope, roams, logs, tests, needsWholeRun };
+    return { kind, hostEnd, run, scope, roams, logs, witnesses: [{ run, tests }], needsWholeRun };
   }
 
   /** What these runs of the revision saw of one member. */
@@ -108,7 +108,10 @@ export class Checks<R extends Run = Run> {
 
   /** The attempts that ran the sighting's tests, could have seen the finding, and did not. */
   misses(sighting: Sighting, saw: ReadonlySet<number>): Attempt<R>[] {
-    const there = this.hits(sighting, saw).map(({ lead }): Run => lead);
+    // Without the filter, a shard may have seen it in a test that the filter leaves out.
+    const there = this.hits(sighting, saw).flatMap(({ lead }): Run[] =>
+      lead.filtered || !sighting.scope.filtered ? [lead] : [],
+    );
     const shards = [null, ...(there.length > 0 || sighting.roams ? there : [sighting.run]).map(shardOf)];
     return this.attemptsLike(sighting.scope).filter(
       (attempt) => shards.includes(shardOf(attempt.lead)) && !sawIt(attempt, saw) && answersAlone(attempt, sighting),
@@ -128,19 +131,35 @@ export class Checks<R extends Run = Run> {
 
   /** Tests move between shards as others are added, so no shard answers alone. It is whole as often as each of them is. */
   private inAllShards(count: number, attempts: Attempt<R>[], sighting: Sighting): Attempt<R>[] {
-    const { run, scope, roams } = sighting;
+    const { run, scope, roams, witnesses } = sighting;
     const reported = this.runs.filter(({ tool, shardCount }) => tool === scope.tool && shardCount === count);
     const shards = [...groupBy(attempts, ({ lead }) => lead.shardIndex)];
     if (new Set(reported.map(({ shardIndex }) => shardIndex)).size < count) return [];
     if (roams && shards.length < count) return [];
-    // Shards land on whatever node is free, so only the one that saw the finding must be on its kind of GPU.
+    // Shards land on whatever node is free, so only those that saw the finding or take its tests need its kind of GPU.
     const stays = count === run.shardCount && shards.some(([index]) => index === run.shardIndex);
     const anywhere = { ...sighting, scope: { ...scope, gpu: null } };
+    const isElsewhere = (index: number | null): boolean =>
+      stays && witnesses.every(({ run }) => run.shardIndex !== index);
     const able = shards.map(([index, own]) =>
-      own.filter((attempt) => couldSee(attempt, stays && index !== run.shardIndex ? anywhere : sighting)),
+      own.filter((attempt) => couldSee(attempt, isElsewhere(index) ? anywhere : sighting)),
     );
-    if (!tookItsTests(able.flat(), sighting)) return [];
+    const onItsGpu = able.flat().filter(({ lead }) => (scope.gpu ?? lead.gpu) === lead.gpu);
+    if (!tookItsTests(onItsGpu, sighting)) return [];
     return able.reduce((fewest, own) => (own.length < fewest.length ? own : fewest));
+  }
+
+  /** Of an earlier sighting's tests, those that this revision has neither checked nor seen it in `again`. */
+  stillOwed(earlier: Sighting, again: Witness[]): Witness[] {
+    return earlier.witnesses.flatMap(({ run, tests }) => {
+      if (tests.length === 0) return [];
+      const peers = peersOf(joined(this.attemptsLike(earlier.scope).map(({ runs }) => runs)), run);
+      const seen = new Set(joined(again.map((other) => (peers.includes(other.run) ? other.tests : []))));
+      const isChecked = (test: string): boolean =>
+        this.wholeChecks({ ...earlier, witnesses: [{ run, tests: [test] }] }).length > 0;
+      const owed = tests.filter((test) => !seen.has(test) && !isChecked(test));
+      return owed.length > 0 ? { run, tests: owed } : [];
+    });
   }
 
   /** Seen wins. Otherwise each of the finding's sightings elsewhere needs a whole check here. */
@@ -158,27 +177,33 @@ export function keyOf(sighting: Sighting): string {
   const { target, tool, gpu, narrowing, program, settings, filtered } = sighting.scope;
   const narrowed = narrowing ? Object.entries(narrowing).sort() : { program, settings: filtered && settings };
   const needs = needsOf(sighting.scope, sighting).map(({ setting, words }) => [setting, words]);
-  return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs]);
+  return JSON.stringify([sighting.kind, target, tool, gpu, narrowed, needs, ranksOf(sighting)]);
 }
+
+/** How many ranks ran, or how many ranks' logs were imported, when it was seen. */
+export const ranksOf = ({ run, logs }: Sighting): number => Math.max(run.rankCount ?? 1, logs);
 
 /** Leaks and some of CuSan's races are told at exit, which a process that a later test ends does not reach. */
 const isToldAtExit = (kind: string, tool: string | null): boolean => kind.endsWith("leak") || tool === "cusan";
 
-function ranItsTests({ runs, absent, whole }: Attempt, { tests, needsWholeRun }: Sighting): boolean {
-  if (tests.length === 0 || !runs.every(({ suite }) => suite?.uncleared)) return whole;
-  return (whole || (!needsWholeRun && absent.length === 0)) && runs.every((run) => clears(run, tests));
+function ranItsTests({ runs, absent, whole }: Attempt, { witnesses, needsWholeRun }: Sighting): boolean {
+  const isEnough = whole || (!needsWholeRun && absent.length === 0 && runs.every(({ suite }) => suite?.uncleared));
+  return isEnough && witnesses.every((witness) => clearsTestsOf(runs, witness));
 }
 
 function couldSee(attempt: Attempt, sighting: Sighting): boolean {
   const { lead, runs } = attempt;
   if (!ranItsTests(attempt, sighting) || lead.modified || !covers(lead, sighting.scope, sighting)) return false;
   // Fewer ranks do not answer for more, nor one rank's log for the others'.
-  const ranks = sighting.run.rankCount ?? 1;
-  return lead.logName === null ? (lead.rankCount ?? 1) >= ranks : runs.length >= Math.max(ranks, sighting.logs);
+  return lead.logName === null
+    ? (lead.rankCount ?? 1) >= (sighting.run.rankCount ?? 1)
+    : runs.length >= ranksOf(sighting);
 }
 
-const tookItsTests = (attempts: Attempt[], { tests }: Sighting): boolean =>
-  tests.every((test) => attempts.some(({ runs }) => runs.some((run) => takes(run, test))));
+function tookItsTests(attempts: Attempt[], { witnesses }: Sighting): boolean {
+  const launches = attempts.map(({ runs }) => runs);
+  return witnesses.every((witness) => takesTestsOf(launches, witness));
+}
 
 const answersAlone = (attempt: Attempt, sighting: Sighting): boolean =>
   couldSee(attempt, sighting) && tookItsTests([attempt], sighting);

@@ -1,9 +1,9 @@
 // A finding's status: what the default branch's revisions answer, one after the other.
 import { append, groupBy, joined } from "../base/group";
 import type { Status } from "../schema/vocabulary";
-import { keyOf, type Member, type Sighting } from "./checks";
+import { type Checks, keyOf, type Member, type Sighting } from "./checks";
 import type { History, Revision, Step } from "./history";
-import { clears, type Run, takes } from "./run";
+import type { Run } from "./run";
 import { isSameTarget } from "./scope";
 import { afterHits, isClear, newWatch, type Watch } from "./watch";
 
@@ -116,7 +116,7 @@ const isDraft = ({ checks }: Step): boolean => checks.runs[0]?.role === "draft";
 function takeStep(watches: Map<string, Watch>, step: Step, { sightings, saw, seenAt }: Trace): Run[] {
   for (const [key, alike] of groupBy(sightings.get(step) ?? [], keyOf)) {
     const watch = watches.get(key) ?? inherit(watches, alike[0]!);
-    watches.set(key, { ...watch, sighting: sightingFor(alike, watch) });
+    watches.set(key, { ...watch, sighting: sightingFor(alike, watch, step.checks) });
   }
   const { checks } = step;
   const clean: Run[] = [];
@@ -136,11 +136,10 @@ function takeStep(watches: Map<string, Watch>, step: Step, { sightings, saw, see
 }
 
 /** One stands for all of its scope. So it owes the tests of each, and those of the last that have not run since. */
-function sightingFor(alike: Sighting[], last: Watch): Sighting {
-  const hasRun = (test: string): boolean => alike.every(({ run }) => takes(run, test) && clears(run, [test]));
-  const unchecked = isClear(last) ? [] : last.sighting.tests.filter((test) => !hasRun(test));
-  const tests = [...new Set([...joined(alike.map(({ tests }) => tests)), ...unchecked])];
-  return { ...alike[0]!, tests, needsWholeRun: alike.some(({ needsWholeRun }) => needsWholeRun) };
+function sightingFor(alike: Sighting[], last: Watch, checks: Checks): Sighting {
+  const own = joined(alike.map(({ witnesses }) => witnesses));
+  const witnesses = isClear(last) ? own : [...own, ...checks.stillOwed(last.sighting, own)];
+  return { ...alike[0]!, witnesses, needsWholeRun: alike.some(({ needsWholeRun }) => needsWholeRun) };
 }
 
 /** The first release did not record all that narrowed a run. The same job's next sighting does, and takes its place. */

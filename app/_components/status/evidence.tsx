@@ -32,9 +32,10 @@ function commitOf(landmark: Landmark | null): ReactNode {
 const COLUMNS: TableColumn<WatchEvidence>[] = [
   {
     header: "Seen by",
-    cell: ({ target, tool, shard, settings, narrowing, tests }) => (
+    cell: ({ target, tool, shard, ranks, settings, narrowing, tests }) => (
       <>
         {target} <span className="muted">{shard ? `${tool}, shard ${shard}` : tool}</span>{" "}
+        {ranks > 1 && <span className="muted">with {plural(ranks, "rank")} </span>}
         {tests.length > 0 && (
           <span className="muted">
             in <code>{someOf(tests)}</code>{" "}

@@ -127,6 +127,18 @@ describe("a finding's status", () => {
       expect(statusAfter([[], ["Fails"]], [["A"]], [["B"]])).toBe("fixed");
     });
 
+    it("is not fixed by the log of a program that never had its test, beside that of the one which skips it", () => {
+      const logs = (commit: number, leftOut: string[]) => [
+        { commit, uploadId: -commit, logName: "fft.log", suite: { leftOut } },
+        { commit, uploadId: -commit, logName: "blas.log", suite: { leftOut: [] } },
+      ];
+      const statuses = [["A"], []].map((leftOut) => {
+        const [[member], history] = historyOf([...logs(1, []), ...logs(2, leftOut)]);
+        return judge([{ ...member, runIds: [0], tests: { 0: ["A"] } }], history).status;
+      });
+      expect(statuses).toEqual(["open", "fixed"]);
+    });
+
     it("waits for a test that saw it and has been skipped since, while another went on seeing it", () => {
       const seen = [["A", "B"], ["A"]];
       expect(statusAfter([[], ["B"], ["B"]], seen)).toBe("open");

@@ -3,14 +3,15 @@ import { endingOf, isAccountedFor } from "@/core/evidence/accounted";
 import { Checks, type Member } from "@/core/evidence/checks";
 import { isOwed, listChecks, standingRuns } from "@/core/evidence/commit";
 import { compareRevisions, draftRevision, History, type PlacedRun, type Revision } from "@/core/evidence/history";
-import { judge, ownSpans } from "@/core/evidence/judge";
+import { judge, type Judgement, ownSpans } from "@/core/evidence/judge";
 import { gates, isKnown } from "@/core/evidence/known";
 import { isModified, placeOf, proofOf } from "@/core/evidence/place";
 import { judgeJob, resultOf } from "@/core/evidence/result";
 import { changeOf, extentOf } from "@/core/evidence/views";
 import type { Run, Upload } from "@/core/schema/upload";
 import type { Review } from "@/core/schema/vocabulary";
-import type { Bug, Event } from "./team";
+import type { Event } from "./team";
+import type { Bug } from "./team-code";
 
 type Row = ReturnType<ModelBoard["rowOf"]>;
 
@@ -20,6 +21,7 @@ export class ModelBoard {
   private readonly roots = new Map<Bug, Bug>();
   private readonly revisions = new Map<string | number, Revision>();
   private history?: History;
+  private readonly judged = new Map<Bug, Judgement>();
   private count = 0;
 
   constructor(private readonly bugs: Bug[]) {}
@@ -29,6 +31,7 @@ export class ModelBoard {
   /** For an upload, gives its job's result, and the findings that gate it. */
   take(event: Event) {
     this.history = undefined;
+    this.judged.clear();
     if (event.type === "review") this.reviews.set(event.bug, { review: event.review, reviewedAt: event.at });
     else if (event.type === "merge") this.roots.set(event.bug, event.into);
     else if (event.type === "removal") this.rows = this.rows.filter(({ key }) => key !== event.sent.upload.id);
@@ -58,6 +61,8 @@ export class ModelBoard {
       filtered,
       logName,
       durationMs,
+      suite: run.suite,
+      sites: run.sites,
       complete: reasons.length === 0,
       formerTarget: null,
       program: null,
@@ -119,14 +124,18 @@ export class ModelBoard {
     return this.bugs
       .filter((bug) => this.rootOf(bug) === root)
       .map((bug) => {
-        const runIds = this.rows.flatMap(({ id, saw }) => (saw.includes(bug) ? id : []));
-        return { kind: bug.kind, hostEnd: false, tools: ["memcheck"], runIds };
+        const rows = this.rows.filter(({ saw }) => saw.includes(bug));
+        const tests: Member["tests"] = {};
+        for (const { id, sites } of rows) tests[id] = sites.find(({ report }) => report.raw.includes(bug.name))!.tests;
+        return { kind: bug.kind, hostEnd: false, tools: ["memcheck"], runIds: rows.map(({ id }) => id), tests };
       });
   }
 
   judge(bug: Bug) {
     this.history ??= new History(this.rows.flatMap((row) => this.placed(row)));
-    return judge(this.membersOf(this.rootOf(bug)), this.history);
+    const root = this.rootOf(bug);
+    if (!this.judged.has(root)) this.judged.set(root, judge(this.membersOf(root), this.history));
+    return this.judged.get(root)!;
   }
 
   private gates(root: Bug, rows: Row[]) {

@@ -1,7 +1,8 @@
 // What the board promises a team, held against what truly happened. Nothing here asks the model what is right.
 import { turnsOf } from "@/core/evidence/judge";
 import { ModelBoard } from "./model-board";
-import { type Bug, type Code, type Event, type Job, PARTS, type Process, type Sent, Team } from "./team";
+import { type Event, type Job, type Process, type Sent, Team } from "./team";
+import { type Bug, type Code, isAlike, reaches, TESTS } from "./team-code";
 
 /** How often each promise had something to say, so that none is kept for want of a case. */
 export type Tally = Record<string, number>;
@@ -16,7 +17,8 @@ export function play(from: number, to: number): Tally {
 const isMain = ({ job }: Process) => job.where === "main";
 const isOf = ({ job }: Process, code: Code) => job.code === code;
 const sameSetup = (a: Job, b: Job) =>
-  a.target === b.target && a.gpu === b.gpu && a.only === b.only && a.leaks === b.leaks;
+  a.target === b.target && a.gpu === b.gpu && a.only === b.only && a.leaks === b.leaks && a.parts === b.parts;
+const testsThatShowed = ({ shown }: Process, bug: Bug) => shown.flatMap((one) => (one.bug === bug ? one.test : []));
 
 class Audit {
   private readonly board: ModelBoard;
@@ -46,6 +48,7 @@ class Audit {
       if (event.type === "removal")
         this.processes = this.processes.filter((one) => !event.sent.processes.includes(one));
     });
+    for (const bug of this.team.bugs) this.auditStatus(bug);
     this.auditEnd();
   }
 
@@ -78,11 +81,13 @@ class Audit {
 
     if (result === "passed") {
       this.hold(
-        "a green job has no failure",
-        processes.every(({ ok }) => ok),
+        "a green job has no failure but the tests that a fault aborted",
+        processes.every(({ okButForFaults }) => okButForFaults),
       );
       for (const bug of [...saw, ...before]) this.hold("a green job has no new bug", this.isExcused(bug, job.code));
     }
+    if (gating.length === 0 && processes.every(({ okButForFaults }) => okButForFaults))
+      this.hold("a known fault excuses the test that it aborted", result === "passed");
     for (const bug of wereFixed) {
       const { review, at = 0 } = this.reviews.get(this.board.rootOf(bug)) ?? {};
       if (review !== "intended" && at < startedAt && this.board.judge(bug).status !== "open")
@@ -90,7 +95,7 @@ class Audit {
     }
     for (const bug of saw.filter(this.isPlain)) {
       const lives = this.team.main.filter(({ at }) => at <= job.code.at);
-      const since = lives.findLast(({ bugs }) => !bugs.has(bug))?.at ?? 0;
+      const since = lives.findLast((code) => !isAlike(code, job.code, bug))?.at ?? 0;
       const isOld = this.onMain(bug).some((shown) => since < shown.job.code.at && shown.job.code.at < job.code.at);
       if (isOld && (job.where === "main" || isNewest))
         this.hold("a bug that the default branch has fails no later job", !gates(bug));
@@ -115,32 +120,55 @@ class Audit {
     this.hold("a green pull request has had a run", own.length > 0);
     for (const { job, part, startedAt } of own) {
       const alike = own.filter((other) => sameSetup(other.job, job));
-      const isAnswered = alike.some((other) => other.part === part && other.ok && other.startedAt >= startedAt);
+      const isAnswered = alike.some(
+        (other) => other.part === part && other.okButForFaults && other.startedAt >= startedAt,
+      );
       this.hold("a green pull request has no failure that a retry did not answer", isAnswered);
-      const parts = new Set(alike.map((other) => other.part)).size;
-      if (job.target !== "logs")
-        this.hold("a green pull request has all ranks and shards", parts === PARTS[job.target]);
+      // Shards land on whatever node is free.
+      const launch =
+        job.target === "suite" ? own.filter((other) => sameSetup({ ...other.job, gpu: job.gpu }, job)) : alike;
+      const parts = new Set(launch.map((other) => other.part)).size;
+      if (job.target !== "logs") this.hold("a green pull request has all ranks and shards", parts === job.parts);
     }
   }
 
-  /** The default branch's processes that ran well at this code and could have shown what `seen` showed, a list for each part. */
-  private wholeAt(code: Code, seen: Process, bug: Bug) {
-    const { target, gpu, only } = seen.job;
+  /** How often the default branch truly looked again at this code, where `seen` had shown the bug in this test. */
+  private checksAt(code: Code, seen: Process, bug: Bug, test: number) {
+    const { target, gpu, only, parts } = seen.job;
+    const isToldByTest = this.team.telling !== "nothing" && target !== "logs" && bug.kind !== "leak";
     const able = this.processes.filter(
       ({ job, ok }) =>
-        ok &&
-        job.where === "main" &&
         job.code === code &&
+        job.where === "main" &&
         job.target === target &&
+        (ok || isToldByTest) &&
         (job.only ?? only) === only &&
+        job.parts >= parts &&
         (job.leaks || bug.kind !== "leak"),
     );
-    const parts = target === "logs" ? [seen.part] : [0, 1].slice(0, PARTS[target]);
-    const mayDiffer = (part: number) => target === "suite" && part !== seen.part;
-    return parts.map((part) =>
-      able.filter((other) => other.part === part && (other.job.gpu === gpu || mayDiffer(part))),
+    // A test that has lost its name cannot be told from one that is gone.
+    const isGone = code.tests[test].name !== seen.job.code.tests[test].name;
+    const looked = able.filter(
+      ({ job, part, tests }) =>
+        (isGone || tests.passed.includes(test)) &&
+        (target === "suite" ? job.gpu === gpu || !this.knowsShards : job.gpu === gpu && part === seen.part),
     );
+    const hasAllParts = ({ job }: Process) =>
+      target === "logs" ||
+      new Set(able.flatMap((one) => (one.job.parts === job.parts ? one.part : []))).size === job.parts;
+    return looked.filter(hasAllParts);
   }
+
+  /** Whether runs tell which shard took a test. If not, one that moves to a shard on another GPU passes for checked. */
+  private get knowsShards() {
+    return this.team.telling === "left out" || this.team.telling === "taken";
+  }
+
+  /** Whether this code would still show the bug where `seen` did, in a test of the same name. */
+  private wouldShow = (code: Code, seen: Process, bug: Bug, test: number) =>
+    reaches(code, seen.job, bug, test) &&
+    code.tests[test].name === seen.job.code.tests[test].name &&
+    (bug.target !== "suite" || bug.gpu === null || this.knowsShards);
 
   private auditStatus(bug: Bug) {
     const { status, spans, onDefaultBranch } = this.board.judge(bug);
@@ -158,22 +186,30 @@ class Audit {
       "no run saw a finding in the commit that fixed it",
       !this.processes.some((one) => isOf(one, fixedIn) && this.sawIt(one, bug)),
     );
-    for (const seen of shown.filter(({ saw }) => saw.includes(bug))) {
+    const { gone } = spans.at(-1)!.end!;
+    this.hold(
+      "it counts as gone only after its last sighting",
+      shown.every(({ job }) => job.code.at < gone.revision.at),
+    );
+    for (const seen of shown) {
       const later = this.team.main.filter(({ at }) => seen.job.code.at < at && at <= fixedIn.at);
-      const checks = later.reduce(
-        (sum, code) => sum + Math.min(...this.wholeAt(code, seen, bug).map(({ length }) => length)),
-        0,
-      );
-      // Which shard must be on the sighting's GPU follows the latest sighting, so each one is held only where there are none.
-      if (seen.job.target !== "suite") this.hold("nothing is fixed without a whole check", checks > 0);
-      const wasMissed = this.wholeAt(seen.job.code, seen, bug)[0].some((other) => !this.sawIt(other, bug));
-      if (PARTS[bug.target] === 1 && wasMissed)
-        this.hold("one clean run does not fix a bug that was seen to hide", checks > 1);
-    }
-    if (this.isPlain(bug)) {
-      const last = Math.max(...shown.map(({ job }) => job.code.at));
-      const isGone = this.team.main.some(({ at, bugs }) => last < at && at <= fixedIn.at && !bugs.has(bug));
-      this.hold("a steady bug is fixed only once it is gone", isGone);
+      for (const test of testsThatShowed(seen, bug)) {
+        const checks = later.flatMap((code) => this.checksAt(code, seen, bug, test)).length;
+        this.hold("nothing is fixed until each test that showed it has run again or is gone", checks > 0);
+        const wasMissed = this.checksAt(seen.job.code, seen, bug, test).some(
+          (other) =>
+            other.tests.passed.length === (other.job.only === null ? TESTS.length : 1) &&
+            other.ok &&
+            !this.sawIt(other, bug),
+        );
+        if (seen.job.parts === 1 && wasMissed)
+          this.hold("one clean run does not fix a bug that was seen to hide", checks > 1);
+        if (bug.steady)
+          this.hold(
+            "a steady bug is fixed only once it is gone",
+            later.some((code) => !this.wouldShow(code, seen, bug, test)),
+          );
+      }
     }
   }
 
@@ -189,8 +225,9 @@ class Audit {
     );
     const there = ran.filter((process) => isOf(process, code));
     for (const bug of code.bugs) {
+      const isRun = (test: number) => code.tests[test].fate === "runs";
       const isMet =
-        bug.target === target &&
+        bug.tests.some((test) => isRun(test) && there.every(({ job }) => reaches(code, job, bug, test))) &&
         bug.kind !== "leak" &&
         bug.gpu === null &&
         (target !== "logs" || there.some(({ part }) => part === bug.rank));
@@ -204,18 +241,48 @@ class Audit {
         this.processes.some((one) => isOf(one, code) && this.sawIt(one, bug)),
       );
       this.hold("Compare has in both what both saw", (change === "kept") === (then && now));
-      if (!this.isPlain(bug) || (bug.target === "suite" && bug.gpu)) continue;
-      if (change === "gone") this.hold("what Compare calls gone is gone", !after.bugs.has(bug));
-      if (change === "added") this.hold("what Compare calls new is new", !before.bugs.has(bug));
+      if (change !== "gone" && change !== "added") continue;
+      const [showing, lacking] = change === "gone" ? [before, after] : [after, before];
+      const promise = change === "gone" ? "what Compare calls gone is gone" : "what Compare calls new is new";
+      for (const seen of this.processes.filter((one) => isOf(one, showing)))
+        for (const { bug: member, test } of seen.shown.filter(
+          (one) => one.bug.steady && this.board.rootOf(one.bug) === bug,
+        ))
+          this.hold(promise, !this.wouldShow(lacking, seen, member, test));
     }
   }
 
   private auditEnd() {
-    const { bugs, main } = this.team;
+    const { bugs, main, telling } = this.team;
+    const { failing, tests } = main.at(-1)!;
     for (const bug of bugs.filter((each) => this.isPlain(each) && this.onMain(each).length > 0)) {
-      // One that keeps coming back is taken for flaky.
-      const lives = main.filter((code, index) => code.bugs.has(bug) && !main[index - 1]?.bugs.has(bug)).length;
-      if (lives <= 2) this.hold("a steady bug that is gone does close", this.board.judge(bug).status === "fixed");
+      const shown = this.onMain(bug);
+      const times = shown.map(({ job }) => job.code.at);
+      const life = main.filter(({ at }) => Math.min(...times) <= at && at <= Math.max(...times));
+      // One that keeps coming back, or that shows in one of a commit's jobs and no longer in another, is taken for flaky.
+      const changes = life.filter((code, index) => index > 0 && !isAlike(code, life[index - 1], bug));
+      const isSteady = changes.every(
+        (code) => !code.halfFixed.has(bug) && bug.tests.every((test) => code.tests[test].name),
+      );
+      if (!isSteady || changes.filter((code, index) => code.bugs.has(bug) || index > 1).length > 1) continue;
+      // A list of the tests that were taken cannot tell that another is gone.
+      const hasKeptNames = shown.every((seen) =>
+        testsThatShowed(seen, bug).every((test) => seen.job.code.tests[test].name === tests[test].name),
+      );
+      if (telling === "taken" && !hasKeptNames) continue;
+      const isFixed = this.board.judge(bug).status === "fixed";
+      const isToldByTest = telling !== "nothing" && bug.target !== "logs" && bug.kind !== "leak";
+      if (failing?.target !== bug.target)
+        this.hold(
+          hasKeptNames ? "a steady bug that is gone does close" : "also if its test is gone or renamed",
+          isFixed,
+        );
+      else if (
+        isToldByTest &&
+        !bug.tests.includes(failing.test) &&
+        (bug.target !== "mpi" || bug.tests.every((test) => tests[test].fate === "runs"))
+      )
+        this.hold("also while another test fails", isFixed);
     }
   }
 }

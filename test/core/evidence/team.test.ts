@@ -31,9 +31,19 @@ async function load(file = "", from = "", to = ""): Promise<typeof play> {
 
 test("the model keeps every promise in 10,000 histories of a team whose true bugs are known", async () => {
   const tally = (await load())(0, HISTORIES);
-  expect(Object.keys(tally)).toHaveLength(22);
+  expect(Object.keys(tally)).toHaveLength(26);
   expect(Object.entries(tally).filter(([, cases]) => cases < 10)).toEqual([]);
 });
+
+/** Where the search begins for the rules that few histories need. It goes through all of them either way. */
+const START: Record<string, number> = {
+  "seen wins for whatever branch": 500,
+  "nor one that a shard on another GPU took": 440,
+  "nor one that only another rank took": 1150,
+  "nor for a leak": 720,
+  "the tests of each sighting are owed": 1480,
+  "a shard misses nothing that its filter left out": 3760,
+};
 
 test.each([
   ["seen wins over a rerun", "judge", "if (trace.seenAt.has(step)) gone = undefined;", "if (!span) gone = undefined;"],
@@ -43,7 +53,35 @@ test.each([
   ["a fault leaves the rest unchecked", "run", "complete && !faulted", "complete"],
   ["a check has all its ranks", "attempts", "absent.length === 0 && ", ""],
   ["every rank is whole", "attempts", "&& runs.every(isWhole)", "&& runs.some(isWhole)"],
-  ["one rank's log does not answer for another's", "checks", "runs.length >= Math.max(ranks, sighting.logs)", "true"],
+  ["one rank's log does not answer for another's", "checks", "runs.length >= ranksOf(sighting)", "true"],
+  ["fewer ranks do not answer for more", "checks", "(lead.rankCount ?? 1) >= (sighting.run.rankCount ?? 1)", "true"],
+  ["nor once fewer have seen it too", "checks", ", ranksOf(sighting)]", "]"],
+  ["a launch of another size is no retry", "attempts", "if (lead.rankCount !== run.rankCount) return false;", ""],
+  ["a test that was skipped, failed or aborted is not checked", "witness", "|| clears(run, tests)", "|| true"],
+  ["nor is one that was left out", "run", "!(leftOut && isAmong(leftOut, test))", "true"],
+  ["nor one that is not among those taken", "run", "(!only || isAmong(only, test))", "true"],
+  ["nor one that no shard took", "checks", "if (!tookItsTests(onItsGpu, sighting)) return [];", ""],
+  ["nor one that a shard on another GPU took", "checks", "tookItsTests(onItsGpu", "tookItsTests(able.flat()"],
+  [
+    "nor one that only another rank took",
+    "witness",
+    "launches.flatMap((runs) => peersOf(runs, witness))",
+    "launches.flat()",
+  ],
+  ["another rank may skip it", "witness", "(isWhole(run) && !peers.includes(run)) || ", ""],
+  ["a finding's own tests are enough", "checks", "whole || (!needsWholeRun", "whole || (false"],
+  ["but not with a rank missing", "checks", "absent.length === 0 && ", ""],
+  ["nor for a leak", "checks", " || isToldAtExit(kind, tool)", ""],
+  [
+    "the tests of each sighting are owed",
+    "judge",
+    "joined(alike.map(({ witnesses }) => witnesses))",
+    "alike[0].witnesses",
+  ],
+  ["and those of earlier ones that have not run since", "judge", "isClear(last) ? own :", "true ? own :"],
+  ["a fault excuses the test that it aborted", "accounted", "if (ending.suite?.uncleared) return ending.reasons;", ""],
+  ["and no other of its suite", "accounted", "uncleared) return ending.reasons;", "uncleared) return [];"],
+  ["a shard misses nothing that its filter left out", "checks", "lead.filtered || !sighting.scope.filtered", "true"],
   ["a check has all its shards", "checks", "(count === null", "(true"],
   ["a check is of the sighting's target", "checks", "[scope.target, ...heirs]", "[...heirs]"],
   ["a check is on the sighting's GPU", "scope", "check.gpu !== seen.gpu", "false"],
@@ -90,7 +128,7 @@ test.each([
     'whole.some((runs) => runs.length === 0)) return "partial";\n  return whole.flat().some(({ filtered }) => !filtered)',
     'false) return "partial";\n  return true',
   ],
-])("without the rule that %s, a promise is broken", async (_, file, from, to) => {
+])("without the rule that %s, a promise is broken", async (rule, file, from, to) => {
   const broken = await load(file, from, to);
-  expect(() => broken(0, HISTORIES)).toThrow(/breaks the promise/);
+  expect(() => [broken(START[rule] ?? 0, HISTORIES), broken(0, START[rule] ?? 0)]).toThrow(/breaks the promise/);
 });

@@ -1,35 +1,8 @@
 // A team whose true bugs are known: it commits, branches, merges and runs jobs, and things go wrong on the way.
 import type { Kind } from "@/core/schema/kinds";
-import type { Reason, Run, Upload } from "@/core/schema/upload";
-import { fault, runOf } from "../../app/uploads";
-
-export interface Bug {
-  name: string;
-  kind: Kind;
-  target: string;
-  /** The tests of a process run in order, so a fault in one hides those after it. */
-  test: number;
-  rank: number;
-  /** The only kind of GPU that shows it, if there is one. */
-  gpu: string | null;
-  steady: boolean;
-}
-
-export interface Code {
-  commit: string | null;
-  at: number;
-  bugs: Set<Bug>;
-  /** A target with a test that fails for no bug's sake. */
-  failing: string | null;
-}
-
-export interface Setup {
-  target: string;
-  gpu: string | null;
-  /** The one test that a filter leaves. */
-  only: number | null;
-  leaks: boolean;
-}
+import type { Run, Upload } from "@/core/schema/upload";
+import { type Bug, type Code, type Fate, MOST_RANKS, type Setup, TESTS } from "./team-code";
+import { execute, MINUTE, type Outcome, tell, type Telling } from "./team-process";
 
 export interface Job extends Setup {
   code: Code;
@@ -38,13 +11,10 @@ export interface Job extends Setup {
 }
 
 /** What truly happened in one process: a rank, a shard, or the whole job. */
-export interface Process {
+export interface Process extends Outcome {
   job: Job;
   part: number;
   startedAt: number;
-  saw: Bug[];
-  /** Whether every test ran to its end and passed. */
-  ok: boolean;
 }
 
 export interface Sent {
@@ -57,10 +27,8 @@ export type Event =
   | { type: "review"; bug: Bug; review: "confirmed" | "intended"; at: number }
   | { type: "merge"; bug: Bug; into: Bug };
 
-/** `suite` runs in two shards and `mpi` in two ranks, which upload apart. `logs` is two ranks' logs, imported together. */
-export const PARTS = { fft: 1, blas: 1, suite: 2, mpi: 2, logs: 2 };
-const TESTS = 3;
-const MINUTE = 60_000;
+/** `suite` runs in shards and `mpi` in ranks, which upload apart. `logs` is two ranks' logs, imported together. */
+const PARTS = { fft: 1, blas: 1, suite: 2, mpi: 2, logs: 2 };
 
 const ORIGINS = {
   main: { branch: "main", proof: "ci" },
@@ -72,8 +40,8 @@ const ORIGINS = {
   "outside git": { branch: null, proof: "none" },
 } as const;
 
-const CUT: Reason = { code: "cut-short", message: "The log ends early." };
-const FAILED: Reason = { code: "program-failed", message: "The program exited with status 1." };
+/** What a test is written to do. The other fates are passing ones. */
+const NATURES: Fate[] = ["runs", "runs", "runs", "runs", "Hopper", "first rank", "second rank"];
 
 export class Team {
   readonly events: Event[] = [];
@@ -81,6 +49,7 @@ export class Team {
   readonly bugs: Bug[];
   /** The head of each pull request, by its number less one. */
   readonly pulls: { head: Code; base: Code }[] = [];
+  readonly telling: Telling;
   private readonly targets: string[];
   private readonly jobs: Job[] = [];
   private readonly spool: Sent[] = [];
@@ -96,8 +65,14 @@ export class Team {
   ) {
     this.state = Math.imul(seed + 1, 0x9e3779b1);
     this.targets = [this.pick(Object.keys(PARTS)), this.pick(Object.keys(PARTS))];
+    this.telling = this.pick<Telling>(["nothing", "left out", "own shard", "taken"]);
     this.bugs = [0, 1, 2].map((index) => this.newBug(index));
-    this.main.push(this.commit(new Set(this.bugs.filter(() => this.chance(0.5)))));
+    const bugs = new Set(this.bugs.filter(() => this.chance(0.5)));
+    const tests = TESTS.map((test) => ({
+      name: `Test${test}.First`,
+      fate: this.telling === "nothing" ? "runs" : this.pick(NATURES),
+    }));
+    this.main.push(this.commit({ bugs, halfFixed: new Set(), tests }));
     this.run(this.job("main", this.head), false);
     for (let step = 0; step < steps; step++) this.step();
     this.finish();
@@ -127,36 +102,69 @@ export class Team {
       "out-of-bounds",
       isRun ? "leak" : "out-of-bounds",
     ]);
-    const [test, rank] = [Math.floor(this.random() * TESTS), this.pick([0, 1])];
+    const tests = [...new Set([this.pick(TESTS), this.pick(TESTS)])];
     const gpu = isRun && this.chance(0.2) ? "A100" : null;
     return {
       name: `bug${index}`,
       kind,
       target,
-      test,
-      rank,
+      tests,
+      rank: this.pick([0, 1]),
+      ranks: this.pick([2, 2, MOST_RANKS]),
       gpu,
       steady: kind !== "uninitialized-read" || this.chance(0.6),
     };
   }
 
-  private commit(bugs: Set<Bug>): Code {
-    const failing = this.chance(0.08) ? this.pick(this.targets) : null;
-    return { commit: `c${++this.count}`, at: this.tick(), bugs, failing };
+  private commit({ bugs, halfFixed, tests }: Pick<Code, "bugs" | "halfFixed" | "tests">): Code {
+    const failing = this.chance(0.12) ? { target: this.pick(this.targets), test: this.pick(TESTS) } : null;
+    return { commit: `c${++this.count}`, at: this.tick(), bugs, halfFixed, tests, failing };
   }
 
-  /** The same code with a bug brought in or taken out, or with neither. */
-  private edited({ bugs }: Code) {
-    const [after, bug] = [new Set(bugs), this.pick(this.bugs)];
-    if (this.chance(0.75) && !after.delete(bug)) after.add(bug);
-    return this.commit(after);
+  /** The same code with a bug brought in, half fixed or taken out, or with none of that. A test may change too. */
+  private edited(code: Code) {
+    const [bugs, halfFixed, bug] = [new Set(code.bugs), new Set(code.halfFixed), this.pick(this.bugs)];
+    if (bugs.has(bug) && !halfFixed.has(bug) && this.chance(0.25)) halfFixed.add(bug);
+    else if (this.chance(0.7)) {
+      halfFixed.delete(bug);
+      if (!bugs.delete(bug)) bugs.add(bug);
+    }
+    const changesTest = this.telling !== "nothing" && this.chance(0.45);
+    return this.commit({ bugs, halfFixed, tests: changesTest ? this.withTestEdited(code) : code.tests });
+  }
+
+  private withTestEdited({ tests }: Code) {
+    const test = this.pick(TESTS);
+    const { name, fate } = tests[test];
+    const edit = this.pick([
+      "skipped",
+      "skipped",
+      "deselected",
+      "deselected",
+      "first rank",
+      "renamed",
+      "removed",
+    ] as const);
+    if (fate === "removed") return tests;
+    if (edit === "removed") return tests.with(test, { name: "", fate: edit });
+    if (edit === "renamed") return tests.with(test, { name: `Test${test}.Since${this.count}`, fate });
+    const nature = this.main[0].tests[test].fate;
+    if (edit === "first rank" && nature !== "runs") return tests;
+    return tests.with(test, { name, fate: fate === nature ? edit : nature });
   }
 
   private job(where: Job["where"], code: Code, pr: number | null = null): Job {
     const target = this.targets[this.chance(0.75) ? 0 : 1];
-    if (target === "logs") return { where, code, pr, target, gpu: null, only: null, leaks: false };
-    const only = this.chance(0.15) ? Math.floor(this.random() * TESTS) : null;
-    return { where, code, pr, target, gpu: this.chance(0.2) ? "A100" : "H100", only, leaks: this.chance(0.8) };
+    const parts = target === "mpi" && this.chance(0.35) ? MOST_RANKS : PARTS[target];
+    if (target === "logs") return { where, code, pr, target, parts, gpu: null, only: null, leaks: false };
+    const only = this.chance(0.15) ? this.pick(TESTS) : null;
+    return { where, code, pr, target, parts, gpu: this.chance(0.2) ? "A100" : "H100", only, leaks: this.chance(0.8) };
+  }
+
+  /** The same job on the other kind of GPU, or with the other number of ranks. */
+  private sibling(job: Job): Job {
+    if (job.target === "mpi") return { ...job, parts: job.parts === MOST_RANKS ? PARTS.mpi : MOST_RANKS };
+    return job.gpu ? { ...job, gpu: job.gpu === "A100" ? "H100" : "A100" } : job;
   }
 
   private step() {
@@ -164,8 +172,10 @@ export class Team {
     if (roll < 0.3) {
       this.main.push(this.edited(this.head));
       this.run(this.job("main", this.head));
-    } else if (roll < 0.48) this.run(this.chance(0.7) ? this.jobs.at(-1)! : this.pick(this.jobs));
+    } else if (roll < 0.35) this.run(this.sibling(this.jobs.at(-1)!));
+    else if (roll < 0.5) this.run(this.chance(0.7) ? this.jobs.at(-1)! : this.pick(this.jobs));
     else if (roll < 0.55) this.run(this.job("main", this.pick(this.main)));
+    else if (roll < 0.58) this.run(this.job("push", this.head));
     else if (roll < 0.69) this.propose();
     else if (roll < 0.76) this.land();
     else if (roll < 0.85) this.tryOut();
@@ -188,7 +198,7 @@ export class Team {
     const bugs = this.bugs.filter((bug) =>
       (head.bugs.has(bug) === base.bugs.has(bug) ? this.head : head).bugs.has(bug),
     );
-    this.main.push(base === this.head ? head : this.commit(new Set(bugs)));
+    this.main.push(base === this.head ? head : this.commit({ ...this.head, bugs: new Set(bugs) }));
     this.run(this.job("main", this.head));
   }
 
@@ -221,12 +231,16 @@ export class Team {
       this.events.push({ type: "review", bug, review: this.chance(0.7) ? "confirmed" : "intended", at: this.tick() });
   }
 
-  /** Every bug is fixed, and each of the default branch's jobs runs once more, with no mishap. */
+  /** Every bug is fixed, every test that is left runs, and so does each of the default branch's jobs, with no mishap. */
   private finish() {
     while (this.spool.length > 0) this.deliver(this.spool.shift());
-    this.main.push({ ...this.commit(new Set()), failing: null });
+    const tests = this.head.tests.map(({ name, fate }, test) => ({
+      name,
+      fate: fate === "removed" ? fate : this.main[0].tests[test].fate,
+    }));
+    this.main.push(this.commit({ bugs: new Set(), halfFixed: new Set(), tests }));
     const own = this.jobs.filter(({ where }) => where === "main");
-    const setups = new Map(own.map((job) => [[job.target, job.gpu, job.only, job.leaks].join(), job]));
+    const setups = new Map(own.map((job) => [[job.target, job.gpu, job.only, job.leaks, job.parts].join(), job]));
     for (const job of setups.values()) this.run({ ...job, code: this.head }, false);
   }
 
@@ -239,10 +253,21 @@ export class Team {
   private run(job: Job, mishaps = true) {
     this.jobs.push(job);
     const startedAt = this.tick();
-    const parts = Array.from({ length: PARTS[job.target] }, (_, part) => {
-      const { run, saw, ok } = this.process(job, part, mishaps && this.chance(0.12));
-      run.startedAt = new Date(startedAt).toISOString();
-      return { run, process: { job, part, saw, ok, startedAt } };
+    const [{ bugs, telling }, time] = [this, new Date(startedAt).toISOString()];
+    const showsItself = ({ steady }: Bug) => steady || this.chance(0.5);
+    const parts = Array.from({ length: job.parts }, (_, part) => {
+      // A shard may land on the other kind of GPU.
+      const own = job.target === "suite" && mishaps && this.chance(0.15) ? this.sibling(job) : job;
+      if (own !== job) this.jobs.unshift(own);
+      const circumstances = {
+        bugs,
+        telling,
+        showsItself,
+        cutAt: mishaps && this.chance(0.1) ? this.pick(TESTS) : null,
+      };
+      const outcome = execute(own, part, circumstances);
+      const run = Object.assign(tell(own, part, outcome, circumstances), { startedAt: time });
+      return { run, process: Object.assign(outcome, { job: own, part, startedAt }) };
     });
     const isImport = job.target === "logs";
     // Someone may import the first rank's log alone, and a rank or a shard may never report.
@@ -260,35 +285,6 @@ export class Team {
       if (fate > 0.15) this.deliver(sent);
       else if (fate > 0.05) this.spool.push(sent);
     }
-  }
-
-  private process(job: Job, part: number, isCut: boolean) {
-    const { code, target, gpu, only, leaks } = job;
-    // Each commit deals the tests to the shards anew.
-    const isMine = (bug: Bug) =>
-      target === "suite" ? (bug.test + code.at / MINUTE) % 2 === part : PARTS[target] === 1 || bug.rank === part;
-    const end = isCut ? Math.floor(this.random() * TESTS) : TESTS;
-    const met = this.bugs
-      .filter((bug) => code.bugs.has(bug) && bug.target === target && isMine(bug) && bug.test < end)
-      .filter((bug) => (bug.gpu ?? gpu) === gpu && (only ?? bug.test) === bug.test && (leaks || bug.kind !== "leak"))
-      .filter((bug) => bug.steady || this.chance(0.5))
-      .sort((a, b) => a.test - b.test);
-    const faultAt = met.findIndex(({ kind }) => kind === "out-of-bounds");
-    const saw = faultAt < 0 ? met : met.slice(0, faultAt + 1);
-    const reasons = [...(isCut ? [CUT] : []), ...(code.failing === target ? [FAILED] : [])];
-    const sites = saw.map(({ name, kind }) => fault(name, 10, 1, { kind }));
-    const how: Partial<Run> =
-      target === "logs"
-        ? { source: "import", logName: `rank${part}.log`, tool: isCut && saw.length === 0 ? null : "memcheck" }
-        : {
-            machine: { gpu: gpu! },
-            durationMs: MINUTE / 2,
-            settings: { "leak-check": leaks ? "full" : "no" },
-            ...(only !== null && { filtered: true, narrowing: { GTEST_FILTER: `Test${only}.*` } }),
-            ...(target === "mpi" && { rank: { index: part, count: 2 } }),
-          };
-    const run = runOf(sites, { target, named: true, reasons, ...how });
-    return { saw, ok: reasons.length === 0 && faultAt < 0, run };
   }
 
   private uploadOf({ where, code, pr, target }: Job, runs: Run[], part: number): Upload {

@@ -1,9 +1,11 @@
 // Why a finding has its status, for its page and the API.
+import { ranksOf } from "@/core/evidence/checks";
 import { History, type Revision } from "@/core/evidence/history";
 import { judge, lastGood } from "@/core/evidence/judge";
 import { isSampled, needsOf } from "@/core/evidence/needs";
 import { shardOf } from "@/core/evidence/run";
 import { cleanChecksNeeded, type Watch } from "@/core/evidence/watch";
+import { testsOf } from "@/core/schema/suite";
 import { getDb, type Project } from "@/app/_server/platform/db";
 import { loadFamilies, loadHistory, loadRetirements } from "./history";
 import { type Matrix, readMatrix } from "./matrix";
@@ -22,6 +24,8 @@ export interface WatchEvidence extends Pick<Watch, "hits" | "misses" | "clean"> 
   tool: string | null;
   gpu: string | null;
   shard: string | null;
+  /** The fewest that a run must have. */
+  ranks: number;
   /** What a run must have turned on. */
   settings: string[];
   /** What a run may leave out, because the sighting did. */
@@ -74,9 +78,10 @@ function describeWatch(watch: Watch): WatchEvidence {
   const { scope, run } = sighting;
   return {
     ...{ target: scope.target, tool: scope.tool, gpu: scope.gpu, shard: shardOf(run), hits, misses, clean },
+    ranks: ranksOf(sighting),
     settings: needsOf(scope, sighting).flatMap(({ words }) => words ?? []),
     narrowing: scope.narrowing ?? {},
-    tests: sighting.tests,
+    tests: testsOf(sighting.witnesses),
     needsWholeRun: sighting.needsWholeRun || !run.suite,
     sampled: isSampled(scope, sighting),
     needed: cleanChecksNeeded(watch),
