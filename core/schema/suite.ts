@@ -7,7 +7,7 @@ export type FrameworkName = (typeof FRAMEWORKS)[number];
 export type Outcome = "passed" | "failed" | "skipped";
 
 /** In each list of a suite's. */
-export const MOST_NAMES = 20_000;
+export const MOST_NAMES = 100_000;
 /** Among the uncleared, this stands for all of a suite. One of pytest's folders, files or classes stands for its tests. */
 export const EVERY_TEST = "*";
 

@@ -14,7 +14,8 @@ export class Roll {
   record(framework: FrameworkName, test: string, outcome: Outcome): void {
     const own = this.outcomes.get(framework) ?? new Map<string, Outcome>();
     this.outcomes.set(framework, own);
-    if (own.size <= MOST_NAMES && WORSE.indexOf(outcome) > WORSE.indexOf(own.get(test))) own.set(test, outcome);
+    const hasRoom = own.size <= MOST_NAMES || own.has(test);
+    if (hasRoom && WORSE.indexOf(outcome) > WORSE.indexOf(own.get(test))) own.set(test, outcome);
   }
 
   get suite(): Suite | undefined {
@@ -25,7 +26,8 @@ export class Roll {
     const named = (wanted: Outcome): string[] => all.flatMap(([test, outcome]) => (outcome === wanted ? test : []));
     const count = (wanted: Outcome): number =>
       [...(this.outcomes.get(framework)?.values() ?? [])].filter((outcome) => outcome === wanted).length;
-    const leftOut = [...named("skipped"), ...disabled];
+    // A log need not say that the program failed, and a test that fails may not have come as far as its bug.
+    const leftOut = [...named("skipped"), ...named("failed"), ...disabled];
     const hasLeftSome = filters.size > 0 || isSharded || !areDisabledNamed || (this.awaited ?? 0) > 0;
     // pytest prints nothing of a file that it ignores.
     const mayHaveMore = this.outcomes.has("pytest") || (this.awaited !== undefined && hasLeftSome);

@@ -9,6 +9,10 @@ export type Fate = Outcome | "crashed" | "hung" | "unchecked";
 /** Of a test that ran several times, as in each rank, the later of these counts. */
 const WORSE: readonly Fate[] = ["unchecked", "skipped", "passed", "failed", "crashed", "hung"];
 
+/** Hundreds of targets may each take a few tests of one suite. Their upload cannot name all the others for each. */
+const LEFT_OUT_A_TEST = 10;
+const FEW_NAMES = 2000;
+
 export class Tally {
   private readonly fates = new Map<string, Fate>();
   /** The tests in which a fault ended a kernel or the program. */
@@ -66,7 +70,8 @@ export class Tally {
     const uncleared = new Set([...unfinished, ...this.faulted, ...this.flooded, ...this.disabled]);
     const groups = new Set(others?.length ? [...this.fates.keys()].flatMap(groupsOf) : []);
     const leftOut = others?.filter((name) => ![this.fates, groups, uncleared].some((set) => set.has(name))).sort();
-    const isNamed = leftOut && Math.max(leftOut.length, uncleared.size) <= MOST_NAMES;
+    const room = Math.min(MOST_NAMES, Math.max(FEW_NAMES, LEFT_OUT_A_TEST * this.fates.size));
+    const isNamed = leftOut && leftOut.length <= room && uncleared.size <= MOST_NAMES;
     if (isNamed) return { uncleared: [...uncleared], leftOut };
     const clean = this.with("passed").filter((test) => !uncleared.has(test));
     return { uncleared: [...uncleared].slice(0, MOST_NAMES), only: clean.sort().slice(0, MOST_NAMES) };

@@ -12,3 +12,15 @@ test("a suite that skips more tests than can be named closes only those that pas
   const tests = ["Fft.A", "Fft.T0", `Fft.T${MOST_NAMES}`];
   expect(tests.filter((name) => clears(run, [name]) && takes(run, name))).toEqual(["Fft.A"]);
 });
+
+test("a target that takes a few tests of a large suite names those, and one of eight shards the rest", () => {
+  const all = Array.from({ length: 50_000 }, (_, n) => `Fft.T${n}`);
+  const [few, shard] = [100, all.length / 8].map((count) => {
+    const tally = new Tally();
+    for (const name of all.slice(0, count)) tally.record(name, "passed");
+    const { leftOut, only } = tally.names(all);
+    return [leftOut?.length, only?.length];
+  });
+  expect(few).toEqual([undefined, 100]);
+  expect(shard).toEqual([43_750, undefined]);
+});

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { readLog } from "@/core/readers/read-log";
 import type { Run } from "@/core/schema/upload";
-import { type Board, startBoard } from "../../support/board";
+import { type Board, cookieFrom, startBoard } from "../../support/board";
+import { pageOf, tableRows } from "../../support/stored";
 import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
 
 let board: Board;
@@ -80,4 +82,24 @@ it("keeps a finding open while no shard takes its test", async () => {
   expect(await see(2, [], { leftOut: ["Fft.A", "Fft.B", "Fft.C"] })).toEqual(["open", "open", "open"]);
   expect(await see(3, [], { only: ["Fft.C"] })).toEqual(["open", "open", "fixed"]);
   expect(await see(4, [], { leftOut: ["Fft.A", "Fft.B"] }, { leftOut: ["Fft.A"] })).toEqual(["open", "fixed", "fixed"]);
+});
+
+it("closes a finding in the last of a log's 50,000 tests once that passes, and not while it fails", async () => {
+  const slug = newSlug();
+  const names = Array.from({ length: 50_000 }, (_, n) => `Fft.T${n}`);
+  const last = names.at(-1)!;
+  const see = async (n: number, step: string, note = "") => {
+    const lines = names.map(
+      (name) => `[ RUN      ] ${name}\n[ ${name === last ? step : "      OK"} ] ${name} (0 ms)\n`,
+    );
+    const log = `${note}[==========] Running 50000 tests from 1 test suite.\n${lines.join("")}[  PASSED  ] tests.\n`;
+    const { suite } = await readLog([Buffer.from(log)]);
+    await send(board, uploadOf(slug, [runOf([], { suite })], at(n)));
+    return (await list(board, slug)).items[0].status;
+  };
+  await send(board, uploadOf(slug, [runOf([inTests("fill", last)])], at(1)));
+  expect(await see(2, " FAILED ")).toBe("open");
+  expect(await see(3, "      OK", "Note: Google Test filter = Fft.*\n")).toBe("fixed");
+  const page = await pageOf(board, `/p/${slug}/compare?before=c1&after=c3`, await cookieFrom(board.signInUrl));
+  expect(tableRows(page).map(([, change]) => change)).toEqual(["Gone"]);
 });

@@ -2,6 +2,7 @@ import type { Revision } from "@/core/evidence/history";
 import { isModified, type Place, placeOf, proofOf } from "@/core/evidence/place";
 import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
+import { storedSuite, storeTestLists } from "../runs/test-lists";
 import { findRevision, type Placed, placeRevision } from "../status/revisions";
 import type { PreparedRun, UploadFacts } from "./prepare";
 
@@ -58,6 +59,7 @@ export async function storeRuns(
     shardCount: upload.shard?.count,
   }));
   for (const data of slicesOf(rows, RUNS_A_STEP)) await tx.run.createMany({ data });
+  await storeTestLists(tx, stored);
   if (placed) return { runs: stored, placed, revision: { id: placed.id, at: placed.at } };
   return { runs: stored, placed, revision: isModified(origin) ? null : await findRevision(tx, projectId, commit) };
 }
@@ -98,6 +100,6 @@ function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
     exitSignal: run.exit?.signal,
     counters: run.counters ?? {},
     settings: run.settings ?? {},
-    suite: run.suite,
+    suite: storedSuite(run.suite),
   } satisfies Partial<Prisma.RunCreateManyInput>;
 }

@@ -7,6 +7,7 @@ import { getDb, type Project } from "@/app/_server/platform/db";
 import { storable } from "@/app/_server/platform/db/storable";
 import { locationOf } from "@/app/_server/platform/db/location";
 import { findRuns, typedRun, type StoredRun } from "../runs";
+import { readTestLists } from "../runs/test-lists";
 import { judgeEach, loadFamilies } from "../status/history";
 import { evidenceRun, MODIFIED } from "../status/runs";
 
@@ -68,6 +69,7 @@ export async function compareRuns(before: StoredRun[], after: StoredRun[]): Prom
     findings.map(({ id }) => id),
     runIds,
   );
+  await readTestLists(getDb(), [...then.runs, ...now.runs], families);
   const judged = await judgeEach(families, (members) => changeOf(members, then, now));
   const changes = new Map(judged.map(([{ id }, change]) => [id, change]));
   return findings.flatMap(({ file, line, ...finding }) => {

@@ -9,6 +9,7 @@ import type { Access } from "@/core/schema/report";
 import type { Status } from "@/core/schema/vocabulary";
 import { Prisma, type Transaction } from "@/app/_server/platform/db";
 import { forEachPaced } from "@/app/_server/platform/pace";
+import { readTestLists } from "../runs/test-lists";
 import { type LoadedRun, loadRuns, MODIFIED } from "./runs";
 
 /** A finding, with those merged into it. */
@@ -100,7 +101,9 @@ export async function loadHistory(
     UNION ALL (SELECT id FROM revisions WHERE project_id = ${projectId} AND at < ${since} ORDER BY at DESC LIMIT ${before}))`;
   const targets = [...new Set(families.flatMap((family) => family.targets))];
   const ids = Prisma.sql`${runsAt(projectId, targets, revisions)} UNION SELECT unnest(${guests ?? []}::int[])`;
-  return (await loadRuns(tx, ids)).map(place);
+  const runs = await loadRuns(tx, ids);
+  await readTestLists(tx, runs, families);
+  return runs.map(place);
 }
 
 function place(run: LoadedRun): PlacedRun {

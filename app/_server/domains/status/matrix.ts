@@ -6,6 +6,7 @@ import type { Run } from "@/core/evidence/run";
 import { missesIn } from "@/core/evidence/views";
 import { groupBy } from "@/core/base/group";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
+import { readTestLists } from "../runs/test-lists";
 import { type Family, runIdsOf } from "./history";
 import { loadRuns, MODIFIED } from "./runs";
 
@@ -77,6 +78,7 @@ async function otherBranches({ id }: Project, families: Family[]): Promise<Check
         AND r.target = ANY(${families.flatMap(({ targets }) => targets)}::text[])
         AND r.commit IN (SELECT r.commit FROM runs r WHERE ${saw} AND NOT ${MODIFIED})`,
   );
+  await readTestLists(getDb(), runs, families);
   const byCode = groupBy(runs, ({ commit, modified, uploadId }) => (commit === null || modified ? uploadId : commit));
   return [...byCode.values()].map((own) => new Checks(own));
 }

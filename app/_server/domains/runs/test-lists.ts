@@ -1,0 +1,58 @@
+// A suite's lists of tests may take megabytes, so they are stored apart from its run and read only to judge by.
+import { createHash } from "node:crypto";
+import { groupBy } from "@/core/base/group";
+import type { Member } from "@/core/evidence/checks";
+import type { Run } from "@/core/evidence/run";
+import { EVERY_TEST, type Suite } from "@/core/schema/suite";
+import { isAmong } from "@/core/suites/among";
+import type { Transaction } from "@/app/_server/platform/db";
+import { slicesOf } from "@/app/_server/platform/pace";
+
+const LISTS_A_STEP = 10;
+
+type Lists = NonNullable<Run["suite"]>;
+
+/** As its run has it: a suite that clears no test until its lists are read. Equal lists have one `digest`. */
+export type StoredSuite = Suite & { digest?: string };
+
+function listsOf({ uncleared, leftOut, only }: Lists = {}): Lists | undefined {
+  return uncleared?.length || leftOut?.length || only?.length ? { uncleared, leftOut, only } : undefined;
+}
+
+export function storedSuite(suite: Suite | undefined): StoredSuite | undefined {
+  const lists = listsOf(suite);
+  if (!suite || !lists) return suite;
+  const digest = createHash("sha256").update(JSON.stringify(lists)).digest("base64");
+  return { ...suite, uncleared: suite.uncleared && [EVERY_TEST], leftOut: undefined, only: [], digest };
+}
+
+export async function storeTestLists(tx: Transaction, runs: { id: number; run: { suite?: Suite } }[]): Promise<void> {
+  const rows = runs.flatMap(({ id, run }) => {
+    const lists = listsOf(run.suite);
+    return lists ? { runId: id, lists } : [];
+  });
+  for (const data of slicesOf(rows, LISTS_A_STEP)) await tx.runTests.createMany({ data });
+}
+
+/** Gives the runs what their lists say of these findings' tests. */
+export async function readTestLists(
+  tx: Transaction,
+  runs: Pick<Run, "id" | "suite">[],
+  families: { members: Member[] }[],
+): Promise<void> {
+  const members = families.flatMap((family) => family.members);
+  const wanted = [...new Set(members.flatMap(({ tests }) => Object.values(tests ?? {}).flatMap((own) => own ?? [])))];
+  if (wanted.length === 0) return;
+  const narrow = (list: string[] | undefined): string[] | undefined =>
+    list && list.length > wanted.length ? wanted.filter((test) => isAmong(list, test)) : list;
+  const byDigest = groupBy(runs, ({ suite }) => (suite as StoredSuite | null)?.digest);
+  byDigest.delete(undefined);
+  const byFirst = new Map([...byDigest.values()].map((alike) => [alike[0]!.id, alike]));
+  for (const ids of slicesOf([...byFirst.keys()], LISTS_A_STEP)) {
+    for (const { runId, lists } of await tx.runTests.findMany({ where: { runId: { in: ids } } })) {
+      const { uncleared, leftOut, only } = lists as Lists;
+      const suite = { uncleared: narrow(uncleared), leftOut: narrow(leftOut), only: narrow(only) };
+      for (const run of byFirst.get(runId) ?? []) run.suite = suite;
+    }
+  }
+}
