@@ -51,7 +51,8 @@ it("takes initcheck's false alarm for dismissed, and a true report at the same p
   expect(await see(2, "uninitialized-read")).toMatchObject([{ isNew: true, review: "unreviewed", gates: true }]);
 });
 
-it("closes a finding when its own tests are clean, and not before", async () => {
+it.each([0, 100])("closes a finding once its own tests are clean, with %i others skipped", async (count) => {
+  const others = Array.from({ length: count }, (_, n) => `Blas.T${n}`);
   const slug = newSlug();
   const see = async (n: number, sites, run: Partial<Run>) => {
     await send(board, uploadOf(slug, [runOf(sites, run)], at(n)));
@@ -62,10 +63,10 @@ it("closes a finding when its own tests are clean, and not before", async () => 
   const { lanes } = (await board.api("GET", `/projects/${slug}/findings/${id}/evidence`)).body;
   expect(lanes).toMatchObject([{ tests: ["Fft.A", "Fft.B"], needsWholeRun: false }]);
   expect(await see(2, [], { ...suite(), ...FAILED })).toEqual(["open", "open", "open"]);
-  expect(await see(3, [], { ...suite(["Fft.B", "Fft.Z"]), ...FAILED })).toEqual(["open", "fixed", "open"]);
+  expect(await see(3, [], { ...suite(["Fft.B", "Fft.Z", ...others]), ...FAILED })).toEqual(["open", "fixed", "open"]);
   // Skipped, in a run that is otherwise whole.
-  expect(await see(4, [], suite(["Fft.B"]))).toEqual(["open", "fixed", "fixed"]);
-  expect(await see(5, [], { ...suite(["Fft.Z"]), ...FAILED })).toEqual(["fixed", "fixed", "fixed"]);
+  expect(await see(4, [], suite(["Fft.B", ...others]))).toEqual(["open", "fixed", "fixed"]);
+  expect(await see(5, [], { ...suite(["Fft.Z", ...others]), ...FAILED })).toEqual(["fixed", "fixed", "fixed"]);
 });
 
 it("keeps a finding open while no shard takes its test", async () => {

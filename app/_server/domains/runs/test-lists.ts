@@ -1,4 +1,4 @@
-// A suite's lists of tests may take megabytes, so they are stored apart from its run and read only to judge by.
+// A suite's lists of tests may take megabytes, so long ones are stored apart from its run and read only to judge by.
 import { createHash } from "node:crypto";
 import { groupBy } from "@/core/base/group";
 import type { Member } from "@/core/evidence/checks";
@@ -8,19 +8,22 @@ import { isAmong } from "@/core/suites/among";
 import type { Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
 
+/** As many stay with their run, which may be one of thousands that take a test each. */
+const FEW_NAMES = 50;
 const LISTS_A_STEP = 10;
 
 type Lists = NonNullable<Run["suite"]>;
 
-/** As its run has it: a suite that clears no test until its lists are read. Equal lists have one `digest`. */
+/** As its run has it. With long lists, it clears no test until those are read. Equal lists have one `digest`. */
 export type StoredSuite = Suite & { digest?: string };
 
-function listsOf({ uncleared, leftOut, only }: Lists = {}): Lists | undefined {
-  return uncleared?.length || leftOut?.length || only?.length ? { uncleared, leftOut, only } : undefined;
+function longListsOf({ uncleared, leftOut, only }: Lists = {}): Lists | undefined {
+  const names = (uncleared?.length ?? 0) + (leftOut?.length ?? 0) + (only?.length ?? 0);
+  return names > FEW_NAMES ? { uncleared, leftOut, only } : undefined;
 }
 
 export function storedSuite(suite: Suite | undefined): StoredSuite | undefined {
-  const lists = listsOf(suite);
+  const lists = longListsOf(suite);
   if (!suite || !lists) return suite;
   const digest = createHash("sha256").update(JSON.stringify(lists)).digest("base64");
   return { ...suite, uncleared: suite.uncleared && [EVERY_TEST], leftOut: undefined, only: [], digest };
@@ -28,7 +31,7 @@ export function storedSuite(suite: Suite | undefined): StoredSuite | undefined {
 
 export async function storeTestLists(tx: Transaction, runs: { id: number; run: { suite?: Suite } }[]): Promise<void> {
   const rows = runs.flatMap(({ id, run }) => {
-    const lists = listsOf(run.suite);
+    const lists = longListsOf(run.suite);
     return lists ? { runId: id, lists } : [];
   });
   for (const data of slicesOf(rows, LISTS_A_STEP)) await tx.runTests.createMany({ data });
