@@ -115,7 +115,9 @@ class Played {
     const open = model.seenBy(model.rows).filter((bug) => isOpen(model.judge(bug).status));
     const overview = await pageOf(board, `/p/${this.slug}/overview`, cookie);
     const onMain = open.filter((bug) => model.judge(bug).onDefaultBranch);
-    expect(overview.replace(/<script.*?<\/script>|<[^>]*>/gs, "")).toMatch(new RegExp(`UTC\\s*${onMain.length} open`));
+    expect(overview.replace(/<script.*?<\/script>|<[^>]*>/gs, "")).toMatch(
+      new RegExp(`ones fixed\\s*${onMain.length} open`),
+    );
 
     const cells = Object.fromEntries(
       tableRows(overview).map(([target, cell]) => [target, cell.replace(/,.*?(?=Incomplete|$)|Last whole.*/g, "")]),
