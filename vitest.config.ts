@@ -35,8 +35,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
     // Files run side by side, so each takes free ports and temporary folders of its own.
-    // Many wait for timers or the disk, and one file more than there are cores fills those gaps.
-    maxWorkers: availableParallelism() + 1,
+    // Many wait for timers or the disk half of the time, so each core takes two.
+    maxWorkers: availableParallelism() * 2,
     execArgv: SHORT_LIVED,
     setupFiles: ["test/support/keep-apart.ts"],
     sequence: { sequencer: SlowestFirst },
