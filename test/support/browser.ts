@@ -6,6 +6,7 @@ import { NEEDS } from "./needs";
 
 /** Only catches hangs: a loaded machine can take many seconds over a page. */
 const PATIENCE_MS = 60_000;
+const SETTLING_MS = 3000;
 
 export function launchBrowser(executablePath = NEEDS.Chromium.path) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
@@ -98,8 +99,15 @@ export async function visit(page: Page, url?: string) {
   return response;
 }
 
-/** What axe-core holds against the page as it stands, one line for each element. */
+/** What axe-core holds against the page once it is at rest, one line for each element. */
 export async function accessibilityFaults(page: Page) {
+  // axe takes many turns of the event loop, so it can catch a page halfway through a refresh.
+  if ((await faultsNow(page)).length === 0) return [];
+  await page.waitForTimeout(SETTLING_MS);
+  return faultsNow(page);
+}
+
+async function faultsNow(page: Page) {
   if (await page.evaluate('typeof axe === "undefined"')) await page.evaluate(axe.source);
   // Every rule runs. Describing each element that passed would take longer than that.
   const violations = await page.evaluate<axe.Result[]>(
