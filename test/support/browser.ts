@@ -6,7 +6,6 @@ import { NEEDS } from "./needs";
 
 /** Only catches hangs: a loaded machine can take many seconds over a page. */
 const PATIENCE_MS = 60_000;
-const SETTLING_MS = 3000;
 
 export function launchBrowser(executablePath = NEEDS.Chromium.path) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
@@ -99,20 +98,23 @@ export async function visit(page: Page, url?: string) {
   return response;
 }
 
-/** What axe-core holds against the page once it is at rest, one line for each element. */
-export async function accessibilityFaults(page: Page) {
-  // axe takes many turns of the event loop, so it can catch a page halfway through a refresh.
-  if ((await faultsNow(page)).length === 0) return [];
-  await page.waitForTimeout(SETTLING_MS);
-  return faultsNow(page);
-}
+/** axe takes many turns of the event loop. What it says of a page that changed meanwhile is of no state that it had. */
+const AUDIT = `(async () => {
+  for (;;) {
+    let changed = false;
+    const observer = new MutationObserver(() => (changed = true));
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    // Every rule runs. Describing each element that passed would take longer than that.
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    observer.disconnect();
+    if (!changed || violations.length === 0) return violations;
+  }
+})()`;
 
-async function faultsNow(page: Page) {
+/** What axe-core holds against the page as it stands, one line for each element. */
+export async function accessibilityFaults(page: Page) {
   if (await page.evaluate('typeof axe === "undefined"')) await page.evaluate(axe.source);
-  // Every rule runs. Describing each element that passed would take longer than that.
-  const violations = await page.evaluate<axe.Result[]>(
-    'axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations)',
-  );
+  const violations = await page.evaluate<axe.Result[]>(AUDIT);
   return violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
   );
