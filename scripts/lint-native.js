@@ -58,13 +58,15 @@ async function configure() {
 
 /**
  * The runtime and the pass are checked a folder at a time, as they are compiled.
+ * A file with a using-declaration goes alone: clang-tidy finds an unused one only in the file that it is given.
  * @param {string[]} files
  */
 function unitsOf(files) {
   /** @type {Map<string, string[]>} */
   const units = new Map();
   for (const file of files) {
-    const key = /^native\/(runtime|pass)\/.*(?<!\/absent|\/others)\.cpp$/.test(file) ? dirname(file) : file;
+    const isInUnit = /^native\/(runtime|pass)\/.*(?<!\/absent|\/others)\.cpp$/.test(file);
+    const key = isInUnit && !/\busing [\w:]+;/.test(readFileSync(join(root, file), "utf8")) ? dirname(file) : file;
     units.set(key, [...(units.get(key) ?? []), file]);
   }
   return units.values();
