@@ -66,11 +66,11 @@ class AccessMap {
  private:
   struct Interval {
     uintptr_t end;
-    std::vector<Access> accesses;
+    LibcVector<Access> accesses;
     /// When it was last touched, in calls of `record`.
     uint64_t age = 0;
   };
-  using Intervals = std::map<uintptr_t, Interval>;
+  using Intervals = std::map<uintptr_t, Interval, std::less<>, LibcHeap<std::pair<const uintptr_t, Interval>>>;
   struct Strided {
     /// Most accesses lie elsewhere, and are told so by this alone.
     Range hull;

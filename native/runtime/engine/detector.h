@@ -80,7 +80,7 @@ class Detector {
 
   /// Puts a graph's nodes in the order, and readies its host functions. `checkGraph` must follow.
   /// For one that is not trusted, `bounds` stand for what it may do to memory that the host can reach.
-  void placeGraph(Executable* executable, StreamHandle handle, std::vector<Touch> bounds = {});
+  void placeGraph(Executable* executable, StreamHandle handle, Touches bounds = {});
   /// Checks the accesses that the nodes have now, where `placeGraph` put them.
   void checkGraph(Executable& executable, StreamHandle handle);
 

@@ -7,7 +7,7 @@
 
 namespace cusan {
 
-void Detector::placeGraph(Executable* executable, StreamHandle handle, std::vector<Touch> bounds) {
+void Detector::placeGraph(Executable* executable, StreamHandle handle, Touches bounds) {
   const Stream stream = streams_.find(handle);
   order_.enqueue(stream.lane);
   if (executable != nullptr) order_.laneWaits(stream.lane, executable->last);

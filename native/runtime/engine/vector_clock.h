@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+
+#include "runtime/common/libc_heap.h"
 
 namespace cusan {
 
@@ -46,7 +47,7 @@ class VectorClock {
   }
 
  private:
-  std::vector<uint64_t> ticks_;
+  LibcVector<uint64_t> ticks_;
 };
 
 }  // namespace cusan

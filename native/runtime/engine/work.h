@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
+#include "runtime/common/libc_heap.h"
 #include "runtime/engine/allocations.h"
 #include "runtime/engine/operations.h"
 #include "runtime/engine/region.h"
@@ -18,13 +18,14 @@ struct Touch {
   /// Outside graphs, the driver is done with it when the call returns: the access is the caller's own.
   bool duringCall = false;
 };
+using Touches = LibcVector<Touch>;
 
 struct HostFunction;
 struct KernelLaunch;
 
 /// One piece of a stream's work, or one node of a graph.
 struct Work {
-  std::vector<Touch> touches{};
+  Touches touches{};
   /// If it may also touch memory that is not known: its name, and why.
   const char* unchecked = nullptr;
   HostFunction* function = nullptr;

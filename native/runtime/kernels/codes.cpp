@@ -36,7 +36,7 @@ std::string_view bufferIn(void* const* extra) {
   return {start, start != nullptr ? size : 0};
 }
 
-std::vector<uint64_t> wordsFor(size_t bytes) { return std::vector<uint64_t>((bytes + 7) / 8); }
+LibcVector<uint64_t> wordsFor(size_t bytes) { return LibcVector<uint64_t>((bytes + 7) / 8); }
 
 }  // namespace
 
@@ -57,7 +57,7 @@ Range Code::variable(const char* symbol) const {
   return {start, start + size};
 }
 
-std::optional<std::vector<uint64_t>> Code::pack(void* const* arguments, void* const* extra) const {
+std::optional<LibcVector<uint64_t>> Code::pack(void* const* arguments, void* const* extra) const {
   if (arguments == nullptr && extra != nullptr) {
     const std::string_view buffer = bufferIn(extra);
     auto words = wordsFor(buffer.size());

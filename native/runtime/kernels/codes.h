@@ -45,7 +45,7 @@ struct Code {
   /// The current device's, by mangled name. Empty if there is none.
   [[nodiscard]] Range variable(const char* symbol) const;
   /// Lays out the arguments that a launch names, one by one or as a buffer in `extra`.
-  [[nodiscard]] std::optional<std::vector<uint64_t>> pack(void* const* arguments, void* const* extra) const;
+  [[nodiscard]] std::optional<LibcVector<uint64_t>> pack(void* const* arguments, void* const* extra) const;
 };
 
 /// Has a lock of its own, which is never held across a call to the driver.

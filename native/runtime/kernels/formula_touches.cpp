@@ -10,7 +10,7 @@ namespace {
 
 class Placement {
  public:
-  Placement(std::vector<Touch>& touches, uintptr_t pointer, const Operation& operation)
+  Placement(Touches& touches, uintptr_t pointer, const Operation& operation)
       : touches_(touches), pointer_(pointer), operation_(operation) {}
 
   /// False if no part of the box lies in the allocation.
@@ -37,12 +37,12 @@ class Placement {
     if ((box.uses & kReads) != 0) as(Direction::Read);
   }
 
-  std::vector<Touch>& touches_;
+  Touches& touches_;
   uintptr_t pointer_;
   Operation operation_;
 };
 
-void addArgument(std::vector<Touch>& touches, const Footprint& footprint, uintptr_t pointer, const Operation& operation,
+void addArgument(Touches& touches, const Footprint& footprint, uintptr_t pointer, const Operation& operation,
                  const Allocations& allocations) {
   const Allocation* own = allocations.find(pointer);
   Placement placement(touches, pointer, operation);
@@ -58,10 +58,10 @@ void addArgument(std::vector<Touch>& touches, const Footprint& footprint, uintpt
 
 }  // namespace
 
-std::vector<Touch> touchesOf(const Formulas& formulas, const LaunchValues& launch, const Variables& variables,
-                             const Allocations& allocations, const Operation& operation) {
+Touches touchesOf(const Formulas& formulas, const LaunchValues& launch, const Variables& variables,
+                  const Allocations& allocations, const Operation& operation) {
   if (formulas.untraced) count(Counter::UnknownPointers);
-  std::vector<Touch> touches;
+  Touches touches;
   touches.reserve(2 * formulas.pointers.size());
   for (const auto& [parameter, offset, name, extent] : formulas.pointers) {
     const Footprint& footprint = extent.footprintOf(launch);

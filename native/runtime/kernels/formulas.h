@@ -34,8 +34,8 @@ struct Formulas {
 using Variables = std::map<std::string_view, uintptr_t>;
 
 /// The memory that one launch touches. `operation` names the kernel.
-std::vector<Touch> touchesOf(const Formulas& formulas, const LaunchValues& launch, const Variables& variables,
-                             const Allocations& allocations, const Operation& operation);
+Touches touchesOf(const Formulas& formulas, const LaunchValues& launch, const Variables& variables,
+                  const Allocations& allocations, const Operation& operation);
 
 /// `registration` is the argument of __cudaRegisterFatBinary.
 std::string_view fatBinaryOf(const void* registration);

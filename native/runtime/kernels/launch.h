@@ -26,9 +26,9 @@ struct KernelLaunch {
   const Stack* stack = nullptr;
   Shape shape{};
   /// The arguments as the kernel sees them. Nothing if the driver cannot tell their layout, or they are not needed.
-  std::optional<std::vector<uint64_t>> words{};
+  std::optional<LibcVector<uint64_t>> words{};
   /// What the pass's formulas say that it touches, if the pass saw it.
-  std::optional<std::vector<Touch>> byFormulas{};
+  std::optional<Touches> byFormulas{};
   /// Those are exact, and all that it touches.
   bool proved = false;
   /// A library's operands stand for it.

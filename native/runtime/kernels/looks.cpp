@@ -164,10 +164,10 @@ void guardAgainstHostNodes(Detector& detector, Executable& executable, std::span
 }
 
 /// Host code may race with a graph that is not checked, wherever its nodes were last known to lead.
-std::vector<Touch> boundsIfUntrusted(Detector& detector, Executable* executable) {
-  std::vector<Touch> bounds;
+Touches boundsIfUntrusted(Detector& detector, Executable* executable) {
+  Touches bounds;
   if (executable == nullptr || executable->graph.trusted) return bounds;
-  const auto add = [&](const std::vector<Touch>& touches) {
+  const auto add = [&](const Touches& touches) {
     for (Touch touch : touches) {
       touch.operation.basis = Basis::Bounded;
       touch.duringCall = false;

@@ -52,7 +52,7 @@ void MapContents::compare() {
   std::vector<bool> changed;
   std::ranges::transform(maps_, std::back_inserter(changed), hasChanged);
   call_.detector();
-  std::vector<Touch>& touches = plan_.work.touches;
+  Touches& touches = plan_.work.touches;
   const auto isStore = [](const Touch& it) {
     return it.direction != Direction::Read && it.operation.basis == Basis::Exact;
   };

@@ -193,9 +193,9 @@ bool Pattern::fits(const Pointers& pointers) const {
   return std::ranges::all_of(pieces_, stays) && std::ranges::all_of(twins_, stand);
 }
 
-std::vector<Touch> Pattern::over(const Pointers& pointers, const Allocations& allocations,
-                                 std::span<const Parameter> parameters, const Operation& operation) const {
-  std::vector<Touch> touches;
+Touches Pattern::over(const Pointers& pointers, const Allocations& allocations, std::span<const Parameter> parameters,
+                      const Operation& operation) const {
+  Touches touches;
   touches.reserve(pieces_.size());
   for (const Piece& piece : pieces_) {
     const bool anchored = piece.anchor != kNoAnchor;

@@ -32,7 +32,7 @@ struct Pointers {
 
   std::span<const uint64_t> words;
   /// Null for a word that is no pointer.
-  std::vector<const Allocation*> holders;
+  LibcVector<const Allocation*> holders;
 };
 
 class Pattern {
@@ -66,8 +66,8 @@ class Pattern {
   /// Whether it can be laid over these arguments: its pointers stand as they did, and it stays in their allocations.
   [[nodiscard]] bool fits(const Pointers& pointers) const;
   /// `operation` says the basis of what is exact.
-  [[nodiscard]] std::vector<Touch> over(const Pointers& pointers, const Allocations& allocations,
-                                        std::span<const Parameter> parameters, const Operation& operation) const;
+  [[nodiscard]] Touches over(const Pointers& pointers, const Allocations& allocations,
+                             std::span<const Parameter> parameters, const Operation& operation) const;
   /// Calls `visit(address, allocation)` for each piece that it reads. The allocation is null if it is not known.
   void forEachInput(const Pointers& pointers, const Allocations& allocations, auto visit) const {
     for (const Piece& piece : pieces_) {

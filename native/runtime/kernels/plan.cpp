@@ -22,8 +22,8 @@ std::span<const uint64_t> wordsOf(const KernelLaunch& launch) {
   return launch.words ? std::span(*launch.words) : std::span<const uint64_t>();
 }
 
-std::vector<Touch> touchesOf(Detector& detector, const KernelLaunch& launch, const Pattern& pattern,
-                             const Pointers& pointers, const Operation& operation) {
+Touches touchesOf(Detector& detector, const KernelLaunch& launch, const Pattern& pattern, const Pointers& pointers,
+                  const Operation& operation) {
   const auto& parameters = launch.code->parameters;
   auto touches = pattern.over(pointers, detector.allocations(),
                               parameters ? std::span(*parameters) : std::span<const Parameter>(), operation);
@@ -160,8 +160,8 @@ void giveUp(Detector& detector, Plan& plan, const char* why) {
   if (!launch.byFormulas) plan.work.touches = hostVisibleThrough(detector, launch, Basis::Bounded);
 }
 
-std::vector<Touch> hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis) {
-  std::vector<Touch> touches;
+Touches hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis) {
+  Touches touches;
   const Pointers pointers(wordsOf(launch), detector.allocations());
   for (const Allocation* holder : pointers.holders) {
     if (holder == nullptr || holder->space == Space::Device) continue;

@@ -40,6 +40,6 @@ void adopt(Detector& detector, Plan& plan, Sighting sighting, bool whole);
 void giveUp(Detector& detector, Plan& plan, const char* why);
 
 /// All of each host-visible allocation that its arguments point into.
-std::vector<Touch> hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis);
+Touches hostVisibleThrough(Detector& detector, const KernelLaunch& launch, Basis basis);
 
 }  // namespace cusan

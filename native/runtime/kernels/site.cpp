@@ -24,7 +24,7 @@ constexpr size_t kShapeWords = 3;
 
 uint64_t bitsOf(size_t half) { return uint64_t{UINT32_MAX} << (32 * (half % 2)); }
 
-void forEachDifferingHalf(const std::vector<uint64_t>& a, const std::vector<uint64_t>& b, auto visit) {
+void forEachDifferingHalf(std::span<const uint64_t> a, std::span<const uint64_t> b, auto visit) {
   for (size_t half = 2 * kShapeWords; half < 2 * std::min(a.size(), b.size()); ++half) {
     if (((a[half / 2] ^ b[half / 2]) & bitsOf(half)) != 0) visit(half);
   }

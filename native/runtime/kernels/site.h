@@ -39,7 +39,7 @@ class Site {
 
  private:
   /// The shape, then the arguments with each pointer's own value taken out.
-  using Key = std::vector<uint64_t>;
+  using Key = LibcVector<uint64_t>;
 
   struct Variant {
     Key key;

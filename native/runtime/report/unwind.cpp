@@ -11,7 +11,23 @@
 namespace cusan {
 namespace {
 
-constinit Interned<FrameRule, 1 << 16> rules;
+/// A place in the code that walks have passed.
+struct Stop {
+  uintptr_t pc;
+  FrameRule rule;
+  /// Where the latest walk went from here. Most places have one caller, which is then found with no look-up.
+  mutable const Stop* next = nullptr;
+};
+constinit Interned<Stop, 1 << 16> stops;
+
+/// Null if the table is full.
+const Stop* stopAfter(const Stop* callee, uintptr_t pc) {
+  const Stop* stop = callee != nullptr ? __atomic_load_n(&callee->next, __ATOMIC_ACQUIRE) : nullptr;
+  if (stop != nullptr && stop->pc == pc) return stop;
+  stop = stops.get(pc, [&] { return Stop{pc, FrameRule::at(pc - 1)}; });
+  if (callee != nullptr) __atomic_store_n(&callee->next, stop, __ATOMIC_RELEASE);
+  return stop;
+}
 
 bool holds(Range range, uintptr_t address) { return address - range.begin < range.size(); }
 
@@ -44,9 +60,10 @@ std::optional<size_t> walkByRules(Registers at, std::span<uintptr_t> pcs, Range 
   if (!holds(stack, at.stack)) return std::nullopt;
   const Range words{at.stack, stack.end - sizeof(uintptr_t) + 1};
   size_t count = 0;
-  while (count < pcs.size()) {
-    const FrameRule* rule = rules.get(at.pc, [&] { return FrameRule::at(at.pc - 1); });
-    if (rule == nullptr || rule->kind == FrameRule::Kind::Intricate) return std::nullopt;
+  for (const Stop* stop = nullptr; count < pcs.size();) {
+    stop = stopAfter(stop, at.pc);
+    if (stop == nullptr || stop->rule.kind == FrameRule::Kind::Intricate) return std::nullopt;
+    const FrameRule* rule = &stop->rule;
     if (rule->kind == FrameRule::Kind::Outermost) break;
     const uintptr_t caller = (rule->kind == FrameRule::Kind::FromStackPointer ? at.stack : at.frame) + rule->size;
     const uintptr_t returnSlot = caller + rule->returnAddress;
