@@ -49,10 +49,10 @@ async function measure(program: string, run: (program: string) => Promise<string
   return lines.filter((words) => words[0] === program && Number(words.at(-1)) >= 0).map((words) => words.slice(1));
 }
 
-/** The median in `column` of the runs that were made in one way. */
-function timeOf(runs: string[][], way: string, column: number) {
-  return median(runs.filter(([name]) => name === way).map((words) => Number(words[column])));
-}
+/** What `column` has for the runs that were made in one way. */
+const timesOf = (runs: string[][], way: string, column: number) =>
+  runs.filter(([name]) => name === way).map((words) => Number(words[column]));
+const timeOf = (runs: string[][], way: string, column: number) => median(timesOf(runs, way, column));
 
 function expectWithinBounds(rows: { ratio: number; bound: number }[], count: number) {
   console.table(rows);
@@ -79,8 +79,16 @@ function jacobiRows(all: string[][], plain: string, checked: string, bounds: Rec
   return [...groupBy(sized, ([, memory, size]) => `${memory} ${size}²`)].map(([problem, runs]) => {
     const residuals = runs.filter(([way]) => way === plain || way === checked).map((words) => Number(words[4]));
     expect(Math.max(...residuals) / Math.min(...residuals), problem).toBeCloseTo(1, 4);
-    const ratioOf = (way: string) => rounded(timeOf(runs, way, 3) / timeOf(runs, plain, 3));
-    const row = { problem, "plain µs": timeOf(runs, plain, 3), ratio: ratioOf(checked), bound: bounds[runs[0][1]] };
+    // A shared host's cores run at half speed for seconds at a time, so the ways take turns and the quickest counts.
+    const quickest = (way: string) => Math.min(...timesOf(runs, way, 3));
+    const ratioOf = (way: string) => rounded(quickest(way) / quickest(plain));
+    const row = {
+      problem,
+      "plain µs": quickest(plain),
+      ratio: ratioOf(checked),
+      bound: bounds[runs[0][1]],
+      "of medians": rounded(timeOf(runs, checked, 3) / timeOf(runs, plain, 3)),
+    };
     return { row, ratioOf, size: runs[0][2] };
   });
 }

@@ -9,7 +9,7 @@ jacobi() {
   local problems=()
   for memory in pageable pinned; do problems+=("$memory" 512 3000 "$memory" 2048 1500 "$memory" 8192 200); done
   problems+=(snapshots 512 3000 snapshots 2048 1000 snapshots 8192 200)
-  for _ in $(seq "${CUSAN_REPEAT:-3}"); do
+  for _ in 1 2 3 4 5; do
     for build in plain cusan; do "./jacobi-$build" "${problems[@]}" | sed "s/^/jacobi $build /"; done
   done
   CUSAN_MIRROR=1 ./jacobi-cusan pageable 512 200 pageable 2048 20 pageable 8192 2 | sed "s/^/jacobi mirror /"

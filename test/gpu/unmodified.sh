@@ -153,8 +153,10 @@ bench() {
       measure training preloaded "${cusan[@]}" "${training[@]}" 30
       ;;
     jacobi)
-      measure jacobi nvcc "$build/bench/jacobi" "${problems[@]}"
-      measure jacobi preloaded "${cusan[@]}" "$build/bench/jacobi" "${problems[@]}"
+      for _ in 1 2 3 4 5; do
+        measure jacobi nvcc "$build/bench/jacobi" "${problems[@]}"
+        measure jacobi preloaded "${cusan[@]}" "$build/bench/jacobi" "${problems[@]}"
+      done
       ;;
     launches)
       measure launches "nvcc same" "$build/bench/launches" 1000000 same
@@ -163,7 +165,7 @@ bench() {
       done
       ;;
     rebuilt)
-      CUSAN_REPEAT=1 CUSAN_OBSERVER=$build/lib/libCusanObserver.so "${REBUILT:?}/streams.sh" | tee -a "$results/bench.txt"
+      CUSAN_OBSERVER=$build/lib/libCusanObserver.so "${REBUILT:?}/streams.sh" | tee -a "$results/bench.txt"
       ;;
     peers)
       measure training torch-sanitizer env TORCH_CUDA_SANITIZER=1 "${training[@]}" 5
