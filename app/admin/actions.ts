@@ -8,14 +8,13 @@ import { onBoard } from "@/app/_server/domains/auth/actions";
 import { createResetLink } from "@/app/_server/domains/auth/passwords";
 import { endOtherLinkSessions } from "@/app/_server/domains/auth/sessions";
 import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
-import { validate } from "@/app/_server/platform/http/refusal";
 import { withOrigin } from "@/app/_server/platform/http/urls";
 import { deleteProject } from "@/app/_server/domains/manage/delete-project";
-import { createProject, newProjectSchema } from "@/app/_server/domains/projects";
+import { createProject } from "@/app/_server/domains/projects";
 
 export async function createProjectAction(fields: Fields): Promise<ActionResult<Told>> {
   return onBoard("owner", async () => {
-    const { slug } = await createProject(validate(newProjectSchema, fields));
+    const { slug } = await createProject(fields);
     redirect(`/p/${slug}/members`);
   });
 }

@@ -1,8 +1,8 @@
 import { Refusal } from "@/app/_server/platform/http/refusal";
-import { route, type Route } from "@/app/_server/entry/route";
+import { route } from "@/app/_server/entry/route";
 
 /** Without this a script that mistypes a path would get a page of HTML. */
-const notFound: Route = route("member", (request) => {
+const notFound = route("member", ({ request }) => {
   throw new Refusal("not-found", `the API has no ${request.nextUrl.pathname}`);
 });
 

@@ -1,9 +1,8 @@
 import { formRoute } from "@/app/_server/entry/forms";
 import { acceptAsNewUser } from "@/app/_server/domains/auth/invitations";
 import { signInByNewPassword } from "@/app/_server/domains/auth/sessions";
-import type { Route } from "@/app/_server/entry/route";
 
-export const POST: Route = formRoute({
+export const POST = formRoute({
   async submit({ token = "", name, email = "", password = "" }) {
     const slug = await acceptAsNewUser(token, { name, email, password });
     await signInByNewPassword(email, password);

@@ -1,9 +1,8 @@
 import { formRoute } from "@/app/_server/entry/forms";
 import { resetPassword } from "@/app/_server/domains/auth/passwords";
 import { signInByNewPassword } from "@/app/_server/domains/auth/sessions";
-import type { Route } from "@/app/_server/entry/route";
 
-export const POST: Route = formRoute({
+export const POST = formRoute({
   async submit({ token = "", password = "" }) {
     await signInByNewPassword(await resetPassword(token, password), password);
     return "/";

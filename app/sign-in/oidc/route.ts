@@ -1,10 +1,10 @@
 import { answerForm } from "@/app/_server/entry/forms";
 import { startOidc } from "@/app/_server/domains/auth/oidc";
-import { openRoute, type Route } from "@/app/_server/entry/route";
+import { openRoute } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";
 
 /** A link and not a form, because the content security policy lets no form lead to another site. */
-export const GET: Route = openRoute((request) =>
+export const GET = openRoute((request) =>
   answerForm(request, request.nextUrl.searchParams, {
     submit: ({ next }) => startOidc(onSitePath(next)),
     back: ({ next }) => ["/sign-in", { error: "provider", next: onSitePath(next) }],

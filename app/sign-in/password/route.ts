@@ -1,9 +1,8 @@
 import { formRoute } from "@/app/_server/entry/forms";
 import { signInByPassword } from "@/app/_server/domains/auth/sessions";
-import type { Route } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";
 
-export const POST: Route = formRoute({
+export const POST = formRoute({
   async submit({ email = "", password = "", next }) {
     await signInByPassword(email, password);
     return onSitePath(next);

@@ -6,6 +6,7 @@ import { serverActions } from "@/test/support/people";
 const ROOT = join(import.meta.dirname, "../../..");
 const FILES = readdirSync(join(ROOT, "app"), { recursive: true, encoding: "utf8" }).sort();
 const NEED = '"(view|triage|admin|upload|member|owner)"';
+const CLOSED = "\\b(?:route|projectRoute)\\(\\s*";
 
 const read = (file: string) => readFileSync(join(ROOT, "app", file), "utf8");
 const named = (name: string) => FILES.filter((file) => new RegExp(`(^|/)${name}\\.[jt]sx?$`).test(file));
@@ -18,9 +19,7 @@ export const routes = named("route").flatMap((file) => {
   return [...source.matchAll(/\b(?:const|function|as) (GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE)\b/g)].map((found) => {
     const own = source.slice(found.index).split("\nexport ")[0];
     // A handler may be made above its export.
-    const need =
-      needIn(own, "\\broute\\(\\s*") ??
-      (/openRoute|formRoute/.test(own) ? undefined : needIn(source, "\\broute\\(\\s*"));
+    const need = needIn(own, CLOSED) ?? (/openRoute|formRoute/.test(own) ? undefined : needIn(source, CLOSED));
     return { method: found[1], path: pathOf(file), name: `${found[1]} ${pathOf(file)}`, need };
   });
 });

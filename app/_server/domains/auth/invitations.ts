@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
-import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { noSuch, Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { nameSchema } from "./fields";
 import type { Principal } from "./principal";
 import { type Role, ROLES } from "./roles";
@@ -51,7 +51,7 @@ export async function listInvitations({ id: projectId }: Project): Promise<Invit
 
 export async function revokeInvitation({ id: projectId, slug }: Project, id: string): Promise<void> {
   const { count } = await getDb().invitation.deleteMany({ where: { projectId, id: parseId(id) ?? 0 } });
-  if (count === 0) throw new Refusal("not-found", `the project "${slug}" has no open invitation "${id}"`);
+  if (count === 0) throw noSuch({ slug }, "open invitation", id);
 }
 
 /** Looking does not use it up, because chat programs fetch a link ahead of the click. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { getDb, type Project, type Transaction } from "@/app/_server/platform/db";
 import { storableText } from "@/app/_server/platform/db/storable";
-import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { noSuch, validate } from "@/app/_server/platform/http/refusal";
 import type { Principal } from "./principal";
 import { ROLES } from "./roles";
 
@@ -26,7 +26,7 @@ export function setRole(project: Project, id: string, input: unknown, by: Princi
     const user = await tx.user.findUnique({ where: { id: key.userId } });
     if (user && by.owner) await tx.membership.createMany({ data: { ...key, role }, skipDuplicates: true });
     const { count } = await tx.membership.updateMany({ where: key, data: { role } });
-    if (count === 0) throw noMember(project, id);
+    if (count === 0) throw noSuch(project, "member", id);
     await dropStaleInvitations(tx, key.userId);
     return memberSchema.parse({ ...user, role });
   });
@@ -36,7 +36,7 @@ export function removeMember(project: Project, id: string): Promise<void> {
   const userId = storableText(id);
   return getDb().$transaction(async (tx) => {
     const { count } = await tx.membership.deleteMany({ where: { projectId: project.id, userId } });
-    if (count === 0) throw noMember(project, id);
+    if (count === 0) throw noSuch(project, "member", id);
     await dropStaleInvitations(tx, userId);
   });
 }
@@ -45,8 +45,4 @@ export function removeMember(project: Project, id: string): Promise<void> {
 export async function dropStaleInvitations(tx: Transaction, userId: string): Promise<void> {
   const notAdmin = { memberships: { none: { userId, role: "admin" } } };
   await tx.invitation.deleteMany({ where: { inviter: { id: userId, owner: false }, project: notAdmin } });
-}
-
-function noMember({ slug }: Project, id: string): Refusal {
-  return new Refusal("not-found", `the project "${slug}" has no member "${id}"`);
 }

@@ -36,13 +36,8 @@ export async function storePassword(tx: Transaction, userId: string, hash: strin
 }
 
 /** Replaces the user's earlier link. `url` is its path. */
-export async function createResetLink({
-  id: userId,
-  email,
-}: {
-  id: string;
-  email: string;
-}): Promise<{ url: string; expiresAt: Date }> {
+export async function createResetLink(user: { id: string; email: string }): Promise<{ url: string; expiresAt: Date }> {
+  const { id: userId, email } = user;
   // A provider may give an address such as ann@lab, and a reset ends the connection to the provider.
   if (!emailSchema.safeParse(email).success) {
     throw new Refusal("invalid", `${email} cannot sign in by password, as that needs a full e-mail address`);

@@ -1,3 +1,4 @@
+import { noSuch } from "@/app/_server/platform/http/refusal";
 import type { Part } from "@/core/identity/parts";
 import type { Site, Snippet } from "@/core/schema/report";
 import type { Location } from "@/core/schema/upload";
@@ -5,7 +6,7 @@ import { type Comment, getDb, type Project, type Site as IndexedSite } from "@/a
 import { parseId } from "@/app/_server/platform/db/storable";
 import { type StoredRun, typedRun } from "../runs";
 import { sawAnyOf } from "../runs/sightings";
-import { type FindingItem, noSuchFinding, requireFindingItem } from "./list";
+import { type FindingItem, requireFindingItem } from "./list";
 import { locationOf } from "@/app/_server/platform/db/location";
 
 const RUNS_SHOWN = 10;
@@ -112,7 +113,7 @@ export async function findFindingDetail(project: Project, id: string, runId = ""
 
 export async function requireFindingDetail(project: Project, id: string): Promise<FindingDetail> {
   const detail = await findFindingDetail(project, id);
-  if (!detail) throw noSuchFinding(project, id);
+  if (!detail) throw noSuch(project, "finding", id);
   return detail;
 }
 

@@ -4,7 +4,7 @@ import { locationSchema } from "@/core/schema/upload";
 import { REVIEWS, STATUSES, TOOLS } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
-import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { noSuch, validate } from "@/app/_server/platform/http/refusal";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import { findingIsSuppressed } from "../suppressions/sql";
 import { boundedCondition } from "./list-bound";
@@ -96,16 +96,12 @@ export async function countListed(project: Project, input: FindingsQuery = {}): 
   return total;
 }
 
-export function noSuchFinding(project: Project, id: string | number): Refusal {
-  return new Refusal("not-found", `the project "${project.slug}" has no finding "${id}"`);
-}
-
 /** One finding, as the list shows it. The id of a merged finding leads to the one that speaks for it. */
 export async function requireFindingItem(project: Project, id: string | number): Promise<FindingItem> {
   const [row] = await getDb().$queryRaw<Row[]>`
     SELECT ${columns()} FROM findings f WHERE f.project_id = ${project.id}
       AND f.id = (SELECT coalesce(merged_into_id, id) FROM findings WHERE id = ${parseId(id)}::int)`;
-  if (!row) throw noSuchFinding(project, id);
+  if (!row) throw noSuch(project, "finding", id);
   return itemOf(project, row);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { validate } from "@/app/_server/platform/http/refusal";
 import { requiredChecksSchema } from "@/core/evidence/commit";
 import type { Principal } from "../auth/principal";
 import { newSecret } from "@/app/_server/platform/secrets";
@@ -61,11 +62,8 @@ export async function describeSettings(project: Project): Promise<ProjectSetting
 }
 
 /** A webhook is always signed: one that is given no secret gets a random one, which is told this once. */
-export async function changeSettings(
-  project: Project,
-  change: SettingsChange,
-  by: Principal,
-): Promise<ProjectSettings> {
+export async function changeSettings(project: Project, input: unknown, by: Principal): Promise<ProjectSettings> {
+  const change = validate(settingsChangeSchema, input);
   const { after, madeUp } = await changeProject(project, async (tx, before) => {
     refuseOverreach(before, change, by);
     const madeUp = change.webhookUrl && !change.webhookSecret && !before.webhookSecret ? newSecret() : undefined;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { slugSchema } from "@/core/schema/upload";
 import { getDb, type Prisma, type Project, type Transaction } from "@/app/_server/platform/db";
 import { storableText } from "@/app/_server/platform/db/storable";
-import { Refusal } from "@/app/_server/platform/http/refusal";
+import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { singleton } from "@/app/_server/platform/runtime";
 import { Turns } from "@/app/_server/platform/turns";
 
@@ -19,7 +19,8 @@ export const newProjectSchema = z.object({
     .nullish(),
 });
 
-export async function createProject(input: z.output<typeof newProjectSchema>): Promise<Project> {
+export async function createProject(given: unknown): Promise<Project> {
+  const input = validate(newProjectSchema, given);
   await refuseTaken(getDb(), input.slug);
   const data = { ...input, defaultBranch: input.defaultBranch ?? DEFAULT_BRANCH };
   const [project] = await getDb().project.createManyAndReturn({ data, skipDuplicates: true });

@@ -5,10 +5,9 @@ import type { Part } from "@/core/identity/parts";
 import type { Principal } from "../auth/principal";
 import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
-import { noSuchFinding } from "../findings/list";
 import { recount } from "../findings/totals";
 import { tell } from "../news";
-import { Refusal } from "@/app/_server/platform/http/refusal";
+import { noSuch, Refusal } from "@/app/_server/platform/http/refusal";
 import { changeProject } from "../projects";
 import { rejudge } from "../status/update";
 
@@ -71,7 +70,7 @@ export async function requireHeld(action: Action, wanted: { id: string; version?
   const byId = new Map(held.map((finding) => [String(finding.id), finding]));
   for (const { id, version } of wanted) {
     const finding = byId.get(id);
-    if (!finding) throw noSuchFinding(action.project, id);
+    if (!finding) throw noSuch(action.project, "finding", id);
     if (version !== undefined && version !== finding.version) throw await conflictOver(action, finding);
   }
   return held;

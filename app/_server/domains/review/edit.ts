@@ -50,7 +50,7 @@ export type FindingRef = z.infer<typeof findingRefsSchema>[number];
 
 export function editFindings(
   project: Project,
-  input: Edit & { findings: FindingRef[] },
+  input: unknown,
   by: Principal,
   { keepReason = false } = {},
 ): Promise<Outcome> {

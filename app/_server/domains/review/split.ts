@@ -46,7 +46,7 @@ export async function listParts(findingId: number): Promise<(Part & { runs: numb
 }
 
 /** Moves a part of a finding's reports, past and future, to a new and unreviewed finding. Returns its id. */
-export function splitFinding(project: Project, id: string, input: Part, by: Principal): Promise<number> {
+export function splitFinding(project: Project, id: string, input: unknown, by: Principal): Promise<number> {
   const part = storable(validate(partSchema, input));
   return act(project, by, async (action) => {
     const { tx } = action;

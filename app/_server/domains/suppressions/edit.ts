@@ -8,7 +8,7 @@ import type { Principal } from "../auth/principal";
 import type { Project, Transaction } from "@/app/_server/platform/db";
 import { parseId, storable } from "@/app/_server/platform/db/storable";
 import { tell } from "../news";
-import { Refusal, validate } from "@/app/_server/platform/http/refusal";
+import { noSuch, Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { changeProject } from "../projects";
 import { listRules, type RuleItem } from "./list";
 import { ofKinds, scanFindings } from "./scan";
@@ -80,19 +80,16 @@ export async function addRule(project: Project, input: unknown, by: Principal): 
   return requireRule(project, id);
 }
 
-const noSuchRule = ({ slug }: Project, id: string | number): Refusal =>
-  new Refusal("not-found", `the project "${slug}" has no rule "${id}"`);
-
 async function requireRule(project: Project, id: number): Promise<RuleItem> {
   const [item] = await listRules(project, id);
-  if (!item) throw noSuchRule(project, id);
+  if (!item) throw noSuch(project, "rule", id);
   return item;
 }
 
 /** The rule that is about to change. The comments that it bears on are written anew once the change is in. */
 async function takeRule(tx: Transaction, project: Project, id: string): Promise<{ id: number; rule: Rule }> {
   const row = await tx.suppressionRule.findFirst({ where: { id: parseId(id) ?? 0, projectId: project.id } });
-  if (!row) throw noSuchRule(project, id);
+  if (!row) throw noSuch(project, "rule", id);
   if (row.source === "file") throw new Refusal("conflict", "this rule comes from the repository: change it there");
   const matched = await tx.suppression.groupBy({ by: ["findingId"], where: { ruleId: row.id } });
   await tell(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Delivery, getDb, type Prisma, type Project } from "../db";
 import { parseId } from "../db/storable";
-import { Refusal } from "../http/refusal";
+import { noSuch } from "../http/refusal";
 import { DELIVERY_KINDS, DELIVERY_STATES, type DeliveryKind, type DeliveryState, requeue } from "./queue";
 
 const LISTED = 100;
@@ -62,7 +62,7 @@ async function requireDelivery(project: Project, id: string): Promise<DeliveryIt
   const [item] = await itemsOf(
     await getDb().delivery.findMany({ where: { projectId: project.id, id: parseId(id) ?? 0 } }),
   );
-  if (!item) throw new Refusal("not-found", `the project "${project.slug}" has no delivery "${id}"`);
+  if (!item) throw noSuch(project, "delivery", id);
   return item;
 }
 

@@ -30,6 +30,9 @@ export class Refusal extends Error {
   }
 }
 
+export const noSuch = ({ slug }: { slug: string }, noun: string, id: string | number): Refusal =>
+  new Refusal("not-found", `the project "${slug}" has no ${noun} "${id}"`);
+
 const ISSUES_TOLD = 5;
 
 /** The faults that typing can make. Any other keeps the validator's words. */

@@ -1,10 +1,10 @@
-import { openRoute, type Route } from "@/app/_server/entry/route";
+import { openRoute } from "@/app/_server/entry/route";
 import { getRuntime } from "@/app/_server/platform/runtime";
 
 const unavailable = (message: string): Response =>
   Response.json({ error: { code: "unavailable", message } }, { status: 503 });
 
-export const GET: Route = openRoute(async () => {
+export const GET = openRoute(async () => {
   const { pool, isStopping } = getRuntime();
   if (isStopping) return unavailable("the board is stopping");
   // A queue for connections means a busy database, and a check that joined it would call a working board dead.

@@ -1,14 +1,7 @@
 import { visibleTo } from "@/app/_server/domains/auth/permit";
-import { readJson } from "@/app/_server/platform/http/body";
-import { validate } from "@/app/_server/platform/http/refusal";
-import { route, type Route } from "@/app/_server/entry/route";
-import { createProject, describeProject, listProjects, newProjectSchema } from "@/app/_server/domains/projects";
+import { created, route } from "@/app/_server/entry/route";
+import { createProject, describeProject, listProjects } from "@/app/_server/domains/projects";
 
-export const GET: Route = route("member", async (_request, _params, principal) =>
-  Response.json({ items: (await listProjects(visibleTo(principal))).map(describeProject) }),
-);
+export const GET = route("member", async ({ by }) => (await listProjects(visibleTo(by))).map(describeProject));
 
-export const POST: Route = route("owner", async (request) => {
-  const project = await createProject(validate(newProjectSchema, await readJson(request)));
-  return Response.json(describeProject(project), { status: 201 });
-});
+export const POST = route("owner", async ({ body }) => created(describeProject(await createProject(await body()))));

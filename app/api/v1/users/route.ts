@@ -1,4 +1,4 @@
 import { listUsers } from "@/app/_server/domains/auth/users";
-import { route, type Route } from "@/app/_server/entry/route";
+import { route } from "@/app/_server/entry/route";
 
-export const GET: Route = route("owner", async () => Response.json({ items: await listUsers() }));
+export const GET = route("owner", () => listUsers());

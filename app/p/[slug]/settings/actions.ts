@@ -4,26 +4,23 @@ import { redirect } from "next/navigation";
 import type { ActionResult } from "@/app/_components/action-result";
 import { inProject } from "@/app/_server/domains/auth/actions";
 import { dismissDelivery, retryDelivery } from "@/app/_server/platform/deliveries/list";
-import { validate } from "@/app/_server/platform/http/refusal";
 import { releaseName } from "@/app/_server/domains/manage/names";
 import { removeUpload } from "@/app/_server/domains/manage/remove-upload";
 import { bringBack, type Retirable, retire } from "@/app/_server/domains/manage/retirements";
-import { changeSettings, type ProjectSettings, settingsChangeSchema } from "@/app/_server/domains/manage/settings";
+import { changeSettings, type ProjectSettings } from "@/app/_server/domains/manage/settings";
 import { requestWebhookTest } from "@/app/_server/reactions/webhooks/requests";
 
 /** An emptied repository is removed. */
 export async function saveAction(slug: string, edits: Record<string, unknown>): Promise<ActionResult<ProjectSettings>> {
   return inProject(slug, "admin", async (project, by) => {
-    const change = validate(settingsChangeSchema, edits.repository === "" ? { ...edits, repository: null } : edits);
+    const change = edits.repository === "" ? { ...edits, repository: null } : edits;
     const settings = await changeSettings(project, change, by);
     return settings.slug === slug ? settings : redirect(`/p/${settings.slug}/settings`);
   });
 }
 
 export async function requireChecksAction(slug: string, requiredChecks: unknown): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) =>
-    changeSettings(project, validate(settingsChangeSchema, { requiredChecks }), by),
-  );
+  return inProject(slug, "admin", (project, by) => changeSettings(project, { requiredChecks }, by));
 }
 
 export async function releaseNameAction(slug: string, name: string): Promise<ActionResult> {

@@ -1,21 +1,9 @@
-import { readJson } from "@/app/_server/platform/http/body";
-import { validate } from "@/app/_server/platform/http/refusal";
-import { route, type Route } from "@/app/_server/entry/route";
-import { requireProject } from "@/app/_server/domains/projects";
+import { projectRoute, route } from "@/app/_server/entry/route";
 import { deleteProject } from "@/app/_server/domains/manage/delete-project";
-import { changeSettings, describeSettings, settingsChangeSchema } from "@/app/_server/domains/manage/settings";
+import { changeSettings, describeSettings } from "@/app/_server/domains/manage/settings";
 
-type ProjectRoute = Route<{ slug: string }>;
+export const GET = projectRoute("view", ({ project }) => describeSettings(project));
 
-export const GET: ProjectRoute = route("view", async (_, { slug }) =>
-  Response.json(await describeSettings(await requireProject(slug))),
-);
+export const PATCH = projectRoute("admin", async ({ project, body, by }) => changeSettings(project, await body(), by));
 
-export const PATCH: ProjectRoute = route("admin", async (request, { slug }, principal) => {
-  const change = validate(settingsChangeSchema, await readJson(request));
-  return Response.json(await changeSettings(await requireProject(slug), change, principal));
-});
-
-export const DELETE: ProjectRoute = route("owner", async (_, { slug }, principal) =>
-  Response.json(await deleteProject(slug, principal)),
-);
+export const DELETE = route("owner", ({ slug, by }) => deleteProject(slug, by));

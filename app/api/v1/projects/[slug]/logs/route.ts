@@ -1,10 +1,9 @@
-import { route, type Route } from "@/app/_server/entry/route";
+import { route } from "@/app/_server/entry/route";
 import { logOptionsOfParams } from "@/app/_server/domains/ingest/log-upload";
 import { receiveLog } from "@/app/_server/domains/ingest/receive";
 import { receiptResponse } from "@/app/_server/domains/ingest/wire";
 
 /** The body is the log itself, or a form of several, and is read as it arrives. */
-export const POST: Route<{ slug: string }> = route("upload", async (request, { slug }) => {
-  const options = logOptionsOfParams(slug, request.nextUrl.searchParams);
-  return receiptResponse(request, await receiveLog(request, options));
-});
+export const POST = route("upload", async ({ slug, request }) =>
+  receiptResponse(request, await receiveLog(request, logOptionsOfParams(slug, request.nextUrl.searchParams))),
+);

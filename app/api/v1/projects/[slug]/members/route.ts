@@ -1,7 +1,4 @@
 import { listMembers } from "@/app/_server/domains/auth/members";
-import { route, type Route } from "@/app/_server/entry/route";
-import { requireProject } from "@/app/_server/domains/projects";
+import { projectRoute } from "@/app/_server/entry/route";
 
-export const GET: Route<{ slug: string }> = route("admin", async (_, { slug }) =>
-  Response.json({ items: await listMembers(await requireProject(slug)) }),
-);
+export const GET = projectRoute("admin", ({ project }) => listMembers(project));

@@ -1,7 +1,6 @@
 import { retryDelivery } from "@/app/_server/platform/deliveries/list";
-import { route, type Route } from "@/app/_server/entry/route";
-import { requireProject } from "@/app/_server/domains/projects";
+import { projectRoute } from "@/app/_server/entry/route";
 
-export const POST: Route<{ slug: string; id: string }> = route("admin", async (_, { slug, id }) =>
-  Response.json(await retryDelivery(await requireProject(slug), id), { status: 202 }),
+export const POST = projectRoute("admin", async ({ project, id }) =>
+  Response.json(await retryDelivery(project, id), { status: 202 }),
 );

@@ -1,11 +1,9 @@
 import { requireFindingItem } from "@/app/_server/domains/findings/list";
-import { route, type Route } from "@/app/_server/entry/route";
-import { requireProject } from "@/app/_server/domains/projects";
+import { projectRoute } from "@/app/_server/entry/route";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
 
-export const GET: Route<{ slug: string; id: string }> = route("view", async (_request, { slug, id }) => {
-  const project = await requireProject(slug);
+export const GET = projectRoute("view", async ({ project, id }) => {
   const { watches, ...evidence } = await readEvidence(project, await requireFindingItem(project, id));
   // The API's word for them is a released name.
-  return Response.json({ ...evidence, lanes: watches });
+  return { ...evidence, lanes: watches };
 });
