@@ -17,6 +17,24 @@ const LAYERS = {
   "agent/shared": ["*", "secrets", "process"],
   "agent/run": ["scope", "cusan", "runners", "suites", "*", "fleet"],
   "agent/cli": ["built-board", "finding-ref", "doctor", "commands", "*"],
+  app: [
+    "_server",
+    "_styles",
+    "actions",
+    "_components",
+    "account",
+    "admin",
+    "api",
+    "invitation",
+    "p",
+    "reset",
+    "sign-in",
+    "*",
+  ],
+  "app/_components": [
+    ...["*", "ui", "labels", "access", "list", "exports", "suppressions", "triage", "runs", "findings", "report"],
+    ...["status", "debugger", "import", "nodes", "overview", "settings", "shell"],
+  ],
   "app/_server": ["platform", "domains", "reactions", "entry"],
   "app/_server/platform": ["pace", "turns", "secrets", "runtime", "telemetry", "db", "http", "deliveries"],
   "app/_server/domains": [
@@ -56,7 +74,7 @@ export default defineConfig(
     extends: [next.configs["core-web-vitals"], reactHooks.configs.flat.recommended],
   },
   {
-    files: ["{core,agent,app/_server}/**/*.{ts,tsx}"],
+    files: ["{core,agent,app}/**/*.{ts,tsx}"],
     plugins: { raceboard: { rules: { layers } } },
     rules: { "raceboard/layers": ["error", LAYERS] },
   },

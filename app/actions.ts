@@ -1,7 +1,7 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { ActionResult } from "./_components/action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { renameViewer } from "./_server/domains/auth";
 import { onBoard } from "./_server/domains/auth/actions";
 import { signOut } from "./_server/domains/auth/sessions";

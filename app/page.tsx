@@ -1,14 +1,14 @@
 import { FlaskConical, Users } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { SampleBadge } from "./_components/findings/badges";
+import { SampleBadge } from "@/app/_components/labels/badges";
+import { BoardPage } from "@/app/_components/shell/board-page";
 import { formatNumber } from "./_components/format";
 import { ImportPanel, RunPanel } from "./_components/import/ways-in";
-import { TopBar } from "./_components/shell/top-bar";
 import { ActionButton } from "./_components/ui/action-button";
 import { ButtonLink } from "./_components/ui/button";
 import { EmptyState } from "./_components/ui/empty-state";
-import { Page, PageHeader, Row } from "./_components/ui/layout";
+import { PageHeader, Row } from "./_components/ui/layout";
 import { Panel } from "./_components/ui/panel";
 import { RowLink } from "./_components/ui/row-link";
 import { Table, type TableColumn } from "./_components/ui/table";
@@ -78,22 +78,19 @@ export default async function FrontPage(): Promise<ReactNode> {
   const [own] = projects.filter((project) => !isSample(project));
   if (own && projects.length === 1) redirect(`/p/${own.slug}/findings`);
   return (
-    <>
-      <TopBar />
-      <Page narrow>
-        {own || (!viewer.owner && projects.length > 0) ? (
-          <>
-            <PageHeader title="Projects" actions={viewer.owner && <ButtonLink href="/admin">New project</ButtonLink>} />
-            <Projects projects={projects} />
-          </>
-        ) : viewer.owner ? (
-          <Welcome samples={projects} />
-        ) : (
-          <EmptyState icon={Users} heading="h1" title="You are in no project yet">
-            <p>Ask a project’s admin for an invitation link, and open it here.</p>
-          </EmptyState>
-        )}
-      </Page>
-    </>
+    <BoardPage>
+      {own || (!viewer.owner && projects.length > 0) ? (
+        <>
+          <PageHeader title="Projects" actions={viewer.owner && <ButtonLink href="/admin">New project</ButtonLink>} />
+          <Projects projects={projects} />
+        </>
+      ) : viewer.owner ? (
+        <Welcome samples={projects} />
+      ) : (
+        <EmptyState icon={Users} heading="h1" title="You are in no project yet">
+          <p>Ask a project’s admin for an invitation link, and open it here.</p>
+        </EmptyState>
+      )}
+    </BoardPage>
   );
 }

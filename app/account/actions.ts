@@ -1,14 +1,15 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Fields, Told } from "@/app/_components/access/action-form";
+import type { Told } from "@/app/_components/access/action-form";
 import { tellToken } from "@/app/_components/access/words";
-import type { ActionResult } from "@/app/_components/action-result";
+import type { Fields } from "@/app/_components/ui/fields";
 import { onBoard } from "@/app/_server/domains/auth/actions";
 import { startLinkingOidc } from "@/app/_server/domains/auth/oidc";
 import { changePassword } from "@/app/_server/domains/auth/sessions";
 import { createToken, revokeToken } from "@/app/_server/domains/auth/tokens";
 import { accountOf } from "@/app/_server/domains/auth/users";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 
 export async function changePasswordAction(fields: Fields): Promise<ActionResult<Told>> {
   return onBoard("member", async (by) => {

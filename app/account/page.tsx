@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { NewPasswordField } from "@/app/_components/access/parts";
 import { TokensPanel } from "@/app/_components/access/tokens-panel";
-import type { SearchParams } from "@/app/_components/list/params";
+import type { QueryProps } from "@/app/_components/list/params";
+import { BoardPage } from "@/app/_components/shell/board-page";
 import { ActionButton } from "@/app/_components/ui/action-button";
-import { TopBar } from "@/app/_components/shell/top-bar";
-import { Field, Input } from "@/app/_components/ui/fields";
-import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
+import { Input } from "@/app/_components/ui/fields";
+import { PageHeader, Row } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { requireViewer } from "@/app/_server/domains/auth";
@@ -52,9 +52,13 @@ async function Account({ user, failed }: { user: UserItem; failed: boolean }): P
       {user.signsInBy.includes("password") && (
         <Panel title="Password">
           <ActionForm action={changePasswordAction} button="Change the password">
-            <Field label="Current password">
-              <Input name="currentPassword" type="password" autoComplete="current-password" required />
-            </Field>
+            <Input
+              label="Current password"
+              name="currentPassword"
+              type="password"
+              autoComplete="current-password"
+              required
+            />
             <NewPasswordField name="newPassword" />
           </ActionForm>
         </Panel>
@@ -71,27 +75,20 @@ async function Account({ user, failed }: { user: UserItem; failed: boolean }): P
   );
 }
 
-export default async function AccountPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function AccountPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const { userId } = await requireViewer("member");
   return (
-    <>
-      <TopBar />
-      <Page narrow>
-        {userId ? (
-          <Account user={await requireUser(userId)} failed={"error" in (await searchParams)} />
-        ) : (
-          <PageHeader title="You need no account">
-            <p className="muted">
-              You came in by the board’s own link or token, and may do everything. For a password and personal tokens,
-              make an invitation on a project’s Members page and open it yourself.
-            </p>
-          </PageHeader>
-        )}
-      </Page>
-    </>
+    <BoardPage>
+      {userId ? (
+        <Account user={await requireUser(userId)} failed={"error" in (await searchParams)} />
+      ) : (
+        <PageHeader title="You need no account">
+          <p className="muted">
+            You came in by the board’s own link or token, and may do everything. For a password and personal tokens,
+            make an invitation on a project’s Members page and open it yourself.
+          </p>
+        </PageHeader>
+      )}
+    </BoardPage>
   );
 }

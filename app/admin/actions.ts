@@ -2,12 +2,13 @@
 
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
-import type { Fields, Told } from "@/app/_components/access/action-form";
-import type { ActionResult } from "@/app/_components/action-result";
+import type { Told } from "@/app/_components/access/action-form";
+import type { Fields } from "@/app/_components/ui/fields";
 import { onBoard } from "@/app/_server/domains/auth/actions";
 import { createResetLink } from "@/app/_server/domains/auth/passwords";
 import { endOtherLinkSessions } from "@/app/_server/domains/auth/sessions";
 import { changeUser, deleteUser, requireUser } from "@/app/_server/domains/auth/users";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { withOrigin } from "@/app/_server/platform/http/urls";
 import { deleteProject } from "@/app/_server/domains/manage/delete-project";
 import { createProject } from "@/app/_server/domains/projects";

@@ -5,10 +5,10 @@ import { SavedChoice } from "@/app/_components/access/saved-choice";
 import { AccountField, Person } from "@/app/_components/access/parts";
 import { Under } from "@/app/_components/access/under";
 import { ChangeList } from "@/app/_components/settings/change-list";
-import { TopBar } from "@/app/_components/shell/top-bar";
+import { BoardPage } from "@/app/_components/shell/board-page";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
-import { Field, Input } from "@/app/_components/ui/fields";
-import { Page, PageHeader } from "@/app/_components/ui/layout";
+import { Input } from "@/app/_components/ui/fields";
+import { PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
 import { requireViewer } from "@/app/_server/domains/auth";
@@ -67,62 +67,53 @@ export default async function AdminPage(): Promise<ReactNode> {
   const users = await listUsers();
   const deleted = await listChanges(null, { skip: 0, take: DELETIONS_SHOWN });
   return (
-    <>
-      <TopBar />
-      <Page narrow>
-        <PageHeader title="Manage the board" />
-        <Panel title="New project">
-          <ActionForm action={createProjectAction} button="Create">
-            <Field label="Name in lower case, such as solver">
-              <Input name="slug" autoComplete="off" required />
-            </Field>
-            <Field label="Default branch">
-              <Input name="defaultBranch" defaultValue="main" required />
-            </Field>
+    <BoardPage>
+      <PageHeader title="Manage the board" />
+      <Panel title="New project">
+        <ActionForm action={createProjectAction} button="Create">
+          <Input label="Name in lower case, such as solver" name="slug" autoComplete="off" required />
+          <Input label="Default branch" name="defaultBranch" defaultValue="main" required />
+        </ActionForm>
+      </Panel>
+      <Panel title="Accounts" note="An owner may do everything, in every project" flush>
+        {users.length > 0 ? (
+          <Table label="Accounts" columns={COLUMNS} items={users} />
+        ) : (
+          <Under>
+            <p className="muted">There are none yet. Invite people on a project’s Members page.</p>
+          </Under>
+        )}
+      </Panel>
+      {users.length > 0 && (
+        <Panel title="Reset a password" note="A link, good for a day">
+          <ActionForm action={resetLinkAction} button="Make a link">
+            <AccountField users={users} />
           </ActionForm>
         </Panel>
-        <Panel title="Accounts" note="An owner may do everything, in every project" flush>
-          {users.length > 0 ? (
-            <Table label="Accounts" columns={COLUMNS} items={users} />
-          ) : (
-            <Under>
-              <p className="muted">There are none yet. Invite people on a project’s Members page.</p>
-            </Under>
-          )}
+      )}
+      {users.length > 0 && (
+        <Panel title="Change an e-mail address">
+          <ActionForm action={changeEmailAction} button="Change">
+            <AccountField users={users} />
+            <Input label="New address" name="email" type="email" autoComplete="off" required />
+          </ActionForm>
         </Panel>
-        {users.length > 0 && (
-          <Panel title="Reset a password" note="A link, good for a day">
-            <ActionForm action={resetLinkAction} button="Make a link">
-              <AccountField users={users} />
-            </ActionForm>
+      )}
+      <Panel title="Owners with no account" note="The next start prints a new link">
+        <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
+        <div>
+          <ConfirmButton verb="Sign the others out" what="of the board" action={endLinkSessionsAction}>
+            This also ends all password links, and the invitations made with no account.
+          </ConfirmButton>
+        </div>
+      </Panel>
+      {deleted.total > 0 && (
+        <div id="deleted">
+          <Panel title="Deleted projects" flush>
+            <ChangeList items={deleted.items} />
           </Panel>
-        )}
-        {users.length > 0 && (
-          <Panel title="Change an e-mail address">
-            <ActionForm action={changeEmailAction} button="Change">
-              <AccountField users={users} />
-              <Field label="New address">
-                <Input name="email" type="email" autoComplete="off" required />
-              </Field>
-            </ActionForm>
-          </Panel>
-        )}
-        <Panel title="Owners with no account" note="The next start prints a new link">
-          <p className="muted">Whoever signed in by a printed link or the admin token stays an owner for 30 days.</p>
-          <div>
-            <ConfirmButton verb="Sign the others out" what="of the board" action={endLinkSessionsAction}>
-              This also ends all password links, and the invitations made with no account.
-            </ConfirmButton>
-          </div>
-        </Panel>
-        {deleted.total > 0 && (
-          <div id="deleted">
-            <Panel title="Deleted projects" flush>
-              <ChangeList items={deleted.items} />
-            </Panel>
-          </div>
-        )}
-      </Page>
-    </>
+        </div>
+      )}
+    </BoardPage>
   );
 }

@@ -1,12 +1,13 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { Door, EmailField, NewPasswordField } from "@/app/_components/access/parts";
+import { EmailField, NewPasswordField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
 import { ProviderLink } from "@/app/_components/access/provider-link";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
-import type { SearchParams } from "@/app/_components/list/params";
+import type { QueryProps, SearchParams } from "@/app/_components/list/params";
+import { Door } from "@/app/_components/shell/board-page";
 import { ActionButton } from "@/app/_components/ui/action-button";
-import { Field, Input } from "@/app/_components/ui/fields";
+import { Input } from "@/app/_components/ui/fields";
 import { Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Notice } from "@/app/_components/ui/notice";
@@ -32,15 +33,14 @@ function NewAccount({ token, given }: { token: string; given: SearchParams }): R
       <ProviderLink next={next} />
       <Panel>
         <PostForm action="/invitation/accept" hidden={{ token }} button="Create the account">
-          <Field label="Your name, shown beside your reviews">
-            <Input
-              name="name"
-              autoComplete="name"
-              maxLength={MAX_NAME_LENGTH}
-              defaultValue={given.name?.toString()}
-              required
-            />
-          </Field>
+          <Input
+            label="Your name, shown beside your reviews"
+            name="name"
+            autoComplete="name"
+            maxLength={MAX_NAME_LENGTH}
+            defaultValue={given.name?.toString()}
+            required
+          />
           <EmailField value={given.email?.toString()} />
           <NewPasswordField />
         </PostForm>
@@ -52,11 +52,7 @@ function NewAccount({ token, given }: { token: string; given: SearchParams }): R
   );
 }
 
-export default async function InvitationPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function InvitationPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const given = await searchParams;
   const token = given.token?.toString() ?? "";
   const invitation = await findInvitation(token);

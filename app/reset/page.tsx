@@ -1,15 +1,16 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { Door, NewPasswordField } from "@/app/_components/access/parts";
+import { NewPasswordField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
-import type { SearchParams } from "@/app/_components/list/params";
+import type { QueryProps } from "@/app/_components/list/params";
+import { Door } from "@/app/_components/shell/board-page";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { findResetUser } from "@/app/_server/domains/auth/passwords";
 
 export const metadata: Metadata = { title: "New password" };
 
-export default async function ResetPage({ searchParams }: { searchParams: Promise<SearchParams> }): Promise<ReactNode> {
+export default async function ResetPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const given = await searchParams;
   const token = given.token?.toString() ?? "";
   const user = await findResetUser(token);

@@ -1,11 +1,12 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { Door, EmailField } from "@/app/_components/access/parts";
+import { EmailField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
 import { ProviderLink } from "@/app/_components/access/provider-link";
-import type { SearchParams } from "@/app/_components/list/params";
-import { Field, Input } from "@/app/_components/ui/fields";
+import type { QueryProps } from "@/app/_components/list/params";
+import { Door } from "@/app/_components/shell/board-page";
+import { Input } from "@/app/_components/ui/fields";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { getViewer } from "@/app/_server/domains/auth";
@@ -47,11 +48,7 @@ const PROVIDER_FAILED: Words = [
   "Try again. If it still fails, the board’s log has the cause.",
 ];
 
-export default async function SignInPage({
-  searchParams,
-}: {
-  searchParams: Promise<SearchParams>;
-}): Promise<ReactNode> {
+export default async function SignInPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const given = await searchParams;
   const next = onSitePath(given.next?.toString());
   if (await getViewer()) redirect(next);
@@ -69,9 +66,7 @@ export default async function SignInPage({
         <Panel>
           <PostForm action="/sign-in/password" hidden={{ next }} button="Sign in">
             <EmailField value={given.email?.toString()} />
-            <Field label="Password">
-              <Input name="password" type="password" autoComplete="current-password" required />
-            </Field>
+            <Input label="Password" name="password" type="password" autoComplete="current-password" required />
           </PostForm>
         </Panel>
       )}
@@ -85,12 +80,13 @@ export default async function SignInPage({
           <p className="muted">
             If you run this board: it prints a sign-in link each time it starts. Open that link, or paste it here.
           </p>
-          <Field label="Sign-in link or admin token">
-            <Input name="token" type="password" autoComplete="off" required />
-          </Field>
-          <Field label="Your name, shown beside your reviews (optional)">
-            <Input name="name" autoComplete="name" maxLength={MAX_NAME_LENGTH} />
-          </Field>
+          <Input label="Sign-in link or admin token" name="token" type="password" autoComplete="off" required />
+          <Input
+            label="Your name, shown beside your reviews (optional)"
+            name="name"
+            autoComplete="name"
+            maxLength={MAX_NAME_LENGTH}
+          />
         </PostForm>
       </Panel>
     </Door>

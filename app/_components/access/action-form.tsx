@@ -1,14 +1,13 @@
 "use client";
 
-import type { ReactNode, SyntheticEvent } from "react";
-import type { ActionResult } from "../action-result";
+import type { ReactNode } from "react";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
+import { type Fields, Form } from "../ui/fields";
 import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
 import { Secret } from "../ui/code";
 import { Column, FieldRow } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
-
-export type Fields = Partial<Record<string, string>>;
 
 /** What to tell after a success. A secret is shown until the page is left, and never again. */
 export interface Told {
@@ -27,19 +26,16 @@ interface Props {
 export function ActionForm({ action, button, children }: Props): ReactNode {
   const { value, error, busy, start } = useChange<Told>();
 
-  function submit(event: SyntheticEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const form = event.currentTarget;
-    const fields = Object.fromEntries(new FormData(form)) as Fields;
-    start(
-      () => action(fields),
-      () => form.reset(),
-    );
+  function submit(fields: Fields, form: HTMLFormElement) {
+    start(async () => {
+      const answer = await action(fields);
+      if (!answer.error) form.reset();
+      return answer;
+    });
   }
 
-  // The method keeps a password out of the address if the form is sent before its script has loaded.
   return (
-    <form method="post" onSubmit={submit} aria-label={button}>
+    <Form send={submit} aria-label={button}>
       <Column tight>
         <FieldRow>
           {children}
@@ -56,6 +52,6 @@ export function ActionForm({ action, button, children }: Props): ReactNode {
           </div>
         )}
       </Column>
-    </form>
+    </Form>
   );
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { ActionResult } from "../action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { Button } from "../ui/button";
 import { Select } from "../ui/fields";
 import { Row } from "../ui/layout";
@@ -18,23 +18,14 @@ interface ChoiceProps {
 /** A menu with a Save button of its own. It must not save as it changes: an arrow key changes it. */
 export function SavedChoice({ label, value, save, children }: ChoiceProps): ReactNode {
   const [chosen, setChosen] = useState<string>();
-  const { error, busy, start } = useChange();
+  const { error, busy, start } = useChange(() => setChosen(undefined));
   return (
     <Row>
       <Select aria-label={label} value={chosen ?? value} onChange={({ target }) => setChosen(target.value)}>
         {children}
       </Select>
       {chosen !== undefined && chosen !== value && (
-        <Button
-          variant="primary"
-          disabled={busy}
-          onClick={() =>
-            start(
-              () => save(chosen),
-              () => setChosen(undefined),
-            )
-          }
-        >
+        <Button variant="primary" disabled={busy} onClick={() => start(() => save(chosen))}>
           Save<span className="visually-hidden"> {label}</span>
         </Button>
       )}

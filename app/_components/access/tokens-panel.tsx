@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
 import type { TokenItem } from "@/app/_server/domains/auth/tokens";
-import type { ActionResult } from "../action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { ConfirmButton } from "../ui/confirm";
-import { Field, Input } from "../ui/fields";
+import { type Fields, Input } from "../ui/fields";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
-import { ActionForm, type Fields, type Told } from "./action-form";
+import { ActionForm, type Told } from "./action-form";
 import { Under } from "./under";
 
 interface Props {
@@ -49,9 +49,7 @@ export function TokensPanel({ title, note, tokens, create, revoke }: Props): Rea
       {tokens.length > 0 && <Table label={title} columns={columns} items={tokens} />}
       <Under>
         <ActionForm action={create} button="Make a token">
-          <Field label="Where it will be used">
-            <Input name="name" maxLength={MAX_NAME_LENGTH} autoComplete="off" required />
-          </Field>
+          <Input label="Where it will be used" name="name" maxLength={MAX_NAME_LENGTH} autoComplete="off" required />
         </ActionForm>
       </Under>
     </Panel>

@@ -8,12 +8,11 @@ import {
 import type { ReactNode } from "react";
 import { fileName } from "@/core/base/symbols";
 import { formatNumber } from "../format";
-import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { RowLink } from "../ui/row-link";
 import type { ColumnLook } from "../ui/table";
 import { Time } from "../ui/time";
-import { REVIEW_LOOKS, ReviewBadge, SampleBadge, StatusBadge } from "./badges";
-import { LocationCell, SplitPart } from "./cells";
+import { REVIEW_LOOKS, ReviewBadge, SampleBadge, StatusBadge, SuppressedBadge } from "../labels/badges";
+import { LocationCell, SplitPart } from "../labels/cells";
 import type { FindingRow } from "./finding-row";
 import styles from "./findings.module.css";
 

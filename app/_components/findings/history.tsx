@@ -2,8 +2,7 @@ import type { ReactNode } from "react";
 import type { BuiltSite, FindingDetail } from "@/app/_server/domains/findings/detail";
 import { runPath } from "@/app/_server/platform/http/urls";
 import { formatNumber, plural, shortCommit } from "../format";
-import { Revision } from "../runs/revision";
-import { RunBadges } from "../runs/runs-table";
+import { RunBadges, WHERE_COLUMNS } from "../runs/runs-table";
 import { Badge } from "../ui/badge";
 import { Panel } from "../ui/panel";
 import { RowLink } from "../ui/row-link";
@@ -58,7 +57,7 @@ export function Sightings({ slug, detail }: { slug: string; detail: FindingDetai
   const columns: TableColumn<(typeof sightings)[number]>[] = [
     {
       header: "Run",
-      cell: ({ run }) => (
+      cell: (run) => (
         <RowLink
           href={runPath(slug, run.id)}
           number={run.id}
@@ -73,16 +72,9 @@ export function Sightings({ slug, detail }: { slug: string; detail: FindingDetai
         </RowLink>
       ),
     },
-    { header: "Revision", width: "md", hideAt: "narrow", cell: ({ run }) => <Revision run={run} /> },
-    {
-      header: "GPU",
-      when: ({ run }) => run.gpu,
-      width: "md",
-      hideAt: "medium",
-      cell: ({ run }) => <span className="truncate muted">{run.gpu}</span>,
-    },
+    ...WHERE_COLUMNS,
     { header: "Reports", width: "xs", numeric: true, hideAt: "narrow", cell: ({ count }) => formatNumber(count) },
-    { header: "Started", width: "sm", numeric: true, cell: ({ run }) => <Time value={run.startedAt} /> },
+    { header: "Started", width: "sm", numeric: true, cell: ({ startedAt }) => <Time value={startedAt} /> },
   ];
   const cut = finding.runCount > sightings.length ? `The newest ${sightings.length} of ` : "";
   return (

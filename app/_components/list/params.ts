@@ -5,6 +5,10 @@ const MAX_PAGE = 1_000_000;
 /** A page's `searchParams`, as Next gives them. */
 export type SearchParams = Record<string, string | string[] | undefined>;
 
+export interface QueryProps {
+  searchParams: Promise<SearchParams>;
+}
+
 export interface Filter {
   /** Its parameter in the URL. */
   name: string;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Check, CheckFinding, CheckRun, Group } from "@/core/check/check";
 import type { CheckName } from "@/core/evidence/commit";
-import { LocationCell } from "../findings/cells";
+import { LocationCell } from "../labels/cells";
 import { capitalize } from "../format";
 import { reasonsText } from "../runs/outcome";
 import { Badge } from "../ui/badge";

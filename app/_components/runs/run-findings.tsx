@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
 import { findingPath } from "@/app/_server/platform/http/urls";
 import type { RunFinding } from "@/app/_server/domains/runs/sightings";
-import { ReviewBadge } from "../findings/badges";
-import { LocationCell } from "../findings/cells";
+import { ReviewBadge, SuppressedBadge } from "../labels/badges";
+import { LocationCell } from "../labels/cells";
 import { formatNumber } from "../format";
-import { SuppressedBadge } from "../suppressions/suppressed-badge";
 import { Badge } from "../ui/badge";
 import { RowLink } from "../ui/row-link";
 import { Table, type TableColumn } from "../ui/table";

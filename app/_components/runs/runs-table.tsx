@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { runPath } from "@/app/_server/platform/http/urls";
 import type { StoredRun } from "@/app/_server/domains/runs";
-import { SampleBadge } from "../findings/badges";
+import { SampleBadge } from "../labels/badges";
 import { Badge } from "../ui/badge";
 import { RowLink } from "../ui/row-link";
 import { Table, type TableColumn } from "../ui/table";
@@ -17,6 +17,17 @@ export function RunBadges({ run }: { run: StoredRun }): ReactNode {
     </>
   );
 }
+
+export const WHERE_COLUMNS: TableColumn<StoredRun>[] = [
+  { header: "Revision", width: "md", hideAt: "narrow", cell: (run) => <Revision run={run} /> },
+  {
+    header: "GPU",
+    when: (run) => run.gpu,
+    width: "md",
+    hideAt: "medium",
+    cell: (run) => <span className="truncate muted">{run.gpu}</span>,
+  },
+];
 
 export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): ReactNode {
   const columns: TableColumn<StoredRun>[] = [
@@ -38,14 +49,8 @@ export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): 
       hideAt: "narrow",
       cell: (run) => <span className="muted">{run.tool ?? "Not named"}</span>,
     },
-    { header: "Revision", width: "md", hideAt: "narrow", cell: (run) => <Revision run={run} /> },
-    {
-      header: "GPU",
-      when: (run) => run.gpu,
-      width: "md",
-      hideAt: "medium",
-      cell: (run) => <span className="truncate muted">{run.gpu}</span>,
-    },
+
+    ...WHERE_COLUMNS,
     { header: "Started", width: "sm", numeric: true, hideAt: "narrow", cell: (run) => <Time value={run.startedAt} /> },
   ];
   return <Table label="Runs" columns={columns} items={runs} />;

@@ -1,8 +1,8 @@
 import { CircleCheck, CircleMinus, CircleX, Clock, GitPullRequest, RotateCw, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DeliveryItem } from "@/app/_server/platform/deliveries/list";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { shortCommit } from "@/core/base/words";
-import type { ActionResult } from "../action-result";
 import { capitalize, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { ConfirmButton } from "../ui/confirm";
@@ -20,17 +20,8 @@ const LOOKS = {
   failed: { tone: "danger", icon: CircleX, label: "Failed" },
 } as const;
 
-function Summary({
-  kind,
-  pr,
-  commit,
-  url,
-  state,
-  failures,
-  detail,
-  updatedAt,
-  nextAttemptAt,
-}: DeliveryItem): ReactNode {
+function Summary(delivery: DeliveryItem): ReactNode {
+  const { kind, pr, commit, url, state, failures, detail, updatedAt, nextAttemptAt } = delivery;
   const { label, ...look } = LOOKS[state === "pending" && failures > 0 ? "retrying" : state];
   const names = {
     "pull-request": `Comment on #${pr}`,

@@ -1,10 +1,10 @@
 "use client";
 
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import type { RequiredCheck } from "@/core/evidence/commit";
-import type { ActionResult } from "../action-result";
 import { Button } from "../ui/button";
-import { Input } from "../ui/fields";
+import { Form, Input } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
@@ -31,26 +31,17 @@ function choicesOf({ required, usual }: Props): [string, RequiredCheck][] {
 export function RequiredChecks(props: Props): ReactNode {
   const [ticks, setTicks] = useState<Record<string, boolean>>({});
   const [search, setSearch] = useState("");
-  const { value, error, busy, start } = useChange();
+  const { value, error, busy, start } = useChange(() => setTicks({}));
   const choices = choicesOf(props);
   const saved = new Set(props.required.map(nameOfCheck));
   const isTicked = (name: string): boolean => ticks[name] ?? saved.has(name);
   const isEdited = choices.some(([name]) => isTicked(name) !== saved.has(name));
-
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    const checks = choices.flatMap(([name, check]) => (isTicked(name) ? check : []));
-    if (isEdited)
-      start(
-        () => props.save(checks),
-        () => setTicks({}),
-      );
-  }
+  const checks = choices.flatMap(([name, check]) => (isTicked(name) ? check : []));
 
   if (choices.length === 0)
     return <p className="muted">The checks that run on the default branch will be listed here.</p>;
   return (
-    <form onSubmit={submit}>
+    <Form send={() => isEdited && start(() => props.save(checks))}>
       <Column tight>
         {choices.length >= MANY && (
           <Input
@@ -85,6 +76,6 @@ export function RequiredChecks(props: Props): ReactNode {
           </span>
         </Row>
       </Column>
-    </form>
+    </Form>
   );
 }

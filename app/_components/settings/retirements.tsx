@@ -2,11 +2,11 @@
 
 import { type ReactNode, useState } from "react";
 import type { Retirable, Retirement } from "@/app/_server/domains/manage/retirements";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { Under } from "../access/under";
-import type { ActionResult } from "../action-result";
 import { clip } from "../format";
 import { ConfirmButton } from "../ui/confirm";
-import { Field, Select } from "../ui/fields";
+import { Select } from "../ui/fields";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
@@ -26,22 +26,20 @@ function RetireForm({ choices, retire }: Props): ReactNode {
   const choice = choices.find((each) => nameOfRetirable(each) === chosen);
   return (
     <div className="with-button">
-      <Field label="Target or GPU">
-        <Select value={choice ? chosen : ""} onChange={({ target }) => setChosen(target.value)}>
-          <option value="">Choose…</option>
-          {Object.entries(GROUPS).map(([kind, label]) => (
-            <optgroup key={kind} label={label}>
-              {choices
-                .filter((each) => each.kind === kind)
-                .map((each) => (
-                  <option key={each.name} value={nameOfRetirable(each)}>
-                    {clip(each.name, 100)}
-                  </option>
-                ))}
-            </optgroup>
-          ))}
-        </Select>
-      </Field>
+      <Select label="Target or GPU" value={choice ? chosen : ""} onChange={({ target }) => setChosen(target.value)}>
+        <option value="">Choose…</option>
+        {Object.entries(GROUPS).map(([kind, label]) => (
+          <optgroup key={kind} label={label}>
+            {choices
+              .filter((each) => each.kind === kind)
+              .map((each) => (
+                <option key={each.name} value={nameOfRetirable(each)}>
+                  {clip(each.name, 100)}
+                </option>
+              ))}
+          </optgroup>
+        ))}
+      </Select>
       <ConfirmButton
         verb="Retire"
         what={chosen}

@@ -1,11 +1,12 @@
 "use client";
 
-import { type ReactNode, type SyntheticEvent, useState, useTransition } from "react";
-import { type ActionResult, callAction } from "../action-result";
+import { type ReactNode, useState, useTransition } from "react";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
+import { callAction } from "../call-board";
 import { Button } from "../ui/button";
 import { Secret } from "../ui/code";
 import { ConfirmDialog } from "../ui/confirm";
-import { Field, Input } from "../ui/fields";
+import { Form, Input } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
 
@@ -42,12 +43,6 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
   const isEdited = changed.length > 0;
   const grave = changed.filter(({ warning }) => warning);
 
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    if (grave.length > 0) setAsking(true);
-    else if (isEdited) send();
-  }
-
   function send() {
     setAsking(false);
     const texts = Object.fromEntries(changed.map(({ name }) => [name, edits[name]?.trim() ?? ""]));
@@ -61,20 +56,20 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
   }
 
   return (
-    <form onSubmit={submit}>
+    <Form send={() => (grave.length > 0 ? setAsking(true) : isEdited && send())}>
       <Column tight>
         <Row>
           {fields.map(({ name, label, value = "", placeholder, required, disabled }) => (
-            <Field key={name} label={label}>
-              <Input
-                {...{ placeholder, required, disabled }}
-                value={edits[name] ?? value}
-                readOnly={saving}
-                autoComplete="off"
-                spellCheck={false}
-                onChange={(event) => setEdits({ ...edits, [name]: event.target.value })}
-              />
-            </Field>
+            <Input
+              key={name}
+              label={label}
+              {...{ placeholder, required, disabled }}
+              value={edits[name] ?? value}
+              readOnly={saving}
+              autoComplete="off"
+              spellCheck={false}
+              onChange={(event) => setEdits({ ...edits, [name]: event.target.value })}
+            />
           ))}
         </Row>
         <Failure title="Not saved" error={result?.error} />
@@ -103,6 +98,6 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
           {grave.map(({ warning }) => warning).join(" ")}
         </ConfirmDialog>
       )}
-    </form>
+    </Form>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { UploadSummary } from "@/app/_server/domains/manage/upload-summary";
 import { shortCommit } from "@/core/base/words";
-import { ReviewBadge } from "../findings/badges";
+import { ReviewBadge } from "../labels/badges";
 import { Comments } from "../findings/comments";
 import { plural } from "../format";
 import { Output } from "../ui/code";

@@ -1,18 +1,24 @@
 "use client";
 
 import { useRouter, useSelectedLayoutSegments } from "next/navigation";
-import { useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 
 const POLL_MS = 3000;
 /** A finding's own page stays as it is, so that nobody decides on something that changed under their hands. */
 const LIVE_PAGES = ["findings", "runs", "overview"];
 
 /** Renders the lists anew when the project changes. `activity` is what the server had when it last rendered them. */
-export function LiveUpdates({ slug, activity }: { slug: string; activity: string }): null {
+export function LiveUpdates(props: { slug: string; activity: string }): ReactNode {
+  return LIVE_PAGES.includes(useSelectedLayoutSegments().join("/")) && <KeepFresh {...props} />;
+}
+
+/**
+ * Loads the page's data again while it is in view: each time, or once the project's `activity` is another. It asks
+ * first, since a refresh that fails or finds the session ended makes Next leave the page, and what was typed into it.
+ */
+export function KeepFresh({ slug, activity }: { slug: string; activity?: string }): null {
   const router = useRouter();
-  const isLive = LIVE_PAGES.includes(useSelectedLayoutSegments().join("/"));
   useEffect(() => {
-    if (!isLive) return;
     const leaving = new AbortController();
     let timer: ReturnType<typeof setTimeout>;
     async function poll(): Promise<void> {
@@ -31,6 +37,6 @@ export function LiveUpdates({ slug, activity }: { slug: string; activity: string
       leaving.abort();
       clearTimeout(timer);
     };
-  }, [activity, isLive, router, slug]);
+  }, [activity, router, slug]);
   return null;
 }

@@ -3,7 +3,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { ChangeEvent, ReactNode } from "react";
 import type { ImportOutcome } from "@/app/_server/domains/suppressions/files";
-import { importRulesAction } from "@/app/p/[slug]/suppressions/actions";
+import { importRulesAction } from "./actions";
 import { plural } from "../format";
 import { Failure, Notice } from "../ui/notice";
 import { Notes } from "./notes";

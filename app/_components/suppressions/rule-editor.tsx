@@ -1,12 +1,12 @@
 "use client";
 
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
-import { changeRuleAction, removeRuleAction } from "@/app/p/[slug]/suppressions/actions";
+import { changeRuleAction, removeRuleAction } from "./actions";
 import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";
-import { Field, Input } from "../ui/fields";
+import { Form, Input } from "../ui/fields";
 import { Column, FieldRow } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
@@ -19,7 +19,7 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
   const [edited, setEdited] = useState<{ reason?: string } & Partial<Record<"expires" | Pattern, string | null>>>({});
   // The rule as it stood when the typing began. A second save, after a refusal, overrules the other edit.
   const [seen, setSeen] = useState<RuleItem>();
-  const { error, busy, start } = useChange();
+  const { error, busy, start } = useChange(close);
   const { reason, expires, ...now } = { ...rule, ...edited };
 
   function edit(change: typeof edited) {
@@ -27,38 +27,40 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
     setEdited({ ...edited, ...change });
   }
 
-  function save(event: SyntheticEvent) {
-    event.preventDefault();
+  function save() {
     const was = { reason: (seen ?? rule).reason, expires: (seen ?? rule).expires };
     setSeen(undefined);
-    start(() => changeRuleAction(slug, rule.id, { ...edited, was }), close);
+    start(() => changeRuleAction(slug, rule.id, { ...edited, was }));
   }
 
   return (
-    <form onSubmit={save} aria-label="Edit the rule">
+    <Form send={save} aria-label="Edit the rule">
       <Column tight>
         <FieldRow>
           {((rule.tsan ?? rule.record) ? [] : PATTERNS).map((name) => (
-            <Field key={name} label={capitalize(name)}>
-              <Input
-                spellCheck={false}
-                value={now[name] ?? ""}
-                onChange={({ target }) => edit({ [name]: target.value || null })}
-              />
-            </Field>
+            <Input
+              key={name}
+              label={capitalize(name)}
+              spellCheck={false}
+              value={now[name] ?? ""}
+              onChange={({ target }) => edit({ [name]: target.value || null })}
+            />
           ))}
         </FieldRow>
-        <Field label="Reason">
-          <Input required autoFocus value={reason} onChange={({ target }) => edit({ reason: target.value })} />
-        </Field>
+        <Input
+          label="Reason"
+          required
+          autoFocus
+          value={reason}
+          onChange={({ target }) => edit({ reason: target.value })}
+        />
         <FieldRow>
-          <Field label="Last day (optional)">
-            <Input
-              type="date"
-              value={expires ?? ""}
-              onChange={({ target }) => edit({ expires: target.value || null })}
-            />
-          </Field>
+          <Input
+            label="Last day (optional)"
+            type="date"
+            value={expires ?? ""}
+            onChange={({ target }) => edit({ expires: target.value || null })}
+          />
           <Button type="submit" disabled={busy}>
             Save
           </Button>
@@ -68,6 +70,6 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
         </FieldRow>
         <Failure error={error} />
       </Column>
-    </form>
+    </Form>
   );
 }

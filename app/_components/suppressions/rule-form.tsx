@@ -1,13 +1,13 @@
 "use client";
 
-import { type ChangeEvent, type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
-import { addRuleAction } from "@/app/p/[slug]/suppressions/actions";
+import { addRuleAction } from "./actions";
 import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
 import type { Selector } from "@/core/schema/rule";
 import { plural } from "../format";
 import { Button } from "../ui/button";
-import { Field, Input, Select } from "../ui/fields";
+import { Form, Input, Select } from "../ui/fields";
 import { Column, FieldRow } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
 import { RulePreview } from "./rule-preview";
@@ -42,61 +42,37 @@ function Added({ findings, stillCounting }: RuleItem): ReactNode {
 
 export function RuleForm({ slug, suggested }: { slug: string; suggested?: Selector }): ReactNode {
   const [texts, setTexts] = useState(textsOf(suggested));
-  const { value: added, error, busy, start } = useChange<RuleItem>();
+  const { value: added, error, busy, start } = useChange<RuleItem>(() => setTexts(textsOf()));
   const selector = selectorOf(texts);
+  const rule = { ...selector, reason: texts.reason, expires: texts.expires || undefined };
   const bind = (name: keyof Texts) => ({
     value: texts[name],
     onChange: ({ target }: ChangeEvent<{ value: string }>) => setTexts({ ...texts, [name]: target.value }),
   });
 
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    const rule = { ...selector, reason: texts.reason, expires: texts.expires || undefined };
-    start(
-      () => addRuleAction(slug, rule),
-      () => setTexts(textsOf()),
-    );
-  }
-
   return (
-    <form onSubmit={submit}>
+    <Form send={() => start(() => addRuleAction(slug, rule))}>
       <Column>
         <FieldRow>
-          <Field label="Kind">
-            <Select {...bind("kind")}>
-              <option value="">Any kind</option>
-              {KIND_NAMES.map((kind) => (
-                <option key={kind} value={kind}>
-                  {KINDS[kind].label}
-                </option>
-              ))}
-            </Select>
-          </Field>
-          <Field label="Function">
-            <Input placeholder="pool::*" spellCheck={false} {...bind("function")} />
-          </Field>
-          <Field label="File">
-            <Input placeholder="third_party/*" spellCheck={false} {...bind("file")} />
-          </Field>
-          <Field label="Library">
-            <Input placeholder="libnccl, CUB" spellCheck={false} {...bind("library")} />
-          </Field>
-          {texts.kind === "api-error" && (
-            <Field label="Error number">
-              <Input type="number" min={0} {...bind("code")} />
-            </Field>
-          )}
+          <Select label="Kind" {...bind("kind")}>
+            <option value="">Any kind</option>
+            {KIND_NAMES.map((kind) => (
+              <option key={kind} value={kind}>
+                {KINDS[kind].label}
+              </option>
+            ))}
+          </Select>
+          <Input label="Function" placeholder="pool::*" spellCheck={false} {...bind("function")} />
+          <Input label="File" placeholder="third_party/*" spellCheck={false} {...bind("file")} />
+          <Input label="Library" placeholder="libnccl, CUB" spellCheck={false} {...bind("library")} />
+          {texts.kind === "api-error" && <Input label="Error number" type="number" min={0} {...bind("code")} />}
         </FieldRow>
         <RulePreview slug={slug} selector={selector} />
         <FieldRow>
           <div className={styles.wide}>
-            <Field label="Reason">
-              <Input required placeholder="Why is it safe to ignore?" {...bind("reason")} />
-            </Field>
+            <Input label="Reason" required placeholder="Why is it safe to ignore?" {...bind("reason")} />
           </div>
-          <Field label="Last day (optional)">
-            <Input type="date" {...bind("expires")} />
-          </Field>
+          <Input label="Last day (optional)" type="date" {...bind("expires")} />
           <Button type="submit" variant="primary" disabled={busy}>
             Add rule
           </Button>
@@ -104,6 +80,6 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
         <Failure title="The rule was not added" error={error} />
         {added && <Added {...added} />}
       </Column>
-    </form>
+    </Form>
   );
 }

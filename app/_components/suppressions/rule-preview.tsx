@@ -2,27 +2,13 @@
 
 import { type ReactNode, useEffect, useState } from "react";
 import type { Preview } from "@/app/_server/domains/suppressions/scan";
-import { UNREACHABLE } from "../action-result";
-import { withLabels } from "../field-labels";
-import { capitalize, formatNumber, plural } from "../format";
+import { postTo } from "../call-board";
+import { formatNumber, plural } from "../format";
 import { Column } from "../ui/layout";
 import { Link } from "../ui/link";
 import styles from "./suppressions.module.css";
 
 const PAUSE_MS = 300;
-
-/** A sentence stands for a preview that could not be made. */
-async function fetchPreview(slug: string, body: string, signal: AbortSignal): Promise<Preview | string> {
-  try {
-    const response = await fetch(`/api/v1/projects/${slug}/suppressions/preview`, { method: "POST", body, signal });
-    const answer: unknown = await response.json();
-    return response.ok
-      ? (answer as Preview)
-      : capitalize(withLabels((answer as { error: { message: string } }).error.message));
-  } catch {
-    return UNREACHABLE;
-  }
-}
 
 /** The findings that a rule would match, kept up as it is typed. */
 export function RulePreview({ slug, selector }: { slug: string; selector: object }): ReactNode {
@@ -32,8 +18,8 @@ export function RulePreview({ slug, selector }: { slug: string; selector: object
     if (body === "{}") return;
     const stale = new AbortController();
     const ask = async () => {
-      const preview = await fetchPreview(slug, body, stale.signal);
-      if (!stale.signal.aborted) setAnswer({ body, preview });
+      const { value, error = "" } = await postTo<Preview>(slug, "suppressions/preview", { body, signal: stale.signal });
+      if (!stale.signal.aborted) setAnswer({ body, preview: value ?? error });
     };
     const timer = setTimeout(() => void ask(), PAUSE_MS);
     return () => {

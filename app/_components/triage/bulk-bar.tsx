@@ -2,12 +2,12 @@
 
 import clsx from "clsx";
 import { Merge, X } from "lucide-react";
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Edit } from "@/app/_server/domains/review/edit";
 import { REVIEWS } from "@/core/schema/vocabulary";
-import { REVIEW_LOOKS } from "../findings/badges";
+import { REVIEW_LOOKS } from "../labels/badges";
 import { Button } from "../ui/button";
-import { Input, Select } from "../ui/fields";
+import { Form, Input, Select } from "../ui/fields";
 import styles from "./triage.module.css";
 
 interface BulkBarProps {
@@ -23,13 +23,12 @@ export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode 
   const ready = Object.values(draft).some(Boolean);
   const set = (change: Edit) => setDraft({ ...draft, ...change });
 
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    if (ready) void edit(draft);
-  }
-
   return (
-    <form className={clsx("floating", styles.bulk)} aria-label="Change the selected findings" onSubmit={submit}>
+    <Form
+      className={clsx("floating", styles.bulk)}
+      aria-label="Change the selected findings"
+      send={() => ready && edit(draft)}
+    >
       <strong>{count} selected</strong>
       <Select
         aria-label="Review"
@@ -62,6 +61,6 @@ export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode 
       <Button variant="ghost" aria-label="Clear the selection" onClick={clear}>
         <X />
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -1,15 +1,15 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ReactNode, type SyntheticEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { FindingDetail } from "@/app/_server/domains/findings/detail";
 import type { FindingRef } from "@/app/_server/domains/review/edit";
-import { splitAction } from "@/app/p/[slug]/findings/actions";
+import { splitAction } from "./actions";
 import type { Part } from "@/core/identity/parts";
-import { LocationCell } from "../findings/cells";
+import { LocationCell } from "../labels/cells";
 import { clip, plural } from "../format";
 import { Button } from "../ui/button";
-import { Field, Input, Select } from "../ui/fields";
+import { Form, Input, Select } from "../ui/fields";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 import { useTriage } from "./triage";
@@ -36,20 +36,22 @@ export function MergeForm({ finding }: { finding: FindingRef }): ReactNode {
   const [text, setText] = useState("");
   const id = text.trim().replace(/^#|^.*\/findings\/|\?.*$/g, "");
 
-  async function submit(event: SyntheticEvent) {
-    event.preventDefault();
+  async function submit() {
     if (id && (await merge(finding, [{ id }]))) setText("");
   }
 
   return (
-    <form className="with-button" onSubmit={(event) => void submit(event)}>
-      <Field label="Merge a duplicate into this one">
-        <Input placeholder="Its id or link" value={text} onChange={({ target }) => setText(target.value)} />
-      </Field>
+    <Form className="with-button" send={submit}>
+      <Input
+        label="Merge a duplicate into this one"
+        placeholder="Its id or link"
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
       <Button type="submit" disabled={!id}>
         Merge
       </Button>
-    </form>
+    </Form>
   );
 }
 
@@ -57,38 +59,27 @@ export function SplitForm({ id, parts }: { id: string; parts: (Part & { runs: nu
   const { slug } = useTriage();
   const router = useRouter();
   const [chosen, setChosen] = useState("");
-  const { error, busy, start } = useChange<number>();
+  const { error, busy, start } = useChange<number>((made) => router.push(`/p/${slug}/findings/${made}`));
   const keyOf = ({ by, value }: Part): string => `${by} ${value}`;
   const part = parts.find((each) => keyOf(each) === chosen);
-
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    if (!part) return;
-    start(
-      () => splitAction(slug, id, part),
-      (made) => router.push(`/p/${slug}/findings/${made}`),
-    );
-  }
 
   if (parts.length === 0)
     return <p className="muted">Its reports share one target, function and line: there is nothing to split.</p>;
   return (
     <>
-      <form className="with-button" onSubmit={submit}>
-        <Field label="Split off another bug">
-          <Select value={chosen} onChange={({ target }) => setChosen(target.value)}>
-            <option value="">Choose its reports</option>
-            {parts.map((each) => (
-              <option key={keyOf(each)} value={keyOf(each)}>
-                {clip(keyOf(each), 100)} ({plural(each.runs, "run")})
-              </option>
-            ))}
-          </Select>
-        </Field>
+      <Form className="with-button" send={() => part && start(() => splitAction(slug, id, part))}>
+        <Select label="Split off another bug" value={chosen} onChange={({ target }) => setChosen(target.value)}>
+          <option value="">Choose its reports</option>
+          {parts.map((each) => (
+            <option key={keyOf(each)} value={keyOf(each)}>
+              {clip(keyOf(each), 100)} ({plural(each.runs, "run")})
+            </option>
+          ))}
+        </Select>
         <Button type="submit" disabled={!part || busy}>
           Split
         </Button>
-      </form>
+      </Form>
       <Failure title="Nothing was split" error={error} />
     </>
   );

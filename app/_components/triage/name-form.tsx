@@ -1,9 +1,9 @@
 "use client";
 
-import { type ReactNode, type SyntheticEvent, useState } from "react";
-import type { ActionResult } from "../action-result";
+import { type ReactNode, useState } from "react";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { Button } from "../ui/button";
-import { Field, Input } from "../ui/fields";
+import { Form, Input } from "../ui/fields";
 import { useChange } from "../ui/use-change";
 import styles from "./triage.module.css";
 
@@ -15,25 +15,15 @@ interface NameFormProps {
 /** One short name and its button, for a menu. */
 export function NameForm({ label, save }: NameFormProps): ReactNode {
   const [name, setName] = useState("");
-  const { error, busy: saving, start } = useChange();
-
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    start(
-      () => save(name),
-      () => setName(""),
-    );
-  }
+  const { error, busy: saving, start } = useChange(() => setName(""));
 
   return (
-    <form className={styles.nameForm} onSubmit={submit}>
-      <Field label={label}>
-        <Input value={name} readOnly={saving} onChange={({ target }) => setName(target.value)} />
-      </Field>
+    <Form className={styles.nameForm} send={() => start(() => save(name))}>
+      <Input label={label} value={name} readOnly={saving} onChange={({ target }) => setName(target.value)} />
       <Button type="submit" disabled={saving || name.trim() === ""}>
         Save
       </Button>
       {error && <p role="alert">{error}</p>}
-    </form>
+    </Form>
   );
 }

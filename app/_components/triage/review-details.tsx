@@ -1,11 +1,11 @@
 "use client";
 
 import { ExternalLink } from "lucide-react";
-import { type ReactNode, type SyntheticEvent } from "react";
+import type { ReactNode } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
-import { submitOnControlEnter } from "../findings/comment-form";
+import { submitOnControlEnter } from "./comment-form";
 import { Button } from "../ui/button";
-import { Field, Input, TextArea } from "../ui/fields";
+import { Form, Input, TextArea } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { draftOf } from "./drafts";
 import { useTriage } from "./triage";
@@ -23,8 +23,7 @@ export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; me
       set(() => ({ version, fields: { ...draft?.fields, [name]: target.value } })),
   });
 
-  async function submit(event: SyntheticEvent) {
-    event.preventDefault();
+  async function submit() {
     if (!draft) return;
     const fields = Object.fromEntries(Object.entries(draft.fields).map(([name, text]) => [name, text.trim() || null]));
     const saved = await edit([{ id: finding.id, version }], fields);
@@ -33,26 +32,21 @@ export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; me
   }
 
   return (
-    <form onSubmit={(event) => void submit(event)}>
+    <Form send={submit}>
       <Column tight>
-        <Field label="Reason">
-          <TextArea
-            rows={2}
-            onKeyDown={submitOnControlEnter}
-            aria-keyshortcuts="r"
-            placeholder="Why this review?"
-            {...bind("reason")}
-          />
-        </Field>
-        <Field label="Assignee">
-          <Input list="viewer-name" placeholder="Nobody" {...bind("assignee")} />
-        </Field>
+        <TextArea
+          label="Reason"
+          rows={2}
+          onKeyDown={submitOnControlEnter}
+          aria-keyshortcuts="r"
+          placeholder="Why this review?"
+          {...bind("reason")}
+        />
+        <Input label="Assignee" list="viewer-name" placeholder="Nobody" {...bind("assignee")} />
         <datalist id="viewer-name">
           <option value={viewer} />
         </datalist>
-        <Field label="Tracker or upstream bug">
-          <Input inputMode="url" placeholder="https://" {...bind("trackerUrl")} />
-        </Field>
+        <Input label="Tracker or upstream bug" inputMode="url" placeholder="https://" {...bind("trackerUrl")} />
         {finding.trackerUrl && (
           <a className={`with-icon ${styles.tracker}`} href={finding.trackerUrl} target="_blank" rel="noreferrer">
             <ExternalLink />
@@ -68,6 +62,6 @@ export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; me
           </Row>
         )}
       </Column>
-    </form>
+    </Form>
   );
 }

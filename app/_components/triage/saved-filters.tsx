@@ -3,7 +3,7 @@
 import { Bookmark } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SavedFilter } from "@/app/_server/domains/review/saved-filters";
-import { deleteFilterAction, saveFilterAction } from "@/app/p/[slug]/findings/actions";
+import { deleteFilterAction, saveFilterAction } from "./actions";
 import { IfMay, useMay } from "../access/role";
 import { clip } from "../format";
 import { ConfirmButton } from "../ui/confirm";

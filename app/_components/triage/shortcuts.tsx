@@ -4,7 +4,7 @@ import { Keyboard } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { type Review, REVIEWS } from "@/core/schema/vocabulary";
 import { useMay } from "../access/role";
-import { REVIEW_LOOKS } from "../findings/badges";
+import { REVIEW_LOOKS } from "../labels/badges";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { useTriage } from "./triage";

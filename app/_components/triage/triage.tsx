@@ -5,14 +5,9 @@ import { useParams } from "next/navigation";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
 import type { Outcome } from "@/app/_server/domains/review/changes";
 import type { Edit, FindingRef } from "@/app/_server/domains/review/edit";
-import {
-  editAction,
-  mergeAction,
-  mergeWarningAction,
-  takeBackAction,
-  unmergeAction,
-} from "@/app/p/[slug]/findings/actions";
-import { type ActionResult, callAction } from "../action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
+import { editAction, mergeAction, mergeWarningAction, takeBackAction, unmergeAction } from "./actions";
+import { callAction } from "../call-board";
 import { plural } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton, ConfirmDialog } from "../ui/confirm";

@@ -1,5 +1,5 @@
 import type { Edit } from "@/app/_server/domains/review/edit";
-import { REVIEW_LOOKS } from "../findings/badges";
+import { REVIEW_LOOKS } from "../labels/badges";
 
 /** What an edit did, to follow the name of whoever made it. */
 export function describeEdit({ review, reason, assignee, trackerUrl }: Edit): string {

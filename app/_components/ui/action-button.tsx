@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { ActionResult } from "../action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { Button } from "./button";
 import { useChange } from "./use-change";
 

@@ -29,3 +29,8 @@ export function Button({
 export function ButtonLink({ variant = "secondary", ...props }: Look & ComponentProps<typeof Link>): ReactNode {
   return <Link className={clsx(styles.button, styles[variant])} {...props} />;
 }
+
+/** One of several views of a page. */
+export function ViewLink({ current, ...props }: { current: boolean } & ComponentProps<typeof Link>): ReactNode {
+  return <ButtonLink variant={current ? "secondary" : "ghost"} aria-current={current || undefined} {...props} />;
+}

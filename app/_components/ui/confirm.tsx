@@ -1,10 +1,10 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { ActionResult } from "../action-result";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
-import { Field, Input } from "./fields";
+import { Input } from "./fields";
 import { Failure } from "./notice";
 import { useChange } from "./use-change";
 
@@ -36,9 +36,12 @@ export function ConfirmDialog({ verb, what, word, children, busy, error, confirm
     <Dialog title={`${verb} ${what}?`} closer="Cancel" actions={agree} onClose={cancel}>
       {children && <p>{children}</p>}
       {word && (
-        <Field label={`Type ${word} to confirm`}>
-          <Input value={typed} autoComplete="off" onChange={({ target }) => setTyped(target.value)} />
-        </Field>
+        <Input
+          label={`Type ${word} to confirm`}
+          value={typed}
+          autoComplete="off"
+          onChange={({ target }) => setTyped(target.value)}
+        />
       )}
       <Failure error={error} />
     </Dialog>
@@ -70,12 +73,10 @@ export function ConfirmButton({ action, onDone, disabled, ...question }: ButtonP
   );
 }
 
+type ActionDialogProps = Question & Pick<ButtonProps, "action"> & Record<"done" | "cancel", () => void>;
+
 /** Mounted anew for each question, so that it never opens with an earlier refusal. */
-function ActionDialog({
-  action,
-  done,
-  ...props
-}: Question & Pick<ButtonProps, "action"> & { done: () => void; cancel: () => void }): ReactNode {
-  const { error, busy, start } = useChange();
-  return <ConfirmDialog {...props} error={error} busy={busy} confirm={() => start(action, done)} />;
+function ActionDialog({ action, done, ...props }: ActionDialogProps): ReactNode {
+  const { error, busy, start } = useChange(done);
+  return <ConfirmDialog {...props} error={error} busy={busy} confirm={() => start(action)} />;
 }

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { SIGNED_OUT } from "../action-result";
+import { SIGNED_OUT } from "@/app/_server/platform/http/action-result";
 import type { Tone } from "./badge";
 import styles from "./notice.module.css";
 import tones from "./tones.module.css";

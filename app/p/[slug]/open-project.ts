@@ -1,16 +1,15 @@
 import { headers } from "next/headers";
 import { forbidden, notFound, redirect } from "next/navigation";
 import { cache } from "react";
-import type { SearchParams } from "@/app/_components/list/params";
+import type { QueryProps } from "@/app/_components/list/params";
 import { viewerRole } from "@/app/_server/domains/auth";
 import { meets, type ProjectNeed } from "@/app/_server/domains/auth/roles";
 import type { Project } from "@/app/_server/platform/db";
 import { findProject } from "@/app/_server/domains/projects";
 import { onSitePath, REQUESTED_PATH_HEADER } from "@/app/_server/platform/http/urls";
 
-export interface ProjectPageProps<Params = unknown> {
+export interface ProjectPageProps<Params = unknown> extends QueryProps {
   params: Promise<{ slug: string } & Params>;
-  searchParams: Promise<SearchParams>;
 }
 
 /** The first call of every page of a project: signs the viewer in, checks their role, and finds the project. */

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { SIGNED_OUT } from "@/app/_components/action-result";
+import { SIGNED_OUT } from "@/app/_server/platform/http/action-result";
 import { ADMIN_TOKEN, type Board, startBoard } from "@/test/support/board";
 import { startLoopback } from "@/test/support/loopback";
 import {

@@ -1,8 +1,8 @@
 // The first call of every server action, which anyone can post to, whatever page it was written for.
 import { refresh } from "next/cache";
 import { headers } from "next/headers";
-import { type ActionResult, SIGNED_OUT } from "@/app/_components/action-result";
 import type { Project } from "@/app/_server/platform/db";
+import { type ActionResult, SIGNED_OUT } from "@/app/_server/platform/http/action-result";
 import { refuseCrossSite } from "@/app/_server/platform/http/cross-site";
 import { Refusal } from "@/app/_server/platform/http/refusal";
 import { requireProject } from "../projects";

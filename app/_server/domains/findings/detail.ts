@@ -19,7 +19,7 @@ export interface FindingDetail {
   /** The sighting that the page tells. */
   shown: { run: StoredRun; sites: Site[]; snippets: Snippet[] };
   /** The newest runs that saw it. */
-  sightings: { run: StoredRun; count: number }[];
+  sightings: (StoredRun & { count: number })[];
   /** The sites with the most reports, and how many sites there are. */
   sites: { items: BuiltSite[]; total: number };
   comments: Comment[];
@@ -55,7 +55,7 @@ async function listSightings(ids: number[]): Promise<FindingDetail["sightings"]>
     orderBy: [{ startedAt: "desc" }, { id: "desc" }],
   });
   return runs.map(({ sightings, ...run }) => ({
-    run: typedRun(run),
+    ...typedRun(run),
     count: sightings.reduce((sum, { count }) => sum + count, 0),
   }));
 }

@@ -4,7 +4,7 @@ import { shortCommit } from "@/app/_components/format";
 import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
 import { CheckFindings, CheckGaps, GROUP_TITLES } from "@/app/_components/overview/check";
-import { ButtonLink } from "@/app/_components/ui/button";
+import { ButtonLink, ViewLink } from "@/app/_components/ui/button";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { parseId, storableText } from "@/app/_server/platform/db/storable";
@@ -44,14 +44,9 @@ export default async function CheckPage({ params, searchParams }: ProjectPagePro
         <>
           <Row>
             {groups.map((each) => (
-              <ButtonLink
-                key={each}
-                href={`${check.url}&group=${each}`}
-                variant={each === group ? "secondary" : "ghost"}
-                aria-current={each === group || undefined}
-              >
+              <ViewLink key={each} href={`${check.url}&group=${each}`} current={each === group}>
                 {GROUP_TITLES[each]} ({check.findings[each].total})
-              </ButtonLink>
+              </ViewLink>
             ))}
           </Row>
           <Panel flush>

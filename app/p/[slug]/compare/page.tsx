@@ -11,7 +11,7 @@ import { Revision } from "@/app/_components/runs/revision";
 import { Button } from "@/app/_components/ui/button";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Facts } from "@/app/_components/ui/facts";
-import { Field, Input } from "@/app/_components/ui/fields";
+import { Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Link } from "@/app/_components/ui/link";
 import { Notice } from "@/app/_components/ui/notice";
@@ -111,16 +111,15 @@ export default async function ComparePage({ params, searchParams }: ProjectPageP
   const named = (side: keyof Names): string => [given[side] ?? shortCommit(sides[side] ?? "")].flat()[0] ?? "";
   const names = { before: named("before"), after: named("after") };
   const field = (side: keyof Names, label: string): ReactNode => (
-    <Field label={label}>
-      <Input
-        key={names[side]}
-        name={side}
-        defaultValue={names[side]}
-        list="commits"
-        placeholder="Commit, branch or #run"
-        required
-      />
-    </Field>
+    <Input
+      label={label}
+      key={names[side]}
+      name={side}
+      defaultValue={names[side]}
+      list="commits"
+      placeholder="Commit, branch or #run"
+      required
+    />
   );
   return (
     <Page>

@@ -2,7 +2,7 @@ import { SearchX } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ExportMenu } from "@/app/_components/exports/export-menu";
-import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/findings/badges";
+import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/labels/badges";
 import { rowOf } from "@/app/_components/findings/finding-row";
 import { FindingsTable } from "@/app/_components/findings/findings-table";
 import { NothingYet } from "@/app/_components/import/nothing-yet";

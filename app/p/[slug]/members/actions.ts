@@ -1,13 +1,14 @@
 "use server";
 
 import { headers } from "next/headers";
-import type { Fields, Told } from "@/app/_components/access/action-form";
+import type { Told } from "@/app/_components/access/action-form";
 import { tellToken } from "@/app/_components/access/words";
-import type { ActionResult } from "@/app/_components/action-result";
+import type { Fields } from "@/app/_components/ui/fields";
 import { inProject } from "@/app/_server/domains/auth/actions";
 import { createInvitation, revokeInvitation } from "@/app/_server/domains/auth/invitations";
 import { removeMember, setRole } from "@/app/_server/domains/auth/members";
 import { createToken, revokeToken } from "@/app/_server/domains/auth/tokens";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { withOrigin } from "@/app/_server/platform/http/urls";
 
 export async function setRoleAction(slug: string, id: string, role: string): Promise<ActionResult> {

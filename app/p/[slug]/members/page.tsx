@@ -8,7 +8,7 @@ import { TokensPanel } from "@/app/_components/access/tokens-panel";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
 import { capitalize } from "@/app/_components/format";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
-import { Field, Input } from "@/app/_components/ui/fields";
+import { Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Table, type TableColumn } from "@/app/_components/ui/table";
@@ -108,9 +108,7 @@ async function Invitations({ project }: { project: Project }): Promise<ReactNode
       {invitations.length > 0 && <Table label="Invitations" columns={columns} items={invitations} />}
       <Under>
         <ActionForm action={inviteAction.bind(null, project.slug)} button="Make a link">
-          <Field label="Whom it is for (optional)">
-            <Input name="note" maxLength={MAX_NAME_LENGTH} autoComplete="off" />
-          </Field>
+          <Input label="Whom it is for (optional)" name="note" maxLength={MAX_NAME_LENGTH} autoComplete="off" />
           <RoleField />
         </ActionForm>
       </Under>

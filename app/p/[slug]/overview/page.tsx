@@ -6,7 +6,7 @@ import { pageOf, sliceOf } from "@/app/_components/list/params";
 import { CoverageTable } from "@/app/_components/overview/coverage-table";
 import { TrendChart } from "@/app/_components/overview/trend-chart";
 import { TrendTotals } from "@/app/_components/overview/trend-totals";
-import { ButtonLink } from "@/app/_components/ui/button";
+import { ViewLink } from "@/app/_components/ui/button";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
@@ -29,14 +29,9 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
   const periods = (
     <Row>
       {PERIODS.map((each) => (
-        <ButtonLink
-          key={each}
-          href={`${path}?days=${each}`}
-          variant={each === period ? "secondary" : "ghost"}
-          aria-current={each === period || undefined}
-        >
+        <ViewLink key={each} href={`${path}?days=${each}`} current={each === period}>
           {each} days
-        </ButtonLink>
+        </ViewLink>
       ))}
     </Row>
   );

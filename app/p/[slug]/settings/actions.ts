@@ -1,13 +1,12 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { ActionResult } from "@/app/_components/action-result";
 import { inProject } from "@/app/_server/domains/auth/actions";
 import { dismissDelivery, retryDelivery } from "@/app/_server/platform/deliveries/list";
 import { releaseName } from "@/app/_server/domains/manage/names";
-import { removeUpload } from "@/app/_server/domains/manage/remove-upload";
 import { bringBack, type Retirable, retire } from "@/app/_server/domains/manage/retirements";
 import { changeSettings, type ProjectSettings } from "@/app/_server/domains/manage/settings";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import { requestWebhookTest } from "@/app/_server/reactions/webhooks/requests";
 
 /** An emptied repository is removed. */
@@ -33,13 +32,6 @@ export async function retireAction(slug: string, what: Retirable): Promise<Actio
 
 export async function bringBackAction(slug: string, what: Retirable): Promise<ActionResult> {
   return inProject(slug, "admin", (project, by) => bringBack(project, what, by));
-}
-
-export async function removeUploadAction(slug: string, id: string): Promise<ActionResult> {
-  return inProject(slug, "admin", async (project, by) => {
-    await removeUpload(project, id, by);
-    redirect(`/p/${project.slug}/changes`);
-  });
 }
 
 export async function removeWebhookAction(slug: string): Promise<ActionResult> {

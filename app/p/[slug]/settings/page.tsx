@@ -1,9 +1,9 @@
 import { Send } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { KeepFresh } from "@/app/_components/shell/live-updates";
 import { ActionButton } from "@/app/_components/ui/action-button";
 import { DeliveriesTable } from "@/app/_components/settings/deliveries-table";
-import { KeepFresh } from "@/app/_components/settings/keep-fresh";
 import { RequiredChecks } from "@/app/_components/settings/required-checks";
 import { Retirements } from "@/app/_components/settings/retirements";
 import { SettingsForm } from "@/app/_components/settings/settings-form";

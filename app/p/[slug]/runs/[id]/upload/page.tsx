@@ -16,7 +16,7 @@ import { readUploadOfRun, type UploadSummary } from "@/app/_server/domains/manag
 import { findRuns } from "@/app/_server/domains/runs";
 import { runPath } from "@/app/_server/platform/http/urls";
 import { openProject, type ProjectPageProps } from "../../../open-project";
-import { removeUploadAction } from "../../../settings/actions";
+import { removeUploadAction } from "./actions";
 
 export const metadata: Metadata = { title: "Upload" };
 

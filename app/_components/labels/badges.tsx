@@ -1,5 +1,6 @@
 import {
   Archive,
+  BellOff,
   CircleArrowUp,
   CircleCheck,
   CircleDashed,
@@ -58,5 +59,17 @@ export function SampleBadge(): ReactNode {
     <Badge tone="accent" icon={FlaskConical}>
       Sample
     </Badge>
+  );
+}
+
+/** `compact` leaves a table's row to its title. */
+export function SuppressedBadge({ compact }: { compact?: boolean }): ReactNode {
+  if (!compact) return <Badge icon={BellOff}>Suppressed</Badge>;
+  return (
+    <span title="Suppressed">
+      <Badge icon={BellOff}>
+        <span className="visually-hidden">Suppressed</span>
+      </Badge>
+    </span>
   );
 }

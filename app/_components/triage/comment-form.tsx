@@ -1,11 +1,11 @@
 "use client";
 
-import type { KeyboardEvent, ReactNode, SyntheticEvent } from "react";
-import type { ActionResult } from "../action-result";
-import { draftOf } from "../triage/drafts";
-import { useTriage } from "../triage/triage";
+import type { KeyboardEvent, ReactNode } from "react";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
+import { draftOf } from "./drafts";
+import { useTriage } from "./triage";
 import { Button } from "../ui/button";
-import { TextArea } from "../ui/fields";
+import { Form, TextArea } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
@@ -23,20 +23,11 @@ interface Props {
 export function CommentForm({ ids, save }: Props): ReactNode {
   const { value: text = "", set } = draftOf(useTriage().drafts, ids, "comment");
   const setText = (next: string) => set(() => next);
-  const { error, busy: saving, start } = useChange();
+  const { error, busy: saving, start } = useChange(() => setText(""));
   const ready = !saving && text.trim() !== "";
 
-  function submit(event: SyntheticEvent) {
-    event.preventDefault();
-    if (ready)
-      start(
-        () => save(text),
-        () => setText(""),
-      );
-  }
-
   return (
-    <form onSubmit={submit}>
+    <Form send={() => ready && start(() => save(text))}>
       <Column tight>
         <TextArea
           aria-label="Comment"
@@ -55,6 +46,6 @@ export function CommentForm({ ids, save }: Props): ReactNode {
           </Button>
         </Row>
       </Column>
-    </form>
+    </Form>
   );
 }

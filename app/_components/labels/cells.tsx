@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Part } from "@/core/identity/parts";
 import type { Location } from "@/core/schema/upload";
 import { fileName } from "@/core/base/symbols";
-import styles from "./findings.module.css";
+import styles from "./cells.module.css";
 
 /** A file's name and line. The name gives way first, and the whole path is the tooltip. */
 export function LocationCell({ location }: { location: Location | null }): ReactNode {

@@ -1,6 +1,5 @@
 "use server";
 
-import type { ActionResult } from "@/app/_components/action-result";
 import { inProject } from "@/app/_server/domains/auth/actions";
 import type { Outcome } from "@/app/_server/domains/review/changes";
 import { addComment } from "@/app/_server/domains/review/comments";
@@ -9,6 +8,7 @@ import { mergeFindings, mergeWarning, unmergeFinding } from "@/app/_server/domai
 import { deleteFilter, type SavedFilter, saveFilter } from "@/app/_server/domains/review/saved-filters";
 import { splitFinding } from "@/app/_server/domains/review/split";
 import { undoAction } from "@/app/_server/domains/review/undo";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import type { Part } from "@/core/identity/parts";
 
 type Done<Value = Outcome> = Promise<ActionResult<Value>>;

@@ -3,10 +3,10 @@
 import { type ReactNode, useOptimistic, useTransition } from "react";
 import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { type Review, REVIEWS } from "@/core/schema/vocabulary";
-import { useTriage } from "../triage/triage";
+import { useTriage } from "./triage";
 import { Badge } from "../ui/badge";
-import { REVIEW_LOOKS } from "./badges";
-import styles from "./findings.module.css";
+import { REVIEW_LOOKS } from "../labels/badges";
+import styles from "./review-picker.module.css";
 
 const MEANINGS: Record<Review, string> = {
   unreviewed: "Nobody has decided yet.",

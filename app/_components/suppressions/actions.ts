@@ -1,10 +1,10 @@
 "use server";
 
-import type { ActionResult } from "@/app/_components/action-result";
 import { inProject } from "@/app/_server/domains/auth/actions";
 import { addRule, changeRule, removeRule } from "@/app/_server/domains/suppressions/edit";
 import { type ImportOutcome, importRuleFile } from "@/app/_server/domains/suppressions/files";
 import type { RuleItem } from "@/app/_server/domains/suppressions/list";
+import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import type { Rule } from "@/core/schema/rule";
 
 export async function addRuleAction(slug: string, rule: unknown): Promise<ActionResult<RuleItem>> {
