@@ -125,7 +125,8 @@ describe("what each entry says that it needs", () => {
     expect(needing("upload").filter((name) => !/\/(logs|uploads\/\[id\])$/.test(name))).toEqual([]);
     expect(actions().filter(({ need }) => need === "view" || need === "upload")).toEqual([]);
     for (const { name, file, need } of actions()) {
-      if (file.includes("[slug]")) expect(need, name).toBe(/members|settings/.test(file) ? "admin" : "triage");
+      if (/\[slug\]|_components/.test(file))
+        expect(need, name).toBe(/members|settings|upload/.test(file) ? "admin" : "triage");
       else expect(need, name).toBe(/admin/.test(file) || name === "loadSamplesAction" ? "owner" : "member");
     }
     for (const { path, need } of [...closedRoutes, ...closedPages]) {
