@@ -9,6 +9,7 @@ const SLOW = [
   "package/install",
   "native/toolchain-older",
   "app/on-postgres",
+  "app/api",
   "faults/",
   "native/",
   "package/",

@@ -11,7 +11,7 @@ const CHOOSES_ITS_DATABASE = /support\/postgres"|DATABASE_URL/;
 
 const files = readdirSync(import.meta.dirname, { recursive: true, encoding: "utf8" }).filter((name) => {
   const text = name.endsWith(".test.ts") ? readFileSync(join(import.meta.dirname, name), "utf8") : "";
-  return text.includes("startBoard(") && !CHOOSES_ITS_DATABASE.test(text);
+  return /\b(start|share)Board\(/.test(text) && !CHOOSES_ITS_DATABASE.test(text);
 });
 
 describeWith(["PostgreSQL"], "on PostgreSQL", () => {

@@ -7,7 +7,7 @@ import { newSlug, send, uploadOf } from "../uploads";
 
 export const newCommit = () => randomBytes(20).toString("hex");
 
-export const until = <T>(attempt: () => T | Promise<T>) => vi.waitUntil(attempt, { timeout: 120_000, interval: 150 });
+export const until = <T>(attempt: () => T | Promise<T>) => vi.waitUntil(attempt, { timeout: 120_000, interval: 350 });
 
 export const deliveriesOf = async (board: Board, slug: string) =>
   (await board.api("GET", `/projects/${slug}/deliveries`)).body.items;

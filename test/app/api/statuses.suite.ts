@@ -1,22 +1,9 @@
 // Statuses and comments as the project around them changes.
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Board, startBoard } from "@/test/support/board";
-import { startForges } from "@/test/support/forges";
+import { describe, expect, test } from "vitest";
 import { sectionOf } from "@/test/support/markdown";
 import { flaw, runOf } from "../uploads";
-import { newCommit, openPull, settled } from "./support";
-
-let board: Board;
-let forges: Awaited<ReturnType<typeof startForges>>;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-  expect(forges.github.faults).toEqual([]);
-});
+import { newCommit, openPull, settled } from "../forge/support";
+import { board, forges } from "./board";
 
 async function open(name: "github" | "gitlab") {
   const pr = await openPull(() => board, forges[name]);

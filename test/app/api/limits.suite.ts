@@ -3,11 +3,12 @@ import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { execa } from "execa";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { packageRoot } from "@/agent/shared/paths";
 import { IN_HAND } from "@/app/_server/domains/ingest/receive";
-import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
+import { ADMIN_TOKEN, startBoard } from "../../support/board";
 import { addressOf, fault, list, newSlug, recording, runOf, send, uploadOf } from "../uploads";
+import { board } from "./board";
 
 const authorization = `Bearer ${ADMIN_TOKEN}`;
 const anUpload = () => uploadOf(newSlug(), [runOf([fault("fill")])]);
@@ -17,10 +18,6 @@ const refusal = (status: number, words: string) => ({
 });
 
 describe("a board", () => {
-  let board: Board;
-  beforeAll(async () => void (board = await startBoard()));
-  afterAll(() => board?.stop());
-
   /** A request of which only the headers and the first byte are sent. */
   function begin(method: string, path: string, bytes: number) {
     const headers = { authorization, "content-length": bytes };
@@ -81,22 +78,22 @@ describe("a board", () => {
 });
 
 it("past its rate a sender is told when to come back, and an agent keeps its result until then", async () => {
-  const board = await startBoard({ env: { RACEBOARD_WRITES_A_MINUTE: "1" } });
-  onTestFinished(() => board.stop());
-  const write = () => fetch(`${board.url}/api/v1/projects`, { method: "POST", headers: { authorization }, body: "{}" });
+  const own = await startBoard({ env: { RACEBOARD_WRITES_A_MINUTE: "1" } });
+  onTestFinished(() => own.stop());
+  const write = () => fetch(`${own.url}/api/v1/projects`, { method: "POST", headers: { authorization }, body: "{}" });
   const raceboard = (args: string[], token: string) =>
     execa(process.execPath, [join(packageRoot(), "bin/raceboard.js"), ...args, "--upload-timeout", "10"], {
-      ...{ input: recording("memcheck-overrun.log"), cwd: board.home, reject: false, extendEnv: false },
-      env: { ...board.env, RACEBOARD_URL: board.url, RACEBOARD_TOKEN: token },
+      ...{ input: recording("memcheck-overrun.log"), cwd: own.home, reject: false, extendEnv: false },
+      env: { ...own.env, RACEBOARD_URL: own.url, RACEBOARD_TOKEN: token },
     });
 
   expect((await write()).status).toBe(400);
   const refused = await write();
   expect([refused.status, Number(refused.headers.get("retry-after")) > 0]).toEqual([429, true]);
-  expect((await board.api("GET", "/projects")).status).toBe(200);
+  expect((await own.api("GET", "/projects")).status).toBe(200);
 
   const { stderr } = await raceboard(["import", "--project", "solver", "-"], ADMIN_TOKEN);
   expect(stderr).toMatch(/429: more than 1 writes a minute[^]*waits for `raceboard upload`/);
-  expect((await raceboard(["upload"], board.localToken)).exitCode).toBe(0);
-  expect((await list(board, "solver")).total).toBe(1);
+  expect((await raceboard(["upload"], own.localToken)).exitCode).toBe(0);
+  expect((await list(own, "solver")).total).toBe(1);
 });

@@ -1,13 +1,10 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import { frame, leak, overrun, wholeFile } from "../../core/identity/reports";
-import { type Board, startBoard } from "../../support/board";
 import { list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { board } from "./board";
 
-let board: Board;
 let slug: string;
 let commits = 0;
-beforeAll(async () => void (board = await startBoard()));
-afterAll(() => board?.stop());
 beforeEach(() => void (slug = newSlug()));
 
 /** At a commit of its own, unless `where` names one. */

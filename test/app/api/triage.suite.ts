@@ -1,28 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { importRules } from "@/core/suppressions/formats";
 import { STORE_LINE, withDebugger } from "../../agent/support/debugger";
 import { gpuNode, recording } from "../../agent/support/node";
-import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
+import { ADMIN_TOKEN } from "../../support/board";
 import { junitCases, sarifFaults } from "../../support/exports";
-import { startForges } from "../../support/forges";
 import { describeWith } from "../../support/needs";
 import { openPull } from "../forge/support";
 import { fault, flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
-
-let board: Board;
-let forges: Awaited<ReturnType<typeof startForges>>;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-});
+import { board, forges } from "./board";
 
 const titles = async (slug: string, query: string) =>
   (await list(board, slug, query)).items.map(({ title }) => title.split(" ").at(-1));

@@ -1,17 +1,12 @@
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { type Board, cookieFrom, startBoard } from "../../support/board";
+import { beforeAll, expect, it } from "vitest";
 import { pageOf } from "../../support/stored";
 import { fault, flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { board, cookie } from "./board";
 
-let board: Board;
-let cookie: string;
 beforeAll(async () => {
-  board = await startBoard();
-  cookie = await cookieFrom(board.signInUrl);
   // With one project, the front page would lead straight to it.
   await board.api("POST", "/projects", { slug: "empty" });
 });
-afterAll(() => board?.stop());
 
 const htmlOf = async (path: string) =>
   (await pageOf(board, path, cookie)).replace(/<script.*?<\/script>|<!-- -->/gs, "");

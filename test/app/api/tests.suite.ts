@@ -1,13 +1,10 @@
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { readLog } from "@/core/readers/read-log";
 import type { Run } from "@/core/schema/upload";
-import { type Board, cookieFrom, startBoard } from "../../support/board";
+import { cookieFrom } from "../../support/board";
 import { pageOf, tableRows } from "../../support/stored";
 import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
-
-let board: Board;
-beforeAll(async () => void (board = await startBoard()));
-afterAll(() => board?.stop());
+import { board } from "./board";
 
 const at = (n: number) => ({ commit: `c${n}`, committedAt: new Date(Date.UTC(2020, 0, n)).toISOString() });
 const inTests = (kernel: string, ...tests: string[]) => ({ ...flaw(kernel), tests });

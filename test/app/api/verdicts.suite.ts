@@ -1,26 +1,14 @@
 // What the board makes of runs that checked less than they seem to. test/agent/verdicts.test.ts has the exit codes.
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import type { Run, Upload } from "@/core/schema/upload";
-import { ADMIN_TOKEN, type Board, cookieFrom, startBoard } from "../../support/board";
+import { ADMIN_TOKEN } from "../../support/board";
 import { junitCases } from "../../support/exports";
-import { startForges } from "../../support/forges";
 import { pageOf, tableRows } from "../../support/stored";
 import { newCommit, openPull } from "../forge/support";
 import { fault, flaw, list, newSlug, recording, runOf, send, uploadOf } from "../uploads";
+import { board, cookie, forges } from "./board";
 
-let board: Board;
-let cookie: string;
-let forges: Awaited<ReturnType<typeof startForges>>;
 let slug: string;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-  cookie = await cookieFrom(board.signInUrl);
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-});
 beforeEach(() => void (slug = newSlug()));
 
 const RACE = [flaw("race")];

@@ -1,21 +1,10 @@
 // Where status, gating, suppressions and exports meet.
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { ADMIN_TOKEN, type Board, startBoard } from "../../support/board";
+import { expect, test } from "vitest";
+import { ADMIN_TOKEN } from "../../support/board";
 import { junitCases } from "../../support/exports";
-import { startForges } from "../../support/forges";
 import { newCommit, openPull } from "../forge/support";
 import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
-
-let board: Board;
-let forges: Awaited<ReturnType<typeof startForges>>;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-});
+import { board, forges } from "./board";
 
 const BUG = [flaw("fill")];
 const shard = (index: number, commit: string) => ({ commit, shard: { index, count: 2 } });

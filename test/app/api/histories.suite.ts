@@ -1,17 +1,17 @@
 // Histories of test/core/evidence's team, played on a real board. It works a step at a time and in SQL, and must tell
 // on every page what the model says when it is asked anew.
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { turnsOf } from "@/core/evidence/judge";
 import { isOpen } from "@/core/schema/vocabulary";
 import { ModelBoard } from "../../core/evidence/model-board";
 import { type Event, Team } from "../../core/evidence/team";
 import type { Bug } from "../../core/evidence/team-code";
-import { ADMIN_TOKEN, type Board, cookieFrom, startBoard } from "../../support/board";
+import { ADMIN_TOKEN } from "../../support/board";
 import { junitCases } from "../../support/exports";
-import { startForges } from "../../support/forges";
 import { pageOf, tableRows } from "../../support/stored";
 import { settled } from "../forge/support";
 import { addressOf, list, send } from "../uploads";
+import { board, cookie, forges } from "./board";
 
 const HISTORIES = 12;
 /** A forge takes one write a second. */
@@ -24,19 +24,6 @@ const CHANGES = {
   "unchecked-after": "Not checked after",
 };
 const STATES = { passed: "success", failed: "failure", incomplete: "error", waiting: "pending" };
-
-let board: Board;
-let cookie: string;
-let forges: Awaited<ReturnType<typeof startForges>>;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-  cookie = await cookieFrom(board.signInUrl);
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-});
 
 class Played {
   private readonly model: ModelBoard;

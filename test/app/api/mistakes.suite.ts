@@ -1,14 +1,11 @@
 import fc from "fast-check";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import type { Run, Upload } from "@/core/schema/upload";
-import { type Board, startBoard } from "@/test/support/board";
 import { bearer, newAgentToken, newMember, newPersonalToken } from "@/test/support/people";
 import { addressOf, flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
+import { board } from "./board";
 
-let board: Board;
 let slug: string;
-beforeAll(async () => void (board = await startBoard()));
-afterAll(() => board?.stop());
 beforeEach(() => void (slug = newSlug()));
 
 const api = (method: string, path = "", body?: unknown) => board.api(method, `/projects/${slug}${path}`, body);
