@@ -3,7 +3,7 @@ import { SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { cookieFrom } from "../../support/board";
 import { pageOf } from "../../support/stored";
 import { fault, list, runOf, send, uploadOf } from "../uploads";
-import { board, cookie } from "./board";
+import { board } from "./board";
 
 beforeAll(async () => {
   const overruns = Array.from({ length: 23 }, (_, n) => fault(`fill_${n}`, 1 + (n % 7), 1 + (n % 3)));

@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, it } from "vitest";
 import type { Site } from "@/core/schema/report";
 import type { Run, Upload } from "@/core/schema/upload";
 import { flaw, list, newSlug, runOf, send, uploadOf } from "../uploads";
-import { board, cookie } from "./board";
+import { board } from "./board";
 
 const BUG = [flaw("fill")];
 const at = (n: number) => ({ commit: `c${n}`, committedAt: new Date(Date.UTC(2020, 0, n)).toISOString() });
