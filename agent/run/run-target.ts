@@ -198,7 +198,7 @@ async function attemptWith(
   const detection = await withProgramReports(found, output, {
     binary: testedBinary(command, cwd),
     environment: { ...environment, ...launch.env },
-    isFollowed: follower.hasFollowed(),
+    isFollowed: follower.hasFollowedAll(),
   });
   const strays = leftBehind > 0 ? [`Stopped ${plural(leftBehind, "background job")} that outlived the program.`] : [];
   const judgement = exit.stoppedBy ? undefined : await target.judge?.(exit, output);

@@ -79,7 +79,7 @@ export class Checks<R extends Run = Run> {
     const logs = new Set(beside.flatMap((other) => (stemOf(other) === stemOf(run) ? other.logName : []))).size;
     const tests = byRun?.[run.id] ?? [];
     const needsWholeRun = tests.length === 0 || isToldAtExit(kind, tool);
-    return { kind, hostEnd, run, scope, roams, logs, witnesses: [{ run, tests }], needsWholeRun };
+    return { kind, hostEnd, run, scope, roams, logs, witnesses: [{ run, tests, attempts }], needsWholeRun };
   }
 
   /** What these runs of the revision saw of one member. */
@@ -145,20 +145,25 @@ export class Checks<R extends Run = Run> {
       own.filter((attempt) => couldSee(attempt, isElsewhere(index) ? anywhere : sighting)),
     );
     const onItsGpu = able.flat().filter(({ lead }) => (scope.gpu ?? lead.gpu) === lead.gpu);
-    if (!tookItsTests(onItsGpu, sighting)) return [];
+    // One on another GPU does not answer for a test, and may still tell that it is not gone.
+    if ([onItsGpu, able.flat()].some((some) => !tookItsTests(some, sighting))) return [];
     return able.reduce((fewest, own) => (own.length < fewest.length ? own : fewest));
   }
 
   /** Of an earlier sighting's tests, those that this revision has neither checked nor seen it in `again`. */
   stillOwed(earlier: Sighting, again: Witness[]): Witness[] {
-    return earlier.witnesses.flatMap(({ run, tests }) => {
-      if (tests.length === 0) return [];
-      const peers = peersOf(joined(this.attemptsLike(earlier.scope).map(({ runs }) => runs)), run);
+    return earlier.witnesses.flatMap((witness) => {
+      const { run, tests } = witness;
+      const launches = this.attemptsLike(earlier.scope).map(({ runs }) => runs);
+      if (tests.length === 0) {
+        return again.some((other) => other.tests.length === 0) || takesTestsOf(launches, witness) ? [] : witness;
+      }
+      const peers = peersOf(joined(launches), run);
       const seen = new Set(joined(again.map((other) => (peers.includes(other.run) ? other.tests : []))));
       const isChecked = (test: string): boolean =>
-        this.wholeChecks({ ...earlier, witnesses: [{ run, tests: [test] }] }).length > 0;
+        this.wholeChecks({ ...earlier, witnesses: [{ ...witness, tests: [test] }] }).length > 0;
       const owed = tests.filter((test) => !seen.has(test) && !isChecked(test));
-      return owed.length > 0 ? { run, tests: owed } : [];
+      return owed.length > 0 ? { ...witness, tests: owed } : [];
     });
   }
 

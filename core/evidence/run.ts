@@ -1,5 +1,6 @@
 import type { Suite } from "../schema/suite";
 import { isAmong } from "../suites/among";
+import type { Roster } from "../suites/roster";
 import type { Scope } from "./scope";
 
 /** What the model knows of a run. Times are in milliseconds. */
@@ -12,7 +13,7 @@ export interface Run extends Scope {
   /** Whether the tool saw the program to its end and showed all that it found. */
   complete: boolean;
   faulted: boolean;
-  suite?: Pick<Suite, "uncleared" | "leftOut" | "only"> | null;
+  suite?: (Pick<Suite, "uncleared" | "leftOut" | "only" | "selection"> & { roster?: Roster }) | null;
   /** Whether it ran changes that are not in its commit. */
   modified: boolean;
   /** The file that it was imported from. */
@@ -32,10 +33,14 @@ export function clears(run: Run, tests: readonly string[]): boolean {
   return uncleared && tests.length > 0 ? !tests.some((test) => isAmong(uncleared, test)) : isWhole(run);
 }
 
-/** Whether a run took this test, or would have if it still existed. */
-export function takes({ suite }: Run, test: string): boolean {
-  const { leftOut, only } = suite ?? {};
-  return !(leftOut && isAmong(leftOut, test)) && (!only || isAmong(only, test));
+/** Whether a test that an earlier run took, and of which this one has no word, is gone. */
+export const tellsGone = ({ suite }: Run, earlier?: Run): boolean =>
+  !suite?.only || (suite.selection !== undefined && suite.selection === earlier?.suite?.selection);
+
+/** Whether a run took this test of an earlier run's, or would have if it still existed. */
+export function takes(run: Run, test: string, earlier?: Run): boolean {
+  const { leftOut, only } = run.suite ?? {};
+  return !(leftOut && isAmong(leftOut, test)) && (tellsGone(run, earlier) || isAmong(only ?? [], test));
 }
 
 /** As `--shard` takes it. Null for a run of the whole target. */

@@ -1,11 +1,14 @@
 // Whether an attempt ran the very tests that showed a finding, in the ranks where they showed it.
-import { stemOf } from "./attempts";
-import { clears, isWhole, type Run, takes } from "./run";
+import { marksOf, type Roster, without } from "../suites/roster";
+import { type Attempt, stemOf } from "./attempts";
+import { clears, isWhole, type Run, takes, tellsGone } from "./run";
 
 /** A run that saw a finding, and the tests in which it did, if it names any. */
 export interface Witness {
   run: Run;
   tests: string[];
+  /** All at its target and revision. Together they know which tests there were. */
+  attempts: Attempt[];
 }
 
 /** Those of `runs` that stand where a witness did: the same rank or log, or failing that any which may be. */
@@ -24,8 +27,33 @@ export function clearsTestsOf(runs: Run[], { run: witness, tests }: Witness): bo
 }
 
 /** `launches` has the runs of each attempt. One shard may take what the others leave out. */
-export function takesTestsOf(launches: Run[][], { run: witness, tests }: Witness): boolean {
-  if (tests.length === 0) return true;
-  const peers = launches.flatMap((runs) => peersOf(runs, witness));
-  return tests.every((test) => peers.some((run) => takes(run, test)));
+export function takesTestsOf(launches: Run[][], witness: Witness): boolean {
+  const peers = launches.flatMap((runs) => peersOf(runs, witness.run));
+  const isTaken = (test: string): boolean => peers.some((run) => takes(run, test, witness.run));
+  return witness.tests.every(isTaken) && !mayOmitItsCause(peers, witness);
+}
+
+const rostersOf = (runs: Run[]): Roster[] => runs.flatMap(({ suite }) => suite?.roster ?? []);
+
+/**
+ * A finding with no test may be the doing of any that its witness ran. And a test that seems to be gone may have another
+ * name: that of one which is new, and was not checked.
+ */
+function mayOmitItsCause(peers: Run[], { run: witness, tests, attempts }: Witness): boolean {
+  const [then, now] = [witness.suite?.roster, rostersOf(peers)];
+  if (!then || now.length < peers.length) return false;
+  const [ran, omitted] = [now.map((one) => one.ran), now.map((one) => one.omitted)];
+  if (tests.length > 0 && !without(marksOf(tests), ran)) return false;
+  const missing = without(then.ran, ran);
+  if (!missing) return false;
+  if (tests.length === 0 && without(missing, omitted) !== missing) return true;
+  if (tests.length === 0 && !peers.every((run) => tellsGone(run, witness))) return true;
+  const former = rostersOf(attempts.flatMap(({ runs }) => runs)).flatMap((one) => [one.omitted, one.ran]);
+  const isUnchecked = (marks: string): boolean =>
+    marks !== "" &&
+    without(
+      marks,
+      now.map((one) => without(one.ran, [one.omitted])),
+    ) !== "";
+  return omitted.some((marks) => isUnchecked(without(marks, former)));
 }

@@ -4,8 +4,9 @@ import { checkKept, checkOrigins, LONGEST_LINE, MOST_SITES, PastLimit, sizeInWor
 import { SanitizerTextReader } from "./compute-sanitizer/text";
 import { SanitizerXmlReader } from "./compute-sanitizer/xml";
 import { Dealer } from "./common/dealer";
+import { RecordsReader } from "./thread-sanitizer/cusan-records";
 import { withAssertsAsCauses } from "./guests/device-assert";
-import { FailedTestsReader } from "./frameworks/failed-tests";
+import { SummaryReader } from "./frameworks/summaries";
 import { GoogleTestReader } from "./frameworks/google-test";
 import { GuestReader } from "./guests/guests";
 import { PytestReader } from "./frameworks/pytest";
@@ -25,10 +26,11 @@ import { GUEST_TOOLS, type ReasonCode, type Tool } from "../schema/vocabulary";
 
 /** A log may hold several formats. The first reader that takes a line has it. */
 const READERS: readonly (new (sink: Sink) => Reader)[] = [
+  RecordsReader,
   PytestReader,
   SanitizerTextReader,
   GoogleTestReader,
-  FailedTestsReader,
+  SummaryReader,
   GuestReader,
   ThreadSanitizerReader,
   SanitizerXmlReader,
@@ -127,6 +129,11 @@ class Ledger implements Sink {
     if (!this.reasons.has(code)) this.reasons.set(code, clip(message, LONGEST_MESSAGE));
   }
 
+  testsFailed(summary: string): void {
+    // Who reads a part of the output has run the program, and knows how it ended.
+    if (!this.options.guests) this.doubt("program-failed", `The log says that tests failed: ${summary}`);
+  }
+
   note(message: string): void {
     if (this.notes.size < MOST_NOTES) this.notes.add(clip(message, LONGEST_MESSAGE));
   }
@@ -190,11 +197,10 @@ class Ledger implements Sink {
 export async function readLog(source: Bytes, options: ReadOptions = {}): Promise<Reading> {
   const ledger = new Ledger(options);
   const { guests, ignoresTests } = options;
-  // Who reads a part of the output has run the program, and knows how it ended.
-  const isPart = (Format: unknown): boolean =>
-    Format !== FailedTestsReader && (Format === GuestReader) === (guests === "only");
   const isWanted = (Format: unknown): boolean =>
-    Format === GoogleTestReader ? !ignoresTests : !guests || isPart(Format);
+    Format === GoogleTestReader || Format === SummaryReader
+      ? !ignoresTests
+      : !guests || (Format === GuestReader) === (guests === "only");
   const readers = READERS.filter(isWanted).map((Format) => new Format(ledger));
   const dealer = new Dealer(readers);
   const docker = new DockerLines((text) => dealer.deal(withoutEscapes(text)));

@@ -28,11 +28,20 @@ export const suiteSchema = z.object({
   leftOut: names,
   /** Present where those cannot be named: the tests that it is known to have taken. Any other may still exist. */
   only: names,
+  /** With `only`: a digest of all that chose its tests. What another run with this one took, and this one lacks, is gone. */
+  selection: z.string().max(100).optional(),
+  /** The tests that it began and did not skip. */
+  ran: names,
+  /** How many more it ran, and did not run, by a summary that has no names. */
+  nameless: z.object({ ran: count.max(MOST_NAMES), omitted: count.max(MOST_NAMES) }).optional(),
   /** The command's arguments that choose tests. Absent if it takes none, as a script may not. */
   choosers: z.array(z.string()).optional(),
 });
 
 export type Suite = z.infer<typeof suiteSchema>;
+
+/** What a run says of single tests. */
+export type TestLists = Pick<Suite, "uncleared" | "leftOut" | "only" | "selection" | "ran" | "nameless">;
 
 /** "997 passed, 3 failed, 0 unchecked" */
 export function describeSuite({ passed, failed, skipped, unchecked }: Suite): string {

@@ -24,6 +24,12 @@ test("prints every report with its site, and the findings that they make", async
   expect(parsed.reports[0]).toMatchObject({ tool: "memcheck", site: { pc: "0xc0", kind: 16 } });
 });
 
+test("takes CuSan's records for no log, and says what to import", async () => {
+  const { stdout } = await gpuNode().raceboard(["parse", recording("../missing-wait.jsonl"), "--json"]);
+  const reasons = [{ code: "no-output", message: expect.stringMatching(/CuSan's records.*standard error/) }];
+  expect(JSON.parse(stdout)).toMatchObject({ outcome: "incomplete", findings: [], reasons });
+});
+
 test("reads a gzipped log from standard input", async () => {
   const input = gzipSync(readFileSync(recording("memcheck-clean.log")));
   const { stdout } = await gpuNode().raceboard(["parse", "-", "--json"], { input });

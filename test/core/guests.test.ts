@@ -24,6 +24,13 @@ test.each([
   }
 });
 
+test("a frame in Visual Studio's style has its line", async () => {
+  const log = "==7==ERROR: AddressSanitizer: attempting double-free on 0x10\n    #0 0x55 in f(int) C:\\a.cpp(11,3)\n\n";
+  expect((await read(log)).sites[0].report.stacks[0].frames).toMatchObject([
+    { function: "f(int)", file: "C:\\a.cpp", line: 11, column: 3 },
+  ]);
+});
+
 describe("between a banner and its 0 errors", () => {
   test.each(GUESTS)("%s has its findings, and does not name the run's tool", async (name) => {
     const log = inCleanRun(fixture(name));

@@ -4,6 +4,7 @@ import { clears, type Run, takes } from "@/core/evidence/run";
 import { readLog } from "@/core/readers/read-log";
 import { bodyOfTest } from "@/core/suites/on-stack";
 import { withOneTest } from "@/core/suites/one-test";
+import { rulesOut } from "./evidence/runs";
 
 const fault = (kernel: string, caller = "launch") =>
   ["Invalid __global__ write of size 4 bytes", `    at ${kernel}(int *)+0x80 in a.cu:13`]
@@ -68,6 +69,60 @@ test.each([
   const own = tests.filter((name) => name.includes("::") === (suite?.framework === "pytest"));
   expect(own.filter((name) => takes({ suite } as Run, name)).join(" ")).toBe(answered);
   expect(suite?.passed).toBe(1);
+});
+
+const google = (tests: string, more = "") =>
+  `${more}[==========] Running ${tests.length} tests from 1 test suite.\n` +
+  [...tests].map((name) => `[ RUN      ] Fft.${name}\n[       OK ] Fft.${name} (0 ms)\n`).join("") +
+  `[  PASSED  ] ${tests.length} tests.\n`;
+const filter = (pattern: string) => `Note: Google Test filter = ${pattern}\n`;
+const verbose = (tests: string, more = "") =>
+  [...tests].map((name) => `a.py::test_${name} PASSED [ 50%]\n`).join("") +
+  `=== ${tests.length} passed${more} in 0.1s ===\n`;
+const ofCtest = (tests: string, disabled = "") =>
+  "Test project /build\n" +
+  [...tests].map((name) => google(name === disabled ? "" : name, filter(`Fft.${name}`))).join("");
+
+test.each([
+  ["deleted under one filter", true, google("AB", filter("-*.C")), google("A", filter("-*.C"))],
+  ["left out by another filter", false, google("AB", filter("-*.C")), google("A", filter("-*.C:*.B"))],
+  [
+    "lost by a filter that a disabled suite escapes",
+    false,
+    google("AB", filter("Fft.*")),
+    google("A", filter("Fft.*")),
+  ],
+  [
+    "disabled with no name",
+    false,
+    `${google("AB")}  YOU HAVE 1 DISABLED TEST`,
+    `${google("A")}  YOU HAVE 2 DISABLED TESTS`,
+  ],
+  [
+    "deleted beside such a one",
+    true,
+    `${google("AB")}  YOU HAVE 1 DISABLED TEST`,
+    `${google("A")}  YOU HAVE 1 DISABLED TEST`,
+  ],
+  ["deleted from ctest's", true, ofCtest("AB"), ofCtest("A")],
+  ["disabled while ctest still names it", false, ofCtest("AB"), ofCtest("AB", "B")],
+  ["skipped under --gtest_brief", false, "[  PASSED  ] 2 tests.", "[  PASSED  ] 1 test.\n[  SKIPPED ] 1 test."],
+  ["deleted under pytest -v", true, verbose("ABC", ", 4 deselected"), verbose("AC", ", 4 deselected")],
+  ["deselected under pytest -v", false, verbose("ABC", ", 4 deselected"), verbose("AC", ", 5 deselected")],
+  ["beside the one that pytest's command names", false, verbose("ABC"), verbose("A")],
+  ["skipped under pytest -q", false, "3 passed, 1 skipped in 0.1s", "2 passed, 2 skipped in 0.1s"],
+  ["deleted under pytest -q", true, "3 passed, 1 skipped in 0.1s", "2 passed, 1 skipped in 0.1s"],
+  ["run beside a new one that is skipped", true, "3 passed in 0.1s", "3 passed, 1 skipped, 2 warnings in 0.1s"],
+  [
+    "skipped by Catch2",
+    false,
+    "All tests passed (9 assertions in 3 test cases)",
+    "test cases: 3 | 2 passed | 1 skipped",
+  ],
+])("a log in which a finding's test is %s closes it: %s", async (_, closes, earlier, later) => {
+  const [then, now] = await Promise.all([earlier, later].map((log) => readLog([Buffer.from(log)])));
+  const name = then.suite?.framework === "pytest" ? "a.py::test_B" : "Fft.B";
+  expect(rulesOut(then, now, name)).toEqual([closes, closes]);
 });
 
 test("the instances of a test share its function", () => {

@@ -62,6 +62,7 @@ async function agent(name, words, env = {}) {
 const has = (found, expected) =>
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, found[key]])), expected);
 
+const ROUNDS = 11;
 const FAULTY = ["Suite1.T100", "Suite4.T400", "Suite7.T700"];
 const PYTEST = "python3 -m pytest -q -p no:cacheprovider";
 const ALL_TOOLS = "--tool memcheck,racecheck,initcheck,synccheck";
@@ -84,6 +85,18 @@ async function behindFlood(name, tool, first, kinds) {
   const found = await agent(name, `--tool ${tool} --print-limit 100 -- ./floods ${first}`);
   has(found, { code: 1, kinds });
   assert.equal(found.sites.filter(({ report }) => report.raw.includes("at behind(")).length, 1);
+}
+
+/** Two ranks with an agent each. Those have the marks from their start, so only a true report comes. */
+async function inRanks(name, command, expected, sites) {
+  const ranks = ["0", "1"].map((PMI_RANK) =>
+    agent(`${name}-${PMI_RANK}`, `--tool initcheck -- ${command}`, { PMI_RANK, PMI_SIZE: "2", PMI_KVSNAME: name }),
+  );
+  for (const [index, found] of (await Promise.all(ranks)).entries()) {
+    has(found, { ...expected, rank: { index, count: 2 } });
+    assert.equal(found.sites.length, sites);
+    assert.match(found.notes.join(), /marked as written/);
+  }
 }
 
 const CASES = {
@@ -112,6 +125,8 @@ const CASES = {
     for (const { report } of found.sites)
       assert.equal(/neg_kernel/.test(report.raw), report.kind === "uninitialized-read");
   },
+  "ranks-tensor-map": (name) => inRanks(name, "./floods tensor", { code: 1, kinds: ["uninitialized-read"] }, 1),
+  "ranks-product": (name) => inRanks(name, "python3 products.py", { code: 0, said: [] }, 0),
   async jax(name) {
     has(await agent(name, "-- python3 pools.py jax"), { code: 1, kinds: ["out-of-bounds"] });
   },
@@ -147,7 +162,7 @@ const CASES = {
   },
   async cost(name) {
     const rounds = [];
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       const named = await agent(`${name}-${round}`, "-- ./thousand", { FAULTS: "1" });
       const unnamed = await agent(`${name}-${round}-unnamed`, "-- ./thousand", { FAULTS: "1", UNNAMED: "1" });
       const [tool, ...args] = named.reproduce;
@@ -157,7 +172,10 @@ const CASES = {
       assert.deepEqual([named.tests, unnamed.suite], [FAULTY, undefined]);
       rounds.push([named.durationMs, unnamed.durationMs, Math.round(bare.ms)]);
     }
-    const [named, unnamed, bare] = [0, 1, 2].map((i) => rounds.map((round) => round[i]).sort((a, b) => a - b)[2]);
+    const [named, unnamed, bare] = [0, 1, 2].map(
+      (i) => rounds.map((round) => round[i]).sort((a, b) => a - b)[ROUNDS >> 1],
+    );
+    writeFileSync(join(results, `${name}.json`), JSON.stringify(rounds));
     console.log(`${name}: ${named} ms with the tests named, ${unnamed} ms without, ${bare} ms under the tool alone`);
     assert.ok(named - unnamed <= bare / 10, "naming adds over a tenth");
   },

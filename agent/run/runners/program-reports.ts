@@ -1,8 +1,12 @@
 // AddressSanitizer, UBSan, asserts and their like print among the program's own output, whichever tool it runs under.
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { siteKeyOf } from "@/core/identity/site";
 import { SiteCollector } from "@/core/identity/site-collector";
 import { readLog } from "@/core/readers/read-log";
 import { withAssertsAsCauses } from "@/core/readers/guests/device-assert";
+import { readPart } from "@/agent/shared/files";
 import type { Variables } from "@/agent/shared/programs";
 import type { Detection } from "./runner";
 import type { Output } from "@/agent/shared/process/ending";
@@ -33,6 +37,24 @@ async function guestsOf(binary: string | undefined, environment: Variables): Pro
   return Object.fromEntries([...tools].map((tool) => [tool, "yes"]));
 }
 
+/** ctest shows nothing of what a passing test printed. It keeps that in the folder that it names as it starts. */
+async function keptByCtest(stdout: string): Promise<string[]> {
+  const printed = (await readPart(stdout, 0, HEAD_BYTES)).toString();
+  // Until it has come to its end, the log is an earlier run's.
+  const builds = new Set(printed.includes("% tests passed") ? printed.match(/(?<=^Test project ).+/gm) : []);
+  const kept: string[] = [];
+  for (const folder of [...builds].map((build) => join(build, "Testing/Temporary"))) {
+    const logs = (await readdir(folder).catch(() => [])).filter((name) => /^LastTest(_[\d-]+)?\.log$/.test(name));
+    const byAge = logs.map((name) => join(folder, name)).sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    kept.push(...byAge.slice(0, 1));
+  }
+  return kept;
+}
+
+async function* bytesOf(files: string[]): AsyncGenerator<Uint8Array> {
+  for (const file of files) yield* createReadStream(file) as AsyncIterable<Uint8Array>;
+}
+
 /** Adds the reports in the program's output to what its tool found, and its tests unless they were followed. */
 export async function withProgramReports(
   detection: Detection,
@@ -42,12 +64,15 @@ export async function withProgramReports(
   const collector = new SiteCollector();
   const reasons = [...detection.reasons];
   let suite: Detection["suite"];
-  for (const file of [output.stdout, output.stderr]) {
-    const reading = await readLog(createReadStream(file), { guests: "only", ignoresTests: isFollowed });
-    suite ??= reading.suite;
+  const kept = await keptByCtest(output.stdout);
+  for (const files of [[output.stdout], [output.stderr], ...(kept.length > 0 ? [[output.stdout, ...kept]] : [])]) {
+    const isKept = files.length > 1;
+    const reading = await readLog(bytesOf(files), { guests: "only", ignoresTests: isFollowed });
+    suite = isKept ? reading.suite : (suite ?? reading.suite);
     // A program may print gigabytes with no line's end. That is past a log's limits, and says nothing against its run.
     if (reading.tool === null) continue;
-    for (const site of reading.sites) collector.merge(site);
+    const shown = new Set(isKept ? collector.sites.map(({ report }) => siteKeyOf(report)) : []);
+    for (const site of reading.sites) if (!shown.has(siteKeyOf(site.report))) collector.merge(site);
     reasons.unshift(...reading.reasons.filter(({ code }) => !reasons.some((known) => known.code === code)));
   }
   const guests = await guestsOf(binary, environment);

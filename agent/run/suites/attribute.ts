@@ -1,7 +1,7 @@
 // Says which test a report came from. When it was written is only a clue: a kernel reports as it ends, which may be
 // tests after its launch, and compute-sanitizer prints from a process of its own.
 import { groupBy } from "@/core/base/group";
-import { bodyOfTest } from "@/core/suites/on-stack";
+import { bodyOfTest, testOfBody } from "@/core/suites/on-stack";
 import type { Occurrence } from "./occurrences";
 import type { Execution, Timeline } from "./timeline";
 
@@ -51,6 +51,10 @@ export class Attribution {
     const { executions, clock, running } = this.timeline;
     const byBody = (this.byBody ??= groupBy(executions, ({ test }) => bodyOfTest(test)));
     const onStack = bodies.map((body) => byBody.get(body)).find(Boolean);
+    // A script or ctest may start GoogleTest beside pytest, whose tests alone have workers.
+    const stranger =
+      executions[0]?.worker && bodies.map((body) => !body.includes("::") && testOfBody(body)).find(Boolean);
+    if (stranger) return { found: [stranger], isSure: true };
     const begun = (onStack ?? executions).filter(({ start }) => start <= to);
     const isSure = onStack !== undefined;
     if (namesOf(begun).length === 1 && (onStack || namesOf(executions).length === 1)) {

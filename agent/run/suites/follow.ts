@@ -31,8 +31,8 @@ export interface Follower {
   /** For how long the oldest of the running tests has run, or the set-up or tear-down between two. */
   runningMs(): number;
   stop(): void;
-  /** Whether it has seen tests, and all that was said of them. Known once it is stopped. */
-  hasFollowed(): boolean;
+  /** Whether the program's output has nothing more to say of its tests. Known once it is stopped. */
+  hasFollowedAll(): boolean;
   /** Undefined if no test was seen. Asked while the launch's files still exist. */
   trail(sites: Site[]): Promise<Trail | undefined>;
 }
@@ -53,7 +53,8 @@ export async function follow(
     watch.suite !== undefined &&
     (watch.suite.framework.name === "pytest" || statSync(output.stdout).size < MAX_COPY_BYTES);
   return {
-    hasFollowed,
+    // A script may start several frameworks.
+    hasFollowedAll: () => hasFollowed() && watch.suite?.framework.isAllThatRuns() === true,
     command: changed?.listener.command ?? program.command,
     env: Object.fromEntries(listeners.flatMap(({ listener }) => Object.entries(listener.env))),
     runningMs() {

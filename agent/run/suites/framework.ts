@@ -42,6 +42,8 @@ export interface Framework {
    * named. Without `mayList` the program must not be started for that.
    */
   others(mayList: boolean): Promise<string[] | undefined>;
+  /** Where it cannot name those: a digest of all that chose its tests, if that shows. */
+  selection?(): string | undefined;
   /** The tests that it shows as failed, though their authors allow that. */
   mayFail?(): Promise<string[]>;
 }

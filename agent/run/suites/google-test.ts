@@ -86,17 +86,19 @@ export class GoogleTest implements Framework {
   async others(mayList: boolean): Promise<string[] | undefined> {
     // A script may have ceased to start one of its programs.
     if (!this.isAllThatRuns()) return undefined;
-    const { filters, isSharded, disabled, areDisabledNamed } = this.omissions;
+    const { filters, isSharded, disabled, areDisabledNamed, mayEscape } = this.omissions;
     const env = { ...this.env, ...variablesInCommand(this.program.command) };
     const own = this.choosers()?.at(-1)?.replace("--gtest_filter=", "") ?? env.GTEST_FILTER ?? env.TESTBRIDGE_TEST_ONLY;
     if ([...filters].some((filter) => filter !== own) || (isSharded && !env.GTEST_TOTAL_SHARDS)) return undefined;
-    // The prefix takes a test out of a filter that chose it, and it is then neither named nor counted.
-    const mayEscape = [...filters].some((filter) => !/^\*?-/.test(filter));
     if (areDisabledNamed && !mayEscape && !isSharded) return [...disabled];
-    // A filter with no wildcard names its few tests, as those of `gtest_discover_tests` do.
-    if (!mayList || (mayEscape && !own?.includes("*"))) return undefined;
+    // A filter with no wildcard names its few tests, as those of `gtest_discover_tests` do. If all ran, none is gone.
+    if (!mayList || (!own?.includes("*") && own?.split(":").length === this.announced)) return undefined;
     const all = [...testsIn(await this.listing(["--gtest_filter=*"]), ANY_SUITE, ANY_NAME)];
     return all.length > 0 ? all.filter(isDisabled).flatMap(namesOfDisabled) : undefined;
+  }
+
+  selection(): string | undefined {
+    return this.omissions.selection;
   }
 
   /** Empty if the command does not pass the flags on. */

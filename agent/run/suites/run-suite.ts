@@ -6,6 +6,7 @@ import { SiteCollector } from "@/core/identity/site-collector";
 import type { Reason } from "@/core/schema/upload";
 import type { Suite } from "@/core/schema/suite";
 import type { ReasonCode } from "@/core/schema/vocabulary";
+import { inDoubt, together } from "@/core/suites/lists";
 import type { Detection } from "../runners/runner";
 import { plural, tell } from "@/agent/shared/terminal";
 import { Attribution, type Trial, type Tried } from "./attribute";
@@ -105,6 +106,8 @@ class SuiteRun {
     const isHiddenBehindScript = !framework.isAllThatRuns() && tally.faulted.size > 0 && doubts.length > 0;
     const isWhole = doubts.length === 0 && !this.hasUnplacedFault && tally.unnamed === 0;
     const { isAlone, interrupt } = this.circumstances;
+    const own = tally.names(await framework.others(isWhole && isAlone && !interrupt.aborted), framework.selection?.());
+    const lists = first.suite && !framework.isAllThatRuns() ? together(own, first.suite) : own;
     return {
       sites: collector.sites,
       reasons: [...new Map(reasons.map((reason) => [reason.message, reason])).values()],
@@ -116,7 +119,7 @@ class SuiteRun {
       suite: {
         framework: framework.name,
         ...tally.counts(),
-        ...(isWhole && tally.names(await framework.others(isAlone && !interrupt.aborted))),
+        ...(isWhole ? lists : inDoubt(lists)),
         choosers: framework.choosers(),
       },
     };

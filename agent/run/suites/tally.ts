@@ -1,7 +1,8 @@
 // Keeps what became of each test over the launches of one run.
 import type { Reason } from "@/core/schema/upload";
-import { MOST_NAMES, type Outcome, someOf, type Suite } from "@/core/schema/suite";
+import { MOST_NAMES, type Outcome, someOf, type Suite, type TestLists } from "@/core/schema/suite";
 import { groupsOf } from "@/core/suites/among";
+import { hashOf } from "@/core/suites/roster";
 import { plural } from "@/agent/shared/terminal";
 
 export type Fate = Outcome | "crashed" | "hung" | "unchecked";
@@ -64,16 +65,28 @@ export class Tally {
     };
   }
 
-  /** For a run on which nothing casts doubt but what became of single tests. `others` is the framework's. */
-  names(others: string[] | undefined): Pick<Suite, "uncleared" | "leftOut" | "only"> {
+  /** `others` and `selection` are the framework's. */
+  names(others: string[] | undefined, selection?: string): TestLists {
     const unfinished = this.with("failed", "crashed", "hung", "skipped", "unchecked");
     const uncleared = new Set([...unfinished, ...this.faulted, ...this.flooded, ...this.disabled]);
+    const ran = this.with("passed", "failed", "crashed", "hung").sort();
+    const lists = { uncleared: [...uncleared].slice(0, MOST_NAMES), ran: ran.slice(0, MOST_NAMES) };
     const groups = new Set(others?.length ? [...this.fates.keys()].flatMap(groupsOf) : []);
     const leftOut = others?.filter((name) => ![this.fates, groups, uncleared].some((set) => set.has(name))).sort();
     const room = Math.min(MOST_NAMES, Math.max(FEW_NAMES, LEFT_OUT_A_TEST * this.fates.size));
-    const isNamed = leftOut && leftOut.length <= room && uncleared.size <= MOST_NAMES;
-    if (isNamed) return { uncleared: [...uncleared], leftOut };
+    if (leftOut && leftOut.length <= room && uncleared.size <= MOST_NAMES) return { ...lists, leftOut };
     const clean = this.with("passed").filter((test) => !uncleared.has(test));
-    return { uncleared: [...uncleared].slice(0, MOST_NAMES), only: clean.sort().slice(0, MOST_NAMES) };
+    return {
+      ...lists,
+      only: clean.sort().slice(0, MOST_NAMES),
+      selection: this.fates.size > MOST_NAMES ? undefined : leftOut ? this.digestOf(leftOut) : selection,
+    };
+  }
+
+  /** Of the files that it took tests of, and of what it left out in those. The others change too often. */
+  private digestOf(leftOut: string[]): string {
+    const fileOf = (test: string): string => /^.*?\.py(?=::|$)/.exec(test)?.[0] ?? "";
+    const files = new Set([...this.fates.keys()].map(fileOf));
+    return hashOf(JSON.stringify([[...files].sort(), leftOut.filter((test) => files.has(fileOf(test)))]));
   }
 }

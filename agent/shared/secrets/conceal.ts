@@ -23,6 +23,7 @@ export function conceal<Whole extends Told>(run: Whole, secrets: Secrets): Whole
       uncleared: inTests(run.suite.uncleared),
       leftOut: inTests(run.suite.leftOut),
       only: inTests(run.suite.only),
+      ran: inTests(run.suite.ran),
       choosers: run.suite.choosers && secrets.inWords(run.suite.choosers),
     },
     sites: run.sites.map((site) => concealSite({ ...site, tests: inTests(site.tests) }, secrets)),

@@ -17,6 +17,8 @@ export interface Sink {
   endProcess(origin: string): void;
   /** A reason why the run is not complete. */
   doubt(code: ReasonCode, message: string): void;
+  /** A framework's summary says so. The tool does not under `--check-exit-code no`, or behind a script. */
+  testsFailed(summary: string): void;
   note(message: string): void;
   /** The log holds this format's output, and names the tool if one is given. */
   recognize(tool?: Tool): void;

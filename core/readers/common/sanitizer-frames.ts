@@ -48,19 +48,20 @@ export function readFrame(line: string): Frame {
 export const NUMBERED_FRAME = /^#\d+ /;
 
 export function isWholeFrame(line: string): boolean {
-  return /(?::\d+|[+(]0x[0-9a-f]+\)|\(BuildId: [0-9a-f]+\)|\.o|<unavailable>|<unknown module>\))$/.test(
+  return /(?::\d+|\(\d+(?:,\d+)?\)|[+(]0x[0-9a-f]+\)|\(BuildId: [0-9a-f]+\)|\.o|<unavailable>|<unknown module>\))$/.test(
     line.slice(-100),
   );
 }
 
 /** A frame of the sanitizers that print its address first. That differs with each start, so only an offset is kept. */
 export function readNumberedFrame(line: string): Frame {
-  // ROCm has "at" before a kernel's file.
+  // ROCm has "at" before a kernel's file, and Visual Studio's style has the line in parentheses.
   const frame = readFrame(
     line
       .replace(NUMBERED_FRAME, "")
       .trim()
-      .replace(/ at (?=\S+$)/, " "),
+      .replace(/ at (?=\S+$)/, " ")
+      .replace(/\((\d+)(?:,(\d+))?\)$/, (_, row: string, column?: string) => `:${row}${column ? `:${column}` : ""}`),
   );
   if (/^\(?<un(?:available|known module)>\)?$/.test(frame.function ?? "")) frame.function = null;
   if (frame.module === undefined) frame.pc = undefined;

@@ -4,12 +4,15 @@ import { copyOf } from "@/core/text/lines";
 import type { Line } from "@/core/text/prefixes";
 import type { Reader, Sink } from "../common/reader";
 
-const CUE = /\[[ =]|Note: |YOU HAVE | Test +#/;
+const CUE = /\[[ =]|Note: |YOU HAVE | Test +#|^Test project /;
 /** `gtest_discover_tests` gives each the name that GoogleTest has for it. */
 const OF_CTEST = /^ *\d+\/\d+ Test +#\d+: (.{1,1000}?) \.*(?: +(Passed)|\*\*\*(Skipped|Not Run)?)/;
+const ONE_NAME = /Note: Google Test filter = ([^*?:]{1,1000})$/;
 const HEAD_OF_LIST = /^\d+ tests?\b/;
 
 export class GoogleTestReader implements Reader {
+  private isUnderCtest = false;
+
   constructor(private readonly sink: Sink) {}
 
   take({ text, origin }: Line): boolean {
@@ -31,7 +34,11 @@ export class GoogleTestReader implements Reader {
 
   private readOther(text: string): void {
     const { roll } = this.sink;
-    roll.omissions.read(text);
+    this.isUnderCtest ||= text.startsWith("Test project ");
+    // ctest starts a program once for each test, and so leaves out none. The one counts as skipped until it has run.
+    const chosen = this.isUnderCtest && ONE_NAME.exec(text)?.[1];
+    if (chosen) roll.record("googletest", copyOf(chosen), "skipped");
+    else roll.omissions.read(text);
     const announced = HEADER.exec(text)?.[1];
     if (announced) roll.awaited = (roll.awaited ?? 0) + Number(announced);
     const [, test, passed, skipped] = OF_CTEST.exec(text) ?? [];

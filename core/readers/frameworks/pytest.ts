@@ -13,25 +13,25 @@ const OUTCOMES: Record<string, Outcome> = { PASSED: "passed", XPASS: "passed", F
 
 export class PytestReader implements Reader {
   private isRunning = false;
-  /** With xdist several tests run at once, and the order of lines tells nothing. */
-  private hasWorkers = false;
 
   constructor(private readonly sink: Sink) {}
 
   take({ text, origin }: Line): boolean {
-    this.hasWorkers ||= text.includes("w") && WORKERS.test(text);
+    const { roll } = this.sink;
+    // With xdist several tests run at once, and the order of lines tells nothing.
+    roll.hasWorkers ||= text.includes("w") && WORKERS.test(text);
     // A line of the tool's may follow the name. A name alone on its line is in the summary of warnings.
-    const test = !this.hasWorkers && text.includes(".py::") && text.includes(" ") && START.exec(text)?.[1];
+    const test = !roll.hasWorkers && text.includes(".py::") && text.includes(" ") && START.exec(text)?.[1];
     if (test) this.sink.setTest(origin, copyOf(test));
     this.isRunning ||= Boolean(test);
     const outcome = this.isRunning ? OUTCOME.exec(text)?.[1] : undefined;
     if (origin.includes("[gw")) {
       const [, word, rest = ""] = OF_A_WORKER.exec(text) ?? [];
       this.record(START.exec(rest)?.[1], word);
-    } else if (outcome && !this.hasWorkers) {
+    } else if (outcome && !roll.hasWorkers) {
       this.record(this.sink.testOf(origin), outcome);
     }
-    if (this.isRunning && (this.hasWorkers || outcome)) {
+    if (this.isRunning && (roll.hasWorkers || outcome)) {
       this.isRunning = false;
       this.sink.setTest(origin, undefined);
     }

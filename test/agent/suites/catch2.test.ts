@@ -20,7 +20,7 @@ function inEveryRelease(program: { path: string }) {
   test("goes on after a crash in a later section and after a hang", async () => {
     const found = await runSuite([program.path, "[fast]"], { A: "fail", C: "segv", D: "hang" }, [
       "--test-timeout",
-      "1s",
+      "2s",
     ]);
     expect(found.ran).toBe("A B C D E");
     expect(found.reasons).toEqual([

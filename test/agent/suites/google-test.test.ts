@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { judgeJob } from "@/core/evidence/result";
 import { withOneTest } from "@/core/suites/one-test";
+import { rulesOut } from "@/test/core/evidence/runs";
 import { describeWith } from "@/test/support/needs";
 import { fleetNode } from "../support/fleet";
 import { gpuNode } from "../support/node";
@@ -89,6 +90,42 @@ set_tests_properties(Fft.B PROPERTIES DISABLED ON)
 set_tests_properties(Fft.C PROPERTIES SKIP_RETURN_CODE 1)`);
     const driven = await runSuite(["ctest", "--test-dir", "build"], { C: "fail" }, [], node);
     expect([driven.exitCode, driven.closes(...tests)]).toEqual([0, ["Fft.A"]]);
+  });
+
+  test.each([
+    ["by itself", (path: string) => [path]],
+    ["behind a script with a filter", (path: string) => ["sh", "-c", `${path} --gtest_filter=-*.B`]],
+    ["in a program that ctest runs", () => ["ctest", "--test-dir", "build"]],
+  ])("tells a deleted test from one that is skipped, under any name, %s", async (_, commandOf) => {
+    const node = fleetNode(["NVIDIA H100"]);
+    node.cmake(`add_test(NAME fft COMMAND ${program.path})`);
+    const at = async (acts) => (await runSuite(commandOf(program.path), acts, [], node)).run;
+    const seen = await at({ MORE: "Old" });
+    const later = [await at({}), await at({ MORE: "Old", SKIP: "1" }), await at({ MORE: "New", SKIP: "1" })];
+    expect(later.map((run) => rulesOut(seen, run, "More.Old").join())).toEqual([
+      "true,true",
+      "false,false",
+      "false,false",
+    ]);
+    expect(rulesOut(later[0], later[2], "Fft.A")).toEqual([true, true]);
+  });
+
+  test("takes no test for deleted whose program a script has ceased to start, and one that a filter still names", async () => {
+    const script = async (text: string) => (await runSuite(["sh", "-c", text], {})).run;
+    const [both, one] = [await script(`${program.path}; MORE=Old ${program.path}`), await script(program.path)];
+    expect(rulesOut(both, one, "More.Old")).toEqual([false, false]);
+    const named = await run({}, [], ["--gtest_filter=Fft.A:Fft.Gone:Fft.Off"]);
+    expect(named.closes("Fft.A", "Fft.Gone", "Fft.Off")).toEqual(["Fft.A", "Fft.Gone"]);
+  });
+
+  test("reads the reports that ctest keeps to itself, and once those that it shows", async () => {
+    const node = fleetNode(["NVIDIA H100"]);
+    node.program("fft", "echo 'ops.c:7:12: runtime error: division by zero'");
+    node.cmake("add_test(NAME fft COMMAND fft)");
+    for (const flags of [[], ["-V"]]) {
+      const { run: found } = await runSuite(["ctest", "--test-dir", "build", ...flags], {}, [], node);
+      expect(found.sites).toMatchObject([{ report: { tool: "ubsan" }, count: 1 }]);
+    }
   });
 
   test("clears no test when the whole program's set-up skips or exits", async () => {

@@ -131,6 +131,14 @@ addopts = -m "not slow" -k "not [C]" --deselect ${op("D")} --ignore tests/gpu`,
     expect([none.exitCode, none.closes(op("A"))]).toEqual([0, []]);
   });
 
+  test("names the test of a GoogleTest program that a script starts too, and closes none that it skips", async () => {
+    const node = gpuNode();
+    node.write("tests/test_ops.py", SUITE);
+    const google = `echo 'fill Fft_A_Test::TestBody() 1' >>$STAND_IN_QUEUE; echo '[  SKIPPED ] Fft.B (0 ms)'`;
+    const found = await runSuite(["sh", "-c", `${NEEDS.pytest.path} -q; ${google}`], {}, [], node);
+    expect([found.tests, found.closes(op("A"), "Fft.A", "Fft.B")]).toEqual([{ fill: ["Fft.A"] }, [op("A")]]);
+  });
+
   test("goes on after a crash and a hang", async () => {
     const found = await run({ B: "segv", D: "hang" }, [], ["--test-timeout", "2s"]);
     expect(found.ran).toBe("A B C D E");

@@ -66,6 +66,20 @@ it.each([0, 100])("closes a finding once its own tests are clean, with %i others
   expect(await see(5, [], { ...suite(["Fft.Z", ...others]), ...FAILED })).toEqual(["fixed", "fixed", "fixed"]);
 });
 
+it.each([0, 100])("keeps a finding open while a test that may be its cause is skipped, among %i", async (count) => {
+  const others = Array.from({ length: count }, (_, n) => `Blas.T${n}`);
+  const slug = newSlug();
+  const see = async (n: number, sites, ran: string[], skipped: string[]) => {
+    const run = runOf(sites, { suite: { ...suite(skipped).suite!, ran: [...ran, ...others] } });
+    await send(board, uploadOf(slug, [run], at(n)));
+    return (await list(board, slug, "sort=id")).items.map(({ status }) => status);
+  };
+  await see(1, [inTests("fill", "Fft.A"), inTests("atExit")], ["Fft.A", "Fft.B"], ["Fft.C"]);
+  expect(await see(2, [], ["Fft.B"], ["Fft.Renamed", "Fft.C"])).toEqual(["open", "open"]);
+  expect(await see(3, [], ["Fft.Renamed"], ["Fft.B", "Fft.C"])).toEqual(["fixed", "open"]);
+  expect(await see(4, [], ["Fft.Renamed", "Fft.B"], ["Fft.C"])).toEqual(["fixed", "fixed"]);
+});
+
 it("keeps a finding open while no shard takes its test", async () => {
   const slug = newSlug();
   const see = async (n: number, sites, ...shards: object[]) => {

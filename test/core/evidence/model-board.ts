@@ -10,6 +10,7 @@ import { judgeJob, resultOf } from "@/core/evidence/result";
 import { changeOf, extentOf } from "@/core/evidence/views";
 import type { Run, Upload } from "@/core/schema/upload";
 import type { Review } from "@/core/schema/vocabulary";
+import { rosterOf } from "@/core/suites/roster";
 import type { Event } from "./team";
 import type { Bug } from "./team-code";
 
@@ -61,7 +62,7 @@ export class ModelBoard {
       filtered,
       logName,
       durationMs,
-      suite: run.suite,
+      suite: run.suite && { ...run.suite, roster: rosterOf(run.suite) },
       sites: run.sites,
       complete: reasons.length === 0,
       formerTarget: null,

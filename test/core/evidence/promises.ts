@@ -146,8 +146,7 @@ class Audit {
         job.parts >= parts &&
         (job.leaks || bug.kind !== "leak"),
     );
-    // A test that has lost its name cannot be told from one that is gone.
-    const isGone = code.tests[test].name !== seen.job.code.tests[test].name;
+    const isGone = code.tests[test].fate === "removed";
     const looked = able.filter(
       ({ job, part, tests }) =>
         (isGone || tests.passed.includes(test)) &&
@@ -161,14 +160,12 @@ class Audit {
 
   /** Whether runs tell which shard took a test. If not, one that moves to a shard on another GPU passes for checked. */
   private get knowsShards() {
-    return this.team.telling === "left out" || this.team.telling === "taken";
+    return !["nothing", "own shard"].includes(this.team.telling);
   }
 
-  /** Whether this code would still show the bug where `seen` did, in a test of the same name. */
+  /** Whether this code would still show the bug where `seen` did. */
   private wouldShow = (code: Code, seen: Process, bug: Bug, test: number) =>
-    reaches(code, seen.job, bug, test) &&
-    code.tests[test].name === seen.job.code.tests[test].name &&
-    (bug.target !== "suite" || bug.gpu === null || this.knowsShards);
+    reaches(code, seen.job, bug, test) && (bug.target !== "suite" || bug.gpu === null || this.knowsShards);
 
   private auditStatus(bug: Bug) {
     const { status, spans, onDefaultBranch } = this.board.judge(bug);
@@ -252,6 +249,21 @@ class Audit {
     }
   }
 
+  /** Whether the last commit's runs show that a test of this earlier process, which they lack, is gone. */
+  private canTellGone({ job, tests: then }: Process) {
+    const { main, telling } = this.team;
+    const { tests, failing } = main.at(-1)!;
+    // A list of the tests that were taken cannot, unless the same chose them.
+    if (telling === "taken" || (telling === "selection" && (job.target === "suite" || then.leftOut.length > 0)))
+      return false;
+    // One that is new to it and goes unchecked may be that test.
+    const isKnown = (test: number) =>
+      job.code.tests[test].name === tests[test].name && Object.values(then).flat().includes(test);
+    return TESTS.every(
+      (test) => isKnown(test) || (["runs", "removed"].includes(tests[test].fate) && failing?.test !== test),
+    );
+  }
+
   private auditEnd() {
     const { bugs, main, telling } = this.team;
     const { failing, tests } = main.at(-1)!;
@@ -265,13 +277,15 @@ class Audit {
         (code) => !code.halfFixed.has(bug) && bug.tests.every((test) => code.tests[test].name),
       );
       if (!isSteady || changes.filter((code, index) => code.bugs.has(bug) || index > 1).length > 1) continue;
-      // A list of the tests that were taken cannot tell that another is gone.
+      // A finding with no test may be the doing of any that ran.
+      const suspectsOf = (seen: Process) =>
+        bug.nameless ? [...seen.tests.passed, ...seen.tests.failed, ...seen.tests.aborted] : testsThatShowed(seen, bug);
       const hasKeptNames = shown.every((seen) =>
-        testsThatShowed(seen, bug).every((test) => seen.job.code.tests[test].name === tests[test].name),
+        suspectsOf(seen).every((test) => seen.job.code.tests[test].name === tests[test].name),
       );
-      if (telling === "taken" && !hasKeptNames) continue;
+      if (!hasKeptNames && !shown.every((seen) => this.canTellGone(seen))) continue;
       const isFixed = this.board.judge(bug).status === "fixed";
-      const isToldByTest = telling !== "nothing" && bug.target !== "logs" && bug.kind !== "leak";
+      const isToldByTest = telling !== "nothing" && bug.target !== "logs" && bug.kind !== "leak" && !bug.nameless;
       if (failing?.target !== bug.target)
         this.hold(
           hasKeptNames ? "a steady bug that is gone does close" : "also if its test is gone or renamed",

@@ -16,6 +16,8 @@ export interface Bug {
   /** The only kind of GPU that shows it, if there is one. */
   gpu: string | null;
   steady: boolean;
+  /** Whether its reports name no test. It then has only one. */
+  nameless: boolean;
 }
 
 /** `Hopper` skips itself on any other GPU, and `first rank` or `second rank` in any other rank. */

@@ -9,8 +9,9 @@ export const MINUTE = 60_000;
 /**
  * What a team's runs say of their tests. `nothing`: they are not followed. `left out`: all that they did not take.
  * `own shard`: the same, less the tests of the other shards. `taken`: only those that they did take.
+ * `selection`: the same, with what chose them.
  */
-export type Telling = "nothing" | "left out" | "own shard" | "taken";
+export type Telling = "nothing" | "left out" | "own shard" | "taken" | "selection";
 
 export interface Outcome {
   saw: Bug[];
@@ -76,13 +77,19 @@ const CUT: Reason = { code: "cut-short", message: "The log ends early." };
 const UNCHECKED: Reason = { code: "cut-short", message: "Some tests went unchecked." };
 const FAILED: Reason = { code: "program-failed", message: "The program exited with status 1." };
 
-function suiteOf({ code, target }: Task, { tests }: Outcome, telling: Telling, isCut: boolean): Suite {
+function suiteOf({ code, target, only }: Task, { tests }: Outcome, telling: Telling, isCut: boolean): Suite {
   const { passed, failed, aborted, unchecked, skipped, leftOut } = tests;
   const names = (all: number[]) => all.map((test) => code.tests[test].name);
   const suite: Suite = { framework: "pytest", passed: passed.length, failed: failed.length, skipped: skipped.length };
-  if (telling === "taken") suite.only = names(passed);
-  else suite.leftOut = names(target === "logs" ? [...leftOut, ...skipped, ...failed] : leftOut);
-  if (target !== "logs" && !isCut) suite.uncleared = names([...failed, ...aborted, ...unchecked, ...skipped]);
+  const isSure = target !== "logs" && !isCut;
+  const uncleared = [...failed, ...(target === "logs" ? [] : aborted), ...unchecked, ...skipped];
+  const namesTaken = telling === "taken" || telling === "selection";
+  suite.ran = names([...passed, ...failed, ...aborted]);
+  suite.leftOut = names([...(namesTaken ? [] : leftOut), ...(isSure ? [] : uncleared)]);
+  if (isSure) suite.uncleared = names(uncleared);
+  if (namesTaken) suite.only = names(passed);
+  // Nothing says which shard a test would be dealt to.
+  if (telling === "selection" && target !== "suite") suite.selection = `${only} ${names(leftOut).join()}`;
   return suite;
 }
 
@@ -94,7 +101,8 @@ export function tell(job: Task, part: number, outcome: Outcome, { telling, cutAt
   if (isFollowed && target !== "logs" && tests.unchecked.length > 0) reasons.push(UNCHECKED);
   const sites = saw.map((bug) => {
     const site = fault(bug.name, 10, 1, { kind: bug.kind });
-    if (isFollowed) site.tests = shown.flatMap((one) => (one.bug === bug ? code.tests[one.test].name : []));
+    if (isFollowed && !bug.nameless)
+      site.tests = shown.flatMap((one) => (one.bug === bug ? code.tests[one.test].name : []));
     return site;
   });
   const run: Run = {

@@ -65,7 +65,7 @@ export class Team {
   ) {
     this.state = Math.imul(seed + 1, 0x9e3779b1);
     this.targets = [this.pick(Object.keys(PARTS)), this.pick(Object.keys(PARTS))];
-    this.telling = this.pick<Telling>(["nothing", "left out", "own shard", "taken"]);
+    this.telling = this.pick<Telling>(["nothing", "left out", "own shard", "taken", "selection"]);
     this.bugs = [0, 1, 2].map((index) => this.newBug(index));
     const bugs = new Set(this.bugs.filter(() => this.chance(0.5)));
     const tests = TESTS.map((test) => ({
@@ -102,13 +102,15 @@ export class Team {
       "out-of-bounds",
       isRun ? "leak" : "out-of-bounds",
     ]);
-    const tests = [...new Set([this.pick(TESTS), this.pick(TESTS)])];
+    const nameless = this.chance(0.25);
+    const tests = nameless ? [this.pick(TESTS)] : [...new Set([this.pick(TESTS), this.pick(TESTS)])];
     const gpu = isRun && this.chance(0.2) ? "A100" : null;
     return {
       name: `bug${index}`,
       kind,
       target,
       tests,
+      nameless,
       rank: this.pick([0, 1]),
       ranks: this.pick([2, 2, MOST_RANKS]),
       gpu,
@@ -143,11 +145,14 @@ export class Team {
       "deselected",
       "first rank",
       "renamed",
+      "renamed and skipped",
       "removed",
     ] as const);
     if (fate === "removed") return tests;
     if (edit === "removed") return tests.with(test, { name: "", fate: edit });
-    if (edit === "renamed") return tests.with(test, { name: `Test${test}.Since${this.count}`, fate });
+    const renamed = `Test${test}.Since${this.count}`;
+    if (edit === "renamed") return tests.with(test, { name: renamed, fate });
+    if (edit === "renamed and skipped") return tests.with(test, { name: renamed, fate: "skipped" });
     const nature = this.main[0].tests[test].fate;
     if (edit === "first rank" && nature !== "runs") return tests;
     return tests.with(test, { name, fate: fate === nature ? edit : nature });

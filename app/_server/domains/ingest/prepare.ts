@@ -14,6 +14,7 @@ import { shortenSymbol } from "@/core/base/symbols";
 import { type Verdict, verdictOf } from "@/core/runs/verdict";
 import { clip } from "@/core/base/words";
 import { storable } from "@/app/_server/platform/db/storable";
+import { type StoredTests, storedTests } from "../runs/test-lists";
 import { type BugReports, Payload } from "./payload";
 
 /** The lengths of what lists show and search, which must fit into an index. A sighting keeps its reports whole. */
@@ -46,8 +47,8 @@ export interface PreparedBug extends Pick<Bug, "count"> {
   payload: Payload;
 }
 
-/** A run less its reports and source lines, which its bugs hold. */
-export type RunFacts = Omit<Run, "sites" | "snippets">;
+/** A run less its tests, and less its reports and source lines, which its bugs hold. */
+export type RunFacts = Omit<Run, "sites" | "snippets" | "suite">;
 export type UploadFacts = Omit<Upload, "runs"> & { runs: RunFacts[] };
 
 export interface PreparedUpload {
@@ -58,6 +59,7 @@ export interface PreparedUpload {
 
 export interface PreparedRun {
   run: RunFacts;
+  tests: StoredTests;
   verdict: Verdict & { faulted: boolean };
   /** The scope of its sites' PCs. */
   build: string;
@@ -73,10 +75,11 @@ export function prepareUpload(input: Upload, { isStorable = false } = {}): Prepa
   return { upload: { ...upload, runs: runs.map(({ run }) => run) }, digest: digestOf(upload), runs };
 }
 
-function prepareRun(upload: Upload, { sites, snippets, ...run }: Run): PreparedRun {
+function prepareRun(upload: Upload, { sites, snippets, suite, ...run }: Run): PreparedRun {
   const snippetAt = indexSnippets(snippets);
   return {
     run,
+    tests: storedTests(suite),
     verdict: { ...verdictOf({ sites, reasons: run.reasons }), faulted: endingOf({ ...run, sites }).faulted },
     build: buildOf({ ...run, commit: upload.commit }),
     buildIsCertain: Boolean(run.buildId) || (upload.commit !== null && !upload.dirty),

@@ -2,7 +2,7 @@ import type { Revision } from "@/core/evidence/history";
 import { isModified, type Place, placeOf, proofOf } from "@/core/evidence/place";
 import type { Prisma, Project, Transaction } from "@/app/_server/platform/db";
 import { slicesOf } from "@/app/_server/platform/pace";
-import { storedSuite, storeTestLists } from "../runs/test-lists";
+import { storeTestLists } from "../runs/test-lists";
 import { findRevision, type Placed, placeRevision } from "../status/revisions";
 import type { PreparedRun, UploadFacts } from "./prepare";
 
@@ -78,7 +78,7 @@ function plausibleTime(time: string): number {
   return Math.max(0, Math.min(Date.parse(time), Date.now()));
 }
 
-function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
+function columnsOf({ id, run, tests, verdict, bugs, startedAt }: StoredRun) {
   const { target, tool, source, logName, durationMs, directory, buildId, reasons, notes } = run;
   return {
     ...{ id, target, tool, source, logName, durationMs, directory, buildId, reasons, notes },
@@ -100,6 +100,6 @@ function columnsOf({ id, run, verdict, bugs, startedAt }: StoredRun) {
     exitSignal: run.exit?.signal,
     counters: run.counters ?? {},
     settings: run.settings ?? {},
-    suite: storedSuite(run.suite),
+    suite: tests.suite,
   } satisfies Partial<Prisma.RunCreateManyInput>;
 }

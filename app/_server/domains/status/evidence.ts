@@ -82,7 +82,7 @@ function describeWatch(watch: Watch): WatchEvidence {
     settings: needsOf(scope, sighting).flatMap(({ words }) => words ?? []),
     narrowing: scope.narrowing ?? {},
     tests: testsOf(sighting.witnesses),
-    needsWholeRun: sighting.needsWholeRun || !run.suite,
+    needsWholeRun: sighting.needsWholeRun || !run.suite?.uncleared,
     sampled: isSampled(scope, sighting),
     needed: cleanChecksNeeded(watch),
   };

@@ -51,7 +51,8 @@ export async function loadRuns(tx: Transaction, ids: Prisma.Sql): Promise<Loaded
       r.shard_index AS "shardIndex", r.shard_count AS "shardCount", r.rank_index AS "rankIndex",
       r.rank_count AS "rankCount", r.on_default_branch AS "onDefaultBranch",
       jsonb_strip_nulls(jsonb_build_object('uncleared', r.suite -> 'uncleared', 'leftOut', r.suite -> 'leftOut',
-        'only', r.suite -> 'only', 'digest', r.suite -> 'digest')) AS suite,
+        'only', r.suite -> 'only', 'selection', r.suite -> 'selection', 'roster', r.suite -> 'roster',
+        'digest', r.suite -> 'digest')) AS suite,
       json_agg(json_build_array(r.id, r.upload_id, round(date_part('epoch', r.started_at) * 1000), r.duration_ms,
         r.commit, v.id, round(date_part('epoch', v.at) * 1000)))::text AS runs
     FROM runs r LEFT JOIN revisions v ON v.id = coalesce(r.revision_id, (

@@ -33,6 +33,13 @@ class Plain : public testing::Test {
   void TestBody() override { EXPECT_TRUE(act("Y")); }
 };
 
+class Later : public testing::Test {
+  void TestBody() override {
+    if (std::getenv("SKIP") != nullptr) GTEST_SKIP();
+    act("MORE_DOES");
+  }
+};
+
 class World : public testing::Environment {
   void SetUp() override {
     if (std::getenv("NO_GPU") != nullptr) GTEST_SKIP();
@@ -51,6 +58,9 @@ void addOddTests() {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (std::getenv("ODD") != nullptr) addOddTests();
+  if (const char* name = std::getenv("MORE")) {
+    testing::RegisterTest("More", name, nullptr, nullptr, __FILE__, __LINE__, [] { return new Later; });
+  }
   if (const char* filter = std::getenv("OWN_FILTER")) GTEST_FLAG_SET(filter, filter);
   if (GTEST_FLAG_GET(list_tests)) return RUN_ALL_TESTS();
   act("BEFORE");
