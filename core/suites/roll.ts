@@ -52,8 +52,9 @@ export class Roll {
 
   get suite(): Suite | undefined {
     if (this.awaited !== undefined) this.partOf("googletest");
-    const [[framework, first] = []] = this.parts;
-    if (!framework || !first) return undefined;
+    const [framework] = this.parts.has("ctest") ? (["ctest"] as const) : this.parts.keys();
+    if (!framework) return undefined;
+    const first = this.partOf(framework);
     const parts = [...this.parts.values()];
     const named = (wanted: Outcome): string[] => parts.flatMap((part) => part.named(wanted));
     const sum = (of: (part: Part) => number): number =>

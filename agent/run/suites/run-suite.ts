@@ -106,7 +106,10 @@ class SuiteRun {
     const isHiddenBehindScript = !framework.isAllThatRuns() && tally.faulted.size > 0 && doubts.length > 0;
     const isWhole = doubts.length === 0 && !this.hasUnplacedFault && tally.unnamed === 0;
     const { isAlone, interrupt } = this.circumstances;
-    const own = tally.names(await framework.others(isWhole && isAlone && !interrupt.aborted), framework.selection?.());
+    // Under ctest -V, what ctest has kept says which of GoogleTest's there are.
+    const isKept = framework.name === "googletest" && first.suite?.framework === "ctest";
+    const others = isKept ? [] : await framework.others(isWhole && isAlone && !interrupt.aborted);
+    const own = tally.names(others, framework.selection?.());
     const lists = first.suite && !framework.isAllThatRuns() ? together(own, first.suite) : own;
     return {
       sites: collector.sites,

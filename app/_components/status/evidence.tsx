@@ -68,7 +68,7 @@ function testsNeeded(watches: WatchEvidence[]): string {
   const tests = testsOf(watches);
   if (tests.length === 0 || watches.some(({ needsWholeRun }) => needsWholeRun)) {
     return tests.length === 0
-      ? "and with no device fault. Every test that ran when it was last seen must run too."
+      ? "and with no device fault or newly skipped test."
       : `with no failure or fault, and with ${someOf(tests)} not skipped.`;
   }
   return `and with ${someOf(tests)} run to the end and passing. What the other tests do does not count.`;

@@ -90,6 +90,8 @@ set_tests_properties(Fft.B PROPERTIES DISABLED ON)
 set_tests_properties(Fft.C PROPERTIES SKIP_RETURN_CODE 1)`);
     const driven = await runSuite(["ctest", "--test-dir", "build"], { C: "fail" }, [], node);
     expect([driven.exitCode, driven.closes(...tests)]).toEqual([0, ["Fft.A"]]);
+    const verbose = await runSuite(["ctest", "-V", "--test-dir", "build"], {}, [], node);
+    expect(verbose.closes(...tests, "Fft.Gone")).toEqual(["Fft.A", "Fft.C", "Fft.Gone"]);
   });
 
   test.each([
