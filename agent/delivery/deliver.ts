@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { judgeJob } from "@/core/evidence/result";
 import type { SkippedRun } from "@/core/exports/source";
 import { type Run, UPLOAD_VERSION } from "@/core/schema/upload";
 import type { Rule } from "@/core/schema/rule";
 import type { Where } from "../context/where";
 import { causeOf, EXIT } from "../shared/exit";
-import { exitCodeFor } from "./result-code";
 import { type ExportRequest, exportResult } from "./export-result";
 import { writeJobSummary } from "./job-summary";
+import { conclusionOf } from "./conclusion";
 import { type DeliveryOptions, pack, release, spoolDirectory, store } from "./spool";
 import { Secrets } from "../shared/secrets/secrets";
 import { summarize } from "./summary";
@@ -35,6 +36,8 @@ interface Delivery extends DeliveryOptions, ListDelivery {
   cancel?: AbortSignal;
 }
 
+const CODES = { passed: EXIT.ok, failed: EXIT.findings, incomplete: EXIT.incomplete };
+
 /** Spools a result, uploads it if there is a board, prints the summary, and gives the command's exit code. */
 export async function deliver(runs: Run[], { revision, doubt }: Where, delivery: Delivery): Promise<number> {
   const { rules } = delivery;
@@ -49,19 +52,20 @@ export async function deliver(runs: Run[], { revision, doubt }: Where, delivery:
   const receipt = sending && "receipt" in sending ? sending.receipt : null;
   if (receipt) await (file ? release(file) : delivery.onStored?.());
 
-  delivery.output.write(`\n${summarize(runs, receipt, delivery.output, rules, delivery.isListed)}`);
   const lost = receipt ? undefined : whyLost(sending, file ?? null, Boolean(board?.token) || !revision.pr);
-  await writeJobSummary({ runs, receipt, rules, lost, commit: revision.commit }, delivery.summary);
+  const result = { ...conclusionOf(runs, receipt, rules), lost, skipped: delivery.skipped };
+  delivery.output.write(`\n${summarize(result, delivery.output, delivery.isListed)}`);
+  await writeJobSummary(result, revision.commit, delivery.summary);
   if (!receipt) explainUnsent(sending, file ?? null);
   if (receipt && doubt) tell(doubt);
   let isLost = lost !== undefined;
   for (const request of delivery.export ?? []) {
-    await exportResult({ runs, receipt, rules, lost, skipped: delivery.skipped }, request).catch((error: unknown) => {
+    await exportResult(result, request).catch((error: unknown) => {
       tell(causeOf(error));
       isLost = true;
     });
   }
-  const code = exitCodeFor(runs, receipt, rules);
+  const code = CODES[judgeJob(runs, result.findings)];
   return code === EXIT.ok && isLost ? EXIT.incomplete : code;
 }
 

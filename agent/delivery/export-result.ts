@@ -1,15 +1,12 @@
-import { groupBy } from "@/core/base/group";
 import { firstReviewOf } from "@/core/evidence/known";
 import { endingOf } from "@/core/evidence/accounted";
 import { EXPORTS } from "@/core/exports/formats";
 import { type ExportedFinding, exportedRun, type ExportSource, type SkippedRun } from "@/core/exports/source";
 import { groupSites } from "@/core/identity/bugs";
-import type { Receipt, Run } from "@/core/schema/upload";
 import { testsOf } from "@/core/schema/suite";
-import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
-import type { Rule } from "@/core/schema/rule";
 import type { ExportFormat } from "@/core/schema/vocabulary";
 import { writeOutput } from "../shared/output-file";
+import { counterparts, type Conclusion } from "./conclusion";
 
 export interface ExportRequest {
   format: ExportFormat;
@@ -17,41 +14,15 @@ export interface ExportRequest {
   file?: string;
 }
 
-interface Result {
-  runs: Run[];
-  receipt: Receipt | null;
-  rules: Rule[] | undefined;
-  skipped?: SkippedRun[];
-  lost?: string;
-}
+type Exported = Conclusion & { skipped?: SkippedRun[] };
 
 /** Writes what some runs found. With a receipt, each finding stands as the board judged it. */
-export function exportResult(result: Result, { format, file }: ExportRequest): Promise<void> {
+export function exportResult(result: Exported, { format, file }: ExportRequest): Promise<void> {
   return writeOutput(EXPORTS[format].write(sourceOf(result)), file);
 }
 
-const placeOf = ({ title, location }: Pick<JudgedBug, "title" | "location">): string => `${location?.line} ${title}`;
-
-type Line = Receipt["findings"][number];
-
-/**
- * The receipt's line for each bug. Races with one end in common share a title and a line, and both lists have them in
- * the order of their reports. Where the board has merged or split those, one that gates speaks for all.
- */
-function linesOf(bugs: JudgedBug[], lines: Line[] = []): Map<JudgedBug, Line | undefined> {
-  const told = groupBy(lines, placeOf);
-  return new Map(
-    [...groupBy(bugs, placeOf)].flatMap(([place, alike]) => {
-      const own = told.get(place) ?? [];
-      const forAll = own.find(({ gates }) => gates) ?? own[0];
-      return alike.map((bug, index) => [bug, own.length === alike.length ? own[index] : forAll] as const);
-    }),
-  );
-}
-
-function sourceOf({ runs, receipt, rules = [], skipped, lost }: Result): ExportSource {
-  const bugs = judgeLocally(runs, rules);
-  const told = linesOf(bugs, receipt?.findings);
+function sourceOf({ runs, receipt, bugs, skipped, lost }: Exported): ExportSource {
+  const told = counterparts(bugs, receipt?.findings ?? []);
   // The board may have merged a bug into another. It can have failed the job only if something did.
   const mayGate = receipt?.findings.some(({ gates }) => gates) ?? true;
   const runOf = new Map(runs.flatMap((run) => run.sites.map((site) => [site, run] as const)));

@@ -1,28 +1,18 @@
-import { firstReviewOf } from "@/core/evidence/known";
 import { appendFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Check, type CheckFinding, type Group, standingOf } from "@/core/check/check";
+import { type Check, type Group, standingOf } from "@/core/check/check";
 import { checkMarkdown } from "@/core/check/markdown";
 import { sourceUrlOf } from "@/core/check/source-url";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
 import { markdownCode, markdownLink } from "@/core/base/markdown";
-import type { Receipt, Run } from "@/core/schema/upload";
+import type { Run } from "@/core/schema/upload";
 import { testsOf } from "@/core/schema/suite";
-import { judgeLocally } from "@/core/suppressions/local";
-import type { Rule } from "@/core/schema/rule";
 import { clip } from "@/core/base/words";
 import { jobSummaryFile, sourceBrowserUrl } from "../context/ci";
 import { causeOf } from "../shared/exit";
-import { EARLIER } from "./summary";
-import { tell } from "../shared/terminal";
 
-interface Result {
-  runs: Run[];
-  receipt: Receipt | null;
-  rules?: Rule[];
-  commit: string | null;
-  lost?: string;
-}
+import { tell } from "../shared/terminal";
+import { EARLIER, type Conclusion } from "./conclusion";
 
 /** GitHub drops a step's whole summary if it is larger, and a step may run many tests. */
 const STEP_BYTES = 2 ** 20;
@@ -31,13 +21,17 @@ const MAX_RUNS_NAMED = 5;
 const MAX_TARGET = 120;
 
 /** Adds a result to the GitHub job's summary, and to the file that the user named. A failure here fails nothing. */
-export async function writeJobSummary(result: Result, named: string | undefined): Promise<void> {
+export async function writeJobSummary(
+  result: Conclusion,
+  commit: string | null,
+  named: string | undefined,
+): Promise<void> {
   const limits = new Map<string, number>();
   const stepFile = jobSummaryFile();
   if (named) limits.set(resolve(named), Infinity);
   if (stepFile) limits.set(resolve(stepFile), STEP_BYTES);
   if (limits.size === 0) return;
-  const check = checkOf(result);
+  const check = checkOf(result, commit);
   for (const [file, limit] of limits) {
     await append(file, check, limit).catch((error: unknown) => {
       tell(`cannot add to the summary ${file}: ${causeOf(error)}`);
@@ -53,9 +47,13 @@ async function append(file: string, check: Check, limit: number): Promise<void> 
   await appendFile(file, text);
 }
 
-function checkOf(result: Result): Check {
-  const { runs, receipt, commit, lost } = result;
-  const seen = findingsOf(result);
+function checkOf({ runs, receipt, findings, lost }: Conclusion, commit: string | null): Check {
+  const seen = findings.map((finding) => ({
+    ...finding,
+    ...standingOf(finding),
+    ...(finding.isEarlier && { remark: EARLIER }),
+    tests: testsOf(finding.bug?.sites ?? []),
+  }));
   const browser = sourceBrowserUrl();
   const section = (group: Group): Check["findings"][Group] => {
     const members = seen.filter((finding) => finding.group === group);
@@ -78,28 +76,6 @@ function checkOf(result: Result): Check {
     lost,
     url: receipt?.runs[0]?.url,
   };
-}
-
-function findingsOf({ runs, receipt, rules = [] }: Result): (CheckFinding & { group: Group })[] {
-  const bugs = judgeLocally(runs, rules);
-  if (receipt) {
-    const tests = new Map(bugs.map(({ title, location, sites }) => [`${location?.line} ${title}`, testsOf(sites)]));
-    const seen = receipt.findings.map((one) => ({
-      ...one,
-      ...standingOf(one),
-      tests: tests.get(`${one.location?.line} ${one.title}`),
-    }));
-    const earlier = (receipt.earlier ?? []).map((finding) => ({ ...finding, group: "new", remark: EARLIER }) as const);
-    return [...seen, ...earlier];
-  }
-  return bugs.map(({ title, location, gates, sites, report }) => {
-    return {
-      title,
-      location,
-      tests: testsOf(sites),
-      ...standingOf({ gates, suppressed: !gates, review: firstReviewOf(report.kind), status: "open" }),
-    };
-  });
 }
 
 function scopeOf(runs: (Run & { url?: string })[]): string {

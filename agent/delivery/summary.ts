@@ -3,15 +3,14 @@ import { standingOf } from "@/core/check/check";
 import { debugSuggestion, failedWithNoFindings } from "@/core/debugger/failed-run";
 import { sentenceOf } from "@/core/identity/describe";
 import { endingOf, gapsOf, isAccountedFor } from "@/core/evidence/accounted";
-import { type Bug, groupSites } from "@/core/identity/bugs";
+import { groupSites } from "@/core/identity/bugs";
 import { describeKernelChecks } from "@/core/runs/kernel-counts";
 import { describeLaunches } from "@/core/runs/launch-counts";
 import type { Location, Receipt, Run } from "@/core/schema/upload";
 import { indexSnippets, type SnippetIndex } from "@/core/identity/snippets";
 import { describeSuite, someOf, testsOf } from "@/core/schema/suite";
-import { type JudgedBug, judgeLocally } from "@/core/suppressions/local";
-import type { Rule } from "@/core/schema/rule";
 import { plural, printable } from "../shared/terminal";
+import { EARLIER, type Finding, type Conclusion } from "./conclusion";
 
 type ShownRun = Pick<
   Run,
@@ -28,41 +27,33 @@ type ShownRun = Pick<
   | "counters"
   | "suite"
 >;
-type Finding = Receipt["findings"][number] & { isEarlier?: boolean };
-type Colors = ReturnType<typeof picocolors.createColors>;
 
-/** Said of a finding that these runs missed, and that fails them all the same. */
-export const EARLIER = "seen by an earlier run of this commit";
+type Colors = ReturnType<typeof picocolors.createColors>;
 
 const MAX_FINDINGS = 20;
 const MAX_NOTES = 5;
 const MAX_LINE = 400;
 
-/** What a person reads at the end: each finding, then each run's outcome. With no receipt, only `rules` count. */
+/** What a person reads at the end: each finding, then each run's outcome.  */
 export function summarize<Shown extends ShownRun>(
-  runs: Shown[],
-  receipt: Receipt | null,
+  { runs, receipt, findings }: Conclusion<Shown>,
   stream: { isTTY?: boolean },
-  rules: Rule[] = [],
   isListed: (run: Shown) => boolean = () => true,
 ): string {
   const colors = picocolors.createColors(Boolean(stream.isTTY) && picocolors.isColorSupported);
   const bugsByRun = runs.map((run) => groupSites(run.sites, run.snippets));
-  const bugs = judgeLocally(runs, rules).toSorted((a, b) => Number(b.gates) - Number(a.gates));
+
   // A location names its file by its path in the checkout.
   const snippets = indexSnippets(runs.flatMap((run) => run.snippets.map((s) => ({ ...s, file: s.path }))));
-  const earlier = (receipt?.earlier ?? []).map((finding) => ({ ...finding, isEarlier: true }));
-  const findings = receipt && [...receipt.findings, ...earlier].sort((a, b) => Number(b.gates) - Number(a.gates));
-  const total = (findings ?? bugs).length;
-  const blocks = findings
-    ? findings.slice(0, MAX_FINDINGS).map((finding) => findingLines(finding, bugs, snippets, colors))
-    : bugs.slice(0, MAX_FINDINGS).map((bug) => bugLines(bug, snippets, colors));
+  const total = findings.length;
+  const shown = findings.toSorted((a, b) => Number(b.gates) - Number(a.gates)).slice(0, MAX_FINDINGS);
+  const blocks = shown.map((finding) => findingLines(finding, snippets, colors));
   if (total > MAX_FINDINGS) blocks.push([`… and ${plural(total - MAX_FINDINGS, "more finding")}`]);
   blocks.push(
     runs.flatMap((run, i) => (isListed(run) ? runLines(run, bugsByRun[i]?.length ?? 0, receipt?.runs[i], colors) : [])),
   );
-  const judged = findings ?? (bugs.some(({ gates }) => !gates) ? bugs : []);
-  if (judged.length > 0) blocks.push([colors.bold(gateLine(judged, runs))]);
+  const isJudged = receipt ? total > 0 : findings.some(({ gates }) => !gates);
+  if (isJudged) blocks.push([colors.bold(gateLine(findings, runs))]);
   return blocks.flatMap((lines) => (lines.length > 0 ? `${lines.join("\n")}\n` : [])).join("\n");
 }
 
@@ -70,56 +61,31 @@ function safe(text: string): string {
   return printable(text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text);
 }
 
-function bugLines(bug: JudgedBug, snippets: SnippetIndex, colors: Colors): string[] {
-  if (bug.suppressedBy) {
-    return [`• ${headline(bug, colors)} [suppressed: ${safe(bug.suppressedBy.reason)}]`, ...placeLines(bug.location)];
-  }
-  return [
-    `${bug.gates ? colors.red("✗") : "•"} ${headline(bug, colors)}`,
-    `  ${safe(sentenceOf(bug.report))}`,
-    ...placeLines(bug.location, snippets),
-    ...testLines(bug),
-    ...hintLines(bug),
-  ];
+/** With no board, only a rule has anything to say. */
+function remarkOn(finding: Finding): string | undefined {
+  const { url, bug, gates, isEarlier, isNew, status } = finding;
+  if (url === undefined) return bug?.suppressedBy && `suppressed: ${safe(bug.suppressedBy.reason)}`;
+  if (!gates) return standingOf(finding).remark ?? "known";
+  return isEarlier ? EARLIER : isNew ? "new" : status === "regressed" ? "regressed" : "not yet known";
 }
 
 /** The board says which findings there are; the agent's own reading adds the sentence and the source. */
-function findingLines(finding: Finding, bugs: Bug[], snippets: SnippetIndex, colors: Colors): string[] {
-  const link = `  ${colors.cyan(printable(finding.url))}`;
-  if (!finding.gates) {
-    const why = standingOf(finding).remark ?? "known";
-    return [`• ${headline(finding, colors)} [${why}]`, ...placeLines(finding.location), link];
-  }
-  if (finding.isEarlier) {
-    return [
-      `${colors.red("✗")} ${colors.bold(safe(finding.title))} [${EARLIER}]`,
-      ...placeLines(finding.location),
-      link,
-    ];
-  }
-  const why = finding.isNew ? "new" : finding.status === "regressed" ? "regressed" : "not yet known";
-  const bug = bugs.find(({ title, location }) => title === finding.title && location?.line === finding.location?.line);
+function findingLines(finding: Finding, snippets: SnippetIndex, colors: Colors): string[] {
+  const { title, location, count, url, bug, gates, isEarlier } = finding;
+  const remark = remarkOn(finding);
+  const reports = isEarlier ? "" : ` (${plural(count, "report")})`;
+  const headline = `${gates ? colors.red("✗") : "•"} ${colors.bold(safe(title))}${reports}${remark ? ` [${remark}]` : ""}`;
+  const link = url === undefined ? [] : [`  ${colors.cyan(printable(url))}`];
+  if (isEarlier || (remark && !gates)) return [headline, ...placeLines(location), ...link];
+  const tests = testsOf(bug?.sites ?? []);
   return [
-    `${colors.red("✗")} ${headline(finding, colors)} [${why}]`,
+    headline,
     ...(bug ? [`  ${safe(sentenceOf(bug.report))}`] : []),
     ...placeLines((bug ?? finding).location, snippets),
-    ...testLines(bug),
-    ...hintLines(bug),
-    link,
+    ...(tests.length > 0 ? [`  in ${safe(someOf(tests))}`] : []),
+    ...(bug?.report.hint ? [`  hint: ${safe(bug.report.hint)}`] : []),
+    ...link,
   ];
-}
-
-function testLines(bug: Bug | undefined): string[] {
-  const tests = testsOf(bug?.sites ?? []);
-  return tests.length > 0 ? [`  in ${safe(someOf(tests))}`] : [];
-}
-
-function hintLines(bug: Bug | undefined): string[] {
-  return bug?.report.hint ? [`  hint: ${safe(bug.report.hint)}`] : [];
-}
-
-function headline({ title, count }: { title: string; count: number }, colors: Colors): string {
-  return `${colors.bold(safe(title))} (${plural(count, "report")})`;
 }
 
 function placeLines(location: Location | null, snippets?: SnippetIndex): string[] {

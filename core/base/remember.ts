@@ -13,3 +13,13 @@ export function remembering<Value>(compute: (text: string) => Value): (text: str
     return value;
   };
 }
+
+/** For a costly function of objects that never change. What it gave for one is kept as long as that is. */
+export function rememberingFor<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) known.set(key, (value = compute(key)));
+    return value;
+  };
+}

@@ -1,5 +1,6 @@
 /** The three ways in which a run's bug is found to be a known one, one for each of its keys. */
 import { groupBy, joined } from "../base/group";
+import { rememberingFor } from "../base/remember";
 import { fileName } from "../base/symbols";
 import type { Judge } from "./align";
 import type { Anchor } from "./anchor";
@@ -11,12 +12,8 @@ export type Follow = (known: readonly KnownBug[], seen: readonly Anchor[], commi
 /** A pairing keeps the order of bugs, so each block of code that has changed places takes a pass of its own. */
 const REORDERINGS = 3;
 
-const texts = new WeakMap<Anchor, string | null>();
-
-function textOf({ anchor }: Seen): string | null {
-  if (!texts.has(anchor)) texts.set(anchor, edit.textOf(anchor));
-  return texts.get(anchor) ?? null;
-}
+const textOfAnchor = rememberingFor(edit.textOf);
+const textOf = ({ anchor }: Seen): string | null => textOfAnchor(anchor);
 
 type Rule = Judge<Known, Seen>;
 

@@ -1,4 +1,5 @@
 import { joined } from "../base/group";
+import { rememberingFor } from "../base/remember";
 import type { Frame, Report, Stack } from "../schema/report";
 import { baseName, fileName, nameParts } from "../base/symbols";
 import { installedWith, THIRD_PARTY } from "./installed";
@@ -31,14 +32,8 @@ function classify(frame: Frame): string | null {
   return linkedIn ?? installedWith(frame);
 }
 
-const classified = new WeakMap<Frame, string | null>();
-
 /** The library that a frame belongs to as far as the log alone shows, by its place and its names. */
-export function apparentLibraryOf(frame: Frame): string | null {
-  let library = classified.get(frame);
-  if (library === undefined) classified.set(frame, (library = classify(frame)));
-  return library;
-}
+export const apparentLibraryOf = rememberingFor(classify);
 
 /** The library that a frame belongs to, or null for the user's own code. The word of an agent's checkout comes first. */
 export function libraryOf(frame: Frame): string | null {

@@ -1,5 +1,6 @@
+import { rememberingFor } from "../base/remember";
 import { libraryOf } from "../identity/frames";
-import { type Element, readElement } from "../base/xml-tree";
+import { readElement } from "../base/xml-tree";
 import type { Frame, Report, Snippet, Stack } from "../schema/report";
 import { fileName, nameParts } from "../base/symbols";
 import { matchesEnd, matchesGlob } from "./glob";
@@ -18,29 +19,16 @@ export interface Subject {
 /** Libraries that a rule may name. The others that frames are sorted into, such as CUDA, are in nearly every stack. */
 const NAMED_LIBRARIES: readonly string[] = ["CUB", "Thrust", "MPI"];
 
-const qualifiedNames = new WeakMap<Frame, string>();
-
-export function qualifiedName(frame: Frame): string {
-  let name = qualifiedNames.get(frame);
-  if (name === undefined) qualifiedNames.set(frame, (name = nameParts(frame.function ?? "").join("::")));
-  return name;
-}
+export const qualifiedName = rememberingFor((frame: Frame) => nameParts(frame.function ?? "").join("::"));
 
 /** All of a run's findings share one list of snippets. */
-const checkouts = new WeakMap<Subject["snippets"], Map<string, string>>();
+const pathsOf = rememberingFor(
+  (snippets: Subject["snippets"]) => new Map(snippets.map(({ file, path }) => [file, path])),
+);
 
-export function pathInCheckout(file: string, { snippets }: Subject): string | undefined {
-  let paths = checkouts.get(snippets);
-  if (!paths) checkouts.set(snippets, (paths = new Map(snippets.map(({ file, path }) => [file, path]))));
-  return paths.get(file);
-}
+export const pathInCheckout = (file: string, { snippets }: Subject): string | undefined => pathsOf(snippets).get(file);
 
-const records = new WeakMap<Selector, Element>();
-
-export function recordOf(selector: Selector): Element | undefined {
-  if (selector.record !== undefined && !records.has(selector)) records.set(selector, readElement(selector.record));
-  return records.get(selector);
-}
+export const recordOf = rememberingFor(({ record }: Selector) => (record === undefined ? null : readElement(record)));
 
 function fitsFunction(pattern: string, frame: Frame): boolean {
   if (frame.function === null) return false;

@@ -1,5 +1,6 @@
 // Finds the rules that cover a finding without trying each of them.
 import { groupBy } from "../base/group";
+import { rememberingFor } from "../base/remember";
 import type { Report } from "../schema/report";
 import { covers, namedLibrary, pathInCheckout, qualifiedName, recordOf, type Subject } from "./match";
 import { literalsOfRecord } from "./record-match";
@@ -117,11 +118,9 @@ export function matcherOf<Item>(
   };
 }
 
-const matchers = new WeakMap<readonly Rule[], (subject: Subject) => Rule[]>();
+const matcherOfRules = rememberingFor((rules: readonly Rule[]) => matcherOf(rules, (rule) => rule));
 
 /** The first rule in force that covers the subject. */
 export function suppressorOf(rules: readonly Rule[], subject: Subject): Rule | undefined {
-  let matcher = matchers.get(rules);
-  if (!matcher) matchers.set(rules, (matcher = matcherOf(rules, (rule) => rule)));
-  return matcher(subject).find((rule) => !isExpired(rule));
+  return matcherOfRules(rules)(subject).find((rule) => !isExpired(rule));
 }

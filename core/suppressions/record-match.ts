@@ -1,4 +1,5 @@
 // Matches a record as compute-sanitizer does. docs/reference/formats.md says how that is.
+import { rememberingFor } from "../base/remember";
 import { readTextReport } from "../readers/compute-sanitizer/text-report";
 import { textOf } from "../readers/compute-sanitizer/text-lines";
 import { readXmlReport } from "../readers/compute-sanitizer/xml-report";
@@ -100,19 +101,16 @@ function fitsHostStack(wanted: Element[], report: Report): boolean {
 }
 
 /** A finding holds one pair of a race's ends, and the tool compares them all. */
-function withAllEnds(report: Report): Report {
+const withAllEnds = rememberingFor((report: Report): Report => {
   const { raw } = report;
   if (raw === "") return report;
   return isXml(report) ? readXmlReport(readElement(raw), raw) : readTextReport(raw.split("\n").map(textOf), raw);
-}
-
-const wholeRaces = new WeakMap<Report, Report>();
+});
 
 function fitsRace(what: Element | undefined, pair: Report): boolean {
   // Hazards, as --racecheck-report hazard prints them, cannot be suppressed.
   if (!/Race (?:reported|condition)/.test(pair.message)) return false;
-  const report = wholeRaces.get(pair) ?? withAllEnds(pair);
-  wholeRaces.set(pair, report);
+  const report = withAllEnds(pair);
   const others = what?.all("destination") ?? [];
   if (others.length > 0 && others.length !== report.accesses.length - 1) return false;
   return [what?.child("source"), ...others].every((end, access) => {

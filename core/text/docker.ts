@@ -1,3 +1,4 @@
+import { parseJson } from "../base/json";
 import { LONGEST_LINE } from "../base/limits";
 
 const START = '{"log":"';
@@ -21,12 +22,8 @@ export class DockerLines {
   }
 
   private textOf(line: string): string | [] {
-    let entry: { log: unknown; stream?: unknown };
-    try {
-      entry = JSON.parse(line) as typeof entry;
-    } catch {
-      return line;
-    }
+    const entry = parseJson(line) as { log: unknown; stream?: unknown } | undefined;
+    if (!entry) return line;
     const stream = Number(entry.stream === "stderr");
     const text = this.unfinished[stream] + String(entry.log);
     const isWhole = text.endsWith("\n") || text.length > LONGEST_LINE;

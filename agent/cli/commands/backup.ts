@@ -1,8 +1,8 @@
-import { createWriteStream, rmSync } from "node:fs";
-import { open, realpath, rename, stat } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { writeWhole } from "@/agent/shared/files";
 import { withBoard } from "../built-board";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "@/agent/shared/exit";
 import { tell } from "@/agent/shared/terminal";
@@ -13,7 +13,7 @@ export async function backup(file: string, { data }: { data?: string }): Promise
   // Through exit, which removes what is half written.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(EXIT.incomplete));
   const save = (bytes: Readable): Promise<void> =>
-    (target ? saveWhole(bytes, target) : pipeline(bytes, process.stdout, { end: false })).catch((error: unknown) => {
+    (target ? writeWhole(target, bytes) : pipeline(bytes, process.stdout, { end: false })).catch((error: unknown) => {
       throw new UnfinishedError(`cannot finish the backup: ${causeOf(error)}`);
     });
   const database = await withBoard(data, ({ backUp }, place) => backUp(place, save));
@@ -27,19 +27,4 @@ async function targetOf(file: string): Promise<string> {
   if (!folder?.isDirectory()) throw new UsageError(`cannot write ${file}: there is no folder ${dirname(file)}`);
   if (existing && !existing.isFile()) throw new UsageError(`${file} is not a file. Name one, or - for standard output`);
   return existing ? realpath(file) : file;
-}
-
-/** The name holds the old file or all of the new one, after a power cut too. Only its owner may read it. */
-async function saveWhole(bytes: Readable, path: string): Promise<void> {
-  const draft = `${path}.${process.pid}.partial`;
-  process.once("exit", () => rmSync(draft, { force: true }));
-  await pipeline(bytes, createWriteStream(draft, { flags: "wx", mode: 0o600 }));
-  await flush(draft);
-  await rename(draft, path);
-  await flush(dirname(path));
-}
-
-async function flush(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { conclusionOf } from "@/agent/delivery/conclusion";
 import type { ExportFormat } from "@/core/schema/vocabulary";
 import { annotate } from "@/agent/context/annotate";
 import { resolveWhere } from "@/agent/context/where";
@@ -34,7 +35,7 @@ export async function exportFindings(logs: string[], options: ExportOptions): Pr
     throw new UsageError("--finding and --filter ask the board: name no log with them");
   const rules = await loadRules(options, where);
   const runs = await annotate(await readRuns(logs, where.root), where, true);
-  await exportResult({ runs, receipt: null, rules }, { format, file: output });
+  await exportResult(conclusionOf(runs, null, rules), { format, file: output });
   return EXIT.ok;
 }
 

@@ -1,3 +1,4 @@
+import { conclusionOf } from "@/agent/delivery/conclusion";
 import { groupSites } from "@/core/identity/bugs";
 import { siteIdOf } from "@/core/identity/site";
 import { readLog } from "@/core/readers/read-log";
@@ -18,7 +19,7 @@ export async function parse(file: string, { json }: { json?: boolean }): Promise
     await printJson(file);
   } else {
     const reading = await readLog(logBytes(file));
-    process.stdout.write(summarize([{ ...reading, target: file, snippets: [] }], null, process.stdout));
+    process.stdout.write(summarize(conclusionOf([{ ...reading, target: file, snippets: [] }], null), process.stdout));
   }
   return EXIT.ok;
 }
