@@ -14,7 +14,7 @@ FROM node:24-bookworm-slim
 WORKDIR /opt/raceboard
 # These stay root's, so the board cannot change its own program.
 COPY --from=build /src/node_modules node_modules
-COPY --from=build /src/package.json /src/next.config.ts ./
+COPY --from=build /src/package.json /src/next.config.js ./
 COPY --from=build /src/bin bin
 COPY --from=build /src/samples samples
 COPY --from=build /src/prisma/migrations prisma/migrations

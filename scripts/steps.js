@@ -61,7 +61,7 @@ export function pagesFreshness() {
     "app",
     "core",
     "prisma",
-    "next.config.ts",
+    "next.config.js",
     "instrumentation-client.ts",
     "tsconfig.json",
     "package-lock.json",

@@ -1,13 +1,20 @@
-import type { NextConfig } from "next";
+// Not TypeScript, for which every board would load a compiler as it starts.
 
-const config: NextConfig = {
+/** @type {import("next").NextConfig} */
+const config = {
   distDir: process.env.NEXT_DIST_DIR || ".next",
   // Next rewrites a tsconfig unless it extends another. Types are checked by `npm run typecheck`.
   typescript: { tsconfigPath: "tsconfig.next.json", ignoreBuildErrors: true },
   turbopack: { root: import.meta.dirname },
   agentRules: false,
-  // authInterrupts lets a page answer 403.
-  experimental: { agentUpgrade: false, authInterrupts: true },
+  experimental: {
+    agentUpgrade: false,
+    // Lets a page answer 403.
+    authInterrupts: true,
+    // A route is loaded by its first request, so a board that has just started answers sooner.
+    preloadEntriesOnStart: false,
+    turbopackSourceMaps: process.env.NODE_ENV !== "production",
+  },
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
