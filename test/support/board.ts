@@ -10,8 +10,8 @@ export const RACEBOARD = join(ROOT, "bin", "raceboard.js");
 
 export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
 
-/** Benchmarks run without them, and so do their boards. */
-const V8_FLAGS = SHORT_LIVED.filter((flag) => process.execArgv.includes(flag));
+/** For a process that opens a database. Benchmarks run without them, and so do their boards. */
+export const V8_FLAGS = SHORT_LIVED.filter((flag) => process.execArgv.includes(flag));
 
 export interface BoardOptions {
   /** The user's home, which holds the data too. A new temporary folder by default, removed by `stop`. */

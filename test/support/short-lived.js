@@ -4,6 +4,7 @@ export const SHORT_LIVED = [
   "--wasm-lazy-validation",
   "--min-semi-space-size=16",
   "--initial-old-space-size=400",
+  "--no-memory-reducer",
   // Later versions refuse it.
   ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=5000000"] : []),
 ];

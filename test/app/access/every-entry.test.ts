@@ -97,6 +97,14 @@ async function stateOf({ slug, finding }: Seed) {
   return [tokenIds, ...(await Promise.all(paths.map((path) => board.api("GET", path))))];
 }
 
+let used: Seed | undefined;
+
+/** Making a project takes a dozen requests, so one serves until an earlier request has used up what this one needs. */
+async function onSoundProject<Answer>(attempt: (ids: Seed) => Promise<Answer>, isRefusal: (answer: Answer) => boolean) {
+  const answer = used && (await attempt(used));
+  return answer && !isRefusal(answer) ? answer : attempt((used = await seed(own.member)));
+}
+
 async function expectNoChange(ids: Seed, attempts: () => Promise<void>) {
   const before = await stateOf(ids);
   await attempts();
@@ -175,10 +183,13 @@ describe("every route", () => {
   test("serves the same request from the lowest role that it names", async () => {
     for (const route of closedRoutes.filter(({ path }) => !path.includes("[...unknown]"))) {
       const member = route.path.includes("/users/") ? await newAccount() : own.member;
-      const ids = route.method === "GET" ? own : await seed(member);
-      const as =
-        route.need === "upload" ? bearer((await newAgentToken(board, ids.slug)).token) : tokens[LOWEST[route.need!]];
-      expect.soft((await request(route, ids, as)).status, route.name).toBeLessThan(300);
+      const attempt = async (ids: Seed) => {
+        const agent = route.need === "upload" && bearer((await newAgentToken(board, ids.slug)).token ?? "");
+        return request(route, { ...ids, member }, agent || tokens[LOWEST[route.need!]]);
+      };
+      const isRefusal = ({ status }) => status >= 400 && status < 500;
+      const { status } = await (route.method === "GET" ? attempt(own) : onSoundProject(attempt, isRefusal));
+      expect.soft(status, route.name).toBeLessThan(300);
     }
   });
 });
@@ -243,9 +254,9 @@ describe("every server action", () => {
 
   test("serves the same call from the lowest role that it names", async () => {
     for (const { name, need } of actions().filter(({ need }) => need !== "member")) {
-      const ids =
-        need === "owner" ? { ...(await seed(own.member)), member: await newAccount() } : await seed(own.member);
-      const { status, error, to = "" } = await call(name, ids, sessions[LOWEST[need!]]);
+      const member = need === "owner" ? await newAccount() : own.member;
+      const attempt = (ids: Seed) => call(name, { ...ids, member }, sessions[LOWEST[need!]]);
+      const { status, error, to = "" } = await onSoundProject(attempt, (answer) => answer.error !== undefined);
       expect.soft([status < 400, error, to.startsWith("/sign-in")], name).toEqual([true, undefined, false]);
     }
   });

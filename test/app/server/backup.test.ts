@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { prepareEmbedded, RACEBOARD, userEnv } from "@/test/support/board";
+import { prepareEmbedded, RACEBOARD, userEnv, V8_FLAGS } from "@/test/support/board";
 import { describeWith } from "@/test/support/needs";
 import { describeOnEachDatabase, type Postgres, query, startPostgres } from "@/test/support/postgres";
 import { loadReleased, newPlace, type Place, readTables, RELEASED, startAt, withSql } from "@/test/support/stored";
@@ -13,7 +13,7 @@ import { expectReleasedAnswers, RELEASED_ENV } from "./released";
 const OLDEST = join(RELEASED, "v1.backup");
 
 function raceboard({ home, env }: Place, command: string, file: string, options = {}) {
-  const args = [RACEBOARD, command, file, "--data", join(home, "data")];
+  const args = [...V8_FLAGS, RACEBOARD, command, file, "--data", join(home, "data")];
   return execa(process.execPath, args, {
     env: { ...userEnv(home), ...env },
     extendEnv: false,

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { Client } from "pg";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { gpuNode } from "@/test/agent/support/node";
-import { type Board, prepareEmbedded, RACEBOARD, ROOT, spawnBoard, userEnv } from "@/test/support/board";
+import { type Board, prepareEmbedded, RACEBOARD, ROOT, spawnBoard, userEnv, V8_FLAGS } from "@/test/support/board";
 import { describeWith } from "@/test/support/needs";
 import { postForm } from "@/test/support/people";
 import { describeOnEachDatabase, type Postgres, query, startPostgres } from "@/test/support/postgres";
@@ -108,7 +108,14 @@ describeOnEachDatabase("what release 1c7bd16 stored", (newDatabase) => {
   it("opens whole from its backup, and takes its spool", async () => {
     const place = newPlace(await newDatabase());
     if (!place.env.DATABASE_URL) await prepareEmbedded(place.home);
-    const restore = [RACEBOARD, "restore", join(RELEASE, "board.backup"), "--data", join(place.home, "data")];
+    const restore = [
+      ...V8_FLAGS,
+      RACEBOARD,
+      "restore",
+      join(RELEASE, "board.backup"),
+      "--data",
+      join(place.home, "data"),
+    ];
     await execa(process.execPath, restore, { env: { ...userEnv(place.home), ...place.env }, extendEnv: false });
     const board = await startAt(place);
     await expectWhole(board);
