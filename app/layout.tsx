@@ -7,10 +7,7 @@ import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { parseTheme, THEME_COOKIE } from "./_components/shell/theme";
 
-export const metadata: Metadata = {
-  title: { default: "Raceboard", template: "%s · Raceboard" },
-  robots: { index: false },
-};
+export const metadata: Metadata = { robots: { index: false } };
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   return (

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { NewPasswordField } from "@/app/_components/access/parts";
@@ -20,8 +19,6 @@ import {
   createPersonalTokenAction,
   revokePersonalTokenAction,
 } from "./actions";
-
-export const metadata: Metadata = { title: "Your account" };
 
 function Provider({ name, isConnected, failed }: { name: string; isConnected: boolean; failed: boolean }): ReactNode {
   return (

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
@@ -22,8 +21,6 @@ import {
   resetLinkAction,
   setStandingAction,
 } from "./actions";
-
-export const metadata: Metadata = { title: "Manage the board" };
 
 const DELETIONS_SHOWN = 50;
 

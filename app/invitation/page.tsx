@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { EmailField, NewPasswordField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
@@ -16,8 +15,6 @@ import { getViewer } from "@/app/_server/domains/auth";
 import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
 import { findInvitation } from "@/app/_server/domains/auth/invitations";
 import { acceptAction } from "./actions";
-
-export const metadata: Metadata = { title: "Invitation" };
 
 function NewAccount({ token, given }: { token: string; given: SearchParams }): ReactNode {
   const next = `/invitation?token=${token}`;

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { NewPasswordField } from "@/app/_components/access/parts";
 import { PostForm } from "@/app/_components/access/post-form";
@@ -7,8 +6,6 @@ import { Door } from "@/app/_components/shell/board-page";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { findResetUser } from "@/app/_server/domains/auth/passwords";
-
-export const metadata: Metadata = { title: "New password" };
 
 export default async function ResetPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const given = await searchParams;

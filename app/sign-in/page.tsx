@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { EmailField } from "@/app/_components/access/parts";
@@ -14,8 +13,6 @@ import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
 import { WINDOW_MINUTES } from "@/app/_server/domains/auth/throttle";
 import { hasPasswords } from "@/app/_server/domains/auth/passwords";
 import { onSitePath } from "@/app/_server/platform/http/urls";
-
-export const metadata: Metadata = { title: "Sign in" };
 
 type Words = [title: string, advice: string];
 

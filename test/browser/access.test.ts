@@ -5,6 +5,7 @@ import { type Board, startBoard } from "@/test/support/board";
 import {
   accessibilityFaults,
   eventually,
+  hydrated,
   launchBrowser,
   openPage,
   panel,
@@ -54,7 +55,7 @@ describeWith(["Chromium"], "access in a browser", () => {
   const tabs = (page: Page) => page.getByRole("navigation", { name: "Project" }).innerText();
 
   async function look(page: Page) {
-    await eventually(() => page.title()).not.toBe("");
+    await hydrated(page);
     expect([await accessibilityFaults(page), await sidewaysOverflow(page)]).toEqual([[], 0]);
   }
 
@@ -85,6 +86,8 @@ describeWith(["Chromium"], "access in a browser", () => {
     expect(await tabs(guest)).not.toMatch(/Import|Members|Settings/);
     expect(await guest.getByRole("checkbox").count()).toBe(0);
     await look(guest);
+    await guest.getByRole("link", { name: "Changes" }).click();
+    await guest.getByRole("heading", { name: "Changes to the project" }).waitFor();
     await visit(guest, `/p/${slug}/suppressions`);
     expect(await panel(guest, "New rule").count()).toBe(0);
     await look(guest);

@@ -19,7 +19,7 @@ describeWith(["Chromium"], "changing things on the board", () => {
   afterAll(() => forge.stop());
   const session = withBoardInBrowser({ env });
   describe("reviewing in the browser", () => review(session));
-  describe("input on the board", () => surprises(session));
+  describe("input on the board", () => surprises(session, () => forge.origin));
   describe("suppressing, exporting and debugging in a browser", () => suppressions(session));
   describe("undoing mistakes on a page", () => mistakes(session));
   describe("a project's settings", () => settings(session));

@@ -7,14 +7,17 @@ import { NEEDS } from "./needs";
 /** Only catches hangs: a loaded machine can take many seconds over a page. */
 const PATIENCE_MS = 60_000;
 
+/** Next adds it in an effect of the first render, so by then every component has its handlers and has run its effects. */
+const HYDRATED = "next-route-announcer";
+
 export function launchBrowser(executablePath = NEEDS.Chromium.path) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /**
  * A page in a fresh profile. `problems` gathers what must never happen: an uncaught error, which is also how React
- * reports a failed hydration, a dialog, a violation of the content security policy, or a request to anything but the
- * board and `alsoAt`.
+ * reports a failed hydration, a dialog, a violation of the content security policy, a page that loses its title, or a
+ * request to anything but the board and `alsoAt`.
  */
 export async function openPage(
   browser: Browser,
@@ -30,6 +33,9 @@ export async function openPage(
   await context.exposeFunction("reportViolation", (text: string) => problems.push(text));
   await context.addInitScript(`addEventListener("securitypolicyviolation", (it) => reportViolation(
     [it.documentURI, "violates", it.effectiveDirective, it.blockedURI, it.sourceFile].join(" ")))`);
+  await context.addInitScript(`new MutationObserver(() => {
+    if (document.querySelector("body:has(${HYDRATED}) h1") && !document.title) reportViolation(location.href + " has no title");
+  }).observe(document, { subtree: true, childList: true })`);
   page.on("dialog", (dialog) => {
     problems.push(`a dialog: ${dialog.message()}`);
     void dialog.dismiss();
@@ -88,15 +94,14 @@ export function panel(page: Page, name: string) {
   return page.getByRole("region", { name, exact: true });
 }
 
-/** Loads a page, or the same one again, and waits until React has attached its handlers. */
+/** Loads a page, or the same one again, and waits until it takes input. */
 export async function visit(page: Page, url?: string) {
   const response = await (url ? page.goto(url) : page.reload());
-  await page.waitForFunction(() => {
-    const controls = [...document.querySelectorAll("button")];
-    return controls.every((control) => Object.keys(control).some((key) => key.startsWith("__reactProps")));
-  });
+  await hydrated(page);
   return response;
 }
+
+export const hydrated = (page: Page) => page.waitForSelector(HYDRATED, { state: "attached" });
 
 /** axe takes many turns of the event loop. What it says of a page that changed meanwhile is of no state that it had. */
 const AUDIT = `(async () => {

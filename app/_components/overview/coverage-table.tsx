@@ -10,7 +10,7 @@ import { Time } from "../ui/time";
 import styles from "./overview.module.css";
 
 function CoverageCell({ slug, coverage }: { slug: string; coverage?: Coverage }): ReactNode {
-  if (!coverage) return <span className="muted">Never run</span>;
+  if (!coverage) return <span className={styles.never}>Never run</span>;
   const { extent, findingCount, runId, at, lastWhole } = coverage;
   const clean = extent === "filtered" ? "Clean with a filter" : "Clean";
   return (
@@ -44,10 +44,7 @@ function CoverageCell({ slug, coverage }: { slug: string; coverage?: Coverage })
 export function CoverageTable({ slug, coverage }: { slug: string; coverage: Covered }): ReactNode {
   type TargetRow = Covered["targets"][number];
   const columns: TableColumn<TargetRow>[] = [
-    {
-      header: "Target",
-      cell: ({ target }) => target,
-    },
+    { header: "Target", width: coverage.tools.length > 4 ? "lg" : undefined, cell: ({ target }) => target },
     ...coverage.tools.map((tool) => ({
       header: tool,
       cell: ({ byTool }: TargetRow) => <CoverageCell slug={slug} coverage={byTool.get(tool)} />,

@@ -39,7 +39,8 @@ function WhyNoSource({ frame, origin }: { frame: Frame | null; origin: Sources["
       </>
     );
   }
-  const library = libraryOf(frame);
+  // By its file alone: a compiler's stub has a name of CUDA's, and a line of the user's.
+  const library = libraryOf({ ...frame, function: null });
   if (library) return `This line is in ${library} code, and source is recorded only from inside your checkout.`;
   if (origin === "run") return "This file was not in the run’s checkout, or the run was told not to record source.";
   return (

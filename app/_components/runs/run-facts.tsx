@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import type { StoredRun } from "@/app/_server/domains/runs";
+import { checkPath } from "@/app/_server/platform/http/urls";
 import { describeKernelChecks } from "@/core/runs/kernel-counts";
 import { describeLaunches } from "@/core/runs/launch-counts";
 import { shellQuote } from "@/core/base/shell";
 import { describeSuite } from "@/core/schema/suite";
 import { formatDuration, formatNumber } from "../format";
 import { type Fact, Facts } from "../ui/facts";
+import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";
 
@@ -23,7 +25,7 @@ function FactsPanel({ title, facts }: { title: string; facts: Fact[] }): ReactNo
 }
 
 /** What was run, where, and what the detector counted. A panel with nothing to say is left out. */
-export function RunFacts({ run }: { run: StoredRun }): ReactNode {
+export function RunFacts({ slug, run }: { slug: string; run: StoredRun }): ReactNode {
   return (
     <>
       <FactsPanel
@@ -41,7 +43,14 @@ export function RunFacts({ run }: { run: StoredRun }): ReactNode {
           ["Launches", describeLaunches(run.counters)],
           ["Inside kernels", describeKernelChecks(run)],
           ["Branch", run.branch],
-          ["Pull request", run.pr !== null && `#${run.pr}`],
+          [
+            "Pull request",
+            run.pr !== null && (
+              <p key="check">
+                <Link href={checkPath(slug, run)}>#{run.pr} and its check</Link>
+              </p>
+            ),
+          ],
           ["Commit", code(run.commit)],
           ["Checkout", run.dirty && "Had uncommitted changes"],
           ["Build id", code(run.buildId)],

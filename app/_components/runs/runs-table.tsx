@@ -42,16 +42,15 @@ export function RunsTable({ slug, runs }: { slug: string; runs: StoredRun[] }): 
         </>
       ),
     },
-    { header: "Outcome", width: "md", cell: (run) => <OutcomeBadges run={run} /> },
+    { header: "Outcome", width: "lg", cell: (run) => <OutcomeBadges run={run} /> },
     {
       header: "Tool",
       width: "xs",
       hideAt: "narrow",
       cell: (run) => <span className="muted">{run.tool ?? "Not named"}</span>,
     },
-
     ...WHERE_COLUMNS,
-    { header: "Started", width: "sm", numeric: true, hideAt: "narrow", cell: (run) => <Time value={run.startedAt} /> },
+    { header: "Started", width: "xs", numeric: true, hideAt: "narrow", cell: (run) => <Time value={run.startedAt} /> },
   ];
   return <Table label="Runs" columns={columns} items={runs} />;
 }

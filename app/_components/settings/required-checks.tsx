@@ -21,11 +21,12 @@ interface Props {
   save: (checks: RequiredCheck[]) => Promise<ActionResult>;
 }
 
-/** A check on any GPU, and on each one too where the project has several. */
+/** A check on any GPU, and on each one too where the project has several. The required come first, in view. */
 function choicesOf({ required, usual }: Props): [string, RequiredCheck][] {
   const hasSeveral = new Set(usual.flatMap(({ gpu }) => gpu ?? [])).size > 1;
-  const all = [...required, ...usual.map((check) => ({ ...check, gpu: null })), ...(hasSeveral ? usual : [])];
-  return [...new Map(all.map((check) => [nameOfCheck(check), check]))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const all = [...usual.map((check) => ({ ...check, gpu: null })), ...(hasSeveral ? usual : [])];
+  all.sort((a, b) => nameOfCheck(a).localeCompare(nameOfCheck(b), "en"));
+  return [...new Map([...required, ...all].map((check) => [nameOfCheck(check), check]))];
 }
 
 export function RequiredChecks(props: Props): ReactNode {

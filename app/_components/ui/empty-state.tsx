@@ -1,22 +1,23 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import styles from "./empty-state.module.css";
+import { PageTitle } from "./layout";
 
 interface EmptyStateProps {
   icon: LucideIcon;
   title: string;
   /** `h1` where it is all that the page holds. */
-  heading?: "h1" | "h2";
+  heading?: "h1";
   children: ReactNode;
 }
 
-export function EmptyState({ icon: Icon, title, heading: Heading = "h2", children }: EmptyStateProps): ReactNode {
+export function EmptyState({ icon: Icon, title, heading, children }: EmptyStateProps): ReactNode {
   return (
     <div className={styles.empty}>
       <span className={styles.icon}>
         <Icon />
       </span>
-      <Heading className={styles.title}>{title}</Heading>
+      {heading ? <PageTitle>{title}</PageTitle> : <h2>{title}</h2>}
       {children}
     </div>
   );

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { clip } from "../format";
 import styles from "./layout.module.css";
 
 interface Parent {
@@ -15,8 +16,18 @@ export function Page({ narrow, children }: Parent & { narrow?: boolean }): React
   );
 }
 
+/** Names the tab too. Next's metadata would come after the page, and leave the tab with no name at each change. */
+export function PageTitle({ children }: { children: string }): ReactNode {
+  return (
+    <>
+      <title>{`${clip(children, 120)} · Raceboard`}</title>
+      <h1>{children}</h1>
+    </>
+  );
+}
+
 interface PageHeaderProps {
-  title: ReactNode;
+  title: string;
   /** What stands over the title, such as the way back. */
   above?: ReactNode;
   actions?: ReactNode;
@@ -28,7 +39,7 @@ export function PageHeader({ title, above, actions, children }: PageHeaderProps)
     <header className={styles.header}>
       {above}
       <div className={styles.titleRow}>
-        <h1>{title}</h1>
+        <PageTitle>{title}</PageTitle>
         {actions}
       </div>
       {children}

@@ -16,7 +16,6 @@ export function mistakes(session: Session) {
   async function look() {
     const { page } = session;
     await page.setViewportSize({ width: 390, height: 800 });
-    await eventually(() => page.title()).not.toBe("");
     expect([await accessibilityFaults(page), await sidewaysOverflow(page)]).toEqual([[], 0]);
   }
 

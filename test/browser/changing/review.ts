@@ -23,10 +23,8 @@ export function review(session: Session) {
     const { page } = session;
     await seed("keys", ["a", "b", "c"]);
     await visit(page, "/p/keys/findings?review=unreviewed&sort=id");
-    await eventually(async () => {
-      await press("?");
-      return page.getByRole("dialog").isVisible();
-    }).toBe(true);
+    await press("?");
+    await page.getByRole("dialog").waitFor();
     expect(await accessibilityFaults(page)).toEqual([]);
     await page.getByRole("button", { name: "Close" }).click();
 

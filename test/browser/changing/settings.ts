@@ -58,7 +58,11 @@ export function settings(session: Session) {
     await page.keyboard.press("Enter");
     expect(await form.getByRole("button", { name: "Save" }).isDisabled()).toBe(true);
     expect(await form.innerText()).not.toContain("Saved");
-    await form.getByLabel("Webhook URL").fill(`${hook.origin}/${slug}`);
+    await form.getByLabel("Webhook URL").fill("");
+    await form.getByLabel("Signing secret").fill("a secret for no address");
+    await page.keyboard.press("Enter");
+    await form.locator("input:focus:invalid").fill(`${hook.origin}/${slug}`);
+    await form.getByLabel("Signing secret").fill("");
     await page.keyboard.press("Enter");
     const secret = await form.locator("code").innerText();
     await visit(page);

@@ -7,7 +7,7 @@ import { fault, list, newSlug, runOf, send, uploadOf } from "@/test/app/uploads"
 import { eventually, panel, rowTitles, visit, type Session } from "@/test/support/browser";
 import { invite, PASSWORD } from "@/test/support/people";
 
-export function surprises(session: Session) {
+export function surprises(session: Session, unavailable: () => string) {
   const field = (name: string) => session.page.getByRole("textbox", { name });
   const button = (name: string) => session.page.getByRole("button", { name, exact: true });
 
@@ -23,17 +23,7 @@ export function surprises(session: Session) {
     };
   }
 
-  /** Opens a page and waits until it listens for keys. */
-  async function open(url: string) {
-    const { page } = session;
-    await visit(page, url);
-    await eventually(async () => {
-      await page.keyboard.press("?");
-      return page.getByRole("dialog").isVisible();
-    }).toBe(true);
-    await page.keyboard.press("Escape");
-    await page.evaluate(() => document.activeElement.blur());
-  }
+  const open = (url: string) => visit(session.page, url);
 
   /** Types with no request answered before the last key, so that it tests the same on a machine of any speed. */
   async function typeAhead(keys: string) {
@@ -129,7 +119,7 @@ export function surprises(session: Session) {
   test("a form keeps its text when the session has ended, and is saved after signing in beside it", async () => {
     const { page, board } = session;
     const { slug, items } = await seed(["a"]);
-    await visit(page, `/p/${slug}/suppressions`);
+    await open(`/p/${slug}/suppressions`);
     await field("Function").fill("a");
     await field("Reason").fill("A long story");
     await page.context().clearCookies();
@@ -141,6 +131,49 @@ export function surprises(session: Session) {
     await button("Add rule").click();
     await panel(page, "Rules").getByText("A long story").waitFor();
     expect(await items()).toMatchObject([{ suppressed: true }]);
+  });
+
+  test("a comment, and settings on a page that refreshes itself, outlast the end of the session", async () => {
+    const { page } = session;
+    const { slug, findings, api } = await seed(["a"]);
+    // The message stays pending, so the settings keep asking after it.
+    await api("PATCH", "", { webhookUrl: unavailable() });
+    await api("POST", "/webhook/test");
+    await open(findings[0].url);
+    await field("Comment").fill("A long analysis");
+    const settings = await page.context().newPage();
+    await visit(settings, `/p/${slug}/settings`);
+    await settings.getByLabel("Repository").fill("github:acme/half");
+    await page.context().clearCookies();
+    await button("Add comment").click();
+    await page.getByText("You are signed out").waitFor();
+    expect(await field("Comment").inputValue()).toBe("A long analysis");
+    const refused = () => settings.waitForResponse((it) => it.url().endsWith("/activity") && it.status() === 401);
+    await refused().then(refused);
+    expect(await settings.getByLabel("Repository").inputValue()).toBe("github:acme/half");
+    await api("PATCH", "", { webhookUrl: null });
+  });
+
+  test("two rules are edited at once, and each keeps its text when a row above it goes", async () => {
+    const { page } = session;
+    const { slug, api } = await seed(["a"]);
+    for (const name of ["first", "second", "third"])
+      await api("POST", "/suppressions", { function: name, reason: name });
+    await open(`/p/${slug}/suppressions`);
+    const rows = panel(page, "Rules").locator("tbody tr");
+    for (const index of [0, 1]) {
+      await rows.nth(index).getByRole("button", { name: "Edit" }).click();
+      await rows.nth(index).getByLabel("Reason").fill(`Text ${index}`);
+    }
+    expect(await rows.first().getByLabel("Reason").inputValue()).toBe("Text 0");
+    const kept = await rows.nth(1).getByLabel("Function").inputValue();
+    await rows.first().getByRole("button", { name: "Remove" }).click();
+    await page.getByRole("button", { name: "Confirm" }).click();
+    await eventually(() => rows.count()).toBe(2);
+    await button("Save").click();
+    const reasonOf = async () =>
+      (await api("GET", "/suppressions")).body.items.find((it) => it.function === kept).reason;
+    await eventually(reasonOf).toBe("Text 1");
   });
 
   test("keys typed ahead wait for a merge, and hide no refusal", async () => {
@@ -162,7 +195,7 @@ export function surprises(session: Session) {
     const { findings, items, api } = await seed(["a", "b"]);
     await api("PATCH", `/findings/${findings[0].id}`, { review: "intended" });
     await api("PATCH", `/findings/${findings[1].id}`, { review: "confirmed" });
-    await visit(page, findings[0].url);
+    await open(findings[0].url);
     await field("Merge a duplicate").fill(findings[1].id);
     await button("Merge").click();
     expect(await page.getByRole("dialog").innerText()).toContain(`#${findings[1].id} is a confirmed bug`);
@@ -177,7 +210,7 @@ export function surprises(session: Session) {
     const { page } = session;
     const { slug, findings, items, api } = await seed(["poolA", "poolB"]);
     await api("POST", `/findings/${findings[0].id}/merge`, { findings: [{ id: findings[1].id }] });
-    await visit(page, `/p/${slug}/suppressions?finding=${findings[0].id}`);
+    await open(`/p/${slug}/suppressions?finding=${findings[0].id}`);
     await field("Reason").fill("Vendored");
     await button("Add rule").click();
     await page.getByText("suppresses 0 findings. It matches only a part of 1 merged finding").waitFor();
@@ -191,7 +224,7 @@ export function surprises(session: Session) {
     const { page, board } = session;
     const log = readFileSync(join(import.meta.dirname, "../../fixtures/field-logs/tsan-cusan.log"), "utf8");
     const { body } = await board.api("POST", `/projects/${newSlug()}/logs`, log.replace("Read of", "Atomic read of"));
-    await visit(page, body.findings[0].url);
+    await open(body.findings[0].url);
     expect(await panel(page, "Timeline").textContent()).toMatch(/by work on this stream.*Atomic access by host code/);
     expect(await page.locator("main > header").innerText()).toContain("atomically accessed");
   });
@@ -201,7 +234,7 @@ export function surprises(session: Session) {
     const { findings, items, api } = await seed(["a", "b", "c"]);
     const [kept, first, second] = findings;
     await api("POST", `/findings/${kept.id}/merge`, { findings: [{ id: first.id }, { id: second.id }] });
-    await visit(page, kept.url);
+    await open(kept.url);
     await button(`Unmerge #${first.id}`).click();
     await button(`Unmerge #${first.id}`).waitFor({ state: "detached" });
     await button(`Unmerge #${second.id}`).hover();
@@ -217,7 +250,7 @@ export function surprises(session: Session) {
     const { page, board } = session;
     const { slug } = await seed();
     await page.context().clearCookies();
-    await visit(page, (await invite(board, slug, "viewer")).url);
+    await open((await invite(board, slug, "viewer")).url);
     await page.locator('[name="name"]').fill("newcomer");
     await page.getByLabel("E-mail address").fill("newcomer@example.org");
     await page.getByLabel("New password").fill(PASSWORD);

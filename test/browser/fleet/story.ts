@@ -80,6 +80,11 @@ export function story(session: Session, forges: () => Awaited<ReturnType<typeof 
     await visit(page, /\[Open on the board\]\(<?([^)>]+)/.exec(pull.comments[0].body)[1]);
     expect(await page.getByRole("heading", { level: 1 }).innerText()).toMatch(/^1 new finding, 1 known/);
     expect(await rowTitles(page, "New findings")).toEqual([overrun.title]);
+    const check = page.url();
+    await visit(page, "/p/solver/runs");
+    await page.locator("tbody a").first().click();
+    await page.getByRole("link", { name: `#${pull.number} and its check` }).click();
+    await page.waitForURL(check);
     // A second push edits that comment.
     expect((await push("pull", RACE_AND_OVERRUN)).exitCode).toBe(1);
     const second = await comment();

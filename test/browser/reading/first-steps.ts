@@ -83,10 +83,8 @@ export function firstSteps(session: Session) {
       for (const [name, bytes] of Object.entries(given)) transfer.items.add(new File([new Uint8Array(bytes)], name));
       return transfer;
     }, files);
-    await eventually(async () => {
-      await page.dispatchEvent("main", "drop", { dataTransfer });
-      return page.getByRole("button", { name: /^Remove/ }).count();
-    }).toBe(3);
+    await page.dispatchEvent("main", "drop", { dataTransfer });
+    await eventually(() => page.getByRole("button", { name: /^Remove/ }).count()).toBe(3);
     await page.getByRole("button", { name: "Import" }).click();
     await page.getByText("windows.log is clean, but does not say which tool").waitFor();
     await page.locator("select:focus").selectOption("memcheck");

@@ -1,5 +1,4 @@
 import { History } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
@@ -9,8 +8,6 @@ import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { listChanges } from "@/app/_server/domains/manage/record";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Changes" };
 
 export default async function ChangesPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");

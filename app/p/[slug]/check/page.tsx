@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { shortCommit } from "@/app/_components/format";
 import { Pager } from "@/app/_components/list/pager";
@@ -12,8 +11,6 @@ import { comparePath } from "@/app/_server/platform/http/urls";
 import { checkCommit } from "@/app/_server/reactions/forge/check";
 import { GROUPS, headlineOf } from "@/core/check/check";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Check" };
 
 /** Where a pull request's comment and status lead. It is told from the same check, so it has the same numbers. */
 export default async function CheckPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {

@@ -1,5 +1,4 @@
 import { GitCompareArrows } from "lucide-react";
-import type { Metadata } from "next";
 import Form from "next/form";
 import type { ReactNode } from "react";
 import { plural, shortCommit } from "@/app/_components/format";
@@ -30,8 +29,6 @@ import {
 import type { StoredRun } from "@/app/_server/domains/runs";
 import { isWhole } from "@/core/evidence/run";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Compare" };
 
 interface Names {
   before: string;

@@ -1,5 +1,4 @@
 import { SearchX } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ExportMenu } from "@/app/_components/exports/export-menu";
 import { REVIEW_LOOKS, STATUS_LOOKS } from "@/app/_components/labels/badges";
@@ -39,8 +38,6 @@ import { hasRuns } from "@/app/_server/domains/runs";
 import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
 import { REVIEWS, STATUSES } from "@/core/schema/vocabulary";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Findings" };
 
 const FILTERS: Filter[] = [
   { name: "status", label: "Status", options: STATUSES.map((status) => [status, STATUS_LOOKS[status].label]) },

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
 import { Under } from "@/app/_components/access/under";
@@ -12,8 +11,6 @@ import { Panel } from "@/app/_components/ui/panel";
 import { findRuns, hasRuns, type StoredRun } from "@/app/_server/domains/runs";
 import { countFindings } from "@/app/_server/domains/runs/sightings";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Import" };
 
 async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Promise<ReactNode> {
   const { total, fresh } = await countFindings(runs.map(({ id }) => id));

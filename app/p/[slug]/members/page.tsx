@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
@@ -29,8 +28,6 @@ import {
   revokeInvitationAction,
   setRoleAction,
 } from "./actions";
-
-export const metadata: Metadata = { title: "Members" };
 
 async function Members({ project }: { project: Project }): Promise<ReactNode> {
   const { slug } = project;

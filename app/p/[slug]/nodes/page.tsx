@@ -1,5 +1,4 @@
 import { Server } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
@@ -10,8 +9,6 @@ import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { listNodes } from "@/app/_server/domains/nodes/list";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Nodes" };
 
 export default async function NodesPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");

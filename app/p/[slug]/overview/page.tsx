@@ -1,5 +1,4 @@
 import { Activity } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
 import { pageOf, sliceOf } from "@/app/_components/list/params";
@@ -13,8 +12,6 @@ import { Panel } from "@/app/_components/ui/panel";
 import { coverageOf } from "@/app/_server/domains/overview/coverage";
 import { trendOf } from "@/app/_server/domains/overview/trend";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Overview" };
 
 const PERIODS = [30, 90, 365] as const;
 

@@ -1,5 +1,4 @@
 import { SearchX } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { capitalize } from "@/app/_components/format";
 import { NothingYet } from "@/app/_components/import/nothing-yet";
@@ -15,8 +14,6 @@ import { Panel } from "@/app/_components/ui/panel";
 import { listRuns } from "@/app/_server/domains/runs";
 import { OUTCOMES } from "@/core/schema/vocabulary";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Runs" };
 
 const OUTCOME: Filter = {
   name: "outcome",

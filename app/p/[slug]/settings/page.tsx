@@ -1,5 +1,4 @@
 import { Send } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { KeepFresh } from "@/app/_components/shell/live-updates";
 import { ActionButton } from "@/app/_components/ui/action-button";
@@ -7,7 +6,6 @@ import { DeliveriesTable } from "@/app/_components/settings/deliveries-table";
 import { RequiredChecks } from "@/app/_components/settings/required-checks";
 import { Retirements } from "@/app/_components/settings/retirements";
 import { SettingsForm } from "@/app/_components/settings/settings-form";
-import { ButtonLink } from "@/app/_components/ui/button";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Column, Page, PageHeader } from "@/app/_components/ui/layout";
@@ -34,8 +32,6 @@ import {
   testWebhookAction,
 } from "./actions";
 import { DeletePanel, ProjectPanel } from "./project-panels";
-
-export const metadata: Metadata = { title: "Settings" };
 
 const MOST_CHOICES = 1000;
 
@@ -106,7 +102,7 @@ export default async function SettingsPage({ params }: ProjectPageProps): Promis
   const deliveries = await listDeliveries(project);
   return (
     <Page narrow>
-      <PageHeader title="Settings" actions={<ButtonLink href={`/p/${slug}/changes`}>Past changes</ButtonLink>} />
+      <PageHeader title="Settings" />
       {(project.repository ?? project.webhookUrl) && !getRuntime().publicUrl && (
         <Notice tone="warning" title="Links in comments and messages may work only on the board's own machine">
           Start the board with <code>RACEBOARD_PUBLIC_URL</code> set to the address that your team opens.

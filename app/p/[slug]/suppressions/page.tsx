@@ -1,5 +1,4 @@
 import { BellOff } from "lucide-react";
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
 import { plural } from "@/app/_components/format";
@@ -15,8 +14,6 @@ import { listRules, type RuleItem } from "@/app/_server/domains/suppressions/lis
 import { RULE_FILE } from "@/core/suppressions/formats";
 import { suggestSelector } from "@/core/suppressions/suggest";
 import { openProject, type ProjectPageProps } from "../open-project";
-
-export const metadata: Metadata = { title: "Suppressions" };
 
 function tally(rules: RuleItem[]): string {
   const idle = (["unused", "expired"] as const).flatMap((state) => {

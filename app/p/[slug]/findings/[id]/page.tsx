@@ -1,6 +1,5 @@
-import type { Metadata } from "next";
 import { notFound, redirect } from "next/navigation";
-import { cache, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { DisabledUnless, IfMay } from "@/app/_components/access/role";
 import { DebugFinding } from "@/app/_components/debugger/debug-finding";
 import { NotOurs } from "@/app/_components/exports/not-ours";
@@ -11,7 +10,6 @@ import { Comments } from "@/app/_components/findings/comments";
 import { FindingFacts } from "@/app/_components/findings/finding-facts";
 import { Sightings, Sites } from "@/app/_components/findings/history";
 import { ReviewPicker } from "@/app/_components/triage/review-picker";
-import { clip } from "@/app/_components/format";
 import { Consequences, RawReports } from "@/app/_components/report/raw-reports";
 import { ReportView } from "@/app/_components/report/report-view";
 import { Reproduce } from "@/app/_components/runs/reproduce";
@@ -26,7 +24,7 @@ import { BackLink } from "@/app/_components/ui/back-link";
 import { Page, PageHeader, Row, ToAside, WithAside } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import { Time } from "@/app/_components/ui/time";
-import { findFindingDetail, type FindingDetail } from "@/app/_server/domains/findings/detail";
+import { findFindingDetail } from "@/app/_server/domains/findings/detail";
 import { listHistory } from "@/app/_server/domains/review/history";
 import { listParts } from "@/app/_server/domains/review/split";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
@@ -36,31 +34,17 @@ import { testsOf } from "@/core/schema/suite";
 import { openProject, type ProjectPageProps } from "../../open-project";
 import { commentAction } from "@/app/_components/triage/actions";
 
-type Props = ProjectPageProps<{ id: string }>;
-
-const readDetail = cache(
-  async (slug: string, id: string, run?: string) =>
-    (await findFindingDetail(await openProject(slug, "view"), id, run)) ?? notFound(),
-);
-
-async function detailOf({ params, searchParams }: Props): Promise<FindingDetail> {
+export default async function FindingPage({
+  params,
+  searchParams,
+}: ProjectPageProps<{ id: string }>): Promise<ReactNode> {
   const { slug, id } = await params;
   const run = (await searchParams).run?.toString();
-  const detail = await readDetail(slug, id, run);
-  // Not a permanent redirect: a merge can be taken back.
-  if (detail.finding.id !== id) redirect(detail.finding.url + (run ? `?${new URLSearchParams({ run })}` : ""));
-  return detail;
-}
-
-export async function generateMetadata(props: Props): Promise<Metadata> {
-  return { title: clip((await detailOf(props)).finding.title, 120) };
-}
-
-export default async function FindingPage(props: Props): Promise<ReactNode> {
-  const detail = await detailOf(props);
-  const { slug } = await props.params;
-  const { finding, reviewed, shown, comments } = detail;
   const project = await openProject(slug, "view");
+  const detail = (await findFindingDetail(project, id, run)) ?? notFound();
+  const { finding, reviewed, shown, comments } = detail;
+  // Not a permanent redirect: a merge can be taken back.
+  if (finding.id !== id) redirect(finding.url + (run ? `?${new URLSearchParams({ run })}` : ""));
   const [evidence, events, parts] = await Promise.all([
     readEvidence(project, finding),
     listHistory(finding.id),

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { DebugRun } from "@/app/_components/debugger/debug-run";
@@ -21,10 +20,6 @@ import { listRunFindings } from "@/app/_server/domains/runs/sightings";
 import { openProject, type ProjectPageProps } from "../../open-project";
 
 type Props = ProjectPageProps<{ id: string }>;
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
-  return { title: `Run ${(await params).id}` };
-}
 
 export default async function RunPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { slug, id } = await params;
@@ -56,7 +51,7 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
           </Row>
         }
       />
-      <WithAside aside={<RunFacts run={run} />}>
+      <WithAside aside={<RunFacts slug={slug} run={run} />}>
         <OutcomeNotices run={run} />
         {findings.length > 0 && (
           <Panel title="Findings" flush>

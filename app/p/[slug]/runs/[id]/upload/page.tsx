@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
@@ -17,8 +16,6 @@ import { findRuns } from "@/app/_server/domains/runs";
 import { runPath } from "@/app/_server/platform/http/urls";
 import { openProject, type ProjectPageProps } from "../../../open-project";
 import { removeUploadAction } from "./actions";
-
-export const metadata: Metadata = { title: "Upload" };
 
 function consequencesOf({ runs, findings: { only, shared }, work, transcripts }: UploadSummary): string {
   return [
