@@ -12,21 +12,8 @@ import { describeSuite, someOf, testsOf } from "@/core/schema/suite";
 import { plural, printable } from "../shared/terminal";
 import { EARLIER, type Finding, type Conclusion } from "./conclusion";
 
-type ShownRun = Pick<
-  Run,
-  | "target"
-  | "tool"
-  | "sites"
-  | "reasons"
-  | "notes"
-  | "snippets"
-  | "filtered"
-  | "narrowing"
-  | "command"
-  | "settings"
-  | "counters"
-  | "suite"
->;
+/** `parse` has only a log. */
+type ShownRun = Omit<Run, "source" | "startedAt" | "machine">;
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 

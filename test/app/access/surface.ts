@@ -32,6 +32,6 @@ export const pages = named("page").map((file) => {
 export const actions = () =>
   serverActions().map(({ name, file }) => {
     const source = readFileSync(join(ROOT, file), "utf8");
-    const own = source.slice(source.indexOf(`function ${name}(`)).split("\nexport ")[0];
-    return { name, file, need: needIn(own, "(?:inProject\\(slug, |onBoard\\()") };
+    const own = source.slice(source.search(`(const|function) ${name}\\b`)).split("\nexport ")[0];
+    return { name, file, need: needIn(own, "(?:project|board)Action\\(\\s*") };
   });

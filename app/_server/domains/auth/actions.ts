@@ -1,4 +1,4 @@
-// The first call of every server action, which anyone can post to, whatever page it was written for.
+// Every server action is made here, since anyone can post to one, whatever page it was written for.
 import { refresh } from "next/cache";
 import { headers } from "next/headers";
 import type { Project } from "@/app/_server/platform/db";
@@ -8,10 +8,14 @@ import { Refusal } from "@/app/_server/platform/http/refusal";
 import { requireProject } from "../projects";
 import { getViewer, type Principal } from ".";
 import { permit } from "./permit";
-import type { BoardNeed, ProjectNeed } from "./roles";
+import type { BoardNeed, Need, ProjectNeed } from "./roles";
 
 /** The page is refreshed after a refusal too, which may be of a stale view. */
-async function attempt<Value>(change: (by: Principal) => Promise<Value>): Promise<ActionResult<Value>> {
+async function attempt<Value>(
+  need: Need,
+  slug: string | undefined,
+  change: (by: Principal) => Promise<Value>,
+): Promise<ActionResult<Value>> {
   // The server has refused other sites ahead of Next, unless the action was posted to an address of the API.
   refuseCrossSite(await headers());
   const viewer = await getViewer();
@@ -19,6 +23,7 @@ async function attempt<Value>(change: (by: Principal) => Promise<Value>): Promis
   if (!viewer) return { error: SIGNED_OUT };
   let result;
   try {
+    await permit(viewer, need, slug);
     result = { value: await change(viewer) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -28,23 +33,20 @@ async function attempt<Value>(change: (by: Principal) => Promise<Value>): Promis
   return result;
 }
 
-export function inProject<Value>(
-  slug: string,
+type Action<Args extends unknown[], Value> = (...args: Args) => Promise<ActionResult<Value>>;
+
+/** Its first argument names the project. */
+export function projectAction<Args extends unknown[], Value>(
   need: ProjectNeed,
-  change: (project: Project, by: Principal) => Promise<Value>,
-): Promise<ActionResult<Value>> {
-  return attempt(async (by) => {
-    await permit(by, need, slug);
-    return change(await requireProject(slug), by);
-  });
+  change: (call: { slug: string; project: Project; by: Principal }, ...args: Args) => Promise<Value>,
+): Action<[slug: string, ...Args], Value> {
+  return (slug, ...args) =>
+    attempt(need, slug, async (by) => change({ slug, project: await requireProject(slug), by }, ...args));
 }
 
-export function onBoard<Value>(
+export function boardAction<Args extends unknown[], Value>(
   need: BoardNeed,
-  change: (by: Principal) => Promise<Value>,
-): Promise<ActionResult<Value>> {
-  return attempt(async (by) => {
-    await permit(by, need);
-    return change(by);
-  });
+  change: (by: Principal, ...args: Args) => Promise<Value>,
+): Action<Args, Value> {
+  return (...args) => attempt(need, undefined, (by) => change(by, ...args));
 }

@@ -1,51 +1,42 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import { inProject } from "@/app/_server/domains/auth/actions";
+import { projectAction } from "@/app/_server/domains/auth/actions";
 import { dismissDelivery, retryDelivery } from "@/app/_server/platform/deliveries/list";
 import { releaseName } from "@/app/_server/domains/manage/names";
 import { bringBack, type Retirable, retire } from "@/app/_server/domains/manage/retirements";
-import { changeSettings, type ProjectSettings } from "@/app/_server/domains/manage/settings";
-import type { ActionResult } from "@/app/_server/platform/http/action-result";
+import { changeSettings } from "@/app/_server/domains/manage/settings";
 import { requestWebhookTest } from "@/app/_server/reactions/webhooks/requests";
 
 /** An emptied repository is removed. */
-export async function saveAction(slug: string, edits: Record<string, unknown>): Promise<ActionResult<ProjectSettings>> {
-  return inProject(slug, "admin", async (project, by) => {
-    const change = edits.repository === "" ? { ...edits, repository: null } : edits;
-    const settings = await changeSettings(project, change, by);
-    return settings.slug === slug ? settings : redirect(`/p/${settings.slug}/settings`);
-  });
-}
+export const saveAction = projectAction("admin", async ({ slug, project, by }, edits: Record<string, unknown>) => {
+  const change = edits.repository === "" ? { ...edits, repository: null } : edits;
+  const settings = await changeSettings(project, change, by);
+  return settings.slug === slug ? settings : redirect(`/p/${settings.slug}/settings`);
+});
 
-export async function requireChecksAction(slug: string, requiredChecks: unknown): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => changeSettings(project, { requiredChecks }, by));
-}
+export const requireChecksAction = projectAction("admin", ({ project, by }, requiredChecks: unknown) =>
+  changeSettings(project, { requiredChecks }, by),
+);
 
-export async function releaseNameAction(slug: string, name: string): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => releaseName(project, name, by));
-}
+export const releaseNameAction = projectAction("admin", ({ project, by }, name: string) =>
+  releaseName(project, name, by),
+);
 
-export async function retireAction(slug: string, what: Retirable): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => retire(project, what, by));
-}
+export const retireAction = projectAction("admin", ({ project, by }, what: Retirable) => retire(project, what, by));
 
-export async function bringBackAction(slug: string, what: Retirable): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => bringBack(project, what, by));
-}
+export const bringBackAction = projectAction("admin", ({ project, by }, what: Retirable) =>
+  bringBack(project, what, by),
+);
 
-export async function removeWebhookAction(slug: string): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => changeSettings(project, { webhookUrl: null }, by));
-}
+export const removeWebhookAction = projectAction("admin", ({ project, by }) =>
+  changeSettings(project, { webhookUrl: null }, by),
+);
 
-export async function testWebhookAction(slug: string): Promise<ActionResult> {
-  return inProject(slug, "admin", requestWebhookTest);
-}
+export const testWebhookAction = projectAction("admin", ({ project }) => requestWebhookTest(project));
 
-export async function retryAction(slug: string, id: string): Promise<ActionResult> {
-  return inProject(slug, "admin", (project) => retryDelivery(project, id));
-}
+export const retryAction = projectAction("admin", ({ project }, id: string) => retryDelivery(project, id));
 
-export async function dismissDeliveryAction(slug: string, id: string): Promise<ActionResult> {
-  return inProject(slug, "admin", (project, by) => dismissDelivery(project, id, by.name));
-}
+export const dismissDeliveryAction = projectAction("admin", ({ project, by }, id: string) =>
+  dismissDelivery(project, id, by.name),
+);
