@@ -3,7 +3,7 @@ import { callersOf } from "./callers";
 import { callFramesOf, framesOf, isLibraryFrame, libraryOf, locationFrame } from "./frames";
 import { KINDS, type Kind } from "../schema/kinds";
 import type { Access, Frame, Report } from "../schema/report";
-import { baseName, fileName } from "../base/symbols";
+import { baseName, fileName, nameParts } from "../base/symbols";
 import { clip, formatNumber, upperFirst } from "../base/words";
 
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
@@ -12,7 +12,10 @@ const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "b
 function functionName(frame: Frame | null | undefined): string | undefined {
   // Python's name for the top level of any script.
   if (frame?.function === "<module>" && frame.file) return clip(fileName(frame.file), 80);
-  return frame?.function ? clip(baseName(frame.function).replace(/^__device_stub__/, ""), 80) : undefined;
+  if (!frame?.function) return undefined;
+  // Every lambda and functor has this name, so what it belongs to comes with it.
+  const parts = nameParts(frame.function).slice(baseName(frame.function) === "operator()" ? -2 : -1);
+  return clip(parts.join("::").replace(/^__device_stub__/, ""), 80);
 }
 
 /** A stack that ends in one of the toolkit's routines, such as `__assertfail`, has lost its kernel. */

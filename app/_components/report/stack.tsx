@@ -14,6 +14,8 @@ import styles from "./stack.module.css";
 
 /** The rows that a deep stack shows until the rest is asked for. */
 const ROWS_SHOWN = 12;
+/** CuSan heads a stack with its whole access, which the page has just shown. */
+const RESTATED_ACCESS = /^(previous )?(atomic )?(read|write) of size .*?(?=, asynchronously$|$)/i;
 
 interface Context {
   /** The frame whose source stands above the stack. */
@@ -70,7 +72,7 @@ export function StackView({ stack, ...context }: Context & { stack: Stack }): Re
   const framesLeft = rest.reduce((sum, group) => sum + group.frames.length, 0);
   return (
     <div className={styles.stack}>
-      <h3>{capitalize(stack.label)}</h3>
+      <h3>{capitalize(stack.label.replace(RESTATED_ACCESS, stack.role))}</h3>
       {groups.length === 0 && <p className="muted">The tool printed no frames.</p>}
       <ol>
         {groups.slice(0, ROWS_SHOWN).map((group) => renderGroup(group, context))}

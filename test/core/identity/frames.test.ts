@@ -6,6 +6,15 @@ import { libraryOf } from "@/core/identity/frames";
 import { mergeBugs } from "@/core/identity/merge-runs";
 import { anchorsOf, bugsOf, follow, frame, leak, onHost, overrun, streamRace } from "./reports";
 
+test.each([
+  ["solver::Stencil<float>::operator()(int)", "Stencil::operator()"],
+  ["relax()::{lambda(int)#1}::operator()(int)", "relax::operator()"],
+  ["_ZZ4mainENKUliE_clEi", "main::operator()"],
+  ["operator()", "operator()"],
+])("the title of a bug in %s says whose operator it is", (symbol, name) => {
+  expect(bugsOf([overrun([`${symbol} a.cu:3`])])[0].title).toBe(`Out-of-bounds global write in ${name}`);
+});
+
 describe("a call through the user's own helper", () => {
   const helper = "grab gpu.cu:2";
 
