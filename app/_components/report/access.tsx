@@ -17,7 +17,7 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
   const { direction, size, space, operation, stream, actor, block, thread, lane, address } = access;
   const what = [size !== undefined && plural(size, "byte"), space && `${space} memory`].filter(Boolean).join(" of ");
   return (
-    <div className={styles.access}>
+    <div className={`rows ${styles.inset}`}>
       <div className="with-icon">
         {DIRECTIONS[direction]}
         <strong>{what}</strong>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Allocation } from "@/core/schema/report";
 import { formatNumber, plural } from "../format";
 import { Facts } from "../ui/facts";
+import { Row } from "../ui/layout";
 import styles from "./report.module.css";
 
 const BAR = { x: 40, width: 200 };
@@ -29,29 +30,31 @@ export function AllocationSummary({ allocation }: { allocation: Allocation }): R
   const { name, address, size } = allocation;
   const marker = markerOf(allocation);
   return (
-    <div className={styles.allocation}>
-      <Facts
-        inline
-        facts={[
-          ["Memory", name],
-          ["Size", size !== undefined && plural(size, "byte")],
-          ["Starts at", address && <code>{address}</code>],
-          ["The access is", positionOf(allocation)],
-        ]}
-      />
-      {marker !== null && (
-        <svg className={styles.figure} viewBox="0 0 280 40" aria-hidden>
-          <path className={styles.axis} d="M0 14H280" />
-          <rect className={styles.bar} {...BAR} y={6} height={16} rx={3} />
-          <rect className={styles.marker} x={marker - 3} y={3} width={6} height={22} rx={2} />
-          <text x={BAR.x} y={37}>
-            0
-          </text>
-          <text x={BAR.x + BAR.width} y={37} textAnchor="end">
-            {size !== undefined && formatNumber(size)}
-          </text>
-        </svg>
-      )}
+    <div className={styles.inset}>
+      <Row spread>
+        <Facts
+          inline
+          facts={[
+            ["Memory", name],
+            ["Size", size !== undefined && plural(size, "byte")],
+            ["Starts at", address && <code>{address}</code>],
+            ["The access is", positionOf(allocation)],
+          ]}
+        />
+        {marker !== null && (
+          <svg className={styles.figure} viewBox="0 0 280 40" aria-hidden>
+            <path className={styles.axis} d="M0 14H280" />
+            <rect className={styles.bar} {...BAR} y={6} height={16} rx={3} />
+            <rect className={styles.marker} x={marker - 3} y={3} width={6} height={22} rx={2} />
+            <text x={BAR.x} y={37}>
+              0
+            </text>
+            <text x={BAR.x + BAR.width} y={37} textAnchor="end">
+              {size !== undefined && formatNumber(size)}
+            </text>
+          </svg>
+        )}
+      </Row>
     </div>
   );
 }

@@ -41,9 +41,11 @@ export function FrameRow({ frame, depth, shortName, library, located, source }: 
         onClick={() => setOpen(!open)}
       >
         <code className={styles.depth}>{depth}</code>
-        <code className={styles.name}>{shortName ? clip(shortName, MAX_SHORT_NAME) : "unknown function"}</code>
+        <code className={clsx("truncate", styles.name)}>
+          {shortName ? clip(shortName, MAX_SHORT_NAME) : "unknown function"}
+        </code>
         {library && <Badge>{library}</Badge>}
-        <code className={styles.place}>{placeOf(frame)}</code>
+        <code className={clsx("truncate", styles.place)}>{placeOf(frame)}</code>
         <Ellipsis />
       </button>
       {open && (

@@ -14,7 +14,7 @@ function Track({ report, index }: { report: Report; index: number }): ReactNode 
   const verb = { read: "Read", write: "Write", atomic: "Atomic access", unknown: "Access" }[access.direction];
   return (
     <>
-      <div className={styles.actor}>{clip(actorOf(access), 60)}</div>
+      <div className="muted">{clip(actorOf(access), 60)}</div>
       <div className={styles.track}>
         <div
           className={clsx(

@@ -38,10 +38,10 @@ export function PageHeader({ title, above, actions, children }: PageHeaderProps)
   return (
     <header className={styles.header}>
       {above}
-      <div className={styles.titleRow}>
+      <Row spread>
         <PageTitle>{title}</PageTitle>
         {actions}
-      </div>
+      </Row>
       {children}
     </header>
   );
