@@ -165,15 +165,16 @@ class Sanitizing final : public Observer {
     const BesideCapture beside;
     if (equipment.table == nullptr && equipment.failure.empty()) equipment.set(context);
     if (equipment.table == nullptr) return equipment.failure.c_str();
+    // First, since another thread may launch one of its kernels at any moment.
+    remember(module, context);
+    const char* failure = nullptr;
     if (const uintptr_t variable = tableVariableOf(module)) {
-      if (!equipment.point(variable, equipment.table)) return equipment.failure.c_str();
-    } else if (const char* failure = putPatchesIn(module)) {
-      return failure;
+      if (!equipment.point(variable, equipment.table)) failure = equipment.failure.c_str();
+    } else {
+      failure = putPatchesIn(module);
     }
-    const std::scoped_lock hold(lock_);
-    patched_[module] = context;
-    any_ = true;
-    return nullptr;
+    if (failure != nullptr) forget(module, nullptr);
+    return failure;
   }
 
   void unpatch(void* module) override {
@@ -287,6 +288,12 @@ class Sanitizing final : public Observer {
     return equipment_[context];
   }
 
+  void remember(void* module, CUcontext context) {
+    const std::scoped_lock hold(lock_);
+    patched_[module] = context;
+    any_ = true;
+  }
+
   void forget(void* module, CUcontext context) {
     const std::scoped_lock hold(lock_);
     std::erase_if(patched_, [&](const auto& entry) { return entry.first == module || entry.second == context; });
@@ -308,12 +315,14 @@ class Sanitizing final : public Observer {
     if (!lines.empty()) sources_.emplace(data.module, Source{std::move(lines)});
   }
 
-  /// A graph keeps its data from launch to launch, so it is always told.
+  /// A patched kernel is told even if it is not watched. A graph would keep its data from launch to launch, and any
+  /// other launch would get whatever bytes an earlier one has left in that place.
   void tell(const Sanitizer_LaunchData& launch, CUgraphNode node) {
     const uint32_t tag = currentAim != nullptr ? currentAim->tagFor(launch.function, node) : Aim::kNone;
-    if (tag == Aim::kNone && node == nullptr) return;
-    if (currentAim != nullptr) aimed->tagGrid(launch.gridId, tag);
-    const void* row = currentAim == nullptr ? nullptr : &aimed->table->flags[node != nullptr ? kByGrid : tag];
+    const bool isAimedAt = currentAim != nullptr && (tag != Aim::kNone || node != nullptr);
+    if (!isAimedAt && node == nullptr && !(patchedAny() && isPatched(launch.module))) return;
+    if (isAimedAt) aimed->tagGrid(launch.gridId, tag);
+    const void* row = isAimedAt ? &aimed->table->flags[node != nullptr ? kByGrid : tag] : nullptr;
     sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream, row);
   }
 
