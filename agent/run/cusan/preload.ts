@@ -34,9 +34,11 @@ export async function preparePreload(program: Program, scratch: string, interrup
     return undefined;
   };
 
-  const runtime = await provide("runtime");
-  // An empty variable turns observing off.
-  const observer = environment.CUSAN_OBSERVER ?? (await provide("observer"));
+  // Side by side, since each build ends in a long step on one core. An empty variable turns observing off.
+  const [runtime, observer] = await Promise.all([
+    provide("runtime"),
+    environment.CUSAN_OBSERVER ?? provide("observer"),
+  ]);
   // A rebuilt program goes with the interceptor of the toolchain that built it.
   const rebuilt = await Promise.all(executablesIn(command, cwd).map(isInstrumented));
   const interceptor = runtime && mpi && !rebuilt.includes(true) ? await provide("mpi") : undefined;
