@@ -60,8 +60,11 @@ std::string shortName(const std::string& mangled) {
     if (letter == '>' || letter == ')') --depth;
   }
   std::free(full);
-  if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
-  // An anonymous namespace leaves its colons behind.
+  constexpr std::string_view kConst = " const";
+  for (size_t at = 0; (at = name.find(kConst)) != std::string::npos;) name.erase(at, kConst.size());
+  // A template's name begins with the type of its result, and an anonymous namespace leaves its colons behind.
+  name.erase(0, name.rfind(' ') + 1);
+  for (size_t at = 0; (at = name.find("::::")) != std::string::npos;) name.erase(at, 2);
   return name.starts_with("::") ? name.substr(2) : name;
 }
 

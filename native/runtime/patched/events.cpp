@@ -108,7 +108,7 @@ class Finder {
   }
 
   /// The compare-and-swap that checks what a line has read, as in `old = *p; do … while (CAS fails)`.
-  [[nodiscard]] std::optional<size_t> swapChecking(size_t line, const ptx::Address& read, unsigned depth = 4) const {
+  [[nodiscard]] std::optional<size_t> swapChecking(size_t line, const ptx::Address& read, unsigned depth = 8) const {
     for (const Text name : flow_.resultsOf(line)) {
       for (const size_t reader : flow_.readersOf(name)) {
         const ptx::Statement& it = flow_.at(reader);
@@ -117,11 +117,19 @@ class Finder {
           const bool isSame = flow_.originOf(target.base) == flow_.originOf(read.base) && target.offset == read.offset;
           if (isSame || isRetried(reader)) return reader;
         }
+        if (isExpectedByCall(reader) && flow_.isInLoop(reader)) return reader;
         const auto found = depth > 0 && it.is({"mov", "cvt"}) ? swapChecking(reader, read, depth - 1) : std::nullopt;
         if (found) return found;
       }
     }
     return std::nullopt;
+  }
+
+  /// With -G the swap is a function, and the line passes its second argument.
+  [[nodiscard]] bool isExpectedByCall(size_t line) const {
+    if (!flow_.at(line).is({"st"}) || !flow_.at(line).operand(0).starts_with("[param1")) return false;
+    while (line + 1 < function_.lines.size() && !flow_.at(line).is({"call"})) ++line;
+    return function_.lines[line].text.find("atomicCAS") != Text::npos;
   }
 
   /// Whether a swap expects what it gave in the turn before.

@@ -19,9 +19,7 @@ constexpr std::string_view kMark = "cusan:intended-race";
 /// `int ns::sum<int>(int*)::tile` gives `tile`.
 std::string ownNameOf(const std::string& mangled) {
   const std::string name = shortName(mangled.substr(0, mangled.find("_$_")));
-  const std::string_view bare =
-      std::string_view(name).substr(0, name.ends_with(" const") ? name.rfind(' ') : name.size());
-  return std::string(bare.substr(bare.find_last_of(": ") + 1));
+  return name.substr(name.rfind(':') + 1);
 }
 
 }  // namespace

@@ -17,9 +17,13 @@ constexpr auto kLibraries = std::to_array<std::string_view>(
      "libnvinfer",  "libtorch_cuda", "libc10_cuda", "xla_cuda_plugin", "libtensorflow", "libonnxruntime",
      "libmpi",      "libopen-pal",   "libuct",      "libucc"});
 
+/// Of Python, with kernels in modules of many names.
+constexpr auto kPackages = std::to_array<std::string_view>(
+    {"-packages/torchvision/", "-packages/torchaudio/", "-packages/cupy/", "-packages/cupyx/"});
+
 bool isVendors(const cusan::Module& module) {
   return std::ranges::any_of(kLibraries, [&](std::string_view it) { return module.name().starts_with(it); }) ||
-         module.path.find("/torchvision/") != std::string_view::npos;
+         std::ranges::any_of(kPackages, [&](std::string_view it) { return module.path.find(it) != it.npos; });
 }
 
 }  // namespace

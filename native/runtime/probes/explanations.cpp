@@ -100,7 +100,7 @@ bool isLowerClass(const Message& race) {
          either(race, Strength::Volatile);
 }
 
-std::string_view hintFor(const Message& race) {
+std::string_view hintFor(const Message& race, const Site& site) {
   if (race.topic == Topic::UnknownOrigin) {
     return "The value changed while this thread relied on it. The writer is an unwatched block, another kernel or the "
            "host. CUSAN_KERNELS=exact names a writer in the same kernel.";
@@ -115,6 +115,10 @@ std::string_view hintFor(const Message& race) {
                : "volatile orders nothing. Put a barrier between the accesses, or use atomics.";
   }
   if (race.mine.block != race.peer.block) return hintForBlocks(race);
+  if (!site.frames.empty() && site.frames[0].file.ends_with(".py")) {
+    return "A program's elements are spread over its threads, which run in any order. Put a barrier between the "
+           "accesses (in Triton, tl.debug_barrier()), or use atomics.";
+  }
   return race.topic == Topic::IntraWarp
              ? "Lanes do not run in lockstep. Put __syncwarp() between the accesses, use atomics, or let one lane "
                "write."

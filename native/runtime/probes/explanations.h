@@ -9,7 +9,7 @@ namespace cusan::probes {
 /// A race of a class that is often harmless, which is only a warning.
 bool isLowerClass(const device::Message& race);
 /// Why nothing orders the two accesses, and what would.
-std::string_view hintFor(const device::Message& race);
+std::string_view hintFor(const device::Message& race, const Site& site);
 /// What went unchecked, and what to do about it.
 std::string explainLimit(device::Topic limit, const Site& kernel);
 

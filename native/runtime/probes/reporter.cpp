@@ -52,6 +52,13 @@ void addAccess(Report& report, const Message& message, device::Record record, co
   if (record.queue != 0) stack.label << ", asynchronously";
 }
 
+/// CUB lets a selection overwrite its input. A block has used its items by the time that it tells its count, and the
+/// later blocks rely on that with no fence.
+bool compactsInPlace(const Message& race, const Site& site) {
+  return !race.shared && race.mine.block != race.peer.block && !device::isWrite(race.peer.kind) &&
+         site.frames.back().function.find("DeviceSelectSweepKernel") != std::string_view::npos;
+}
+
 bool sameFunction(const Frame& a, const Frame& b) {
   const auto nameOf = [](const Frame& frame) { return frame.function.substr(0, frame.function.find('<', 1)); };
   return a.file == b.file && nameOf(a) == nameOf(b) && !a.function.empty();
@@ -120,6 +127,10 @@ void Reporter::addRace(const Race& race) {
     if (twoEnded) explained_.insert(end.place());
   }
   if (std::ranges::any_of(race.ends, isMarked(device::kIntended))) return count(Counter::IntendedKernelRaces);
+  if (twoEnded && std::ranges::all_of(race.ends, isMarked(device::kInToolkit)) &&
+      compactsInPlace(race.message, race.ends[0].site)) {
+    return count(Counter::IntendedKernelRaces);
+  }
   if (twoEnded && !isLowerClass(race.message)) return publishOnce(race);
   // The toolkit's authors mean theirs.
   if (!twoEnded || !std::ranges::all_of(race.ends, isMarked(device::kInToolkit))) heldBack_.push_back(race);
@@ -144,7 +155,9 @@ void Reporter::publishOnce(const Race& race) {
   report.lowerClass = isLowerClass(message);
   report.possible = race.doubtful;
   if (race.doubtful) report.hint << "An instruction that CuSan does not follow may order these. If not: ";
-  report.hint << hintFor(message);
+  report.hint << hintFor(message, race.ends.front().site);
+  if (std::ranges::all_of(race.ends, [](const End& end) { return end.site.frames[0].line == 0; }))
+    report.hint << " Compile with -lineinfo to see the lines.";
   for (const End& end : race.ends) addAccess(report, message, end.record, end.extents, end.site);
   report.overlap = report.accesses[0].range.within(report.accesses[race.ends.size() - 1].range);
   if (race.allocation) addAllocation(report, *race.allocation);

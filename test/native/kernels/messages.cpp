@@ -7,6 +7,9 @@ using namespace cusan::device;
 
 namespace {
 
+constexpr uint32_t kWithoutLines = 97;
+constexpr uint32_t kInSelection = 98;
+constexpr uint32_t kInTriton = 99;
 constexpr uint32_t kKernel = 100;
 constexpr uint32_t kOtherKernel = 101;
 constexpr uint32_t kKernelWithOmission = 102;
@@ -15,6 +18,12 @@ constexpr uint32_t kKernelWithOmission = 102;
 struct Recursion : probes::Sites {
   [[nodiscard]] std::optional<probes::Site> find(uint32_t number) const override {
     if (number == kKernelWithOmission) return probes::Site{.kernel = "odd", .unfollowed = "multimem.st at odd.cu:3"};
+    if (number == kInTriton) return probes::Site{.frames = {{"softmax", "/src/ops.py", 9, 0, "", 0}}, .size = 4};
+    if (number == kInSelection) {
+      return probes::Site{
+          .frames = {{"DeviceSelectSweepKernel", "/cub/select.cuh", 9, 0, "", 0}}, .size = 4, .marks = kInToolkit};
+    }
+    if (number == kWithoutLines) return probes::Site{.size = 4};
     if (number >= kKernel) return probes::Site{.kernel = number == kKernel ? "solve" : "prepare"};
     constexpr std::array<std::string_view, 5> kNames = {"step<1>", "step<2>", "step<3>", "step<4>", "step<5>"};
     probes::Site site{.size = 4};
@@ -39,7 +48,11 @@ Message race(uint32_t mine = 1, uint32_t peer = 1) {
 }
 
 Message messageFor(std::string_view name) {
-  Message message = race();
+  Message message = name == "triton" ? race(kInTriton, kInTriton) : race();
+  if (name == "triton") message.peer.block = message.mine.block;
+  if (name == "no-lines") message = race(kWithoutLines, kWithoutLines);
+  if (name.starts_with("selection")) message = race(kInSelection, kInSelection);
+  if (name == "selection-in-place") message.peer.kind = kindOf(Strength::Plain, false);
   if (name == "lock-order") message.cause = Cause::LockOrder;
   if (name == "no-acquire") message.cause = Cause::NoAcquire;
   if (name == "shadow-full") message.topic = Topic::ShadowFull;

@@ -25,6 +25,9 @@ describeWith(["clang", "CUDA"], "a kernel's message", () => {
     ["no-acquire", "error", "did not acquire it"],
     ["in-flight", "error", "cp.async.bulk.wait_group.read"],
     ["before-wait", "error", /in block \(1,2,0\)[^]*cudaGridDependencySynchronize/],
+    ["triton", "error", "tl.debug_barrier()"],
+    ["no-lines", "error", "Compile with -lineinfo"],
+    ["selection-of-two-writes", "error", "No barrier orders different blocks"],
     ["lock-order", "warning", "in the other order"],
     ["volatile", "warning", "Make both atomic"],
     ["omission-and-race", "warning", "does not follow may order these"],
@@ -32,6 +35,10 @@ describeWith(["clang", "CUDA"], "a kernel's message", () => {
     const { sites, output } = await run(name);
     expect(sites.map(({ report }) => report.severity)).toEqual([severity]);
     expect(output).toMatch(hint);
+  });
+
+  test("of CUB's selection in place is only counted", async () => {
+    expect(await run("selection-in-place")).toMatchObject({ sites: [], counters: { intendedKernelRaces: 1 } });
   });
 
   test("of one line in a recursive template is printed once, at whatever depths its ends are", async () => {

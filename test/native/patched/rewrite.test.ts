@@ -23,7 +23,7 @@ const lister = once(async () => {
     ),
   );
   const sources = [
-    ...filesIn(join(RUNTIME, "patched"), /(?<!absent|loading|vendors)\.cpp$/),
+    ...filesIn(join(RUNTIME, "patched"), /(?<!absent|loading|named_reads|vendors)\.cpp$/),
     ...filesIn(join(RUNTIME, "ptx"), /\.cpp$/),
     join(RUNTIME, "observer", "lines.cpp"),
     join(RUNTIME, "kernels", "formulas.cpp"),
@@ -202,6 +202,13 @@ describeWith(["g++", "CUDA"], "a module that was not rebuilt", () => {
       "note write",
     ]);
     expect(wholePart(await shapes(), "swaps")).toEqual(expect.arrayContaining(["note read", "note atomic"]));
+  });
+
+  test("takes the guess of a compare-and-swap as atomic where the swap is a call", async () => {
+    const listing = await list(await compiled(["-arch=sm_75", "-G", "-fatbin"]));
+    expect(withoutLines(part(listing, "swaps")).filter((it) => it.includes("read"))).toEqual([
+      expect.stringContaining("atomic read observes"),
+    ]);
   });
 
   test.each([
