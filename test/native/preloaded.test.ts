@@ -29,6 +29,11 @@ describeWith(["g++", "CUDA"], "a program that nvcc built", () => {
     expect((await execa("sh", ["-c", shellQuote(reproduce)], options)).exitCode).toBe(1);
   });
 
+  test("says that host code was not checked on the managed memory that it uses", async () => {
+    const { notes } = await detect([await buildWithNvcc(readProgram("memory/managed-set"))], await observingEnv());
+    expect(notes).toEqual([expect.stringMatching(/managed memory were not checked.*cusan-clang\+\+/)]);
+  });
+
   test("is incomplete, with the cause, where the Sanitizer API refuses", async () => {
     const env = { ...(await observingEnv()), STAND_IN_REFUSAL: "another tool has subscribed" };
     const { sites, reasons, settings } = await detect([await buildWithNvcc(late)], env);

@@ -3,8 +3,10 @@
 
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "runtime/host/guards/guards.h"
+#include "runtime/report/records.h"
 
 namespace cusan {
 namespace {
@@ -14,6 +16,11 @@ class GuardWatcher final : public Watcher {
   [[nodiscard]] const char* name() const override { return "pinned"; }
 
   void markOnLane(Moment moment, const VectorClock& clock, const Touch& touch, uint32_t operation) override {
+    if (touch.space == Space::Managed && !std::exchange(hasToldOfManaged_, true)) {
+      writeNote(
+          "The host's accesses to managed memory were not checked against the streams that use it. That needs a "
+          "rebuild with cusan-clang++.");
+    }
     guards::markOnLane(moment, clock, touch, operation);
   }
   void markOnHost(const Touch& touch, uint32_t operation) override { guards::markOnHost(touch, operation); }
@@ -51,6 +58,7 @@ class GuardWatcher final : public Watcher {
   }
 
  private:
+  bool hasToldOfManaged_ = false;
   std::mutex lock_;
   VectorClock seen_;
   std::atomic<bool> seenMore_ = false;
