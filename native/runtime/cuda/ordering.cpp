@@ -7,6 +7,7 @@
 #include "runtime/cuda/waits.h"
 #include "runtime/kernels/patching.h"
 #include "runtime/probes/session.h"
+#include "runtime/report/callers.h"
 
 namespace cusan {
 namespace {
@@ -47,7 +48,8 @@ void destroyEvent(Context& cusan, CUevent event) {
   cusan.forward();
 }
 
-/// PyTorch's watchdog polls every collective. Whether it happened to look is no part of the program's order.
+/// PyTorch's watchdog polls every collective, and its allocators poll the streams that used what was freed. What they
+/// happened to find is no part of the program's order.
 void sawDone(Context& cusan, const VectorClock& work) {
   enum class Role : uint8_t { Unknown, Program, Watchdog };
   thread_local Role role = Role::Unknown;
@@ -56,7 +58,11 @@ void sawDone(Context& cusan, const VectorClock& work) {
     prctl(PR_GET_NAME, name.data());
     role = std::string_view(name.data()).starts_with("pt_nccl_") ? Role::Watchdog : Role::Program;
   }
-  role == Role::Watchdog ? cusan->frameworkSees(work) : endWait(cusan, work);
+  if (role == Role::Watchdog) return cusan->frameworkSees(work);
+  if (cusan->isFinished(work)) return cusan->hostWaits(work);
+  const Caller caller = callerOf(Stacks::here());
+  if (caller == Caller::DeviceAllocator) return cusan->frameworkSees(work);
+  caller == Caller::PinnedAllocator ? cusan->pinnedPoolSees(work) : endWait(cusan, work);
 }
 
 /// There is a time between two events only once both have happened.

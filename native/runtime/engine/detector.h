@@ -144,8 +144,13 @@ class Detector {
   void willWait(const VectorClock& work) { watcher_.willWait(work); }
   void hostWaits(const VectorClock& clock);
   void hostWaitsForDevice(int device) { hostWaits(workOn(device)); }
-  /// A thread of a framework's own has found the work done, and tells the program nothing.
+  /// A framework has found the work done, and tells the program nothing.
   void frameworkSees(const VectorClock& work) { judge_.overForReuse(work); }
+  /// The same for its pool of pinned memory, which does not say what it hands out.
+  void pinnedPoolSees(const VectorClock& work) {
+    judge_.overForPinned(work);
+    watcher_.acquire(work);
+  }
 
   /// Keeps `text` for as long as the process lasts, and writes it as a note the first time.
   const char* noteOnce(const std::string& text);

@@ -1,5 +1,6 @@
 #include "runtime/engine/judge.h"
 
+#include "runtime/report/callers.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/gaps.h"
 
@@ -28,6 +29,20 @@ void alert(Lookout* lookout) {
   if (lookout != nullptr && !std::exchange(lookout->contended, true)) lookout->looksDue = kLooksAfterAlert;
 }
 
+bool isOfNewerTensor(const Allocation& allocation, const Access& access) {
+  return allocation.tensorSince.value_or(0) >= access.serial;
+}
+
+/// A library fills its own tables by blocking copies, and PyTorch seeds its generators in the stream that it is about
+/// to capture. Neither waits for that, and the program cannot.
+bool isOwnSetUp(const Operation& operation, const std::optional<Allocation>& allocation) {
+  if (operation.graph != 0) return false;
+  const Caller caller = callerOf(operation.stack);
+  if (caller != Caller::NvidiaLibrary) return caller == Caller::CaptureSetUp;
+  return operation.copies && operation.stream.kind == StreamName::Kind::Default && allocation &&
+         (allocation->variable != nullptr || callerOf(allocation->stack) == caller);
+}
+
 void admitUnchecked(const char* name, const char* other) {
   writeGap(Gap::UncheckedWork, Words() << "Work that was not checked could have raced with " << other << ": " << name);
 }
@@ -51,7 +66,7 @@ void Judge::track(const Touch& touch, uint32_t operation, const Standing& standi
                       operation,
                       ++serial_,
                       touch.operation.stack,
-                      touch.operation.basis == Basis::Exact,
+                      touch.operation.basis == Basis::Exact && touch.operation.someOf == 0,
                       unseenOrder_.waitBefore(clock) != nullptr};
   const Allocation* written =
       touch.direction != Direction::Read ? allocations_.find(touch.region.hull().begin) : nullptr;
@@ -77,7 +92,15 @@ void Judge::mayBeOver(const char* name, const VectorClock& work, const VectorClo
 
 std::vector<Access> Judge::rivalsOf(const Region& region, Direction direction, const Standing& standing) const {
   if (!accessed_.mayLieIn(region.hull(), standing.clock, standing.over)) return {};
-  return accesses_.rivalsOf(region, direction, standing.clock, standing.over);
+  auto rivals = accesses_.rivalsOf(region, direction, standing.clock, standing.over);
+  std::erase_if(rivals, [&](const Access& it) { return isRecycled(it, allocations_.find(region.hull().begin)); });
+  return rivals;
+}
+
+bool Judge::isRecycled(const Access& earlier, const Allocation* allocation) const {
+  if (allocation == nullptr) return false;
+  if (allocation->space == Space::Pinned) return overForPinned_.covers(earlier.moment);
+  return isOfNewerTensor(*allocation, earlier) && overForReuse_.covers(earlier.moment);
 }
 
 std::vector<Access> Judge::neighboursOf(const Touch& touch, const Standing& standing) const {
@@ -104,14 +127,15 @@ void Judge::judge(const Operation& operation, Direction direction, const Conflic
   if (reported_.contains(pair)) return;
   Race race{{direction, overlap, &operation}, {earlier.direction, overlap, &other}};
   if (const Allocation* allocation = allocations_.find(overlap.begin)) {
+    if (isRecycled(earlier, allocation)) return;
     race.allocation = *allocation;
-    race.reusedMemory = allocation->tensorSince.value_or(0) >= earlier.serial;
+    race.reusedMemory = isOfNewerTensor(*allocation, earlier);
   }
-  if (race.reusedMemory && overForReuse_.covers(earlier.moment)) return;
+  if (isOwnSetUp(other, race.allocation)) return;
   race.likelyOrdered = likelyOver_.covers(earlier.moment);
   race.awaitedElsewhere = awaitedUntold_.covers(earlier.moment);
   const char* unseenWait = unseenOrder_.between(standing.clock, earlier.moment, earlier.followsUnseenWait);
-  if (operation.basis == Basis::Exact && other.basis == Basis::Exact && unseenWait == nullptr) {
+  if (operation.basis == Basis::Exact && other.basis == Basis::Exact && race.certain() && unseenWait == nullptr) {
     reported_.insert(pair);
     doubts_.erase(pair);
     return reportRace(race);

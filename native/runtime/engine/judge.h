@@ -39,6 +39,7 @@ class Judge {
   void likelyOver(const VectorClock& clock) { likelyOver_.join(clock); }
   /// A framework has found that work finished, and may give its memory to new tensors. The program is not told.
   void overForReuse(const VectorClock& clock) { overForReuse_.join(clock); }
+  void overForPinned(const VectorClock& clock) { overForPinned_.join(clock); }
   /// Settles what was held back, as the process ends.
   void finish();
 
@@ -69,6 +70,8 @@ class Judge {
     [[nodiscard]] bool borneOut() const;
   };
 
+  /// Whether a pool has found that access over, and has given out its memory again.
+  [[nodiscard]] bool isRecycled(const Access& earlier, const Allocation* allocation) const;
   void alertNeighbours(const Touch& touch, const Standing& standing);
   void judge(const Operation& operation, Direction direction, const Conflict& conflict, const Standing& standing);
 
@@ -82,6 +85,7 @@ class Judge {
   VectorClock awaitedUntold_;
   VectorClock likelyOver_;
   VectorClock overForReuse_;
+  VectorClock overForPinned_;
   std::set<Pair> reported_;
   std::map<Pair, Doubt> doubts_;
 };

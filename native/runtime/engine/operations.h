@@ -64,6 +64,8 @@ struct Operation {
   /// `None` for an access that the calling thread makes itself.
   StreamName stream{};
   Basis basis = Basis::Exact;
+  /// If not 0: it touches some of that many bytes, so a report needs the other end to cover them all.
+  uint64_t someOf = 0;
   /// Its bytes are reused, though the launch reads data that may have led it elsewhere.
   bool dataMayDiffer = false;
   /// A copy or a set, which may well write the values that were there before.

@@ -7,6 +7,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/engine/streams.h"
+#include "runtime/patched/loading.h"
 
 namespace cusan {
 namespace {
@@ -139,6 +140,7 @@ Code* Codes::find(void* handle) {
   auto code =
       std::make_unique<Code>(Code{shortName(entry->mangledName), entry->mangledName, handle, isKernel, entry->owner});
   code->parameters = parametersOf(handle, isKernel);
+  code->unwatchedReads = patched::unwatchedReadsOf(*code);
   hold.lock();
   const auto image = images_.find(entry->owner);
   code->formulas = notes_.find(image != images_.end() ? image->second : nullptr, entry->mangledName);

@@ -9,6 +9,7 @@
 #include "runtime/common/lock.h"
 #include "runtime/kernels/formulas.h"
 #include "runtime/kernels/site.h"
+#include "runtime/kernels/unwatched_reads.h"
 
 namespace cusan {
 
@@ -31,6 +32,7 @@ struct Code {
   const Formulas* formulas = nullptr;
   /// Nothing with a driver before CUDA 12.4.
   std::optional<std::vector<Parameter>> parameters{};
+  std::vector<UnwatchedRead> unwatchedReads{};
 
   // The detector's lock guards these.
   std::unordered_map<const Stack*, Site> sites{};

@@ -33,6 +33,8 @@ struct KernelLaunch {
   bool proved = false;
   /// A library's operands stand for it.
   bool inLibrary = false;
+  /// What it may read where watching sees nothing.
+  Touches unwatched{};
 };
 
 }  // namespace cusan

@@ -8,6 +8,7 @@ void loadFile(const char* path, const Load& load) { load(path); }
 void madeFrom(void*, void*) {}
 void unloaded(void*) {}
 void prepare(const Code*) {}
+std::vector<UnwatchedRead> unwatchedReadsOf(const Code&) { return {}; }
 const Frame* lineAt(const Code&, uint64_t) { return nullptr; }
 
 }  // namespace cusan::patched

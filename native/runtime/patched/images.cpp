@@ -16,6 +16,7 @@ using observer::Lines;
 using observer::Reader;
 
 constexpr std::string_view kPtxSection = ".nv_debug_ptx_txt";
+constexpr std::string_view kConstantSection = ".nv.constant3";
 
 std::string_view cubinAt(const char* start) {
   Elf64_Ehdr header;
@@ -38,6 +39,17 @@ void readRegisters(std::string_view cubin, Contents& contents) {
     const auto words = Reader(attributes, in.at).take<std::array<uint32_t, 2>>();
     if (attribute == kRegisterCount) contents.registers[elf.symbol(symbols, words[0])] = words[1];
     in.at += size;
+  }
+}
+
+void readConstants(std::string_view cubin, Contents& contents) {
+  const Elf elf(cubin);
+  const size_t constants = elf.indexOf(kConstantSection);
+  const Elf64_Shdr symbols = elf.section(elf.indexOf(".symtab"));
+  const std::string_view table = constants != 0 ? elf.contents(symbols) : "";
+  for (size_t index = 0; index < table.size() / sizeof(Elf64_Sym); ++index) {
+    const auto symbol = Reader(table, index * sizeof(Elf64_Sym)).take<Elf64_Sym>();
+    if (symbol.st_shndx == constants && symbol.st_size > 0) contents.constants.push_back(elf.symbol(symbols, index));
   }
 }
 
@@ -106,6 +118,7 @@ void readFatBinary(const FatBinary& fatBinary, uint32_t architecture, Locations&
   }
   const std::string cubin = chosen != nullptr ? chosen->unpack(contents.lack) : "";
   readRegisters(cubin, contents);
+  readConstants(cubin, contents);
   for (const FatBinary& part : fatBinary.parts()) {
     std::string ptx = ptxIn(part, architecture, contents);
     if (!ptx.empty()) contents.units.push_back({std::move(ptx)});
@@ -142,15 +155,23 @@ Contents contentsOf(const void* image, uint32_t architecture, Locations& locatio
     readFatBinary(*fatBinary, architecture, locations, contents);
   } else if (std::strncmp(start, ELFMAG, SELFMAG) == 0) {
     readRegisters(cubinAt(start), contents);
+    readConstants(cubinAt(start), contents);
     contents.units = unitsIn(cubinAt(start), locations);
   } else {
     contents.units.push_back({start});
   }
   std::erase_if(contents.units, [&](const Unit& it) { return !Target::of(it.ptx).runsOn(architecture); });
   if (contents.units.empty() && contents.lack.empty()) {
-    contents.lack = "its module has no PTX for this GPU. Compile it with -lineinfo, which keeps the PTX";
+    contents.lack =
+        "its module has no PTX for this GPU. Compile it with -lineinfo, which keeps the PTX (in CuPy, add that to its "
+        "options)";
   }
   return contents;
+}
+
+bool isCubinWithoutConstants(const void* image) {
+  const auto* start = static_cast<const char*>(image);
+  return std::strncmp(start, ELFMAG, SELFMAG) == 0 && Elf(cubinAt(start)).indexOf(kConstantSection) == 0;
 }
 
 bool isRebuilt(const void* image) {

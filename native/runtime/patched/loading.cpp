@@ -9,11 +9,14 @@
 
 #include "runtime/kernels/codes.h"
 #include "runtime/patched/calls.h"
+#include "runtime/patched/fat_binary.h"
 #include "runtime/patched/image.h"
+#include "runtime/patched/named_reads.h"
 #include "runtime/patched/vendors.h"
 #include "runtime/probes/device.h"
 #include "runtime/probes/session.h"
 #include "runtime/probes/stack_room.h"
+#include "runtime/report/modules.h"
 #include "runtime/report/records.h"
 
 namespace cusan::patched {
@@ -26,6 +29,10 @@ struct Owner {
   bool isLeftOut = false;
   /// The ids of the contexts that have its probes turned on. The session's lock guards them.
   std::set<uint64_t> contexts{};
+  /// Its image, if that lies in a loaded file. Any other is read at once, as the program may free it.
+  const void* lasting = nullptr;
+  std::once_flag isRead{};
+  std::optional<NamedReads> reads{};
 };
 
 class SharedSites final : public probes::Sites {
@@ -94,10 +101,21 @@ uint32_t architectureOfDevices() {
   return found.size() == 1 ? *found.begin() : 0;
 }
 
+NamedReads readsIn(const void* image) {
+  if (isCubinWithoutConstants(image)) return {};
+  Locations locations;
+  return {contentsOf(image, architectureOfDevices(), locations), locations};
+}
+
 /// `loadProbed` and `loadOwn` return the handle, or null.
 void loadEither(const void* image, const auto& loadProbed, const auto& loadOwn) {
   const auto owner = std::make_shared<Owner>();
-  owner->isLeftOut = isLeftOut(image) || isRebuilt(image);
+  if (!isOfVendor(image)) {
+    const bool lasts = !moduleOf(reinterpret_cast<uintptr_t>(image)).path.empty() && FatBinary::at(image);
+    if (lasts) owner->lasting = image;
+    if (!lasts) owner->reads = readsIn(image);
+  }
+  owner->isLeftOut = !isAsked() || isLeftOut(image) || isRebuilt(image);
   if (!owner->isLeftOut) {
     const uint32_t architecture = architectureOfDevices();
     owner->image = architecture != 0
@@ -134,12 +152,12 @@ std::shared_ptr<Owner> ownerOf(const Code& code) {
 }  // namespace
 
 void loadImage(const void* image, const Load& load) {
-  if (image == nullptr || !isAsked()) return void(load(image));
+  if (image == nullptr) return void(load(image));
   loadEither(image, [&](const std::string& cubin) { return load(cubin.data()); }, [&] { return load(image); });
 }
 
 void loadFile(const char* path, const Load& load) {
-  const std::string bytes = path != nullptr && isAsked() ? readFile(path) : "";
+  const std::string bytes = path != nullptr ? readFile(path) : "";
   if (bytes.empty()) return void(load(path));
   const auto loadProbed = [&](const std::string& cubin) {
     const int file = memfd_create("cusan", MFD_CLOEXEC);
@@ -181,6 +199,13 @@ void prepare(const Code* code) {
       turnOn(*owner, module, device);
     }
   });
+}
+
+std::vector<UnwatchedRead> unwatchedReadsOf(const Code& code) {
+  const std::shared_ptr<Owner> owner = isNamedByVendor(code.name) ? nullptr : ownerOf(code);
+  if (owner == nullptr) return {};
+  if (owner->lasting != nullptr) std::call_once(owner->isRead, [&] { owner->reads = readsIn(owner->lasting); });
+  return owner->reads ? owner->reads->of(code.mangledName) : std::vector<UnwatchedRead>();
 }
 
 const Frame* lineAt(const Code& code, uint64_t site) {

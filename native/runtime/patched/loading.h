@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "runtime/kernels/unwatched_reads.h"
+
 namespace cusan {
 struct Code;
 struct Frame;
@@ -22,6 +24,9 @@ void unloaded(void* owner);
 
 /// Before a kernel is launched or put in a graph: turns its probes on in the current context, or says why it has none.
 void prepare(const Code* code);
+
+/// With or without CUSAN_KERNELS. None for a vendor's kernel, whose constants and textures are its own.
+std::vector<UnwatchedRead> unwatchedReadsOf(const Code& code);
 
 /// Probed code notes its own accesses for the stream detector, with a site in place of each instruction's address. This
 /// gives a site's line, which lasts as long as the process. Null for other code, or if there is no line.

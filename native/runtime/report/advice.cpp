@@ -1,6 +1,9 @@
 #include "runtime/report/advice.h"
 
+#include <algorithm>
 #include <atomic>
+
+#include "runtime/report/modules.h"
 
 namespace cusan {
 namespace {
@@ -12,7 +15,12 @@ enum class Dialect : uint8_t { Cuda, Torch, Python };
 Dialect dialectOf(const Race& race) {
   const auto scripted = [](const RaceSide& side) { return side.operation && side.operation->stack->script != nullptr; };
   if (!scripted(race.current) && !scripted(race.previous)) return Dialect::Cuda;
-  return usesTorch ? Dialect::Torch : Dialect::Python;
+  // With CUDA's own pool, it tells of no tensor.
+  const auto inTorch = [](uintptr_t pc) { return moduleOf(pc).name().starts_with("libc10"); };
+  const auto calledByTorch = [&](const RaceSide& side) {
+    return side.operation && std::ranges::any_of(side.operation->stack->pcs, inTorch);
+  };
+  return usesTorch || calledByTorch(race.current) || calledByTorch(race.previous) ? Dialect::Torch : Dialect::Python;
 }
 
 bool inOneGraph(const RaceSide& one, const RaceSide& other) {
@@ -23,6 +31,15 @@ bool inOneGraph(const RaceSide& one, const RaceSide& other) {
 
 bool isRequest(const RaceSide& side) {
   return side.operation != nullptr && side.operation->stream.kind == StreamName::Kind::Request;
+}
+
+bool frees(const RaceSide& side) {
+  return side.operation != nullptr && std::string_view(side.operation->name) == "cuMemFreeAsync";
+}
+
+bool seemsToBlock(const Operation& operation) {
+  const std::string_view name = operation.name;
+  return name.starts_with("cuMem") && name.find("Async") == std::string_view::npos;
 }
 
 void adviseHost(Words& hint, Dialect dialect, const Words& earlier) {
@@ -57,10 +74,17 @@ void advise(Report& report, const Race& race) {
     hint << "An asynchronous copy to pageable memory, or cudaMemset of managed memory, may have finished when it "
          << "returns, but that is not guaranteed. ";
   }
+  if (previous != nullptr && !later.empty() && seemsToBlock(*previous)) {
+    hint << "A set, or a copy from pageable memory or within the device, may still be running when its call returns, "
+         << "Async or not. ";
+  }
   if (race.awaitedElsewhere) hint << "Another thread waits for the earlier work, but this one does not wait for that. ";
   if (race.reusedMemory && !later.empty()) {
     hint << "The earlier work (" << earlier << ") used a tensor that has since been freed, and its memory was given to "
          << "this one. Call tensor.record_stream(stream) before the tensor is freed, or wait for that stream first.";
+  } else if (dialect == Dialect::Torch && frees(race.current)) {
+    hint << "A tensor is freed in the stream that made it (" << later << ") while the earlier work (" << earlier
+         << ") may still use it. Call tensor.record_stream(stream) before it is freed, or wait for that stream first.";
   } else if (inOneGraph(race.current, race.previous)) {
     hint << "Make one of the two nodes depend on the other: "
          << (dialect == Dialect::Cuda ? "with cudaGraphAddDependencies, or during capture with cudaEventRecord and "

@@ -94,7 +94,9 @@ void addAllocation(Report& report, const Allocation& allocation) {
 }
 
 bool Race::certain() const {
-  const auto bounded = [](const RaceSide& side) { return side.operation && side.operation->basis == Basis::Bounded; };
+  const auto bounded = [](const RaceSide& side) {
+    return side.operation && (side.operation->basis == Basis::Bounded || side.range.size() < side.operation->someOf);
+  };
   return !bounded(current) && !bounded(previous);
 }
 

@@ -102,7 +102,11 @@ void showFrames(const ReportStack& stack, ShownFrames& shown) {
   if (stack.captured == nullptr) return;
   const Script* script = stack.captured->script;
   if (script != nullptr) {
-    for (const ScriptFrame* frame : script->frames) show({frame->function, frame->file, frame->line, 0, {}, 0});
+    for (const ScriptFrame* frame : script->frames) {
+      // The thirty frames that lead to a test are the same for all.
+      if (shown.size() > 0 && contains(frame->file, "/_pytest/")) break;
+      show({frame->function, frame->file, frame->line, 0, {}, 0});
+    }
   }
   walk(*stack.captured, [&](const Frame& frame, bool plumbing) {
     if (!plumbing && (script == nullptr || !(isLibraryModule(frame.module) || isBinding(frame)))) show(frame);

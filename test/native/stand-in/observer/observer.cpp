@@ -60,6 +60,7 @@ const std::map<std::string_view, Twin> kTwins = {
     {"_Z9clearEachPKPi", [](const Thread& t) { t.write(*t.read(t.pointer<int*>(0) + t.block) + t.index); }},
     {"_Z3runv", [](const Thread& t) { t.write(*t.variable("functor") + t.index); }},
     {"_Z3runPi", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
+    {"unwatched", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
     {"_Z3sumPiPKi", [](const Thread& t) { for (int i = 1; i < 8; ++i) t.read(t.pointer(1) + i); t.write(t.pointer(0)); }},
 };
 // clang-format on
@@ -99,6 +100,8 @@ class StandInObserver final : public Observer {
     CUmodule module = nullptr;
     cuFuncGetName(&name, launch.function);
     cuFuncGetModule(&module, launch.function);
+    // Those of unwatched.cu differ only in what no patch sees.
+    if (std::string_view(name).starts_with("unwatched")) name = "unwatched";
     if (aimed == nullptr || !kTwins.contains(name)) return;
     const uint32_t tag = aimed->tagFor(launch.function, launch.node);
     if (tag == Aim::kNone || !isPatched(module)) return;

@@ -1,0 +1,52 @@
+#include "runtime/report/callers.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "runtime/report/modules.h"
+
+namespace cusan {
+namespace {
+
+constexpr auto kNvidiaLibraries =
+    std::to_array<std::string_view>({"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver", "libcusparse",
+                                     "libcutensor", "libnpp", "libnvjpeg", "libnvinfer"});
+
+/// Parts of the mangled names of functions that PyTorch exports. Its allocators' own are hidden, or inlined.
+constexpr auto kTorchFunctions = std::to_array<std::pair<std::string_view, Caller>>({
+    {"10empty_cuda", Caller::DeviceAllocator},
+    {"18empty_strided_cuda", Caller::DeviceAllocator},
+    {"17resize_bytes_cuda", Caller::DeviceAllocator},
+    {"9empty_cpu", Caller::PinnedAllocator},
+    {"17empty_strided_cpu", Caller::PinnedAllocator},
+    {"11_pin_memory", Caller::PinnedAllocator},
+    {"9CUDAGraph13capture_begin", Caller::CaptureSetUp},
+});
+
+Caller callerAt(uintptr_t pc) {
+  const Module module = moduleOf(pc);
+  const auto isIt = [&](std::string_view library) { return module.name().starts_with(library); };
+  if (std::ranges::any_of(kNvidiaLibraries, isIt)) return Caller::NvidiaLibrary;
+  if (!isIt("libtorch_c")) return Caller::Program;
+  const std::string_view name = exportedNameAt(module, pc);
+  for (const auto& [part, caller] : kTorchFunctions) {
+    if (name.starts_with("_ZN2at") && name.find(part) != std::string_view::npos) return caller;
+  }
+  return Caller::Program;
+}
+
+}  // namespace
+
+Caller callerOf(const Stack* stack) {
+  // Never destroyed: programs call CUDA from static destructors.
+  static auto* known = new std::unordered_map<uintptr_t, Caller>;
+  for (const uintptr_t pc : stack != nullptr ? stack->pcs : std::span<const uintptr_t>()) {
+    const auto [found, added] = known->try_emplace(pc);
+    if (added) found->second = callerAt(pc);
+    if (found->second != Caller::Program) return found->second;
+  }
+  return Caller::Program;
+}
+
+}  // namespace cusan

@@ -1,0 +1,22 @@
+// Work and waits that a framework or a library makes for itself, and that the program neither wrote nor can change.
+// Their stacks tell them. The detector's lock guards these functions.
+#pragma once
+
+#include "runtime/report/stack.h"
+
+namespace cusan {
+
+enum class Caller : uint8_t {
+  Program,
+  /// cuFFT, cuBLAS and the like.
+  NvidiaLibrary,
+  /// PyTorch, as it allocates a tensor on the device or in pinned memory.
+  DeviceAllocator,
+  PinnedAllocator,
+  /// PyTorch, as it readies its random generators for a capture.
+  CaptureSetUp,
+};
+
+Caller callerOf(const Stack* stack);
+
+}  // namespace cusan

@@ -1,0 +1,50 @@
+// What PyTorch and NVIDIA's libraries do for themselves neither hides a race nor is one.
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { describeWith } from "../support/needs";
+import { cached, hashOf, toolkit } from "./harness/cache";
+import { detect } from "./harness/run";
+import { standInDriver, standInEnv } from "./harness/stand-in";
+
+const SOURCE = join(import.meta.dirname, "frameworks.cpp");
+
+async function hintsIn(name: string, steps: string[]) {
+  const compile = ["g++", "-std=c++20", "-shared", "-fPIC", "-isystem", (await toolkit()).include];
+  const library = await cached(name, hashOf([SOURCE]), [...compile, SOURCE, await standInDriver()]);
+  const link = ["g++", library, "-Wl,--allow-shlib-undefined", `-Wl,-rpath,${dirname(library)}`];
+  const { sites, reasons, output } = await detect(
+    [await cached("program", library, link), ...steps],
+    await standInEnv(),
+  );
+  expect(reasons, output).toEqual([]);
+  return sites.map(({ report }) => report.hint);
+}
+
+describeWith(["g++", "CUDA"], "a framework's own calls", () => {
+  test.each([
+    ["device-pool", "new-tensor", 0],
+    ["device-pool", "tensor", 1],
+    ["device-pool", "pinned", 1],
+    ["device-pool", "host", 1],
+    ["pinned-pool", "pinned", 0],
+    ["pinned-pool", "host", 0],
+    ["pinned-pool", "tensor", 1],
+    ["pinned-pool", "new-tensor", 1],
+    ["program", "tensor", 0],
+    ["program", "host", 0],
+  ])("after a poll by PyTorch's %s, the access '%s' has %i races", async (poller, access, races) => {
+    expect(await hintsIn("libtorch_cuda.so", [poller, access])).toHaveLength(races);
+  });
+
+  test("PyTorch's seeding for a capture races with nothing", async () => {
+    expect(await hintsIn("libtorch_cuda.so", ["capture", "tensor"])).toEqual([]);
+    expect(await hintsIn("libsolver.so", ["capture", "tensor"])).toHaveLength(1);
+  });
+
+  test("a library's blocking copy to its own table races with nothing, and a program's is explained", async () => {
+    expect(await hintsIn("libcufft.so", ["table", "tensor"])).toEqual([]);
+    expect(await hintsIn("libsolver.so", ["table", "tensor"])).toEqual([
+      expect.stringContaining("may still be running when its call returns"),
+    ]);
+  });
+});
