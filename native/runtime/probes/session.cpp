@@ -4,8 +4,10 @@
 
 #include <cstdlib>
 #include <list>
+#include <tuple>
 #include <utility>
 
+#include "runtime/common/process.h"
 #include "runtime/engine/call.h"
 #include "runtime/kernels/formulas.h"
 #include "runtime/probes/modules.h"
@@ -37,14 +39,9 @@ struct Session {
 std::atomic<Session*> session;
 SilentLock sessionLock;
 
-/// Whether the process was forked from one with contexts, which it cannot use.
-std::atomic<bool> hasParentsDevices;
-
-/// A child that is forked before the first launch starts CUDA by itself, and is checked like any process.
-void enterChild() {
-  // The thread that held it has not come along.
-  const bool wasHeld = !sessionLock.try_lock();
-  if (wasHeld || !session.load()->devices.empty() || !session.load()->finished.empty()) hasParentsDevices = true;
+/// In a forked child. If another thread held it, that thread has not come along.
+void freeLock() {
+  std::ignore = sessionLock.try_lock();
   sessionLock.unlock();
 }
 
@@ -52,7 +49,7 @@ Session& startedSession() {
   const std::scoped_lock hold(sessionLock);
   if (session != nullptr) return *session;
   session = new Session;
-  pthread_atfork(nullptr, nullptr, enterChild);
+  pthread_atfork(nullptr, nullptr, freeLock);
   return *session;
 }
 
@@ -60,7 +57,7 @@ Session& startedSession() {
 Session* activeSession() {
   Session* current = session.load(std::memory_order_relaxed);
   const bool hasWork = current != nullptr && (current->options.mode != Mode::Off || current->makesCalls);
-  return hasWork && !hasParentsDevices.load(std::memory_order_relaxed) ? current : nullptr;
+  return hasWork && !inForkedChild() ? current : nullptr;
 }
 
 void finishAll() {
