@@ -32,10 +32,11 @@ async function judge() {
     ? readFileSync(CUSAN_RESULTS, "utf8")
     : (await execa(join(await build(), "kernels.sh"))).stdout;
   expect(output).not.toMatch(/^kernels \w+ failed: /m);
+  /** Of a way that ran several times, the quickest. */
   const millisecondsOf = (way: string, kernel: string) => {
-    const times = new RegExp(`^kernels ${way} ${kernel} ([\\d. ]+)$`, "m").exec(output);
-    expect(times, `${kernel} under ${way}:\n${output}`).not.toBeNull();
-    return median(times![1].split(" ").map(Number));
+    const runs = [...output.matchAll(new RegExp(`^kernels ${way} ${kernel} ([\\d. ]+)$`, "gm"))];
+    expect(runs, `${kernel} under ${way}:\n${output}`).not.toEqual([]);
+    return Math.min(...runs.map(([, times]) => median(times.split(" ").map(Number))));
   };
   const slowdownOf = (way: string, base: string, kernels = KERNELS): Record<string, number> => {
     const ratios = kernels.map((kernel) => millisecondsOf(way, kernel) / millisecondsOf(base, kernel));
@@ -47,8 +48,9 @@ async function judge() {
     ...Object.keys(BOUNDS).map((way) => [way, slowdownOf(way, "plain")] as const),
     ...["unmodified", "memcheck", "racecheck"].map((way) => [way, slowdownOf(way, "nvcc")] as const),
   ]);
-  const auto = slowdownOf("auto", "plain", SOLVERS);
-  console.table({ ms: Object.fromEntries([...KERNELS, ...SOLVERS].map((it) => [it, millisecondsOf("plain", it)])) });
+  const auto = slowdownOf("auto", "solve", SOLVERS);
+  const timesOf = (way: string, kernels: string[]) => kernels.map((it) => [it, millisecondsOf(way, it)] as const);
+  console.table({ ms: Object.fromEntries([...timesOf("plain", KERNELS), ...timesOf("solve", SOLVERS)]) });
   console.table(rows);
   console.table({ auto });
   for (const column of [...KERNELS, "mean"]) {

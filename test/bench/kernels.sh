@@ -22,7 +22,8 @@ checked() {
 
 measure() {
   case $1 in
-    plain) ./kernels-plain first 9 1 && solve ./kernels-plain ;;
+    plain) ./kernels-plain first 9 1 ;;
+    solve) solve ./kernels-plain ;;
     off | sample | exact) checked env "CUSAN_KERNELS=$1" ./kernels-cusan first 9 1 ;;
     auto) solve checked env CUSAN_KERNELS=auto ./kernels-cusan ;;
     nvcc) ./kernels-nvcc first 9 1 ;;
@@ -33,7 +34,9 @@ measure() {
   esac
 }
 
-(($#)) || set -- plain off sample exact auto nvcc unmodified memcheck racecheck
+# A host's speed can halve for seconds at a time, so the solves take turns.
+(($#)) || set -- plain off sample exact solve auto solve auto solve auto solve auto solve auto \
+  nvcc unmodified memcheck racecheck
 status=0
 for way in "$@"; do measure "$way" | sed -u "s/^/kernels $way /" || status=1; done
 exit "$status"
