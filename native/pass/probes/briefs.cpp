@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "pass/device_module.h"
+#include "pass/probes/registers.h"
 #include "pass/run_passes.h"
 
 using namespace llvm;
@@ -20,12 +21,6 @@ Function* briefFormOf(const CallInst& call) {
   StringRef name = call.getCalledFunction()->getName();
   name.consume_back("_simple");
   return call.getModule()->getFunction((name + "_brief").str());
-}
-
-bool isBlockBarrier(const CallInst* probe) {
-  const bool synchronizes = probe->getCalledFunction()->getName().starts_with("__cusan_sync");
-  const auto* what = synchronizes ? dyn_cast<ConstantInt>(probe->getArgOperand(1)) : nullptr;
-  return what != nullptr && what->equalsInt(static_cast<uint32_t>(device::Sync::BlockBarrier));
 }
 
 }  // namespace
@@ -45,9 +40,8 @@ bool useBriefProbes(Function& kernel, device::Traits traits) {
   if (!isSimple || kernel.hasOptNone() || probes.size() > kMostProbes) return false;
   if (any_of(probes, [](const CallInst* call) { return briefFormOf(*call) == nullptr; })) return false;
 
-  // Between barriers a block waits for one access at a time, and only more blocks hide that.
-  const bool isHeldShort = kernel.getFnAttribute("nvvm.maxnreg").getValueAsString() == "40";
-  if (isHeldShort && any_of(probes, isBlockBarrier)) kernel.addFnAttr("nvvm.maxnreg", "32");
+  // With so few, as many blocks run at once as without probes, and they hide each other's waits for the shadow.
+  if (kernel.getFnAttribute("nvvm.maxnreg").getValueAsString() == "40") kernel.addFnAttr("nvvm.maxnreg", "32");
 
   IRBuilder<> builder(&kernel.getEntryBlock().front());
   AllocaInst* brief = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), device::kBriefBytes));
@@ -64,6 +58,7 @@ bool useBriefProbes(Function& kernel, device::Traits traits) {
   }
   // The optimizer has run already, and the brief must go into registers.
   runPasses(kernel, "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce");
+  addressFrameAtCalls(kernel);
   return true;
 }
 

@@ -17,6 +17,7 @@
 #include "pass/probes/copies.h"
 #include "pass/probes/probe_calls.h"
 #include "pass/probes/registers.h"
+#include "pass/probes/write_bounds.h"
 
 using namespace llvm;
 using cusan::device::Traits;
@@ -71,12 +72,15 @@ struct ProbedKernel {
   Traits traits;
 };
 
-/// Begins the kernel with: if (*enabled && enter(&thread, traits)) { copy(arguments, &thread); return; }
+/// Begins the kernel with:
+///
+///     if (may_enter(site) && *enabled && enter(&thread, traits)) { copy(arguments, &thread); return; }
 void addChoice(const ProbedKernel& probed, Constant* enabled, bool mayBeBrief) {
   Function& kernel = *probed.kernel;
   LLVMContext& context = kernel.getContext();
   BasicBlock* entry = &kernel.getEntryBlock();
   BasicBlock* plain = entry->splitBasicBlock(entry->getFirstNonPHIOrDbgOrAlloca());
+  BasicBlock* ask = BasicBlock::Create(context, "", &kernel);
   BasicBlock* choose = BasicBlock::Create(context, "", &kernel);
   BasicBlock* checked = BasicBlock::Create(context, "", &kernel);
   entry->getTerminator()->eraseFromParent();
@@ -86,6 +90,11 @@ void addChoice(const ProbedKernel& probed, Constant* enabled, bool mayBeBrief) {
   }
   AllocaInst* thread = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), device::kThreadBytes));
   thread->setAlignment(Align(device::kThreadAlignment));
+  CallInst* mayEnter =
+      builder.CreateCall(kernel.getParent()->getFunction("__cusan_may_enter"), {builder.getInt32(probed.traits.site)});
+  builder.CreateCondBr(mayEnter, ask, plain);
+
+  builder.SetInsertPoint(ask);
   builder.CreateCondBr(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), enabled)), choose, plain);
 
   builder.SetInsertPoint(choose);
@@ -101,6 +110,7 @@ void addChoice(const ProbedKernel& probed, Constant* enabled, bool mayBeBrief) {
   CallInst* body = builder.CreateCall(probed.copy, arguments);
   builder.CreateRetVoid();
   InlineFunctionInfo unused;
+  InlineFunction(*mayEnter, unused);
   InlineFunction(*body, unused);
   if (probed.copy->use_empty()) probed.copy->eraseFromParent();
   for (const auto promise : {Attribute::Memory, Attribute::NoSync}) kernel.removeFnAttr(promise);
@@ -165,11 +175,13 @@ void instrumentKernels(Module& module) {
     dropNeedlessAccesses(*copy, events);
     const bool waitsForBlocks = mayWaitForBlocks(events);
     Traits traits = isKernel(*original) ? traitsOf(events) : kAnyTraits;
+    if (isKernel(*original)) boundWrites(*copy, events);
     insertProbes(events, traits, sites);
     if (!isKernel(*original)) {
       append_range(ofFunctions, omissionsOf(events));
       continue;
     }
+    readIndicesApart(*copy);
     const bool hasRoom = budgetRegisters(*original, waitsForBlocks, isRelocatable());
     traits.site = sites.addKernel(*original, hasRoom ? 0 : device::kNoRoom);
     sites.addOmissions(traits.site, omissionsOf(events));

@@ -95,7 +95,7 @@ void probeEvent(IRBuilder<>& builder, const Event& event, Traits traits, SiteTab
 }  // namespace
 
 Traits traitsOf(ArrayRef<Event> events) {
-  Traits traits{kLargestShift, kLargestShift, 0, 0, 0, 0};
+  Traits traits{kLargestShift, kLargestShift, 0, 0, 0, 0, 1};
   for (const Event& event : events) {
     if (event.callsCopy) return kAnyTraits;
     traits.synchronizes |= event.sync >= Sync::Fence || event.step;
@@ -104,6 +104,7 @@ Traits traitsOf(ArrayRef<Event> events) {
       if (access.mayBeGlobal) traits.globalShift = std::min<unsigned>(traits.globalShift, access.shift);
       if (access.mayBeShared) traits.sharedShift = std::min<unsigned>(traits.sharedShift, access.shift);
       traits.hasAtomics |= device::isAtomic(access.kind());
+      if (access.mayBeShared && device::isAtomic(access.kind())) traits.hasNoSharedAtomics = 0;
       traits.hasFlags |= access.observes();
       traits.synchronizes |= access.isAsynchronous() || (access.how & (device::kAcquires | device::kReleases)) != 0;
     }

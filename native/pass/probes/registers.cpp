@@ -3,6 +3,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -65,6 +66,38 @@ void keepRegistersFixed(Function& copy) {
     const StringRef text =
         assembly != nullptr ? StringRef(assembly->getAsmString()) : call->getCalledOperand()->getName();
     if (text.contains("setmaxnreg.") && text.count(';') <= 1) at.eraseFromParent();
+  }
+}
+
+void readIndicesApart(Function& copy) {
+  for (Instruction& at : make_early_inc_range(instructions(copy))) {
+    const auto* call = dyn_cast<IntrinsicInst>(&at);
+    StringRef name = call != nullptr ? call->getCalledFunction()->getName() : "";
+    if (!name.consume_front("llvm.nvvm.read.ptx.sreg.")) continue;
+    if (!is_contained({"tid", "ntid", "ctaid", "nctaid"}, name.drop_back(2))) continue;
+    auto* read =
+        InlineAsm::get(FunctionType::get(at.getType(), false), ("mov.u32 $0, %" + name + ";").str(), "=r", false);
+    CallInst* apart = IRBuilder<>(&at).CreateCall(read);
+    apart->setDoesNotAccessMemory();
+    at.replaceAllUsesWith(apart);
+    at.eraseFromParent();
+  }
+}
+
+void addressFrameAtCalls(Function& kernel) {
+  constexpr unsigned kLocalSpace = 5;
+  PointerType* local = PointerType::get(kernel.getContext(), kLocalSpace);
+  FunctionType* type = FunctionType::get(PointerType::getUnqual(kernel.getContext()), {local}, false);
+  if (kernel.getParent()->getDataLayout().getPointerSizeInBits(kLocalSpace) != 64) return;
+  InlineAsm* toGeneric = InlineAsm::get(type, "cvta.local.u64 $0, $1;", "=l,l", true);
+  for (Instruction& at : instructions(kernel)) {
+    auto* call = dyn_cast<CallInst>(&at);
+    if (call == nullptr || !call->isIndirectCall()) continue;
+    IRBuilder<> builder(call);
+    for (Use& argument : call->args()) {
+      if (!isa<AllocaInst>(argument) || call->isByValArgument(argument.getOperandNo())) continue;
+      argument.set(builder.CreateCall(toGeneric, {builder.CreateAddrSpaceCast(argument, local)}));
+    }
   }
 }
 

@@ -14,4 +14,11 @@ bool budgetRegisters(llvm::Function& kernel, bool waitsForBlocks, bool relocatab
 /// Removes `setmaxnreg`, since a warp that has given up its registers has none for probes.
 void keepRegistersFixed(llvm::Function& copy);
 
+/// Has a kernel's copy read its indices by itself. The compiler would share the plain code's, and spill them for both.
+void readIndicesApart(llvm::Function& copy);
+
+/// Makes an address in the kernel's frame anew for each call that takes it. Otherwise every thread makes it
+/// as it starts, and it takes two registers throughout.
+void addressFrameAtCalls(llvm::Function& kernel);
+
 }  // namespace cusan::probes

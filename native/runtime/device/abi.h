@@ -18,7 +18,7 @@ namespace cusan::device {
 ///     U  kernel  frame  instruction  only-reads     an instruction with no probe: its kernel's site, and a text
 ///
 /// The topic's number changes with this file's structures.
-inline constexpr std::string_view kSitesTopic = "sites.3";
+inline constexpr std::string_view kSitesTopic = "sites.4";
 /// A module's `Context`.
 inline constexpr std::string_view kContextPrefix = "__cusan_context_";
 /// A byte for each of a module's kernels: whether it is checked. Zero until the host has written the context.
@@ -73,6 +73,44 @@ inline constexpr uint32_t kExpects = 256;
 inline constexpr uint32_t kSharedOnly = 512;
 /// An atomic by which cooperative groups open the barrier of a tile of several warps.
 inline constexpr uint32_t kOpensTile = 1024;
+/// From here on, a plain read may have the number of its source: the pointer that it is based on, counted from 1.
+inline constexpr unsigned kSourceShift = 12;
+inline constexpr uint32_t kMostSources = 8;
+
+/// On a stack of intervals. Each takes its operands and, but for `Write` and `End`, leaves a result.
+enum class Operation : uint32_t {  // NOLINT(performance-enum-size): a step has no padding.
+  End,
+  Constant,
+  /// The input whose index is the step's value. The sources are the first.
+  Input,
+  Truncate,
+  /// Extends with zeros.
+  Unsigned,
+  /// The addresses of all the bytes that some instruction may write.
+  Write,
+  Add,
+  Multiply,
+  Divide,
+  Remainder,
+  Least,
+  Greatest,
+  Either,
+  /// (start, stride, limit) How often `do … while ((counter += stride) < limit)` has gone round.
+  Turns,
+};
+
+constexpr uint32_t operandsOf(Operation operation) {
+  if (operation >= Operation::Add) return operation == Operation::Turns ? 3 : 2;
+  return operation >= Operation::Truncate ? 1 : 0;
+}
+
+/// One of the steps by which a launch bounds its writes. Its arithmetic wraps at `bits`.
+struct alignas(16) Step {
+  int64_t value;
+  Operation operation;
+  uint32_t bits;
+};
+inline constexpr uint32_t kDeepestSteps = 12;
 
 /// How the program learns that an asynchronous access has ended.
 enum class Queue : uint8_t {
@@ -151,7 +189,9 @@ struct Traits {
   uint32_t synchronizes : 1;
   /// Whether it has an access with `kObserves`.
   uint32_t hasFlags : 1;
-  uint32_t site : 23;
+  uint32_t site : 22;
+  /// Whether it is known that none of its atomics is on shared memory.
+  uint32_t hasNoSharedAtomics : 1 = 0;
 };
 
 /// The room that the pass leaves in a kernel's frame for a thread's state.
@@ -302,6 +342,13 @@ struct alignas(16) Quota {
   uint64_t launches;
 };
 
+/// Says that all of a quota's launches have started. It is read and written whole.
+struct alignas(8) SpentQuota {
+  uint32_t key;
+  /// The index of its kernel's tally.
+  uint32_t tally;
+};
+
 /// Two kernels' keys. The host writes them before a programmatic dependent launch and clears `secondary` after it,
 /// both in the launch's stream, in the entry `dependencyIndex(secondary)`.
 struct Dependency {
@@ -310,6 +357,13 @@ struct Dependency {
 };
 inline constexpr uint32_t kDependencies = 251;
 constexpr uint32_t dependencyIndex(uint64_t secondary) { return secondary % kDependencies; }
+
+/// The bytes from a source on that a launch does not write.
+struct alignas(16) Unwritten {
+  uint64_t source;
+  uint64_t launch : kLaunchBits;
+  uint64_t bytes : 64 - kLaunchBits;
+};
 
 /// Device memory that starts as zeros.
 struct State {
@@ -323,10 +377,11 @@ struct State {
   /// For each entry of those, the blocks that have joined, by their number modulo 32. One counter could not keep up.
   std::array<std::array<uint32_t, size_t{8} * kOpenBuckets>, kJoinCounters> joined;
   std::array<LaunchInfo, 1 << 14> launchInfos;
+  alignas(128) std::array<std::array<Unwritten, kMostSources>, 1 << 10> unwritten;
   std::array<Tally, 1 << 14> tallies;
   std::array<Quota, 1 << 16> quotas;
-  /// The keys of some that are spent.
-  std::array<uint32_t, 1 << 16> spentQuotas;
+  /// Some of those, each a `SpentQuota`.
+  std::array<uint64_t, 1 << 16> spentQuotas;
   std::array<Dependency, kDependencies> dependencies;
   /// Whether a running block has each of the places in the shadow that blocks reuse for their shared memory.
   std::array<uint32_t, 2048> berths;
@@ -370,26 +425,28 @@ struct Log {
   uint32_t bits;
 };
 
-/// `layOut` in layout.h fills in the shadow and the log.
-struct Context {
+/// `layOut` in layout.h fills in the shadow and the log. Each launch finds the cache of constants empty, so what every
+/// block reads as it starts comes first, in one line.
+struct alignas(64) Context {
+  /// Null until the host has written the context.
   State* state;
-  Mailbox* mailbox;
-  const Offer* offers;
-  const Tilings* tilings;
-  Watches watches;
-  /// Has no pages in `sample` mode.
-  Shadow shadow;
-  Log log;
   /// How many launches of each kernel and shape get the shadow, in `auto` mode. 0 for all.
   uint32_t exactLaunches;
-  uint32_t mailboxSize;
   /// Where the detector backs off, it watches one in `rateMask + 1`.
   uint32_t rateMask;
-  uint32_t delayNs;
   uint32_t seed;
   /// The fat binary, and the number of its sites that belong to device modules before this one.
   uint32_t module;
   uint32_t siteBase;
+  uint32_t delayNs;
+  /// Has no pages in `sample` mode.
+  Shadow shadow;
+  Mailbox* mailbox;
+  const Offer* offers;
+  const Tilings* tilings;
+  Watches watches;
+  Log log;
+  uint32_t mailboxSize;
 };
 
 }  // namespace cusan::device

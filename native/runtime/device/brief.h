@@ -48,7 +48,8 @@ CUSAN_INLINE bool accessBriefly(Thread& thread, const Brief& brief, const Access
   if (access.place.shared) {
     if (brief.sharedCells == nullptr) return false;
     const uint32_t granule = static_cast<uint32_t>(access.place.address) >> id.traits.sharedShift;
-    cell = {brief.sharedCells + (granule & largest(sharedCellBits(id)))};
+    // An address that lies outside the block's cells is about to end the kernel.
+    cell = {brief.sharedCells + (granule % kPlaneSize)};
   } else {
     const Shadow& pages = context(thread).shadow;
     const uint64_t granule = granuleOf(id, access.place);

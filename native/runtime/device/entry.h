@@ -40,22 +40,33 @@ CUSAN_INLINE bool watchesLaunch(const Thread& thread, Traits traits) {
 /// In place of a ticket, for a block that watches.
 inline constexpr Ticket kWatches = 1;
 
+/// Traits for a call. As a structure they would go through the stack, whose address every thread would then make.
+enum class PackedTraits : uint32_t {};  // NOLINT(performance-enum-size): it has all their bits.
+CUSAN_INLINE PackedTraits pack(Traits traits) { return __builtin_bit_cast(PackedTraits, traits); }
+CUSAN_INLINE Traits unpack(PackedTraits packed) { return __builtin_bit_cast(Traits, packed); }
+
+CUSAN_OUT_OF_LINE void countLaunch(Thread& thread, PackedTraits packed) { countAsSampled(thread, unpack(packed)); }
+
 /// For the first thread of a block that is chosen to watch, if its launch is.
-CUSAN_OUT_OF_LINE Ticket ticketToWatch(Thread& thread, Traits traits) {
-  if (blockInGrid() == 0) countAsSampled(thread, traits);
+CUSAN_OUT_OF_LINE Ticket ticketToWatch(Thread& thread, PackedTraits packed) {
+  const Traits traits = unpack(packed);
+  if (blockInGrid() == 0) countLaunch(thread, packed);
   // A record could not tell later blocks from the first ones.
   return blockInGrid() <= largest(kBlockBits) && watchesLaunch(thread, traits) ? kWatches : 0;
 }
 
-CUSAN_OUT_OF_LINE Ticket ticketToShadow(Thread& thread, Traits traits) {
+CUSAN_OUT_OF_LINE Ticket ticketToShadow(Thread& thread, PackedTraits packed) {
+  const Traits traits = unpack(packed);
   return joinBlock(thread, traits, gridOf(thread, traits));
 }
 
-CUSAN_OUT_OF_LINE Ticket askForTicket(Thread& thread, Traits traits) {
+CUSAN_OUT_OF_LINE Ticket askForTicket(Thread& thread, PackedTraits packed) {
+  const Traits traits = unpack(packed);
   return findLaunch(context(thread), traits, gridOf(thread, traits), Start::Entry, Asking::Only);
 }
 
-CUSAN_OUT_OF_LINE void begin(Thread& thread, Traits traits, Ticket ticket) {
+CUSAN_OUT_OF_LINE void begin(Thread& thread, PackedTraits packed, Ticket ticket) {
+  const Traits traits = unpack(packed);
   beginThread(thread, traits, ticket == kWatches ? 0 : ticket);
   if (ticket != kWatches) return;
   thread.id.launch = gridOf(thread, traits) & largest(kLaunchBits);
@@ -73,25 +84,49 @@ CUSAN_INLINE bool getsShadow(Thread& thread, Traits traits) {
   const Context& shared = context(thread);
   if (!fitsShadow(shared)) return false;
   if (shared.exactLaunches == 0) return true;
-  if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? rarely<kKept>(askForTicket)(thread, traits) : 0) == 0)
+  // A warp makes this load as one.
+  if (uint32_t tally = 0; isQuotaSpent(shared, traits.site, tally)) return false;
+  if (fromFirstLane(threadInBlock() % kWarpSize == 0 ? rarely<kKept>(askForTicket)(thread, pack(traits)) : 0) == 0)
     return false;
   countInBlock(false);
   return true;
 }
 
+CUSAN_INLINE bool isBlockChosen(const Context& context) {
+  return watchesBlock(context, gridId(), blockInGrid(), static_cast<uint32_t>(shape().blocks));
+}
+
+CUSAN_INLINE bool isFirstOfGrid() { return (blockX() | blockY() | blockZ()) == 0 && threadInBlock() == 0; }
+
+/// False if the warp has no need to draw a ticket. It is all that most blocks run, so it calls nothing. The warps of a
+/// block may differ in it, but only where `drawTicket` gives 0 and waits at no barrier.
+CUSAN_INLINE bool mayDrawTicket(const Context& context, uint32_t site) {
+  if (context.exactLaunches == 0)
+    return context.state != nullptr && (context.shadow.pages != 0 || isBlockChosen(context));
+  uint32_t tally = 0;
+  const bool isSpent = isQuotaSpent(context, site, tally);
+  const bool isChosen = isLaunchChosen(context);
+  // Each instruction up to here adds about a hundredth to a short kernel's time, so the usual case has one branch.
+  if (__builtin_expect(isSpent && !isChosen && blockX() != 0, 1)) return false;
+  if (!isSpent) return true;
+  if (isChosen) return isBlockChosen(context);
+  if (isFirstOfGrid()) addSampledLaunch(context.state->tallies[tally]);
+  return false;
+}
+
 /// For the whole block.
 template <Kept kKept>
 CUSAN_INLINE Ticket drawTicket(Thread& thread, Traits traits) {
-  // A warp makes this load as one.
-  const bool isShadowed = !isQuotaSpent(context(thread), traits) && getsShadow<kKept>(thread, traits);
-  // The first block counts the launch in any case.
-  const bool isLeftOut = context(thread).exactLaunches != 0 && !isLaunchChosen(context(thread));
-  if (!isShadowed && isLeftOut && (blockX() | blockY() | blockZ()) != 0) return 0;
-  if (!isShadowed && !watchesBlock(context(thread), gridId(), blockInGrid(), static_cast<uint32_t>(shape().blocks)))
+  const bool isShadowed = getsShadow<kKept>(thread, traits);
+  if (!isShadowed && context(thread).exactLaunches != 0 && !isLaunchChosen(context(thread))) {
+    if (isFirstOfGrid()) rarely<kKept>(countLaunch)(thread, pack(traits));
     return 0;
+  }
+  if (!isShadowed && !isBlockChosen(context(thread))) return 0;
   Ticket drawn = 0;
   if (threadInBlock() == 0)
-    drawn = isShadowed ? rarely<kKept>(ticketToShadow)(thread, traits) : rarely<kKept>(ticketToWatch)(thread, traits);
+    drawn = isShadowed ? rarely<kKept>(ticketToShadow)(thread, pack(traits))
+                       : rarely<kKept>(ticketToWatch)(thread, pack(traits));
   return shareInBlock(drawn);
 }
 

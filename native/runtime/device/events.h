@@ -4,6 +4,7 @@
 #include "runtime/device/barriers.h"
 #include "runtime/device/brief.h"
 #include "runtime/device/primary.h"
+#include "runtime/device/unwritten.h"
 
 namespace cusan::device {
 
@@ -28,10 +29,7 @@ CUSAN_INLINE void countAsSampled(Thread& thread, Traits traits) {
     thread.id.traits = traits;
     reportLimit(thread, Topic::GridTooLarge);
   }
-  Tally* tally = tallyOf(context(thread), traits);
-  if (tally == nullptr) return;
-  add(&tally->sampled, 1);
-  store(&tally->last, 0U);
+  if (Tally* tally = tallyOf(context(thread), traits)) addSampledLaunch(*tally);
 }
 
 CUSAN_OUT_OF_LINE void beginFollowing(Thread& thread) {
@@ -134,6 +132,7 @@ CUSAN_INLINE void access(Thread& thread, Place place, uint64_t size, uint32_t si
     if (follows<kMayFollow>(id)) waitForPrimary(thread);
     thread.id.beforeWait = false;
   }
+  if (isUnwritten(thread, id.launch, place.address, size, how)) return;
   shadowAll<kMayFollow>(thread, made, size, stampFor(thread, id, made.kind));
   if (isPlain) return;
   if ((how & kObserves) != 0 && isAtomic(made.kind)) thread.observedWord = word;

@@ -44,6 +44,12 @@ CUSAN_INLINE uint32_t load(const uint32_t* word) {
   return held;
 }
 
+CUSAN_INLINE Words loadCached(const Words* slot) {
+  Words held;
+  asm volatile("ld.global.ca.v2.u64 {%0, %1}, [%2];" : "=l"(held.low), "=l"(held.high) : "l"(slot));
+  return held;
+}
+
 CUSAN_INLINE uint64_t loadCached(const uint64_t* word) {
   uint64_t held;
   asm volatile("ld.global.ca.u64 %0, [%1];" : "=l"(held) : "l"(word));
@@ -98,6 +104,7 @@ CUSAN_INLINE uint64_t now() {
 }
 
 CUSAN_INLINE void pause(uint32_t nanoseconds) {
+  if (nanoseconds == 0) return;
   // A sleep may end at any time up to twice its length.
   for (const uint64_t start = now(); now() - start < nanoseconds;) {
     asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds / 8));
@@ -117,6 +124,7 @@ CUSAN_SPECIAL_REGISTER(blocksX, "nctaid.x")
 CUSAN_SPECIAL_REGISTER(blocksY, "nctaid.y")
 CUSAN_SPECIAL_REGISTER(blocksZ, "nctaid.z")
 CUSAN_SPECIAL_REGISTER(sharedBytes, "total_smem_size")
+CUSAN_SPECIAL_REGISTER(dynamicSharedBytes, "dynamic_smem_size")
 
 CUSAN_SPACE_TEST(isGlobal, "global")
 CUSAN_SPACE_TEST(isShared, "shared")
@@ -295,7 +303,12 @@ CUSAN_INLINE uint32_t highestBit(uint32_t bits) {
 CUSAN_INLINE Shape shape() {
   const uint32_t rows = blocksY() * blocksZ();
   const uint64_t blocks = uint64_t{blocksX()} * rows;
-  return {{{blocksX(), blocksY()}, {threadsX(), threadsY()}}, blocks, sharedBytes(), clusterSize()};
+  return {{{blocksX(), blocksY()}, {threadsX(), threadsY()}},
+          blocks,
+          sharedBytes(),
+          clusterSize(),
+          dynamicSharedBytes(),
+          {blocksZ(), threadsZ()}};
 }
 
 }  // namespace cusan::device

@@ -51,27 +51,45 @@ CUSAN_INLINE Tally* tallyOf(const Context& context, Traits traits) {
   return entryIn(context.state->tallies, kernelKey(context.module, traits.site));
 }
 
-/// Names a kernel in one shape, in few instructions. Never 0.
-CUSAN_INLINE uint32_t keyOfQuota(const Context& context, Traits traits) {
+/// Names a kernel in one shape, in few instructions.
+CUSAN_INLINE uint32_t keyOfQuota(const Context& context, uint32_t site) {
   const Shape now = shape();
-  const uint32_t kernel = (context.module * 0x2C9277B5) + (traits.site * 0x27D4EB2F) + (now.sharedBytes * 0x7FEB352D);
-  const uint32_t grid = (static_cast<uint32_t>(now.blocks) * 0x9E3779B1) + (now.extents.grid[0] * 0x85EBCA6B);
-  return (kernel + grid + (now.extents.block[0] * 0xC2B2AE35) + (now.extents.block[1] * 0x165667B1)) * 2 + 1;
+  const uint32_t kernel = (context.module * 0x2C9277B5) + (site * 0x27D4EB2F) + (now.dynamicSharedBytes * 0x7FEB352D);
+  const uint32_t grid = (now.extents.grid[0] * 0x85EBCA6B) + (now.extents.grid[1] * 0x9E3779B1);
+  const uint32_t block = (now.extents.block[0] * 0xC2B2AE35) + (now.extents.block[1] * 0x165667B1);
+  return kernel + grid + block + (now.depths[0] * 0x846CA68B) + (now.depths[1] * 0x68E31DA5);
 }
 
 /// Null where every launch gets the shadow.
 CUSAN_INLINE Quota* quotaOf(const Context& context, Traits traits) {
-  return context.exactLaunches != 0 ? entryIn(context.state->quotas, keyOfQuota(context, traits)) : nullptr;
+  if (context.exactLaunches == 0) return nullptr;
+  return entryIn(context.state->quotas, uint64_t{1} << 32 | keyOfQuota(context, traits.site));
 }
 
-CUSAN_INLINE uint32_t* markOfSpent(const Context& context, Traits traits) {
-  return &context.state->spentQuotas[keyOfQuota(context, traits) >> 16];
+CUSAN_INLINE uint64_t* markOfSpent(const Context& context, uint32_t key) {
+  return &context.state->spentQuotas[key >> 16];
 }
 
-/// True only if all the quota's launches have started, which then never changes. Every thread of every later launch
-/// asks, so this is one look at the cache, and may be false for a while longer.
-CUSAN_INLINE bool isQuotaSpent(const Context& context, Traits traits) {
-  return context.exactLaunches != 0 && loadCached(markOfSpent(context, traits)) == keyOfQuota(context, traits);
+CUSAN_INLINE void markAsSpent(const Context& context, Traits traits) {
+  const Tally* tally = tallyOf(context, traits);
+  if (tally == nullptr) return;
+  const SpentQuota mark{keyOfQuota(context, traits.site), static_cast<uint32_t>(tally - context.state->tallies.data())};
+  store(markOfSpent(context, mark.key), __builtin_bit_cast(uint64_t, mark));
+}
+
+/// True only if all the quota's launches have started, which then never changes, and `tally` is then the index of the
+/// kernel's. Every thread of every later launch asks, so this is one look at the cache, and may be false for a while
+/// longer.
+CUSAN_INLINE bool isQuotaSpent(const Context& context, uint32_t site, uint32_t& tally) {
+  const uint32_t key = keyOfQuota(context, site);
+  const auto mark = __builtin_bit_cast(SpentQuota, loadCached(markOfSpent(context, key)));
+  tally = mark.tally;
+  return mark.key == key;
+}
+
+CUSAN_INLINE void addSampledLaunch(Tally& tally) {
+  add(&tally.sampled, 1);
+  store(&tally.last, 0U);
 }
 
 /// Each launch empties a slice of the shadow, so that no record lives until launch numbers come round again.
@@ -197,7 +215,7 @@ CUSAN_INLINE Ticket findLaunch(const Context& context, Traits traits, uint32_t g
   // Whoever holds the lock is running and waits for nothing, so this ends.
   while ((entry = findOpen(open, owner, ticket)) == nullptr) {
     if (quota != nullptr && load(&quota->launches) == context.exactLaunches) {
-      store(markOfSpent(context, traits), keyOfQuota(context, traits));
+      markAsSpent(context, traits);
       return 0;
     }
     if (load(&open.lock) != 0 || compareAndSwap(&open.lock, 0, 1) != 0) continue;

@@ -37,6 +37,7 @@ CUSAN_INLINE void prefetch(const Record* slot);
 CUSAN_INLINE uint64_t load(const uint64_t* word);
 CUSAN_INLINE uint32_t load(const uint32_t* word);
 /// May give what the word held at any time since the launch began.
+CUSAN_INLINE Words loadCached(const Words* slot);
 CUSAN_INLINE uint64_t loadCached(const uint64_t* word);
 CUSAN_INLINE uint32_t loadCached(const uint32_t* word);
 CUSAN_INLINE void store(uint64_t* word, uint64_t value);
@@ -85,6 +86,10 @@ struct Shape {
   uint64_t blocks;
   uint32_t sharedBytes;
   uint32_t clusterSize;
+  /// The part of `sharedBytes` that the launch chose.
+  uint32_t dynamicSharedBytes = 0;
+  /// The z of the grid and of a block.
+  std::array<uint32_t, 2> depths = {1, 1};
 };
 CUSAN_INLINE Shape shape();
 CUSAN_INLINE uint32_t blockInGrid();

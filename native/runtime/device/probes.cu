@@ -19,19 +19,37 @@ CUSAN_INLINE const Context& context(const Thread&) { return __cusan_context; }
 namespace {
 
 CUSAN_INLINE Traits traitsIn(uint32_t bits) {
-  constexpr unsigned kBitsBeforeSite = 9;
-  return __builtin_bit_cast(Traits, bits + (__cusan_context.siteBase << kBitsBeforeSite));
+  auto traits = __builtin_bit_cast(Traits, bits);
+  traits.site += __cusan_context.siteBase;
+  return traits;
+}
+
+CUSAN_INLINE bool blockLacksBounds(const Thread& thread, Identity id) {
+  return id.shadowed && countInBlock(id.thread == 0 && lacksBounds(thread, id.launch)) != 0;
 }
 
 }  // namespace
 
 extern "C" {
 
+/// Comes before `__cusan_enter`, and mostly spares the thread that.
+CUSAN_INLINED_PROBE bool __cusan_may_enter(uint32_t site) {
+  return mayDrawTicket(__cusan_context, site + __cusan_context.siteBase);
+}
+
 /// Whether the block runs the kernel's probed copy. All its threads get the same answer.
 CUSAN_INLINED_PROBE bool __cusan_enter(Thread* thread, uint32_t traitBits) {
   const Ticket ticket = drawTicket<Kept::InThread>(*thread, traitsIn(traitBits));
-  if (ticket != 0) begin(*thread, traitsIn(traitBits), ticket);
+  if (ticket != 0) begin(*thread, pack(traitsIn(traitBits)), ticket);
   return ticket != 0;
+}
+
+/// Whether the block should call `__cusan_bound_writes`. All its threads get the same answer.
+CUSAN_PROBE bool __cusan_lacks_bounds(Thread* thread) { return blockLacksBounds(*thread, thread->id); }
+
+CUSAN_PROBE void __cusan_bound_writes(Thread* thread, const Step* steps, const int64_t* inputs, uint32_t sources) {
+  if (thread->id.thread == 0) boundWrites(*thread, thread->id.launch, steps, inputs, sources);
+  countInBlock(false);
 }
 
 // Those that end in _simple are for kernels without `Traits::synchronizes`.
@@ -69,9 +87,19 @@ CUSAN_INLINED_PROBE bool __cusan_enter_brief(Thread* thread, Brief* brief, uint3
   const Ticket ticket = drawTicket<Kept::InBrief>(*thread, traitsIn(traitBits));
   if (ticket == 0) return false;
   const bool isUsual = ticket != kWatches && (ticket & kDependent) == 0;
-  if (!isUsual) seldom(begin)(*thread, traitsIn(traitBits), ticket);
+  if (!isUsual) seldom(begin)(*thread, pack(traitsIn(traitBits)), ticket);
   *brief = briefFor<Kept::InBrief>(*thread, traitsIn(traitBits), isUsual ? ticket : 0);
   return true;
+}
+
+CUSAN_INLINED_PROBE bool __cusan_lacks_bounds_brief(Thread* thread, Brief* brief) {
+  return __builtin_expect(blockLacksBounds(*thread, brief->id), 0);
+}
+
+CUSAN_INLINED_PROBE void __cusan_bound_writes_brief(Thread* thread, Brief* brief, const Step* steps,
+                                                    const int64_t* inputs, uint32_t sources) {
+  if (brief->id.thread == 0) seldom(boundWrites)(*thread, brief->id.launch, steps, inputs, sources);
+  countInBlock(false);
 }
 
 #define CUSAN_BRIEF_PROBE(name, ...)                                                                             \
@@ -91,6 +119,8 @@ CUSAN_INLINED_PROBE void __cusan_sync_brief(Thread* thread, Brief* brief, uint32
     if (synchronizeBriefly(*thread, *brief, static_cast<Sync>(what), first)) return;
     expand(*brief, *thread);
     brief->id.shadowed = false;
+  } else if (thread->id.watching && thread->watcher.heldCount == 0) {
+    return;
   }
   seldom(__cusan_sync_simple)(thread, what, first, second);
 }

@@ -75,7 +75,12 @@ CUSAN_INLINE void probePlain(Thread& thread, const void* pointer, uint64_t size,
                              uint32_t written) {
   const Brief brief = briefOf(thread);
   const Access access = plainAccess<kShared, kWrites>(thread, brief.id, pointer, site, how, written);
-  if (hasBrief(thread) && accessBriefly<kMayFollow, Kept::InThread>(thread, brief, access)) return;
+  if (hasBrief(thread)) {
+    if (!kShared && !kWrites && isUnwritten(thread, brief.id.launch, access.place.address, size, how)) return;
+    if (accessBriefly<kMayFollow, Kept::InThread>(thread, brief, access)) return;
+  } else if (passesOver(thread, access.site, kWrites)) {
+    return;
+  }
   probe<kMayFollow>(thread, pointer, size, site, how, written);
 }
 
@@ -90,7 +95,12 @@ template <bool kShared, bool kWrites>
 CUSAN_INLINE void probeBriefly(Thread& thread, const Brief& brief, const void* pointer, uint64_t size, uint32_t site,
                                uint32_t how, uint32_t written) {
   const Access access = plainAccess<kShared, kWrites>(thread, brief.id, pointer, site, how, written);
-  if (__builtin_expect(brief.id.shadowed && accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
+  if (__builtin_expect(brief.id.shadowed, 1)) {
+    if (isUnwritten(thread, brief.id.launch, access.place.address, size, how)) return;
+    if (__builtin_expect(accessBriefly<false, Kept::InBrief>(thread, brief, access), 1)) return;
+  } else if (passesOver(thread, access.site, kWrites)) {
+    return;
+  }
   probeBeside(thread, brief, pointer, size, site, how, written);
 }
 

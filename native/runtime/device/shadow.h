@@ -17,7 +17,7 @@ CUSAN_OUT_OF_LINE void examineWords(Thread& thread, uint64_t address, uint32_t o
   const auto mine = __builtin_bit_cast(Record, Words{mineLow, mineHigh});
   // What comes after a plain write comes after all that came before it, and these would hold on to their places.
   const bool forgets = follows<kMayFollow>(id) && mine.kind == kindOf(Strength::Plain, true);
-  const uint32_t classes = id.traits.hasAtomics == 0 ? 1 : isWrite(mine.kind) ? kClasses : 2;
+  const uint32_t classes = !hasAtomicsIn(id, place.shared) ? 1 : isWrite(mine.kind) ? kClasses : 2;
 #pragma unroll 1
   for (uint32_t ofClass = 0; ofClass < classes; ++ofClass) {
     const Cell cell = cellOf(thread, id, static_cast<Class>(ofClass), granuleOf(id, place), false);

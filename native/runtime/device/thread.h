@@ -158,6 +158,10 @@ CUSAN_INLINE bool follows(Identity id) {
   return kMayFollow && id.traits.synchronizes != 0;
 }
 
+CUSAN_INLINE bool hasAtomicsIn(Identity id, bool shared) {
+  return id.traits.hasAtomics != 0 && !(shared && id.traits.hasNoSharedAtomics != 0);
+}
+
 CUSAN_INLINE uint32_t shiftOf(Identity id, bool shared) {
   return shared ? id.traits.sharedShift : id.traits.globalShift;
 }

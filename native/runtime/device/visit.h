@@ -26,14 +26,14 @@ class Visit {
   [[nodiscard]] CUSAN_INLINE bool enter(Cell cell, Words& write) const {
     if (!isLastWrite_) {
       remember(cell, write);
-      return id_.traits.hasAtomics != 0 || isConcurrent(write, true);
+      return hasAtomicsIn(id_, isShared_) || isConcurrent(write, true);
     }
     // One multiprocessor's requests keep their order. Between two, it is enough that writers wait for their exchange.
     const bool waits = !isShared_;
     if (waits) prefetch(cell.in(1));
     write = exchange(thread_, cell.in(0), mine_);
     const Words read = look(waits ? after(write, cell.in(1)) : cell.in(1));
-    const bool isSuspect = id_.traits.hasAtomics != 0 || isConcurrent(write, true);
+    const bool isSuspect = hasAtomicsIn(id_, isShared_) || isConcurrent(write, true);
     if (!isLive(read)) return isSuspect;
     const Words other = look(cell.in(2));
     return isSuspect || isConcurrent(read, false) || isConcurrent(other, false);

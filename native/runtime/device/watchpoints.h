@@ -34,13 +34,26 @@ CUSAN_INLINE bool watchesBlock(const Context& context, uint32_t launch, uint32_t
 }
 
 /// A thread watches its first accesses, each site's first execution, and after that a few runs of accesses.
+CUSAN_INLINE bool wouldWatch(const Thread& thread, uint32_t site) {
+  const Watcher& watcher = thread.watcher;
+  const uint32_t count = watcher.accesses;
+  return (watcher.executed >> site % 64 & 1) == 0 || count < (watcher.thorough ? 512 : 16) ||
+         isSampled(context(thread), thread.id.launch, count / 16);
+}
+
+/// Counts the access.
 CUSAN_INLINE bool watchesAccess(Thread& thread, uint32_t site) {
-  Watcher& watcher = thread.watcher;
-  const uint64_t bit = uint64_t{1} << site % 64;
-  const bool isFirst = (watcher.executed & bit) == 0;
-  watcher.executed |= bit;
-  const uint32_t count = watcher.accesses++;
-  return isFirst || count < (watcher.thorough ? 512 : 16) || isSampled(context(thread), thread.id.launch, count / 16);
+  const bool watches = wouldWatch(thread, site);
+  thread.watcher.executed |= uint64_t{1} << site % 64;
+  ++thread.watcher.accesses;
+  return watches;
+}
+
+/// True if counting a plain access was all that it needed, as with most of a long loop's.
+CUSAN_INLINE bool passesOver(Thread& thread, uint32_t site, bool writes) {
+  if (!thread.id.watching || (writes && thread.watcher.heldCount > 0) || wouldWatch(thread, site)) return false;
+  ++thread.watcher.accesses;
+  return true;
 }
 
 /// The first four bytes of a granule, at most.

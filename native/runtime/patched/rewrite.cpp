@@ -116,7 +116,8 @@ class Rewriter {
     const Text version = std::ranges::min({module.version, signatures_.version()}, {}, numbersOf);
     text_ = ".version " + std::string(version) + "\n.target " + module.target.name() + "\n.address_size 64\n";
     text_ += signatures_.declarations();
-    text_.append(isFirst ? ".visible" : ".extern").append(" .const .align 8 .b8 ").append(kContext);
+    text_.append(isFirst ? ".visible" : ".extern").append(" .const .align ");
+    text_.append(std::to_string(alignof(device::Context))).append(" .b8 ").append(kContext);
     text_ += "[" + std::to_string(sizeof(device::Context)) + "];\n";
     for (const Item& item : module.items) writeItem(item);
     result_.units.push_back(std::move(text_));

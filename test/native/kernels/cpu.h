@@ -120,6 +120,7 @@ inline void prefetch(const Record*) {}
 
 inline uint64_t load(const uint64_t* word) { return *word; }
 inline uint32_t load(const uint32_t* word) { return *word; }
+inline Words loadCached(const Words* slot) { return load(slot); }
 inline uint64_t loadCached(const uint64_t* word) { return *word; }
 inline uint32_t loadCached(const uint32_t* word) { return *word; }
 inline void store(uint64_t* word, uint64_t value) { *word = value; }

@@ -59,23 +59,29 @@ const bodyOf = (module: string, name: string) => new RegExp(`^define .*@${name}\
 /** A kernel's calls to probes, in words, with the number of each one's site. */
 function probesOf(module: string, kernel: string) {
   const calls = bodyOf(module, kernel).matchAll(/call \w+ @__cusan_(\w+?)(?:_simple)?\((.*)\)/g);
-  return [...calls].map(([, name, list]) => {
-    // A constant address has commas of its own.
-    const flat = list.replace(/\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g, "");
-    const [, ...numbers] = flat.split(", ").map((argument) => Number(argument.split(" ").at(-1) || NaN));
-    if (!/^(access|read_|write_)/.test(name)) {
-      return { words: name in WORDS ? WORDS[name](...numbers) : name.replace("_", " "), site: 0 };
-    }
-    const [, size, site, how] = numbers;
-    return { words: `${KINDS[how & 15]} ${shown(size)} ${name.split("_")[1] ?? "any"}${halves(how)}`, site };
-  });
+  return [...calls]
+    .filter(([, name]) => !name.includes("bound"))
+    .map(([, name, list]) => {
+      // A constant address has commas of its own.
+      const flat = list.replace(/\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g, "");
+      const [, ...numbers] = flat.split(", ").map((argument) => Number(argument.split(" ").at(-1) || NaN));
+      if (!/^(access|read_|write_)/.test(name)) {
+        return { words: name in WORDS ? WORDS[name](...numbers) : name.replace("_", " "), site: 0, source: 0 };
+      }
+      const [, size, site, how] = numbers;
+      return {
+        words: `${KINDS[how & 15]} ${shown(size)} ${name.split("_")[1] ?? "any"}${halves(how)}`,
+        site,
+        source: how >> 12,
+      };
+    });
 }
 
 const wordsOf = (module: string, kernel: string) => probesOf(module, kernel).map(({ words }) => words);
 
 /** What the module's note says of a site. */
 function siteOf(module: string, site: number) {
-  const lines = /CUSAN\.NOTE sites\.3(.*)\\00"/.exec(module)![1].split("\\0A");
+  const lines = /CUSAN\.NOTE sites\.4(.*)\\00"/.exec(module)![1].split("\\0A");
   const rows = (letters: string) =>
     lines.filter((it) => new RegExp(`^[${letters}]\\\\09`).test(it)).map((it) => it.split("\\09").slice(1));
   const text = (number: string) => rows("T")[Number(number) - 1]?.[0];
@@ -150,6 +156,12 @@ describeWith(["clang", "CUDA"], "the kernel pass", () => {
     test(`at ${level} runs a predicated statement's probe under its predicate`, () => {
       expect(bodyOf(module, "predicatedCopy")).toMatch(/icmp ne i32 .*, 0[^]*br i1 [^]*@__cusan_copy/);
       expect(bodyOf(module, "waitOnce")).toMatch(/(%\w+) = icmp eq i32 %\w+, 1\b[^]*br i1 \1,[^]*@__cusan_barrier/);
+    });
+
+    test(`at ${level} gives a read its source only if all that can write beside it is bounded`, () => {
+      const sourcesOf = (kernel: string) => probesOf(module, kernel).flatMap(({ source }) => source || []);
+      expect(sourcesOf("sum")).toEqual([1, 2, 1]);
+      expect(["scatter", "triggers", "shift"].flatMap(sourcesOf)).toEqual([]);
     });
 
     test(`at ${level} keeps the log out of a kernel that only has barriers`, () => {

@@ -19,6 +19,17 @@ KERNEL privateOnly(int count) {
 
 KERNEL update(int* cells) { cells[THREAD] += 1; }
 
+KERNEL sum(const int* a, const int* b, int* out) { out[THREAD] = a[THREAD] + b[THREAD] + a[THREAD + 1]; }
+
+KERNEL scatter(const int* places, int* out) { out[places[THREAD]] = 1; }
+
+KERNEL shift(int* cells) { cells[THREAD] = cells[THREAD + 1]; }
+
+KERNEL triggers(const int* in, int* out) {
+  asm volatile("griddepcontrol.launch_dependents;");
+  out[THREAD] = in[THREAD];
+}
+
 KERNEL tiled(int* out) {
   SHARED int tile[32];
   tile[THREAD] = 1;

@@ -50,7 +50,9 @@ double shareWithBarriers(Mode mode, Traits traits, std::span<const uint32_t> kin
       if (choice == 0) launch.blockBarrier(id.block);
       if (choice == 1) launch.warpBarrier(id.block, id.thread / kWarpSize, ~0U);
       if (choice >= 8) launch.warpBarrier(id.block, id.thread / kWarpSize, random() % 8);
-      if (choice > 1 && choice < 8) launch.access(who, place, kinds[random() % kinds.size()]);
+      const uint32_t kind = kinds[random() % kinds.size()];
+      const bool isPromisedAway = place.shared && isAtomic(kind) && traits.hasNoSharedAtomics != 0;
+      if (choice > 1 && choice < 8 && !isPromisedAway) launch.access(who, place, kind);
     }
   };
   return play(traits, mode, script).found;
@@ -190,6 +192,7 @@ const Case barriers("barriers", [] {
   const auto exact = [](auto... rest) { return shareWithBarriers(Mode::Exact, rest...); };
   require(exact(kPlain, kPlainKinds, false) == 1, "missed a race of plain accesses");
   require(exact(kWithAtomics, kDeviceKinds, false) == 1, "missed a race with atomics");
+  require(exact(Traits{2, 2, 1, 0, 0, 1, 1}, kDeviceKinds, false) == 1, "missed a race beside global atomics");
   require(exact(kSynchronizing, kDeviceKinds, false) == 1, "missed a race in a kernel that synchronizes");
   require(exact(kPlain, std::array{kWrite}, true) == 1, "missed a race of writes in partial warps");
   require(exact(kWithAtomics, kAllKinds, true) > 0.95, "missed too many races of partial warps and scopes");

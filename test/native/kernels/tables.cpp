@@ -41,6 +41,33 @@ const Case overlap("overlap", [] {
   }
 });
 
+const Case unwritten("unwritten", [] {
+  const auto address = [](size_t cell) { return static_cast<int64_t>(global(cell).address); };
+  // Cells 4 and 5 may be written.
+  const std::array<Step, 5> steps = {{{address(4), Operation::Constant, 64},
+                                      {address(6) - 1, Operation::Constant, 64},
+                                      {0, Operation::Either, 64},
+                                      {0, Operation::Write, 64},
+                                      {0, Operation::End, 0}}};
+  const std::array sources = {address(1), address(5), address(6)};
+  // The test writes what it said that it would not, to see whether the read has left a record.
+  const auto isRecorded = [&](uint32_t source, size_t cell, uint64_t size, bool isBounded) {
+    Launch launch(kPlain);
+    Thread& reader = launch.threads[0];
+    require(lacksBounds(reader, reader.id.launch), "has the bounds of an earlier launch");
+    if (isBounded) boundWrites(reader, reader.id.launch, steps.data(), sources.data(), sources.size());
+    require(lacksBounds(reader, reader.id.launch) != isBounded, "bounds its writes again");
+    access(reader, global(cell), size, 1, kRead | source << kSourceShift, 0);
+    access(launch.threads[kThreads - 1], global(cell), size, 2, kWrite, 0);
+    return !Machine::current->take().empty();
+  };
+  require(!isRecorded(1, 1, 4, true) && !isRecorded(1, 2, 8, true), "recorded a read below the writes");
+  require(!isRecorded(3, 9, 4, true), "recorded a read above the writes");
+  require(isRecorded(3, 9, 4, false), "trusted the bounds of an earlier launch");
+  require(isRecorded(1, 3, 8, true) && isRecorded(1, 5, 4, true), "lost a read that reaches the writes");
+  require(isRecorded(2, 5, 4, true) && isRecorded(3, 5, 4, true), "lost a read of what may be written");
+});
+
 const Case berths("berths", [] {
   Machine& machine = *Machine::current;
   machine.shape = {{{3 * kBerths, 1}, {64, 1}}, uint64_t{3} * kBerths, 64, 1};
@@ -79,12 +106,14 @@ std::map<uint32_t, uint32_t> runGraphs() {
     const uint32_t grid = random() % graphs.size();
     Running& it = graphs[grid];
     if (it.started == it.blocks) it = {static_cast<uint32_t>(1 + (random() % 3 == 0 ? 70 : random() % 9)), 0, 0};
-    machine.shape.blocks = it.blocks;
+    machine.shape.blocks = machine.shape.extents.grid[0] = it.blocks;
     machine.block = it.started++;
-    const bool isSpent = isQuotaSpent(machine.context, kPlain);
+    uint32_t tally = 0;
+    const bool isSpent = isQuotaSpent(machine.context, kPlain.site, tally);
     const Ticket ticket = isSpent ? 0 : findLaunch(machine.context, kPlain, grid << 10, Start::Entry, Asking::Only);
     require(ticket == 0 || joinBlock(thread, kPlain, grid << 10) == ticket, "another ticket than it was promised");
-    if (ticket == 0 && machine.block == 0) countAsSampled(thread, kPlain);
+    if (ticket == 0 && machine.block == 0)
+      isSpent ? addSampledLaunch(machine.state->tallies[tally]) : countAsSampled(thread, kPlain);
     require(machine.block == 0 ? ticket == 0 || tickets.insert(ticket).second : ticket == it.ticket, "a wrong ticket");
     it.ticket = ticket;
     launches += machine.block == 0 ? 1 : 0;
