@@ -8,6 +8,7 @@
 #include "runtime/probes/failure.h"
 #include "runtime/report/counters.h"
 #include "runtime/report/races.h"
+#include "runtime/report/records.h"
 
 namespace cusan::probes {
 namespace {
@@ -52,11 +53,13 @@ void addAccess(Report& report, const Message& message, device::Record record, co
   if (record.queue != 0) stack.label << ", asynchronously";
 }
 
-/// CUB lets a selection overwrite its input. A block has used its items by the time that it tells its count, and the
-/// later blocks rely on that with no fence.
-bool compactsInPlace(const Message& race, const Site& site) {
-  return !race.shared && race.mine.block != race.peer.block && !device::isWrite(race.peer.kind) &&
-         site.frames.back().function.find("DeviceSelectSweepKernel") != std::string_view::npos;
+/// A sort, a scan or a selection of CUB or Thrust. Their kernels that only apply a function to each element race where
+/// the program tells them to, as a scatter to one place does.
+bool isToolkitsAlgorithm(std::string_view kernel, const Site& site) {
+  const auto has = [&](std::string_view part) { return kernel.find(part) != std::string_view::npos; };
+  const auto loops = [](const Frame& it) { return it.file.ends_with("/parallel_for.h"); };
+  return (has("cub::") || has("thrust::")) && !has("transform") && !has("for_each") &&
+         (site.marks & device::kInToolkit) != 0 && std::ranges::none_of(site.frames, loops);
 }
 
 bool sameFunction(const Frame& a, const Frame& b) {
@@ -114,6 +117,15 @@ void Reporter::add(const Message& message, const Sites& mine, const Sites& peers
                                       : endOf(message.peer, message.extents, mine, message.kernel)}) {
     if (end) race.ends.push_back(*end);
   }
+  const auto isToolkits = [&](const End& end) { return isToolkitsAlgorithm(kernel->kernel, end.site); };
+  if (!hearsToolkit_ && race.ends.size() == 2 && std::ranges::all_of(race.ends, isToolkits)) {
+    if (leftOut_.insert(kernel->kernel).second) {
+      writeNote(Words() << "A race within the toolkit's own code in kernel " << kernel->kernel
+                        << " was left out. To see it, name the kernel in CUSAN_KERNELS_INCLUDE.");
+    }
+    for (const End& end : race.ends) explained_.insert(end.place());
+    return;
+  }
   if (!message.shared) race.allocation = Detector::instance().allocations().tryFind(message.address);
   if (!race.ends.empty()) addRace(race);
 }
@@ -127,10 +139,6 @@ void Reporter::addRace(const Race& race) {
     if (twoEnded) explained_.insert(end.place());
   }
   if (std::ranges::any_of(race.ends, isMarked(device::kIntended))) return count(Counter::IntendedKernelRaces);
-  if (twoEnded && std::ranges::all_of(race.ends, isMarked(device::kInToolkit)) &&
-      compactsInPlace(race.message, race.ends[0].site)) {
-    return count(Counter::IntendedKernelRaces);
-  }
   if (twoEnded && !isLowerClass(race.message)) return publishOnce(race);
   // The toolkit's authors mean theirs.
   if (!twoEnded || !std::ranges::all_of(race.ends, isMarked(device::kInToolkit))) heldBack_.push_back(race);

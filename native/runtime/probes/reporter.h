@@ -11,6 +11,9 @@ namespace cusan::probes {
 
 class Reporter {
  public:
+  /// `hearsToolkit`: races within the algorithms of CUB and Thrust are reported too, which no program can mend.
+  explicit Reporter(bool hearsToolkit) : hearsToolkit_(hearsToolkit) {}
+
   /// `peers` are the sites of the message's `peerModule`.
   void add(const device::Message& message, const Sites& mine, const Sites& peers);
   /// Publishes the races that were held back because a better report of the same lines might still come.
@@ -41,6 +44,8 @@ class Reporter {
   void addRace(const Race& race);
   void publishOnce(const Race& race);
 
+  bool hearsToolkit_;
+  std::set<std::string> leftOut_;
   std::vector<Race> heldBack_;
   /// The ends of every race that has two, intended ones too.
   std::set<Place> explained_;

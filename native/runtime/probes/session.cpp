@@ -26,7 +26,7 @@ struct Session {
   std::map<uint64_t, size_t> loaded;
   /// Kept, since held-back reports point into their tables.
   std::list<Device> finished;
-  Reporter reporter;
+  Reporter reporter{!options.include.empty()};
   Coverage coverage;
   StackRoom stackRoom;
   /// Whether some module's probed code does.

@@ -8,21 +8,23 @@ using namespace cusan::device;
 namespace {
 
 constexpr uint32_t kWithoutLines = 97;
-constexpr uint32_t kInSelection = 98;
+constexpr uint32_t kInHeader = 98;
 constexpr uint32_t kInTriton = 99;
 constexpr uint32_t kKernel = 100;
 constexpr uint32_t kOtherKernel = 101;
 constexpr uint32_t kKernelWithOmission = 102;
+constexpr uint32_t kSort = 103;
+constexpr uint32_t kForEach = 104;
 
 /// Site N is line 5 of a template that has called itself N - 1 times.
 struct Recursion : probes::Sites {
   [[nodiscard]] std::optional<probes::Site> find(uint32_t number) const override {
     if (number == kKernelWithOmission) return probes::Site{.kernel = "odd", .unfollowed = "multimem.st at odd.cu:3"};
     if (number == kInTriton) return probes::Site{.frames = {{"softmax", "/src/ops.py", 9, 0, "", 0}}, .size = 4};
-    if (number == kInSelection) {
-      return probes::Site{
-          .frames = {{"DeviceSelectSweepKernel", "/cub/select.cuh", 9, 0, "", 0}}, .size = 4, .marks = kInToolkit};
-    }
+    if (number == kInHeader)
+      return probes::Site{.frames = {{"load", "/cub/load.cuh", 9, 0, "", 0}}, .size = 4, .marks = kInToolkit};
+    if (number == kSort) return probes::Site{.kernel = "cub::detail::DeviceMergeSortMergeKernel"};
+    if (number == kForEach) return probes::Site{.kernel = "cub::detail::for_each::static_kernel"};
     if (number == kWithoutLines) return probes::Site{.size = 4};
     if (number >= kKernel) return probes::Site{.kernel = number == kKernel ? "solve" : "prepare"};
     constexpr std::array<std::string_view, 5> kNames = {"step<1>", "step<2>", "step<3>", "step<4>", "step<5>"};
@@ -51,8 +53,9 @@ Message messageFor(std::string_view name) {
   Message message = name == "triton" ? race(kInTriton, kInTriton) : race();
   if (name == "triton") message.peer.block = message.mine.block;
   if (name == "no-lines") message = race(kWithoutLines, kWithoutLines);
-  if (name.starts_with("selection")) message = race(kInSelection, kInSelection);
-  if (name == "selection-in-place") message.peer.kind = kindOf(Strength::Plain, false);
+  if (name.starts_with("header")) message = race(kInHeader, kInHeader);
+  if (name.find("in-sort") != std::string_view::npos) message.kernel = kSort;
+  if (name == "header-in-for-each") message.kernel = kForEach;
   if (name == "lock-order") message.cause = Cause::LockOrder;
   if (name == "no-acquire") message.cause = Cause::NoAcquire;
   if (name == "shadow-full") message.topic = Topic::ShadowFull;
@@ -79,7 +82,7 @@ Message messageFor(std::string_view name) {
 int main(int, char** arguments) {
   const std::string_view name = arguments[1];
   const Recursion sites;
-  probes::Reporter reporter;
+  probes::Reporter reporter(name.ends_with("asked-for"));
   if (name == "recursion") {
     for (uint32_t pair = 0; pair < 25; ++pair) reporter.add(race((pair / 5) + 1, (pair % 5) + 1), sites, sites);
   } else if (name == "tallies") {

@@ -27,7 +27,10 @@ describeWith(["clang", "CUDA"], "a kernel's message", () => {
     ["before-wait", "error", /in block \(1,2,0\)[^]*cudaGridDependencySynchronize/],
     ["triton", "error", "tl.debug_barrier()"],
     ["no-lines", "error", "Compile with -lineinfo"],
-    ["selection-of-two-writes", "error", "No barrier orders different blocks"],
+    ["header-in-own-kernel", "error", "No barrier orders different blocks"],
+    ["header-in-for-each", "error", "No barrier orders different blocks"],
+    ["comparator-in-sort", "error", "No barrier orders different blocks"],
+    ["header-in-sort-asked-for", "error", "No barrier orders different blocks"],
     ["lock-order", "warning", "in the other order"],
     ["volatile", "warning", "Make both atomic"],
     ["omission-and-race", "warning", "does not follow may order these"],
@@ -37,8 +40,12 @@ describeWith(["clang", "CUDA"], "a kernel's message", () => {
     expect(output).toMatch(hint);
   });
 
-  test("of CUB's selection in place is only counted", async () => {
-    expect(await run("selection-in-place")).toMatchObject({ sites: [], counters: { intendedKernelRaces: 1 } });
+  test("of a race within one of CUB's algorithms is only a note", async () => {
+    expect(await run("header-in-sort")).toMatchObject({
+      sites: [],
+      reasons: [],
+      notes: [expect.stringMatching(/DeviceMergeSortMergeKernel was left out.*CUSAN_KERNELS_INCLUDE/)],
+    });
   });
 
   test("of one line in a recursive template is printed once, at whatever depths its ends are", async () => {

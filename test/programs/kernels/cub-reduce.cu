@@ -1,6 +1,7 @@
 // CUB's device-wide reduction.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
+// LAUNCHER: env CUSAN_KERNELS_INCLUDE=*
 // ONLY: gpu
 #include <cub/device/device_reduce.cuh>
 

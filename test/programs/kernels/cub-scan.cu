@@ -1,6 +1,7 @@
 // CUB's device-wide scan, whose blocks look back at each other's flags.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
+// LAUNCHER: env CUSAN_KERNELS_INCLUDE=*
 // ONLY: gpu
 #include <cub/device/device_scan.cuh>
 

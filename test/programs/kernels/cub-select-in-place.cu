@@ -1,4 +1,4 @@
-// CUB's selection in place, whose blocks overwrite what earlier ones have read.
+// CUB's selection in place, whose blocks overwrite what earlier ones have read. That is no fault of the program.
 // EXPECT: none
 // FLAGS: --cusan-kernels -O2
 // ONLY: gpu
