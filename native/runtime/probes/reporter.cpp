@@ -57,8 +57,9 @@ void addAccess(Report& report, const Message& message, device::Record record, co
 /// the program tells them to, as a scatter to one place does.
 bool isToolkitsAlgorithm(std::string_view kernel, const Site& site) {
   const auto has = [&](std::string_view part) { return kernel.find(part) != std::string_view::npos; };
+  const auto isIn = [&](const std::string& space) { return kernel.starts_with(space) || has("::" + space); };
   const auto loops = [](const Frame& it) { return it.file.ends_with("/parallel_for.h"); };
-  return (has("cub::") || has("thrust::")) && !has("transform") && !has("for_each") &&
+  return (isIn("cub::") || isIn("thrust::")) && !has("transform") && !has("for_each") &&
          (site.marks & device::kInToolkit) != 0 && std::ranges::none_of(site.frames, loops);
 }
 
