@@ -17,6 +17,7 @@
 
 #include "engine.h"
 #include "runtime/host/guards/instruction.h"
+#include "runtime/host/guards/keys.h"
 
 #define CHECK(condition) ((condition) ? void() : void(std::printf("line %d: %s\n", __LINE__, #condition)))
 #define CASE(name)                                             \
@@ -230,6 +231,32 @@ CASE(fastLoops) {
   CHECK(at(data) == 0 && oneRace(Read, bytes(data, 1)));
   release(data, 4 * kPage);
   CHECK(isReadable(data) && isReadable(data + kPage));
+}
+
+CASE(moreLoopsThanKeys) {
+  std::array<char*, 10> buffers{};
+  for (char*& data : buffers) {
+    data = pinned();
+    for (int round = 0; round < 300; ++round) {
+      queue(bytes(data, 8), Write);
+      wait();
+      CHECK(at(data) == 0);
+    }
+  }
+  CHECK(quiet());
+  queue(bytes(buffers.front(), 8), Write);
+  queue(bytes(buffers.back(), 8), Write);
+  CHECK(at(buffers.front()) == 0 && oneRace(Read, bytes(buffers.front(), 1)));
+  CHECK(at(buffers.back()) == 0 && oneRace(Read, bytes(buffers.back(), 1)));
+}
+
+CASE(abandonedKeys) {
+  guards::Keys keys;
+  const Range old = bytes(pinned(kPage), kPage), busy = bytes(pinned(kPage), kPage);
+  const bool hasKeys = keys.protect(old, guards::Protection::Open);
+  CHECK(keys.abandoned().size() == 0);
+  for (int round = 0; round < 300; ++round) keys.protect(busy, guards::Protection::Open);
+  CHECK(keys.abandoned() == (hasKeys ? old : Range()));
 }
 
 CASE(longRace) {

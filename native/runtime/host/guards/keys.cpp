@@ -57,8 +57,17 @@ bool Keys::usableHere() {
 
 bool Keys::has(Range pages) const { return std::ranges::find(keys_, pages, &Key::pages) != keys_.end(); }
 
+Range Keys::abandoned() const {
+  constexpr uint64_t kLongAgo = 256;
+  const auto* key = std::ranges::find_if(keys_, [&](const Key& it) {
+    return it.pages.size() > 0 && it.thread == &usedHere && requests_ - it.lastRequest > kLongAgo;
+  });
+  return key == keys_.end() ? Range() : key->pages;
+}
+
 bool Keys::protect(Range pages, Protection protection) {
   if (!usableHere()) return false;
+  ++requests_;
   auto* key = std::ranges::find(keys_, pages, &Key::pages);
   if (key == keys_.end()) {
     const auto isFree = [](const Key& it) {
@@ -73,6 +82,7 @@ bool Keys::protect(Range pages, Protection protection) {
     key->pages = pages;
   }
   if (key->thread != &usedHere) return false;
+  key->lastRequest = requests_;
   setRights(key->number, protection);
   return true;
 }

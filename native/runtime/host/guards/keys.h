@@ -15,6 +15,8 @@ class Keys {
   bool protect(Range pages, Protection protection);
   /// Whether just these pages have a key.
   [[nodiscard]] bool has(Range pages) const;
+  /// The pages of a key of the calling thread's whose loop seems to be over, or none.
+  [[nodiscard]] Range abandoned() const;
   /// Whether the pages of a key begin or end there.
   [[nodiscard]] bool hasEdgeAt(uintptr_t address) const {
     return std::ranges::any_of(keys_,
@@ -39,6 +41,7 @@ class Keys {
     int number = 0;
     const void* thread = nullptr;
     Range pages;
+    uint64_t lastRequest = 0;
   };
 
   bool usableHere();
@@ -47,6 +50,8 @@ class Keys {
   std::array<Key, 6> keys_{};
   /// Open in each thread that uses keys, but not in its signal handlers, whose changes of rights do not last.
   int witness_ = 0;
+  /// Calls of `protect`.
+  uint64_t requests_ = 0;
 };
 
 /// As mprotect, and true if it succeeds. With `unkey`, the pages lose their key.

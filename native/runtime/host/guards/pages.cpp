@@ -247,7 +247,8 @@ bool Pages::protectByKey(Range pages, Protection protection) {
     visited = visited && page.lingering < protection;
   });
   if (!fast || (!keys_.has(pages) && (!visited || dropKeys(pages)))) return false;
-  return keys_.protect(pages, protection);
+  if (keys_.protect(pages, protection)) return true;
+  return dropKeys(keys_.abandoned()) && keys_.protect(pages, protection);
 }
 
 void Pages::protect(Range pages, Protection protection) {
