@@ -82,14 +82,14 @@ function jacobiRows(all: string[][], plain: string, checked: string, bounds: Rec
     // A shared host's cores run at half speed for seconds at a time, so the ways take turns and the quickest counts.
     const quickest = (way: string) => Math.min(...timesOf(runs, way, 3));
     const ratioOf = (way: string) => rounded(quickest(way) / quickest(plain));
-    const row = {
+    const rowOf = (way: string) => ({
       problem,
       "plain µs": quickest(plain),
-      ratio: ratioOf(checked),
+      ratio: ratioOf(way),
       bound: bounds[runs[0][1]],
-      "of medians": rounded(timeOf(runs, checked, 3) / timeOf(runs, plain, 3)),
-    };
-    return { row, ratioOf, size: runs[0][2] };
+      "of medians": rounded(timeOf(runs, way, 3) / timeOf(runs, plain, 3)),
+    });
+    return { row: rowOf(checked), rowOf, ratioOf, size: runs[0][2] };
   });
 }
 
@@ -105,10 +105,9 @@ async function judgeRebuiltJacobi() {
   const rows = jacobiRows(await measure("jacobi", runRebuilt), "plain", "cusan", BOUNDS.rebuilt);
   const mirrored = rows
     .filter(({ row }) => row.problem.startsWith("pageable"))
-    .map(({ row, ratioOf, size }) => ({
-      ...row,
+    .map(({ row, rowOf, size }) => ({
+      ...rowOf("mirror"),
       problem: `${row.problem}, mirrored`,
-      ratio: ratioOf("mirror"),
       bound: BOUNDS.mirrored[size],
     }));
   expectWithinBounds([...rows.map(({ row }) => row), ...mirrored], 12);

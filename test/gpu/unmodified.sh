@@ -149,8 +149,10 @@ bench() {
   done
   case $1 in
     training)
-      measure training plain "${training[@]}" 30
-      measure training preloaded "${cusan[@]}" "${training[@]}" 30
+      for _ in 1 2 3; do
+        measure training plain "${training[@]}" 30
+        measure training preloaded "${cusan[@]}" "${training[@]}" 30
+      done
       ;;
     jacobi)
       for _ in 1 2 3 4 5; do
