@@ -50,3 +50,11 @@ export async function forEachPaced<T>(items: Iterable<T>, step: (item: T) => voi
     if (pause) await pause;
   }
 }
+
+/** Null if `work` takes longer than `ms`. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(null), ms);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,9 +1,9 @@
 // Retention drops text that tools and programs printed, and messages that were sent. Each report stays, as read, with
 // its stacks, count and source lines, and so does all that people and runs have decided.
 import { setTimeout as sleep } from "node:timers/promises";
+import { Counter } from "prom-client";
 import { getDb, type Transaction } from "@/app/_server/platform/db";
 import { log } from "@/app/_server/platform/telemetry/log";
-import type { Metrics } from "@/app/_server/platform/telemetry/metrics";
 import { pruneRuns } from "./runs";
 
 export const RETENTION_EVERY_MS = 3_600_000;
@@ -15,11 +15,17 @@ const DELIVERIES_A_BATCH = 1000;
 /** Between batches, uploads and pages have the database to themselves. */
 const PAUSE_MS = 50;
 
+const counter = new Counter({
+  name: "raceboard_retention_dropped_total",
+  help: "What retention has dropped.",
+  labelNames: ["what"],
+});
+
 /** What one batch dropped, or null if there was nothing left to look at. */
 export type Dropped = Partial<Record<"reports" | "outputs" | "deliveries", number>> | null;
 
 /** Works through what is older than `days`, a batch a transaction. Ends early if another board is at it. */
-export async function applyRetention(days: number, counter: Metrics["pruned"], stop: AbortSignal): Promise<void> {
+export async function applyRetention(days: number, stop: AbortSignal): Promise<void> {
   const cutoff = new Date(Date.now() - days * DAY_MS);
   const totals: Record<string, number> = {};
   while (!stop.aborted) {

@@ -6,7 +6,6 @@ import { startDeliveries } from "@/app/_server/platform/deliveries/worker";
 import { sendCommitStatus, sendPullRequest } from "@/app/_server/reactions/forge/send";
 import { applyRetention, RETENTION_EVERY_MS } from "@/app/_server/domains/retention";
 import { log } from "@/app/_server/platform/telemetry/log";
-import type { Metrics } from "@/app/_server/platform/telemetry/metrics";
 import { sendWebhook } from "@/app/_server/reactions/webhooks/send";
 import type { Settings } from "./settings";
 
@@ -18,11 +17,10 @@ interface Board {
   pool: Pool;
   data: string;
   url: string;
-  metrics: Metrics;
 }
 
 /** Starts what a board does unasked. */
-export function startBackground({ settings, pool, data, url, metrics }: Board): Stop[] {
+export function startBackground({ settings, pool, data, url }: Board): Stop[] {
   const { publicUrl, retentionDays: days, databaseUrl } = settings;
   const stops = [
     startDeliveries(
@@ -30,7 +28,7 @@ export function startBackground({ settings, pool, data, url, metrics }: Board): 
       publicUrl ?? url,
     ),
   ];
-  if (days) stops.push(repeat("retention", RETENTION_EVERY_MS, (stop) => applyRetention(days, metrics.pruned, stop)));
+  if (days) stops.push(repeat("retention", RETENTION_EVERY_MS, (stop) => applyRetention(days, stop)));
   if (!databaseUrl) stops.push(repeat("a backup", HANDOVER_POLL_MS, (stop) => answerBackupRequests(pool, data, stop)));
   return stops;
 }

@@ -18,8 +18,8 @@ import { DELIVERY_STATES } from "@/app/_server/platform/deliveries/queue";
 import { admitsPageWrite } from "@/app/_server/platform/http/cross-site";
 import { setRuntime } from "@/app/_server/platform/runtime";
 import { captureConsole, configureLog, log, unblockLog } from "@/app/_server/platform/telemetry/log";
-import { createMetrics, type Metrics } from "@/app/_server/platform/telemetry/metrics";
-import { observeRequests, readRoutes } from "@/app/_server/platform/telemetry/requests";
+import { startMetrics } from "@/app/_server/platform/telemetry/metrics";
+import { observeRequests } from "@/app/_server/platform/telemetry/requests";
 import { forgeListener } from "@/app/_server/reactions/forge/requests";
 import { webhookListener } from "@/app/_server/reactions/webhooks/requests";
 import { startBackground, type Stop } from "./background";
@@ -47,12 +47,11 @@ export const runBoard: RunBoard = async (options) => {
     workers.push(() => listener.close(settings.graceMs));
     database = await (settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(root, data));
     await migrate(database.pool, migrationsFolder(root));
-    const metrics = createMetrics(database.pool, DELIVERY_STATES);
-    const access = await openAccess(root, database.pool, settings, listener.url, metrics);
+    const access = await openAccess(root, database.pool, settings, listener.url);
     addListeners(forgeListener, webhookListener);
     await regroupStored();
-    const handler = await prepareNext(options, listener, metrics);
-    workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url, metrics }));
+    const handler = await prepareNext(options, listener);
+    workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url }));
     const stopped = stopSignal();
     await options.onReady({ url: listener.url, database: database.description, ...access });
     listener.answerWith(handler);
@@ -76,11 +75,10 @@ async function openAccess(
   pool: Pool,
   { adminToken, metricsToken, access, publicUrl, forges, writesAMinute }: Settings,
   url: string,
-  { read }: Metrics,
 ): Promise<{ localToken: string; signInUrl: string }> {
   const localToken = newSecret();
   const tokenHashes = { local: hashSecret(localToken), admin: adminToken && hashSecret(adminToken) };
-  const metrics = { read, tokenHash: metricsToken && hashSecret(metricsToken) };
+  const metrics = { read: startMetrics(pool, DELIVERY_STATES), tokenHash: metricsToken && hashSecret(metricsToken) };
   const boardId = await boardIdOf(pool);
   setRuntime({ pool, root, access, publicUrl, forges, tokenHashes, metrics, writesAMinute, boardId });
   return { localToken, signInUrl: `${publicUrl ?? url}/sign-in/link?token=${await issueCredential("sign-in")}` };
@@ -96,11 +94,7 @@ async function boardIdOf(pool: Pool): Promise<string> {
   return rows[0]?.value ?? proposed;
 }
 
-async function prepareNext(
-  { root, host, dev = false }: BoardOptions,
-  listener: Listener,
-  metrics: Metrics,
-): Promise<RequestListener> {
+async function prepareNext({ root, host, dev = false }: BoardOptions, listener: Listener): Promise<RequestListener> {
   const pages = dev ? null : join(root, process.env.NEXT_DIST_DIR || ".next");
   if (pages && !existsSync(join(pages, "BUILD_ID"))) {
     throw new Error(`the board's pages are not built yet. Run \`npm run build\` in ${root}`);
@@ -116,5 +110,5 @@ async function prepareNext(
   const answer: RequestListener = (request, response) => {
     if (admitsPageWrite(request, response)) void handle(request, response);
   };
-  return observeRequests(answer, readRoutes(pages), metrics);
+  return observeRequests(answer, pages);
 }

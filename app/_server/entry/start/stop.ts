@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRuntime } from "@/app/_server/platform/runtime";
+import { within } from "@/app/_server/platform/pace";
 import { log } from "@/app/_server/platform/telemetry/log";
 
 /** For the database to close, beyond the time that requests get. */
@@ -24,11 +25,5 @@ export async function drain(signal: NodeJS.Signals, drainMs: number): Promise<vo
  * undone, which is as safe as being killed.
  */
 export async function withinLimit(graceMs: number, stop: () => Promise<void>): Promise<void> {
-  const limit = new AbortController();
-  const giveUp = sleep(graceMs + CLOSE_LIMIT_MS, undefined, { signal: limit.signal });
-  try {
-    await Promise.race([stop(), giveUp.then(() => log.warn("stopped with work unfinished"))]);
-  } finally {
-    limit.abort();
-  }
+  if ((await within(graceMs + CLOSE_LIMIT_MS, stop())) === null) log.warn("stopped with work unfinished");
 }

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { within } from "../pace";
 import { parseJsonBody } from "./json";
 import { Refusal } from "./refusal";
 
@@ -51,14 +52,6 @@ async function* chunksOf(request: Request, limit: BodyLimit): AsyncGenerator<Uin
     yield read.value;
   }
   await checks.get(request)?.();
-}
-
-/** Null if `work` takes longer than `ms`. */
-function within<T>(ms: number, work: Promise<T>): Promise<T | null> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(null), ms);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
 
 const checks = new WeakMap<Request, () => Promise<unknown>>();

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { IncomingMessage, RequestListener } from "node:http";
 import { join } from "node:path";
+import { Gauge, Histogram } from "prom-client";
 import { log, withRequestId } from "./log";
-import type { Metrics } from "./metrics";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const ASSETS = "/_next/*";
@@ -13,11 +13,16 @@ const POLLED = [ASSETS, "/api/v1/health", "/api/v1/metrics", "/api/v1/projects/[
 /** As nginx tells of a client that left before its answer was whole. */
 const CLIENT_LEFT = 499;
 
-/** Names a path as `/p/[slug]/runs`, from a fixed set. */
-export type RouteNamer = (path: string) => string;
+const inFlight = new Gauge({ name: "raceboard_http_requests_in_flight", help: "Requests in progress." });
+const durations = new Histogram({
+  name: "raceboard_http_request_duration_seconds",
+  help: "Requests, by how long they took.",
+  labelNames: ["method", "route", "status"],
+  buckets: [0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60],
+});
 
-/** @param pages Next's output, or null where pages are compiled on demand. */
-export function readRoutes(pages: string | null): RouteNamer {
+/** Names a path as `/p/[slug]/runs`, from a fixed set. `pages` is Next's output, or null if it compiles on demand. */
+function readRoutes(pages: string | null): (path: string) => string {
   type Manifest = Record<"staticRoutes" | "dynamicRoutes", { page: string; regex: string }[]>;
   const manifest = pages ? (JSON.parse(readFileSync(join(pages, "routes-manifest.json"), "utf8")) as Manifest) : null;
   const routes = [
@@ -28,7 +33,8 @@ export function readRoutes(pages: string | null): RouteNamer {
 }
 
 /** Gives each request an id, a line in the log and a place in the metrics. */
-export function observeRequests(handler: RequestListener, routeOf: RouteNamer, metrics: Metrics): RequestListener {
+export function observeRequests(handler: RequestListener, pages: string | null): RequestListener {
+  const routeOf = readRoutes(pages);
   return (request, response) => {
     const started = performance.now();
     const requestId = idOf(request);
@@ -36,12 +42,12 @@ export function observeRequests(handler: RequestListener, routeOf: RouteNamer, m
     const method = METHODS.find((known) => known === request.method) ?? "other";
     const route = routeOf(path);
     response.setHeader("x-request-id", requestId);
-    metrics.inFlight.inc();
+    inFlight.inc();
     response.once("close", () => {
       const ms = performance.now() - started;
       const status = response.writableFinished ? response.statusCode : CLIENT_LEFT;
-      metrics.inFlight.dec();
-      metrics.requests.observe({ method, route, status }, ms / 1000);
+      inFlight.dec();
+      durations.observe({ method, route, status }, ms / 1000);
       const project = route.includes("[slug]") ? /\/(?:p|projects)\/([\w.-]{1,64})(?:\/|$)/.exec(path)?.[1] : undefined;
       const fields = { requestId, method, route, project, status, durationMs: Math.round(ms * 10) / 10 };
       log[levelOf(route, status)](fields, "request");
