@@ -22,7 +22,7 @@ import { startMetrics } from "@/app/_server/platform/telemetry/metrics";
 import { observeRequests } from "@/app/_server/platform/telemetry/requests";
 import { forgeListener } from "@/app/_server/reactions/forge/requests";
 import { webhookListener } from "@/app/_server/reactions/webhooks/requests";
-import { startBackground, type Stop } from "./background";
+import { workUnasked } from "./background";
 import { listen, type Listener } from "./listen";
 import { readSettings, type Settings } from "./settings";
 import { drain, stopSignal, withinLimit } from "./stop";
@@ -40,18 +40,19 @@ export const runBoard: RunBoard = async (options) => {
     log.warn("RACEBOARD_ADMIN_TOKEN is short enough to guess. Make one with: openssl rand -hex 32");
   }
   const unlock = settings.databaseUrl ? null : lockDirectory(data);
-  const workers: Stop[] = [];
+  const stopping = new AbortController();
+  let listener: Listener | undefined;
+  let background: Promise<void> | undefined;
   let database: Database | undefined;
   try {
-    const listener = await listen(host, port);
-    workers.push(() => listener.close(settings.graceMs));
+    listener = await listen(host, port);
     database = await (settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(root, data));
     await migrate(database.pool, migrationsFolder(root));
     const access = await openAccess(root, database.pool, settings, listener.url);
     addListeners(forgeListener, webhookListener);
     await regroupStored();
     const handler = await prepareNext(options, listener);
-    workers.push(...startBackground({ settings, pool: database.pool, data, url: listener.url }));
+    background = workUnasked(settings, data, listener.url, stopping.signal);
     const stopped = stopSignal();
     await options.onReady({ url: listener.url, database: database.description, ...access });
     listener.answerWith(handler);
@@ -62,7 +63,8 @@ export const runBoard: RunBoard = async (options) => {
   } finally {
     await withinLimit(settings.graceMs, async () => {
       // Requests and background work end first, then the database closes, and only then may another board have it.
-      await Promise.all(workers.map((stop) => stop()));
+      stopping.abort();
+      await Promise.all([listener?.close(settings.graceMs), background]);
       await database?.close();
       unlock?.();
     });

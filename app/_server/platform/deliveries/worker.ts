@@ -10,27 +10,16 @@ import { type Attempt, type DeliveryKind, nextDue, readyChannels, type Sent, set
 /** Polling, unlike a notification, also finds what another board queued, and retries that have come due. */
 const POLL_MS = 500;
 
-export type Senders = Record<DeliveryKind, (attempt: Attempt) => Promise<Sent>>;
-
 interface Work {
-  senders: Senders;
+  senders: Record<DeliveryKind, (attempt: Attempt) => Promise<Sent>>;
   origin: string;
   stop: AbortSignal;
 }
 
-/** Works the queue until the function that it returns is called. An attempt that is cut off is made again later. */
-export function startDeliveries(senders: Senders, origin: string): () => Promise<void> {
-  const stopping = new AbortController();
+/** Works the queue until `stop`. An attempt that is cut off is made again later. */
+export async function workDeliveries(work: Work): Promise<void> {
   // Each busy channel listens.
-  setMaxListeners(0, stopping.signal);
-  const done = poll({ senders, origin, stop: stopping.signal });
-  return () => {
-    stopping.abort();
-    return done;
-  };
-}
-
-async function poll(work: Work): Promise<void> {
+  setMaxListeners(0, work.stop);
   const busy = new Map<string, Promise<unknown>>();
   let lastComplaint = "";
   // A database that is down would otherwise fill the log.

@@ -2,7 +2,7 @@ import { Pool } from "pg";
 import type { Database } from "../database";
 import { SESSION } from "../session";
 import { DatabaseThread } from "./thread";
-import { scheduleUpkeep } from "./upkeep";
+import { keepUp } from "./upkeep";
 
 /** Opens the embedded database in `data`, which the caller has locked. */
 export async function openEmbedded(root: string, data: string): Promise<Database> {
@@ -24,13 +24,14 @@ export async function openEmbedded(root: string, data: string): Promise<Database
   });
   // The thread tells of its own end, and each query that it cuts off fails with the cause.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  const stopUpkeep = scheduleUpkeep(pool);
+  const closing = new AbortController();
+  void keepUp(pool, closing.signal);
   return {
     pool,
     description: data,
     failure,
     async close() {
-      stopUpkeep();
+      closing.abort();
       await Promise.race([pool.end(), failure]);
       await thread.close();
     },

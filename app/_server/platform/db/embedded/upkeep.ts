@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "pg";
 import { log } from "../../telemetry/log";
 
@@ -7,25 +8,19 @@ const WRITTEN_BYTES_LIMIT = 32 * 2 ** 20;
 
 /**
  * Does the work of PostgreSQL's background processes, which PGlite lacks. Without it dead rows stay, the planner has
- * no statistics, and the log grows for ever. Returns the way to stop.
+ * no statistics, and the log grows for ever.
  */
-export function scheduleUpkeep(pool: Pool): () => void {
+export async function keepUp(pool: Pool, stop: AbortSignal): Promise<void> {
   let tidiedAt = -Infinity;
-  let stopped = false;
-  const check = async (): Promise<void> => {
-    if ((await logPosition(pool)) - tidiedAt < WRITTEN_BYTES_LIMIT) return;
-    await tidy(pool);
-    tidiedAt = await logPosition(pool);
-  };
-  const timer = setTimeout(() => {
-    void check()
-      .catch((err: unknown) => stopped || log.error({ err }, "could not vacuum the embedded database"))
-      .then(() => stopped || timer.refresh());
-  }, CHECK_EVERY_MS);
-  return () => {
-    stopped = true;
-    clearTimeout(timer);
-  };
+  while (await sleep(CHECK_EVERY_MS, true, { signal: stop }).catch(() => false)) {
+    try {
+      if ((await logPosition(pool)) - tidiedAt < WRITTEN_BYTES_LIMIT) continue;
+      await tidy(pool);
+      tidiedAt = await logPosition(pool);
+    } catch (err) {
+      if (!stop.aborted) log.error({ err }, "could not vacuum the embedded database");
+    }
+  }
 }
 
 async function logPosition(pool: Pool): Promise<number> {
