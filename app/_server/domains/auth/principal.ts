@@ -1,3 +1,4 @@
+import type { NextRequest } from "next/server";
 import { getDb } from "@/app/_server/platform/db";
 import { getRuntime } from "@/app/_server/platform/runtime";
 import { accountCookieName, linkCookieName } from "./cookies";
@@ -10,7 +11,6 @@ import { findToken } from "./tokens";
 export interface Principal {
   /** As shown beside a review or a comment. */
   name: string;
-  via: "session" | "admin-token" | "local-token" | "personal-token" | "agent-token";
   /** Runs the board, and may do everything in every project. */
   owner: boolean;
   /** The account, which the printed link's sessions and the board's own tokens lack. */
@@ -19,27 +19,23 @@ export interface Principal {
   uploadsTo?: string;
 }
 
-interface CookieJar {
-  get(name: string): { value: string } | undefined;
-}
-
 /** By the two tokens that the board's process holds. */
 export function principalOfBoardToken(token: string): Principal | null {
   const { admin, local } = getRuntime().tokenHashes;
   const hash = hashSecret(token);
-  if (hash === admin) return { name: "admin", via: "admin-token", owner: true };
-  return hash === local ? { name: "owner", via: "local-token", owner: true } : null;
+  if (hash === admin) return { name: "admin", owner: true };
+  return hash === local ? { name: "owner", owner: true } : null;
 }
 
 export async function principalOfToken(token: string): Promise<Principal | null> {
   const own = principalOfBoardToken(token);
   if (own) return own;
   const stored = await findToken(token);
-  if (stored?.project) return { name: stored.name, via: "agent-token", owner: false, uploadsTo: stored.project.slug };
-  return stored?.user ? principalOfUser(stored.user, "personal-token") : null;
+  if (stored?.project) return { name: stored.name, owner: false, uploadsTo: stored.project.slug };
+  return stored?.user ? principalOfUser(stored.user) : null;
 }
 
-export async function principalOfSession(jar: CookieJar): Promise<Principal | null> {
+export async function principalOfSession(jar: Pick<NextRequest["cookies"], "get">): Promise<Principal | null> {
   return (await accountSession(jar.get(accountCookieName())?.value)) ?? linkSession(jar.get(linkCookieName())?.value);
 }
 
@@ -48,14 +44,14 @@ async function accountSession(cookie: string | undefined): Promise<Principal | n
   const headers = new Headers({ cookie: `${accountCookieName()}=${encodeURIComponent(cookie)}` });
   const session = await (await getAuth()).api.getSession({ headers });
   const user = session && (await getDb().user.findUnique({ where: { id: session.user.id } }));
-  return user && principalOfUser(user, "session");
+  return user && principalOfUser(user);
 }
 
 async function linkSession(secret: string | undefined): Promise<Principal | null> {
   const session = secret ? await findCredential("session", secret) : null;
-  return session && { name: session.name ?? "owner", via: "session", owner: true };
+  return session && { name: session.name ?? "owner", owner: true };
 }
 
-function principalOfUser(user: { id: string; name: string; owner: boolean }, via: Principal["via"]): Principal {
-  return { name: user.name, via, owner: user.owner, userId: user.id };
+function principalOfUser(user: { id: string; name: string; owner: boolean }): Principal {
+  return { name: user.name, owner: user.owner, userId: user.id };
 }
