@@ -9,7 +9,7 @@ type Fields = Partial<Record<string, string>>;
 
 export interface Form {
   /** Gives the path to go on to. */
-  submit(fields: Fields): Promise<string>;
+  submit(fields: Fields, request: NextRequest): Promise<string>;
   /** The page to go back to after a refusal. It knows the words for `error`, so that no link can put its own there. */
   back(fields: Fields, error: Refusal["code"]): [path: string, query: Fields];
 }
@@ -21,10 +21,14 @@ export function formRoute(form: Form): Route {
   });
 }
 
-export async function answerForm(request: NextRequest, given: URLSearchParams, form: Form): Promise<Response> {
+/** The same, with the fields in the address. */
+export const linkRoute = (form: Form): Route =>
+  openRoute((request) => answerForm(request, request.nextUrl.searchParams, form));
+
+async function answerForm(request: NextRequest, given: URLSearchParams, form: Form): Promise<Response> {
   const fields = Object.fromEntries(given);
   try {
-    return seeOther(await form.submit(fields));
+    return seeOther(await form.submit(fields, request));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // A script is better served by the status and Retry-After.

@@ -1,6 +1,5 @@
-import { answerForm, type Form, formRoute } from "@/app/_server/entry/forms";
+import { type Form, formRoute, linkRoute } from "@/app/_server/entry/forms";
 import { signInByLink } from "@/app/_server/domains/auth/sessions";
-import { openRoute } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";
 
 const form: Form = {
@@ -12,7 +11,7 @@ const form: Form = {
 };
 
 /** The link that the board prints. */
-export const GET = openRoute((request) => answerForm(request, request.nextUrl.searchParams, form));
+export const GET = linkRoute(form);
 
 /** A form with the same fields, `token` and `next`. */
 export const POST = formRoute(form);

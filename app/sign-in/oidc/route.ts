@@ -1,12 +1,9 @@
-import { answerForm } from "@/app/_server/entry/forms";
+import { linkRoute } from "@/app/_server/entry/forms";
 import { startOidc } from "@/app/_server/domains/auth/oidc";
-import { openRoute } from "@/app/_server/entry/route";
 import { onSitePath } from "@/app/_server/platform/http/urls";
 
 /** A link and not a form, because the content security policy lets no form lead to another site. */
-export const GET = openRoute((request) =>
-  answerForm(request, request.nextUrl.searchParams, {
-    submit: ({ next }) => startOidc(onSitePath(next)),
-    back: ({ next }) => ["/sign-in", { error: "provider", next: onSitePath(next) }],
-  }),
-);
+export const GET = linkRoute({
+  submit: ({ next }) => startOidc(onSitePath(next)),
+  back: ({ next }) => ["/sign-in", { error: "provider", next: onSitePath(next) }],
+});
