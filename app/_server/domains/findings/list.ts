@@ -10,7 +10,7 @@ import { findingIsSuppressed } from "../suppressions/sql";
 import { boundedCondition } from "./list-bound";
 import { listedIn, type Query } from "./list-filter";
 import { cursorAfter, isAfter, orderBy, orderOf, sortKeys } from "./list-order";
-import { type FindingsQuery, findingsQuerySchema } from "./list-query";
+import { findingsQuerySchema } from "./list-query";
 import { locationOf } from "@/app/_server/platform/db/location";
 
 export const findingItemSchema = z.object({
@@ -72,7 +72,7 @@ async function findMatches(project: Project, query: Query): Promise<{ total: num
   return { total, where: total <= FEW ? among : Prisma.sql`${listedIn(project)} AND coalesce(${among}, false)` };
 }
 
-export async function listFindings(project: Project, input: FindingsQuery = {}): Promise<FindingsPage> {
+export async function listFindings(project: Project, input: object = {}): Promise<FindingsPage> {
   const query = storable(validate(findingsQuerySchema, input));
   const order = orderOf(query.sort);
   const after = query.cursor ? isAfter(order, query.cursor) : Prisma.sql`true`;
@@ -89,7 +89,7 @@ export async function listFindings(project: Project, input: FindingsQuery = {}):
 }
 
 /** The `total` of the list with these filters. Whatever shows a number of a project's findings takes it from here. */
-export async function countListed(project: Project, input: FindingsQuery = {}): Promise<number> {
+export async function countListed(project: Project, input: object = {}): Promise<number> {
   const where = await boundedCondition(project, storable(validate(findingsQuerySchema, input)));
   const [{ total }] = await getDb().$queryRaw<[{ total: number }]>`
     SELECT count(*)::int AS total FROM findings f WHERE ${where}`;

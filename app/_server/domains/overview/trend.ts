@@ -2,7 +2,7 @@ import { isOpen, STATUSES } from "@/core/schema/vocabulary";
 import { getDb, Prisma, type Project } from "@/app/_server/platform/db";
 import { countListed } from "../findings/list";
 import { listedIn } from "../findings/list-filter";
-import { findingsQuerySchema, queryOfParams } from "../findings/list-query";
+import { queryOfParams } from "../findings/list-query";
 
 export interface Day {
   /** In UTC, as 2026-01-31. */
@@ -47,7 +47,7 @@ export async function trendOf(project: Project, length: number): Promise<Trend> 
 
 async function totalOf(project: Project, filters: string[][]): Promise<Total> {
   const params = new URLSearchParams(filters);
-  const count = await countListed(project, findingsQuerySchema.parse(queryOfParams(params)));
+  const count = await countListed(project, queryOfParams(params));
   return { count, query: params.toString() };
 }
 

@@ -20,19 +20,9 @@ import { Link } from "@/app/_components/ui/link";
 import { Panel } from "@/app/_components/ui/panel";
 import type { Project } from "@/app/_server/platform/db";
 import { withMarks } from "@/app/_server/domains/findings/detail";
-import {
-  type FindingsPage as Listing,
-  listAssignees,
-  listFindings,
-  listTests,
-} from "@/app/_server/domains/findings/list";
+import { listAssignees, listFindings, listTests } from "@/app/_server/domains/findings/list";
 import { TooBroad } from "@/app/_server/domains/findings/list-bound";
-import {
-  type FindingsQuery,
-  findingsQuerySchema,
-  queryOfParams,
-  SORT_COLUMNS,
-} from "@/app/_server/domains/findings/list-query";
+import { queryOfParams, SORT_COLUMNS } from "@/app/_server/domains/findings/list-query";
 import { listSavedFilters } from "@/app/_server/domains/review/saved-filters";
 import { hasRuns } from "@/app/_server/domains/runs";
 import { KIND_NAMES, KINDS } from "@/core/schema/kinds";
@@ -66,15 +56,6 @@ async function NoFindings({ project, filtered }: { project: Project; filtered: b
   );
 }
 
-type Listed = Pick<Listing, "items" | "total"> & { refusal?: string };
-
-function listOrRefusal(project: Project, query: FindingsQuery): Promise<Listed> {
-  return listFindings(project, query).catch((error: unknown) => {
-    if (error instanceof TooBroad) return { items: [], total: 0, refusal: error.message };
-    throw error;
-  });
-}
-
 export default async function FindingsPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
@@ -96,8 +77,10 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
   const query = cleanParams(given, filters, SORT_COLUMNS);
   const page = pageOf(given);
   const { skip: offset, take: limit } = sliceOf(page);
-  const asked = findingsQuerySchema.parse({ ...queryOfParams(query), offset, limit });
-  const { items, total, refusal } = await listOrRefusal(project, asked);
+  const listed = await listFindings(project, { ...queryOfParams(query), offset, limit }).catch((error: unknown) => {
+    if (error instanceof TooBroad) return error;
+    throw error;
+  });
 
   return (
     <Page>
@@ -116,18 +99,18 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
           <Filters filters={filters} />
         </Row>
         <Panel flush>
-          {total > 0 ? (
-            <FindingsTable findings={(await withMarks(items)).map(rowOf)} />
-          ) : refusal ? (
+          {listed instanceof TooBroad ? (
             <EmptyState icon={SearchX} title="The search has too many words">
-              <p>{refusal}</p>
+              <p>{listed.message}</p>
             </EmptyState>
+          ) : listed.total > 0 ? (
+            <FindingsTable findings={(await withMarks(listed.items)).map(rowOf)} />
           ) : (
             <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
           )}
         </Panel>
-        {!refusal && (
-          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={total} noun="finding" />
+        {"total" in listed && (
+          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={listed.total} noun="finding" />
         )}
       </UrlList>
     </Page>

@@ -1,11 +1,10 @@
 import { listFindings } from "@/app/_server/domains/findings/list";
-import { findingsQuerySchema, queryOfParams } from "@/app/_server/domains/findings/list-query";
-import { validate } from "@/app/_server/platform/http/refusal";
+import { queryOfParams } from "@/app/_server/domains/findings/list-query";
 import { projectRoute } from "@/app/_server/entry/route";
 import { editFindings } from "@/app/_server/domains/review/edit";
 
 export const GET = projectRoute("view", async ({ project, request, linked }) => {
-  const page = await listFindings(project, validate(findingsQuerySchema, queryOfParams(request.nextUrl.searchParams)));
+  const page = await listFindings(project, queryOfParams(request.nextUrl.searchParams));
   return { ...page, items: page.items.map(linked) };
 });
 
