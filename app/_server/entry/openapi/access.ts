@@ -13,16 +13,14 @@ export const ACCESS_OPERATIONS: Record<string, Operation> = {
   [`POST ${PROJECT}/tokens`]: {
     summary: "Make an agent token, which is told this once",
     body: newTokenSchema,
-    answer: tokenItemSchema.extend({ token: z.string() }),
-    statuses: [201],
+    creates: tokenItemSchema.extend({ token: z.string() }),
   },
   [`DELETE ${PROJECT}/tokens/{id}`]: { summary: "Revoke an agent token" },
   [`GET ${PROJECT}/invitations`]: { summary: "List open invitations", answer: items(invitationItemSchema) },
   [`POST ${PROJECT}/invitations`]: {
     summary: "Make an invitation link, which is told this once",
     body: newInvitationSchema,
-    answer: invitationItemSchema.extend({ url: z.string() }),
-    statuses: [201],
+    creates: invitationItemSchema.extend({ url: z.string() }),
   },
   [`DELETE ${PROJECT}/invitations/{id}`]: { summary: "Revoke an invitation" },
   [`GET ${PROJECT}/members`]: { summary: "List members", answer: items(memberSchema) },
@@ -37,7 +35,6 @@ export const ACCESS_OPERATIONS: Record<string, Operation> = {
   "DELETE /users/{id}": { summary: "Delete an account" },
   "POST /users/{id}/reset-link": {
     summary: "Make a link that sets an account's password",
-    answer: z.object({ url: z.string(), expiresAt: z.date() }),
-    statuses: [201],
+    creates: z.object({ url: z.string(), expiresAt: z.date() }),
   },
 };

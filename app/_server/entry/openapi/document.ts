@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { apiErrorSchema } from "@/core/schema/upload";
+import { anyObject } from "./answers";
 import { type Operation, OPERATIONS } from "./operations";
 
 /** As a client writes it. Answers are told the same way, which leaves them open to more fields. */
@@ -34,12 +35,9 @@ function parametersOf(path: string, query: z.ZodObject = z.object({})): object[]
   ];
 }
 
-function operationOf(
-  route: string,
-  tag: string,
-  { summary, query, body, answer, statuses = [200], open }: Operation,
-): object {
-  const success = { description: "Success", content: contentOf(answer ?? z.looseObject({})) };
+function operationOf(route: string, tag: string, operation: Operation): object {
+  const { summary, query, body, creates, answer = creates, statuses = [creates ? 201 : 200], open } = operation;
+  const success = { description: "Success", content: contentOf(answer ?? anyObject) };
   return {
     operationId: route.toLowerCase().replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase()),
     tags: [tag],

@@ -17,8 +17,7 @@ export const MANAGE_OPERATIONS: Record<string, Operation> = {
   [`POST ${PROJECT}/retirements`]: {
     summary: "Retire a target or GPU",
     body: retirableSchema,
-    answer: retirementSchema,
-    statuses: [201],
+    creates: retirementSchema,
   },
   [`DELETE ${PROJECT}/retirements`]: { summary: "Bring one back", query: retirableSchema, answer: retirableSchema },
   [`GET ${PROJECT}/changes`]: { summary: "Who removed, renamed, retired or set what, newest first", ...changes },

@@ -22,7 +22,7 @@ import { ruleExportSchema, ruleImportSchema } from "@/app/_server/domains/suppre
 import { ruleItemSchema } from "@/app/_server/domains/suppressions/list";
 import { sliceQuerySchema } from "@/app/_server/platform/http/slice";
 import { ACCESS_OPERATIONS } from "./access";
-import { items, slice } from "./answers";
+import { anyObject, items, slice } from "./answers";
 import { MANAGE_OPERATIONS } from "./manage";
 
 export interface Operation {
@@ -32,6 +32,8 @@ export interface Operation {
   body?: z.ZodType | string[];
   /** JSON of this shape, or a file of one of these media types. Absent, a JSON object. */
   answer?: z.ZodType | string[];
+  /** In place of `answer`, where that is something new and the status 201. */
+  creates?: z.ZodType;
   /** By default 200. */
   statuses?: number[];
   /** Whether it needs no token. */
@@ -55,12 +57,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
   },
   Projects: {
     "GET /projects": { summary: "List projects", answer: items(newProjectSchema) },
-    "POST /projects": {
-      summary: "Create a project",
-      body: newProjectSchema,
-      answer: newProjectSchema,
-      statuses: [201],
-    },
+    "POST /projects": { summary: "Create a project", body: newProjectSchema, creates: newProjectSchema },
     [`GET ${PROJECT}`]: { summary: "Read a project's settings", answer: settingsSchema },
     [`PATCH ${PROJECT}`]: {
       summary: "Rename a project, or change its settings",
@@ -82,8 +79,7 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
       summary: "Read a log, or a form whose parts are logs named `log`, and store a run for each",
       query: logOptionsSchema.omit({ project: true }),
       body: ["application/octet-stream", "multipart/form-data"],
-      answer: receiptSchema,
-      statuses: [201],
+      creates: receiptSchema,
     },
   },
   Nodes: {
@@ -113,14 +109,13 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     [`POST ${FINDING}/split`]: {
       summary: "Move a part of a finding to a new one",
       body: partSchema,
-      answer: findingItemSchema,
-      statuses: [201],
+      creates: findingItemSchema,
     },
     [`POST ${PROJECT}/actions/{id}/undo`]: { summary: "Undo an edit or a merge" },
   },
   Suppressions: {
     [`GET ${RULES}`]: { summary: "List rules", answer: items(ruleItemSchema) },
-    [`POST ${RULES}`]: { summary: "Add a rule", body: ruleSchema, answer: ruleItemSchema, statuses: [201] },
+    [`POST ${RULES}`]: { summary: "Add a rule", body: ruleSchema, creates: ruleItemSchema },
     [`PATCH ${RULES}/{id}`]: {
       summary: "Change a rule's patterns, reason or expiry",
       body: ruleChangeSchema,
@@ -152,12 +147,12 @@ export const OPERATIONS: Record<string, Record<string, Operation>> = {
     [`POST ${FINDING}/transcripts`]: {
       summary: "Attach a transcript to a finding",
       body: transcriptSchema,
-      statuses: [201],
+      creates: anyObject,
     },
     [`POST ${PROJECT}/runs/{id}/transcripts`]: {
       summary: "Attach a transcript to a run",
       body: transcriptSchema,
-      statuses: [201],
+      creates: anyObject,
     },
   },
   Deliveries: {
