@@ -3,7 +3,7 @@ import type { RunTool } from "@/core/schema/vocabulary";
 import type { WhereOptions } from "../context/revision";
 import type { ExportRequest } from "../delivery/export-result";
 import type { DeliveryOptions } from "../delivery/spool";
-import type { KernelMode } from "./cusan/kernels";
+import type { ToolOptions } from "./runners/tools";
 
 /** What `run` and `import` share. */
 export interface ResultOptions extends WhereOptions, DeliveryOptions {
@@ -38,11 +38,8 @@ export interface ListOptions extends CtestOptions {
   showOutput?: "failed" | "all" | "none";
 }
 
-export interface RunOptions extends ResultOptions, ListOptions {
-  tool?: RunTool[];
-  toolArg?: string[];
+export interface RunOptions extends ResultOptions, ListOptions, ToolOptions {
   programOutput: boolean;
-  kernels?: KernelMode;
   /** In milliseconds. */
   timeout?: number;
   testTimeout?: number;

@@ -29,20 +29,20 @@ const LIST_OPTIONS = [
 ] as const;
 
 /** `passed` holds the words before `--` that are not the agent's own. */
-export async function run(command: string[], passed: string[], options: RunOptions): Promise<number> {
-  const toolArgs = [...(options.toolArg ?? []), ...passed];
+export async function run(command: string[], passed: string[], given: RunOptions): Promise<number> {
+  const options = { ...given, toolArg: [...(given.toolArg ?? []), ...passed] };
   if (options.ctest === undefined) refuse(options, CTEST_OPTIONS, "needs --ctest");
-  if (options.ctest === undefined && options.targets === undefined) return runCommand(command, toolArgs, options);
+  if (options.ctest === undefined && options.targets === undefined) return runCommand(command, options);
   if (command.length > 0) throw new UsageError("give either a list of targets or a program after --, not both");
   refuse(options, ["target"], "names one program; the targets of a list have their own names");
   const { runList } = await import("@/agent/run/fleet/run-list");
-  return runList(options, toolArgs);
+  return runList(options);
 }
 
-async function runCommand(command: string[], toolArgs: string[], options: RunOptions): Promise<number> {
+async function runCommand(command: string[], options: RunOptions): Promise<number> {
   if (!command[0]) throw new UsageError("name the program after --, as in: raceboard run -- ./app ARGS");
   refuse(options, LIST_OPTIONS, "needs --targets or --ctest");
-  const choices = await chooseTools(options.tool, command, toolArgs, options.kernels);
+  const choices = await chooseTools(command, options);
   const context = await openRun(options);
   const { where, node, rank, rules } = context;
   const revision = { ...where.revision, shard: where.revision.shard ?? frameworkShard(process.env) };

@@ -20,7 +20,7 @@ export interface Plan {
   tools: RunTool[];
 }
 
-export async function planList(options: RunOptions, toolArgs: string[]): Promise<Plan> {
+export async function planList(options: RunOptions): Promise<Plan> {
   const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options);
   const targets = (await readTargets(options)).map((target) =>
     withVariables(withArguments(target, options.testArg), options.testEnv),
@@ -33,7 +33,7 @@ export async function planList(options: RunOptions, toolArgs: string[]): Promise
   // Only another tool can tell CuSan's pass which targets are host-only.
   const lateness = (tool: RunTool): number => Number(tool === "cusan" && options.skipHostOnly === true);
   const named = options.tool?.toSorted((a, b) => lateness(a) - lateness(b));
-  const choices = await chooseToolsForList(named, targets, toolArgs, options.kernels);
+  const choices = await chooseToolsForList(targets, { ...options, tool: named });
   const passes: Job[][] = [];
   for (const target of shard ? divide(targets, shard) : targets) {
     choices.get(target)?.forEach((choice, i) => (passes[i] ??= []).push(jobOf(target, choice, options)));

@@ -18,8 +18,8 @@ import { doubtSkips, hostOnlyHint, skipsOf } from "./skips";
 const IN_A_CIRCLE: Reason = { code: "no-output", message: "Not started: it waits for tests that wait for each other." };
 
 /** Runs this shard's part of a list over the node's GPUs, and delivers it all as one upload. */
-export async function runList(options: RunOptions, toolArgs: string[]): Promise<number> {
-  const plan = await planList(options, toolArgs);
+export async function runList(options: RunOptions): Promise<number> {
+  const plan = await planList(options);
   const context = await openRun(options);
   const { node, rules, interruption } = context;
   context.meeting?.keepBusy();

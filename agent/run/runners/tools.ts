@@ -15,6 +15,13 @@ export interface ToolChoice {
   kernels?: KernelMode;
 }
 
+/** What the command line asks of the tools. */
+export interface ToolOptions {
+  tool?: RunTool[];
+  toolArg?: string[];
+  kernels?: KernelMode;
+}
+
 interface Program {
   command: readonly string[];
   cwd?: string;
@@ -25,33 +32,26 @@ export function runnerFor(tool: RunTool): Runner {
 }
 
 /** The tools for one command. */
-export async function chooseTools(
-  named: RunTool[] | undefined,
-  command: readonly string[],
-  passed: readonly string[],
-  kernels?: KernelMode,
-): Promise<ToolChoice[]> {
-  const tools = named ?? [await defaultTool({ command }, kernels)];
-  const { flags, others } = sortArguments(tools, named, passed, kernels);
-  return tools.map((tool) => choiceOf(tool, flags, others, kernels));
+export async function chooseTools(command: readonly string[], options: ToolOptions): Promise<ToolChoice[]> {
+  const tools = await toolsFor({ command }, options);
+  const { flags, others } = sortArguments(tools, options);
+  return tools.map((tool) => choiceOf(tool, flags, others, options));
 }
 
 /** The tools for each target of a list. With none named, each target has its own default. */
 export async function chooseToolsForList<Target extends Program>(
-  named: RunTool[] | undefined,
   targets: Target[],
-  passed: readonly string[],
-  kernels?: KernelMode,
+  options: ToolOptions,
 ): Promise<Map<Target, ToolChoice[]>> {
   const toolsOf = new Map<Target, RunTool[]>();
-  for (const target of targets) toolsOf.set(target, named ?? [await defaultTool(target, kernels)]);
-  const { flags, others } = sortArguments([...toolsOf.values()].flat(), named, passed, kernels);
+  for (const target of targets) toolsOf.set(target, await toolsFor(target, options));
+  const { flags, others } = sortArguments([...toolsOf.values()].flat(), options);
   // The tool starts in each target's own directory.
   const anchored = flags.map((flag) =>
     flag.name === "--suppressions" && flag.value ? { ...flag, words: [flag.name, resolve(flag.value)] } : flag,
   );
   return new Map(
-    [...toolsOf].map(([target, tools]) => [target, tools.map((tool) => choiceOf(tool, anchored, others, kernels))]),
+    [...toolsOf].map(([target, tools]) => [target, tools.map((tool) => choiceOf(tool, anchored, others, options))]),
   );
 }
 
@@ -65,12 +65,8 @@ export function withOwnFlags(choice: ToolChoice, words: string[]): ToolChoice {
 }
 
 /** compute-sanitizer takes flags, and CuSan `name=value` words. An argument that no chosen tool takes is an error. */
-function sortArguments(
-  tools: RunTool[],
-  named: RunTool[] | undefined,
-  passed: readonly string[],
-  kernels: KernelMode | undefined,
-): ReturnType<typeof parseFlags> {
+function sortArguments(tools: RunTool[], options: ToolOptions): ReturnType<typeof parseFlags> {
+  const { tool: named, toolArg: passed = [], kernels } = options;
   if (kernels && named && !named.includes("cusan")) throw new UsageError("--kernels is an option of --tool cusan");
   const { flags, others } = parseFlags(passed);
   const stray = others.find((word) => !tools.includes("cusan") || !/^\w+=/.test(word));
@@ -82,12 +78,13 @@ function sortArguments(
   return { flags, others };
 }
 
-function choiceOf(tool: RunTool, flags: Flag[], others: string[], kernels: KernelMode | undefined): ToolChoice {
+function choiceOf(tool: RunTool, flags: Flag[], others: string[], { kernels }: ToolOptions): ToolChoice {
   return { tool, kernels, toolArgs: tool === "cusan" ? others : flags.flatMap(({ words }) => words) };
 }
 
-async function defaultTool({ command, cwd }: Program, kernels: KernelMode | undefined): Promise<RunTool> {
-  if (kernels && kernels !== "off") return "cusan";
+async function toolsFor({ command, cwd }: Program, { tool: named, kernels }: ToolOptions): Promise<RunTool[]> {
+  if (named) return named;
+  if (kernels && kernels !== "off") return ["cusan"];
   const instrumented = await Promise.all(executablesIn(command, cwd).map(isInstrumented));
-  return instrumented.includes(true) ? "cusan" : "memcheck";
+  return [instrumented.includes(true) ? "cusan" : "memcheck"];
 }

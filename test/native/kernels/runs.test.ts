@@ -59,8 +59,8 @@ test("--kernels reaches the program and its command line, and a program without 
 });
 
 test("--kernels chooses CuSan, and is refused beside other tools alone", async () => {
-  expect(await chooseTools(undefined, ["true"], [], "sample")).toMatchObject([{ tool: "cusan", kernels: "sample" }]);
-  await expect(chooseTools(["memcheck"], ["true"], [], "sample")).rejects.toThrow("--tool cusan");
+  expect(await chooseTools(["true"], { kernels: "sample" })).toMatchObject([{ tool: "cusan", kernels: "sample" }]);
+  await expect(chooseTools(["true"], { tool: ["memcheck"], kernels: "sample" })).rejects.toThrow("--tool cusan");
 });
 
 test.each([
