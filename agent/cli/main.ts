@@ -1,7 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { RUN_TOOLS, TOOLS } from "@/core/schema/vocabulary";
 import { version } from "@/package.json";
-import { addBackupAndRestore } from "./backup-commands";
 import { KERNEL_MODES } from "../run/cusan/kernels";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "../shared/exit";
 import { lazy } from "./lazy";
@@ -88,7 +87,22 @@ withDeliveryOptions(
 addDebug(program, programCommand);
 addExport(program);
 addSuppressions(program);
-addBackupAndRestore(program);
+
+const DATA_HELP = "where the embedded database lives; unused when DATABASE_URL is set";
+
+program
+  .command("backup")
+  .description("save the board's database to one file, while the board runs or not")
+  .argument("<file>", "the file to write; - is standard output")
+  .option("--data <dir>", DATA_HELP)
+  .action(lazy(() => import("./commands/backup"), "backup"));
+
+program
+  .command("restore")
+  .description("load a backup into an empty database, embedded or PostgreSQL")
+  .argument("<file>", "the backup; - is standard input")
+  .option("--data <dir>", DATA_HELP)
+  .action(lazy(() => import("./commands/restore"), "restore"));
 
 const toolchain = program.command("toolchain").description("build CuSan, the race detector");
 
