@@ -1,6 +1,12 @@
 "use client";
 
-import { functionalUpdate, type SortingState, useTable } from "@tanstack/react-table";
+import {
+  functionalUpdate,
+  rowSelectionFeature,
+  rowSortingFeature,
+  tableFeatures,
+  useTable,
+} from "@tanstack/react-table";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { useMay } from "../access/role";
@@ -9,9 +15,12 @@ import { ListTriage } from "../triage/list-triage";
 import { SelectBox } from "../triage/select-box";
 import triage from "../triage/triage.module.css";
 import { columnClass, TableFrame } from "../ui/table";
-import { columnsFor, features } from "./finding-columns";
+import { columnsFor } from "./finding-columns";
 import type { FindingRow } from "./finding-row";
 
+const features = tableFeatures({ rowSelectionFeature, rowSortingFeature });
+
+const UNSORTED = ["tools", "assignee"];
 const ARIA_SORT = { asc: "ascending", desc: "descending" } as const;
 const ARROWS = { asc: <ArrowUp />, desc: <ArrowDown /> };
 
@@ -21,15 +30,24 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
   const maySelect = useMay()("triage");
   const sort = params.get("sort") ?? "-lastSeenAt";
   const sortedBy = sort.replace(/^-/, "");
-  const sorting = useMemo<SortingState>(() => [{ id: sortedBy, desc: sort.startsWith("-") }], [sort, sortedBy]);
+  const sorting = useMemo(() => [{ id: sortedBy, desc: sort.startsWith("-") }], [sort, sortedBy]);
   const shown = useMemo(() => columnsFor(findings, sortedBy), [findings, sortedBy]);
+  const columns = useMemo(
+    () =>
+      shown.map(({ id, numeric = false }) => ({
+        accessorKey: id,
+        enableSorting: !UNSORTED.includes(id),
+        sortDescFirst: numeric || id === "id",
+      })),
+    [shown],
+  );
   // Selecting a row then renders no cell anew.
   const cells = useMemo(
     () =>
       findings.map((finding) =>
-        shown.map(({ meta }, index) => (
-          <td key={index} className={columnClass(meta)}>
-            {meta?.cell(finding)}
+        shown.map((column) => (
+          <td key={column.id} className={columnClass(column)}>
+            {column.cell(finding)}
           </td>
         )),
       ),
@@ -37,10 +55,9 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
   );
   const table = useTable({
     features,
-    columns: shown,
+    columns,
     data: findings,
     getRowId: (finding) => finding.id,
-    defaultColumn: { sortDescFirst: false },
     manualSorting: true,
     enableMultiSort: false,
     enableSortingRemoval: false,
@@ -65,24 +82,18 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
                 />
               </th>
             )}
-            {table.getFlatHeaders().map((header) => {
-              const { column } = header;
-              const sorted = column.getIsSorted() || undefined;
-              const name = <table.FlexRender header={header} />;
+            {shown.map(({ id, header, ...look }) => {
+              const column = table.getColumn(id);
+              const sorted = column?.getIsSorted() || undefined;
               return (
-                <th
-                  key={header.id}
-                  scope="col"
-                  className={columnClass(column.columnDef.meta)}
-                  aria-sort={sorted && ARIA_SORT[sorted]}
-                >
-                  {column.getCanSort() ? (
+                <th key={id} scope="col" className={columnClass(look)} aria-sort={sorted && ARIA_SORT[sorted]}>
+                  {column?.getCanSort() ? (
                     <button type="button" onClick={column.getToggleSortingHandler()}>
-                      {name}
+                      {header}
                       {sorted && ARROWS[sorted]}
                     </button>
                   ) : (
-                    name
+                    header
                   )}
                 </th>
               );
