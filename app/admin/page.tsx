@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
-import { AccountField, Person } from "@/app/_components/access/parts";
+import { AccountField, confirmColumn, Person } from "@/app/_components/access/parts";
 import { Under } from "@/app/_components/access/under";
 import { ChangeList } from "@/app/_components/settings/change-list";
 import { BoardPage } from "@/app/_components/shell/board-page";
@@ -47,16 +47,11 @@ const COLUMNS: TableColumn<UserItem>[] = [
       </SavedChoice>
     ),
   },
-  {
-    header: "Delete",
-    width: "sm",
-    numeric: true,
-    cell: ({ id, name }) => (
-      <ConfirmButton verb="Delete" what={name} action={deleteUserAction.bind(null, id)}>
-        Their roles and personal tokens go with the account. Their reviews and comments stay.
-      </ConfirmButton>
-    ),
-  },
+  confirmColumn("Delete", ({ id, name }) => ({
+    what: name,
+    action: deleteUserAction.bind(null, id),
+    children: "Their roles and personal tokens go with the account. Their reviews and comments stay.",
+  })),
 ];
 
 export default async function AdminPage(): Promise<ReactNode> {

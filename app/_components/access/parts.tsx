@@ -1,9 +1,11 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { PASSWORD_LENGTH } from "@/app/_server/domains/auth/fields";
 import { ROLES } from "@/app/_server/domains/auth/roles";
 import type { UserItem } from "@/app/_server/domains/auth/users";
 import { capitalize } from "../format";
+import { ConfirmButton } from "../ui/confirm";
 import { Input, Select } from "../ui/fields";
+import type { TableColumn } from "../ui/table";
 
 export function Person({ name, email }: { name: string; email: string }): ReactNode {
   return (
@@ -12,6 +14,20 @@ export function Person({ name, email }: { name: string; email: string }): ReactN
       <div className="truncate muted">{email}</div>
     </>
   );
+}
+
+export const MADE_BY: TableColumn<{ createdBy: string }> = {
+  header: "Made by",
+  width: "sm",
+  hideAt: "narrow",
+  cell: ({ createdBy }) => <div className="truncate">{createdBy}</div>,
+};
+
+type Question = Omit<ComponentProps<typeof ConfirmButton>, "verb">;
+
+/** A button in each row, which asks before it acts. */
+export function confirmColumn<Item>(verb: string, ask: (item: Item) => Question): TableColumn<Item> {
+  return { header: verb, width: "sm", numeric: true, cell: (item) => <ConfirmButton verb={verb} {...ask(item)} /> };
 }
 
 export function RoleOptions(): ReactNode {

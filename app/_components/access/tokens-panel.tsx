@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
 import type { TokenItem } from "@/app/_server/domains/auth/tokens";
 import type { ActionResult } from "@/app/_server/platform/http/action-result";
-import { ConfirmButton } from "../ui/confirm";
 import { type Fields, Input } from "../ui/fields";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 import { ActionForm, type Told } from "./action-form";
+import { confirmColumn, MADE_BY } from "./parts";
 import { Under } from "./under";
 
 interface Props {
@@ -21,28 +21,18 @@ interface Props {
 export function TokensPanel({ title, note, tokens, create, revoke }: Props): ReactNode {
   const columns: TableColumn<TokenItem>[] = [
     { header: "Name", cell: ({ name }) => <span className="clamp">{name}</span> },
-    {
-      header: "Made by",
-      width: "sm",
-      hideAt: "narrow",
-      cell: (token) => <div className="truncate">{token.createdBy}</div>,
-    },
+    MADE_BY,
     { header: "Made", width: "sm", hideAt: "narrow", cell: ({ createdAt }) => <Time value={createdAt} /> },
     {
       header: "Last used",
       width: "sm",
       cell: ({ lastUsedAt }) => (lastUsedAt ? <Time value={lastUsedAt} /> : "Never"),
     },
-    {
-      header: "Revoke",
-      width: "sm",
-      numeric: true,
-      cell: ({ id, name }) => (
-        <ConfirmButton verb="Revoke" what={name} action={revoke.bind(null, id)}>
-          Whatever uses this token is refused from now on.
-        </ConfirmButton>
-      ),
-    },
+    confirmColumn("Revoke", ({ id, name }) => ({
+      what: name,
+      action: revoke.bind(null, id),
+      children: "Whatever uses this token is refused from now on.",
+    })),
   ];
   return (
     <Panel title={title} note={note} flush>

@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
-import { AccountField, Person, RoleField, RoleOptions } from "@/app/_components/access/parts";
+import { AccountField, confirmColumn, MADE_BY, Person, RoleField, RoleOptions } from "@/app/_components/access/parts";
 import { Under } from "@/app/_components/access/under";
 import { TokensPanel } from "@/app/_components/access/tokens-panel";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
 import { capitalize } from "@/app/_components/format";
-import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { Input } from "@/app/_components/ui/fields";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
@@ -45,14 +44,7 @@ async function Members({ project }: { project: Project }): Promise<ReactNode> {
         </SavedChoice>
       ),
     },
-    {
-      header: "Remove",
-      width: "sm",
-      numeric: true,
-      cell: ({ id, name }) => (
-        <ConfirmButton verb="Remove" what={name} action={removeMemberAction.bind(null, slug, id)} />
-      ),
-    },
+    confirmColumn("Remove", ({ id, name }) => ({ what: name, action: removeMemberAction.bind(null, slug, id) })),
   ];
   return (
     <Panel title="People" note="The board’s owners are admins of every project" flush>
@@ -80,25 +72,12 @@ async function Invitations({ project }: { project: Project }): Promise<ReactNode
   const columns: TableColumn<InvitationItem>[] = [
     { header: "For", cell: ({ note }) => <span className="clamp">{note || "Whoever has the link"}</span> },
     { header: "Role", width: "xs", cell: ({ role }) => capitalize(role) },
-    {
-      header: "Made by",
-      width: "sm",
-      hideAt: "narrow",
-      cell: ({ createdBy }) => <div className="truncate">{createdBy}</div>,
-    },
+    MADE_BY,
     { header: "Expires", width: "sm", hideAt: "narrow", cell: ({ expiresAt }) => expiresAt.toISOString().slice(0, 10) },
-    {
-      header: "Revoke",
-      width: "sm",
-      numeric: true,
-      cell: ({ id, note }) => (
-        <ConfirmButton
-          verb="Revoke"
-          what={note || "the invitation"}
-          action={revokeInvitationAction.bind(null, project.slug, id)}
-        />
-      ),
-    },
+    confirmColumn("Revoke", ({ id, note }) => ({
+      what: note || "the invitation",
+      action: revokeInvitationAction.bind(null, project.slug, id),
+    })),
   ];
   return (
     <Panel title="Invitations" note="A link for one person, good for a week" flush>
