@@ -1,10 +1,11 @@
 "use client";
 
 import clsx from "clsx";
-import { FileText, Paperclip, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { FileText, X } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { plural } from "../format";
 import { Button } from "../ui/button";
+import { FileButton } from "../ui/file-button";
 import styles from "./import.module.css";
 
 export interface Logs {
@@ -33,7 +34,6 @@ const sameFile = (a: File, b: File): boolean =>
   a.name === b.name && a.size === b.size && a.lastModified === b.lastModified;
 
 export function LogPicker({ logs, onChange }: { logs: Logs; onChange: (logs: Logs) => void }): ReactNode {
-  const chooser = useRef<HTMLInputElement>(null);
   const { text, files } = logs;
   const add = (added: File[]) =>
     onChange({ text, files: [...files, ...added.filter((file) => !files.some((other) => sameFile(file, other)))] });
@@ -67,21 +67,10 @@ export function LogPicker({ logs, onChange }: { logs: Logs; onChange: (logs: Log
         ))}
       </ul>
       <div className={styles.chooser}>
-        <Button onClick={() => chooser.current?.click()}>
-          <Paperclip />
+        <FileButton multiple onChoose={add}>
           Choose files
-        </Button>
+        </FileButton>
         <span className="muted">{dragging ? "Drop to add" : "or drop them here: text or XML, plain or gzipped"}</span>
-        <input
-          ref={chooser}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            add([...(target.files ?? [])]);
-            target.value = "";
-          }}
-        />
       </div>
     </div>
   );
