@@ -6,7 +6,7 @@ import { type Fields, Form } from "../ui/fields";
 import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
 import { Secret } from "../ui/code";
-import { Column, FieldRow } from "../ui/layout";
+import { FieldRow } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
 
 /** What to tell after a success. A secret is shown until the page is left, and never again. */
@@ -35,23 +35,21 @@ export function ActionForm({ action, button, children }: Props): ReactNode {
   }
 
   return (
-    <Form send={submit} aria-label={button}>
-      <Column tight>
-        <FieldRow>
-          {children}
-          <Button type="submit" variant="primary" disabled={busy}>
-            {button}
-          </Button>
-        </FieldRow>
-        <Failure error={error} />
-        {value && (
-          <div role="status">
-            <Notice tone="success" title={value.title}>
-              {value.secret && <Secret text={value.secret} />}
-            </Notice>
-          </div>
-        )}
-      </Column>
+    <Form className="rows" send={submit} aria-label={button}>
+      <FieldRow>
+        {children}
+        <Button type="submit" variant="primary" disabled={busy}>
+          {button}
+        </Button>
+      </FieldRow>
+      <Failure error={error} />
+      {value && (
+        <div role="status">
+          <Notice tone="success" title={value.title}>
+            {value.secret && <Secret text={value.secret} />}
+          </Notice>
+        </div>
+      )}
     </Form>
   );
 }

@@ -2,21 +2,19 @@ import type { ReactNode } from "react";
 import { Time } from "../ui/time";
 import styles from "./findings.module.css";
 
-export function Comments({
-  comments,
-}: {
-  comments: { author: string; createdAt: Date | string; body: string }[];
-}): ReactNode {
+type Comment = { author: string; createdAt: Date | string; body: string };
+
+export function Comments({ comments }: { comments: Comment[] }): ReactNode {
   if (comments.length === 0) return null;
   return (
-    <ol className={styles.comments}>
+    <ol className="rows">
       {comments.map(({ author, createdAt, body }, index) => (
         <li key={index}>
           <strong>{author}</strong>{" "}
           <span className="muted">
             <Time value={createdAt} />
           </span>
-          <p>{body}</p>
+          <p className={styles.comment}>{body}</p>
         </li>
       ))}
     </ol>

@@ -8,7 +8,6 @@ import { Button } from "../ui/button";
 import { type Fields, Form, Input, Select } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
-import styles from "./import.module.css";
 import { LogPicker, type Logs } from "./log-picker";
 import { sendLogs } from "./send-logs";
 
@@ -62,7 +61,7 @@ export function ImportForm({ slug }: { slug: string }): ReactNode {
 
   return (
     <Form send={submit}>
-      <fieldset className={styles.fields} disabled={sending}>
+      <fieldset disabled={sending}>
         <Column>
           <LogPicker logs={logs} onChange={sending ? () => undefined : setLogs} />
           <RunFields slug={slug} asksTool={asksTool && !sending} />

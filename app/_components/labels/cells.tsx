@@ -2,13 +2,12 @@ import type { ReactNode } from "react";
 import type { Part } from "@/core/identity/parts";
 import type { Location } from "@/core/schema/upload";
 import { fileName } from "@/core/base/symbols";
-import styles from "./cells.module.css";
 
 /** A file's name and line. The name gives way first, and the whole path is the tooltip. */
 export function LocationCell({ location }: { location: Location | null }): ReactNode {
   if (!location) return <span className="muted">No line</span>;
   return (
-    <code className={styles.location}>
+    <code className="one-line muted">
       <span className="truncate" title={location.file}>
         {fileName(location.file)}
       </span>

@@ -3,7 +3,6 @@ import type { Access } from "@/core/schema/report";
 import { formatDim3, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Facts } from "../ui/facts";
-import styles from "./report.module.css";
 
 const DIRECTIONS = {
   read: <Badge tone="accent">Read</Badge>,
@@ -17,7 +16,7 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
   const { direction, size, space, operation, stream, actor, block, thread, lane, address } = access;
   const what = [size !== undefined && plural(size, "byte"), space && `${space} memory`].filter(Boolean).join(" of ");
   return (
-    <div className={`rows ${styles.inset}`}>
+    <div className="rows inset">
       <div className="with-icon">
         {DIRECTIONS[direction]}
         <strong>{what}</strong>

@@ -30,7 +30,7 @@ export function AllocationSummary({ allocation }: { allocation: Allocation }): R
   const { name, address, size } = allocation;
   const marker = markerOf(allocation);
   return (
-    <div className={styles.inset}>
+    <div className="inset">
       <Row spread>
         <Facts
           inline

@@ -44,7 +44,7 @@ function SideView({ side: { access, located, stacks }, sources }: { side: Side; 
       {hasFrames ? (
         <Source frame={located} sources={sources} />
       ) : (
-        <p className={`muted ${styles.inset}`}>The log has no stack for this, so there is no source to show.</p>
+        <p className="muted inset">The log has no stack for this, so there is no source to show.</p>
       )}
       <div>{renderStacks(stacks, sources, located)}</div>
     </div>

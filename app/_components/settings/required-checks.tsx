@@ -5,7 +5,7 @@ import type { ActionResult } from "@/app/_server/platform/http/action-result";
 import type { RequiredCheck } from "@/core/evidence/commit";
 import { Button } from "../ui/button";
 import { Form, Input } from "../ui/fields";
-import { Column, Row } from "../ui/layout";
+import { Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 import styles from "./settings.module.css";
@@ -42,41 +42,39 @@ export function RequiredChecks(props: Props): ReactNode {
   if (choices.length === 0)
     return <p className="muted">The checks that run on the default branch will be listed here.</p>;
   return (
-    <Form send={() => isEdited && start(() => props.save(checks))}>
-      <Column tight>
-        {choices.length >= MANY && (
-          <Input
-            type="search"
-            aria-label="Find a check"
-            placeholder="Find a check"
-            onChange={({ target }) => setSearch(target.value)}
-          />
-        )}
-        <div className={styles.checks}>
-          {choices
-            .filter(([name]) => name.toLowerCase().includes(search.trim().toLowerCase()))
-            .map(([name]) => (
-              <label key={name}>
-                <input
-                  type="checkbox"
-                  checked={isTicked(name)}
-                  disabled={busy}
-                  onChange={({ target }) => setTicks({ ...ticks, [name]: target.checked })}
-                />
-                {name}
-              </label>
-            ))}
-        </div>
-        <Failure title="Not saved" error={error} />
-        <Row>
-          <Button type="submit" variant="primary" disabled={busy || !isEdited}>
-            Save
-          </Button>
-          <span role="status" className="muted">
-            {value !== undefined && !isEdited && "Saved"}
-          </span>
-        </Row>
-      </Column>
+    <Form className="rows" send={() => isEdited && start(() => props.save(checks))}>
+      {choices.length >= MANY && (
+        <Input
+          type="search"
+          aria-label="Find a check"
+          placeholder="Find a check"
+          onChange={({ target }) => setSearch(target.value)}
+        />
+      )}
+      <div className={styles.checks}>
+        {choices
+          .filter(([name]) => name.toLowerCase().includes(search.trim().toLowerCase()))
+          .map(([name]) => (
+            <label key={name}>
+              <input
+                type="checkbox"
+                checked={isTicked(name)}
+                disabled={busy}
+                onChange={({ target }) => setTicks({ ...ticks, [name]: target.checked })}
+              />
+              {name}
+            </label>
+          ))}
+      </div>
+      <Failure title="Not saved" error={error} />
+      <Row>
+        <Button type="submit" variant="primary" disabled={busy || !isEdited}>
+          Save
+        </Button>
+        <span role="status" className="muted">
+          {value !== undefined && !isEdited && "Saved"}
+        </span>
+      </Row>
     </Form>
   );
 }

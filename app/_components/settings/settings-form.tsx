@@ -7,7 +7,7 @@ import { Button } from "../ui/button";
 import { Secret } from "../ui/code";
 import { ConfirmDialog } from "../ui/confirm";
 import { Form, Input } from "../ui/fields";
-import { Column, Row } from "../ui/layout";
+import { Row } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
 
 /** It holds a secret only if the board made one up. */
@@ -56,38 +56,36 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
   }
 
   return (
-    <Form send={() => (grave.length > 0 ? setAsking(true) : isEdited && send())}>
-      <Column tight>
-        <Row>
-          {fields.map(({ name, label, value = "", placeholder, required, disabled }) => (
-            <Input
-              key={name}
-              label={label}
-              {...{ placeholder, required, disabled }}
-              value={edits[name] ?? value}
-              readOnly={saving}
-              autoComplete="off"
-              spellCheck={false}
-              onChange={(event) => setEdits({ ...edits, [name]: event.target.value })}
-            />
-          ))}
-        </Row>
-        <Failure title="Not saved" error={result?.error} />
-        {secret && (
-          <Notice tone="accent" title="Messages are signed with this secret, which is shown only now">
-            <Secret text={secret} />
-          </Notice>
-        )}
-        <Row>
-          <Button type="submit" variant="primary" disabled={saving || !isEdited}>
-            Save
-          </Button>
-          {children}
-          <span role="status" className="muted">
-            {result && !result.error && Object.keys(edits).length === 0 && "Saved"}
-          </span>
-        </Row>
-      </Column>
+    <Form className="rows" send={() => (grave.length > 0 ? setAsking(true) : isEdited && send())}>
+      <Row>
+        {fields.map(({ name, label, value = "", placeholder, required, disabled }) => (
+          <Input
+            key={name}
+            label={label}
+            {...{ placeholder, required, disabled }}
+            value={edits[name] ?? value}
+            readOnly={saving}
+            autoComplete="off"
+            spellCheck={false}
+            onChange={(event) => setEdits({ ...edits, [name]: event.target.value })}
+          />
+        ))}
+      </Row>
+      <Failure title="Not saved" error={result?.error} />
+      {secret && (
+        <Notice tone="accent" title="Messages are signed with this secret, which is shown only now">
+          <Secret text={secret} />
+        </Notice>
+      )}
+      <Row>
+        <Button type="submit" variant="primary" disabled={saving || !isEdited}>
+          Save
+        </Button>
+        {children}
+        <span role="status" className="muted">
+          {result && !result.error && Object.keys(edits).length === 0 && "Saved"}
+        </span>
+      </Row>
       {asking && (
         <ConfirmDialog
           verb="Change"

@@ -8,7 +8,6 @@ import { Facts } from "../ui/facts";
 import { Panel } from "../ui/panel";
 import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
-import styles from "./status.module.css";
 
 const remaining = ({ needed, clean }: WatchEvidence): number => Math.max(0, needed - clean);
 
@@ -103,7 +102,7 @@ export function Evidence({ finding, evidence, defaultBranch }: EvidenceProps): R
   const { watches, lastGood, firstBad, fixedIn } = evidence;
   return (
     <Panel title="Status" flush>
-      <div className={styles.summary}>
+      <div className="rows inset">
         <Facts
           inline
           facts={[

@@ -4,6 +4,7 @@ import type { Cell, Matrix } from "@/app/_server/domains/status/matrix";
 import { formatNumber, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Panel } from "../ui/panel";
+import tables from "../ui/table.module.css";
 import styles from "./status.module.css";
 
 function Verdict({ cell: { seen, notSeen } }: { cell: Cell }): ReactNode {
@@ -28,7 +29,7 @@ export function MachineMatrix({ matrix: { gpus, toolkits, cells } }: { matrix: M
   return (
     <Panel title="GPUs and toolkits" note="Counts only runs that could have seen it" flush>
       <div className={styles.matrix} role="group" aria-label="Scrolls sideways" tabIndex={0}>
-        <table aria-label="GPUs and toolkits">
+        <table className={tables.table} aria-label="GPUs and toolkits">
           <thead>
             <tr>
               <th scope="col">GPU</th>

@@ -5,7 +5,6 @@ import { RULE_FORMATS, type RuleFormat } from "@/core/schema/vocabulary";
 import { DownloadLink } from "../exports/download-link";
 import { plural } from "../format";
 import { Disclosure } from "../ui/disclosure";
-import { Column } from "../ui/layout";
 import { Panel } from "../ui/panel";
 import { Notes } from "./notes";
 
@@ -18,7 +17,7 @@ const LABELS: Record<RuleFormat, string> = {
 async function Format({ project, format }: { project: Project; format: RuleFormat }): Promise<ReactNode> {
   const { notes } = await exportRuleFile(project, format);
   return (
-    <Column tight>
+    <div className="rows">
       <DownloadLink slug={project.slug} path={`suppressions/export?format=${format}`}>
         {LABELS[format]}
       </DownloadLink>
@@ -27,7 +26,7 @@ async function Format({ project, format }: { project: Project; format: RuleForma
           <Notes notes={notes} />
         </Disclosure>
       )}
-    </Column>
+    </div>
   );
 }
 

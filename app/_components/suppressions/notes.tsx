@@ -5,7 +5,7 @@ import styles from "./suppressions.module.css";
 export function Notes({ notes }: { notes: string[] }): ReactNode {
   return (
     notes.length > 0 && (
-      <ul className={styles.notes} tabIndex={0}>
+      <ul className={styles.scrolling} tabIndex={0}>
         {notes.map((note, index) => (
           <li key={index}>{note}</li>
         ))}

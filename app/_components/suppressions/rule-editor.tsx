@@ -7,7 +7,7 @@ import { capitalize } from "../format";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";
 import { Form, Input } from "../ui/fields";
-import { Column, FieldRow } from "../ui/layout";
+import { FieldRow } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 
@@ -34,42 +34,40 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
   }
 
   return (
-    <Form send={save} aria-label="Edit the rule">
-      <Column tight>
-        <FieldRow>
-          {((rule.tsan ?? rule.record) ? [] : PATTERNS).map((name) => (
-            <Input
-              key={name}
-              label={capitalize(name)}
-              spellCheck={false}
-              value={now[name] ?? ""}
-              onChange={({ target }) => edit({ [name]: target.value || null })}
-            />
-          ))}
-        </FieldRow>
-        <Input
-          label="Reason"
-          required
-          autoFocus
-          value={reason}
-          onChange={({ target }) => edit({ reason: target.value })}
-        />
-        <FieldRow>
+    <Form className="rows" send={save} aria-label="Edit the rule">
+      <FieldRow>
+        {((rule.tsan ?? rule.record) ? [] : PATTERNS).map((name) => (
           <Input
-            label="Last day (optional)"
-            type="date"
-            value={expires ?? ""}
-            onChange={({ target }) => edit({ expires: target.value || null })}
+            key={name}
+            label={capitalize(name)}
+            spellCheck={false}
+            value={now[name] ?? ""}
+            onChange={({ target }) => edit({ [name]: target.value || null })}
           />
-          <Button type="submit" disabled={busy}>
-            Save
-          </Button>
-          <ConfirmButton verb="Remove" what="the rule" action={() => removeRuleAction(slug, rule.id)} onDone={close}>
-            The findings that only this rule suppresses count again.
-          </ConfirmButton>
-        </FieldRow>
-        <Failure error={error} />
-      </Column>
+        ))}
+      </FieldRow>
+      <Input
+        label="Reason"
+        required
+        autoFocus
+        value={reason}
+        onChange={({ target }) => edit({ reason: target.value })}
+      />
+      <FieldRow>
+        <Input
+          label="Last day (optional)"
+          type="date"
+          value={expires ?? ""}
+          onChange={({ target }) => edit({ expires: target.value || null })}
+        />
+        <Button type="submit" disabled={busy}>
+          Save
+        </Button>
+        <ConfirmButton verb="Remove" what="the rule" action={() => removeRuleAction(slug, rule.id)} onDone={close}>
+          The findings that only this rule suppresses count again.
+        </ConfirmButton>
+      </FieldRow>
+      <Failure error={error} />
     </Form>
   );
 }

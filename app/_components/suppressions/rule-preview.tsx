@@ -4,7 +4,6 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { Preview } from "@/app/_server/domains/suppressions/scan";
 import { postTo } from "../call-board";
 import { formatNumber, plural } from "../format";
-import { Column } from "../ui/layout";
 import { Link } from "../ui/link";
 import styles from "./suppressions.module.css";
 
@@ -40,9 +39,9 @@ export function RulePreview({ slug, selector }: { slug: string; selector: object
 function Matches({ preview: { total, items } }: { preview: Preview }): ReactNode {
   if (total === 0) return <strong>Matches no finding so far</strong>;
   return (
-    <Column tight>
+    <div className="rows">
       <strong>Matches {plural(total, "finding")}</strong>
-      <ul className={styles.matches}>
+      <ul className={styles.scrolling}>
         {items.map(({ id, title, location, status, url }) => (
           <li key={id} className="truncate">
             <Link href={url} target="_blank">
@@ -55,6 +54,6 @@ function Matches({ preview: { total, items } }: { preview: Preview }): ReactNode
         ))}
         {total > items.length && <li className="muted">and {formatNumber(total - items.length)} more</li>}
       </ul>
-    </Column>
+    </div>
   );
 }

@@ -6,7 +6,7 @@ import { draftOf } from "./drafts";
 import { useTriage } from "./triage";
 import { Button } from "../ui/button";
 import { Form, TextArea } from "../ui/fields";
-import { Column, Row } from "../ui/layout";
+import { Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
 
@@ -27,25 +27,23 @@ export function CommentForm({ ids, save }: Props): ReactNode {
   const ready = !saving && text.trim() !== "";
 
   return (
-    <Form send={() => ready && start(() => save(text))}>
-      <Column tight>
-        <TextArea
-          aria-label="Comment"
-          aria-keyshortcuts="c"
-          placeholder="What did you find out?"
-          rows={3}
-          value={text}
-          readOnly={saving}
-          onChange={(event) => setText(event.target.value)}
-          onKeyDown={submitOnControlEnter}
-        />
-        <Failure title="The comment was not saved" error={error} />
-        <Row>
-          <Button type="submit" disabled={!ready}>
-            Add comment
-          </Button>
-        </Row>
-      </Column>
+    <Form className="rows" send={() => ready && start(() => save(text))}>
+      <TextArea
+        aria-label="Comment"
+        aria-keyshortcuts="c"
+        placeholder="What did you find out?"
+        rows={3}
+        value={text}
+        readOnly={saving}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={submitOnControlEnter}
+      />
+      <Failure title="The comment was not saved" error={error} />
+      <Row>
+        <Button type="submit" disabled={!ready}>
+          Add comment
+        </Button>
+      </Row>
     </Form>
   );
 }

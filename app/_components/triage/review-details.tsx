@@ -6,7 +6,7 @@ import type { FindingItem } from "@/app/_server/domains/findings/list";
 import { submitOnControlEnter } from "./comment-form";
 import { Button } from "../ui/button";
 import { Form, Input, TextArea } from "../ui/fields";
-import { Column, Row } from "../ui/layout";
+import { Row } from "../ui/layout";
 import { draftOf } from "./drafts";
 import { useTriage } from "./triage";
 import styles from "./triage.module.css";
@@ -32,36 +32,34 @@ export function ReviewDetails({ finding, mergedIds }: { finding: FindingItem; me
   }
 
   return (
-    <Form send={submit}>
-      <Column tight>
-        <TextArea
-          label="Reason"
-          rows={2}
-          onKeyDown={submitOnControlEnter}
-          aria-keyshortcuts="r"
-          placeholder="Why this review?"
-          {...bind("reason")}
-        />
-        <Input label="Assignee" list="viewer-name" placeholder="Nobody" {...bind("assignee")} />
-        <datalist id="viewer-name">
-          <option value={viewer} />
-        </datalist>
-        <Input label="Tracker or upstream bug" inputMode="url" placeholder="https://" {...bind("trackerUrl")} />
-        {finding.trackerUrl && (
-          <a className={`with-icon ${styles.tracker}`} href={finding.trackerUrl} target="_blank" rel="noreferrer">
-            <ExternalLink />
-            <span className="truncate">{finding.trackerUrl.replace(/^https?:\/\//i, "")}</span>
-          </a>
-        )}
-        {draft && (
-          <Row>
-            <Button type="submit" variant="primary">
-              Save
-            </Button>
-            <Button onClick={() => set(() => undefined)}>Discard</Button>
-          </Row>
-        )}
-      </Column>
+    <Form className="rows" send={submit}>
+      <TextArea
+        label="Reason"
+        rows={2}
+        onKeyDown={submitOnControlEnter}
+        aria-keyshortcuts="r"
+        placeholder="Why this review?"
+        {...bind("reason")}
+      />
+      <Input label="Assignee" list="viewer-name" placeholder="Nobody" {...bind("assignee")} />
+      <datalist id="viewer-name">
+        <option value={viewer} />
+      </datalist>
+      <Input label="Tracker or upstream bug" inputMode="url" placeholder="https://" {...bind("trackerUrl")} />
+      {finding.trackerUrl && (
+        <a className={`with-icon ${styles.tracker}`} href={finding.trackerUrl} target="_blank" rel="noreferrer">
+          <ExternalLink />
+          <span className="truncate">{finding.trackerUrl.replace(/^https?:\/\//i, "")}</span>
+        </a>
+      )}
+      {draft && (
+        <Row>
+          <Button type="submit" variant="primary">
+            Save
+          </Button>
+          <Button onClick={() => set(() => undefined)}>Discard</Button>
+        </Row>
+      )}
     </Form>
   );
 }

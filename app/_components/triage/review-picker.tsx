@@ -34,7 +34,7 @@ export function ReviewPicker({ finding, children }: ReviewPickerProps): ReactNod
 
   return (
     <>
-      <div className={styles.reviews} role="radiogroup" aria-label="Review">
+      <div className={`options ${styles.reviews}`} role="radiogroup" aria-label="Review">
         {REVIEWS.map((each) => (
           <label key={each}>
             <Badge {...REVIEW_LOOKS[each]} quiet>

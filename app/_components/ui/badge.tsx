@@ -16,9 +16,7 @@ interface BadgeProps {
 
 export function Badge({ tone = "neutral", icon: Icon, quiet, children }: BadgeProps): ReactNode {
   return (
-    <span
-      className={clsx(styles.badge, tones[tone], quiet ? styles.quiet : styles.filled, quiet && !Icon && styles.dot)}
-    >
+    <span className={clsx(styles.badge, tones[tone], quiet ? !Icon && styles.dot : styles.filled)}>
       {Icon && <Icon />}
       {children}
     </span>

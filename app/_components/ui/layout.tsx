@@ -73,8 +73,8 @@ export function FieldRow({ children }: Parent): ReactNode {
   return <div className={clsx(styles.row, styles.fields)}>{children}</div>;
 }
 
-export function Column({ tight, children }: Parent & { tight?: boolean }): ReactNode {
-  return <div className={clsx(styles.column, tight && styles.tight)}>{children}</div>;
+export function Column({ children }: Parent): ReactNode {
+  return <div className={styles.column}>{children}</div>;
 }
 
 /** Items on a line, wrapped where they do not fit. */

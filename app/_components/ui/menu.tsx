@@ -51,7 +51,11 @@ export function Menu({ label, summary, variant, children }: MenuProps): ReactNod
         {summary}
       </Button>
       {side && (
-        <div className={clsx("floating", styles.choices, styles[side])} role="group" aria-label={label}>
+        <div
+          className={clsx("floating options", styles.choices, side === "right" && styles.right)}
+          role="group"
+          aria-label={label}
+        >
           {children}
         </div>
       )}

@@ -8,7 +8,7 @@ import { Retirements } from "@/app/_components/settings/retirements";
 import { SettingsForm } from "@/app/_components/settings/settings-form";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
 import { EmptyState } from "@/app/_components/ui/empty-state";
-import { Column, Page, PageHeader } from "@/app/_components/ui/layout";
+import { Page, PageHeader } from "@/app/_components/ui/layout";
 import { Notice } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { requireViewer } from "@/app/_server/domains/auth";
@@ -59,10 +59,10 @@ async function RepositoryPanel({ slug, repository }: ProjectSettings): Promise<R
   const fields = [{ name: "repository", label: "Repository", value: repository ?? "", placeholder, disabled: !owner }];
   return (
     <Panel title="Pull requests" note="One comment and a commit status for each">
-      <Column tight>
+      <div className="rows">
         {repository && <ForgeState repository={repository} />}
         <SettingsForm fields={fields} save={saveAction.bind(null, slug)} />
-      </Column>
+      </div>
     </Panel>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { SettingsForm } from "@/app/_components/settings/settings-form";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
-import { Column, Row } from "@/app/_components/ui/layout";
+import { Row } from "@/app/_components/ui/layout";
 import { Panel } from "@/app/_components/ui/panel";
 import type { ProjectSettings } from "@/app/_server/domains/manage/settings";
 import { deleteProjectAction } from "@/app/admin/actions";
@@ -23,7 +23,7 @@ export function ProjectPanel({
   };
   return (
     <Panel title="Project" note={owner ? undefined : "An owner of the board renames or deletes it"}>
-      <Column tight>
+      <div className="rows">
         <SettingsForm fields={[name, branch]} save={saveAction.bind(null, slug)} />
         {formerNames.map((former) => (
           <Row key={former} spread>
@@ -40,7 +40,7 @@ export function ProjectPanel({
             </ConfirmButton>
           </Row>
         ))}
-      </Column>
+      </div>
     </Panel>
   );
 }
