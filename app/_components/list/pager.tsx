@@ -15,17 +15,16 @@ interface PagerProps {
   noun: string;
 }
 
+function Step({ href, children }: { href?: string; children: ReactNode }): ReactNode {
+  return href ? <ButtonLink href={href}>{children}</ButtonLink> : <Button disabled>{children}</Button>;
+}
+
 /** The count and the way to the other pages. A page past the end leads to the last one. */
 export function Pager({ path, params = new URLSearchParams(), page, total, noun }: PagerProps): ReactNode {
   const last = Math.max(1, Math.ceil(total / PAGE_SIZE));
   if (page > last) redirect(pageHref(path, params, last));
   const range = `${formatNumber((page - 1) * PAGE_SIZE + 1)}–${formatNumber(Math.min(total, page * PAGE_SIZE))} of `;
-  const step = (to: number, content: ReactNode) =>
-    to >= 1 && to <= last ? (
-      <ButtonLink href={pageHref(path, params, to)}>{content}</ButtonLink>
-    ) : (
-      <Button disabled>{content}</Button>
-    );
+  const hrefOf = (to: number) => (to >= 1 && to <= last ? pageHref(path, params, to) : undefined);
   return (
     <Row spread>
       <span className="muted" role="status">
@@ -35,18 +34,12 @@ export function Pager({ path, params = new URLSearchParams(), page, total, noun 
       {last > 1 && (
         <nav aria-label="Pages">
           <Row>
-            {step(
-              page - 1,
-              <>
-                <ChevronLeft /> Previous
-              </>,
-            )}
-            {step(
-              page + 1,
-              <>
-                Next <ChevronRight />
-              </>,
-            )}
+            <Step href={hrefOf(page - 1)}>
+              <ChevronLeft /> Previous
+            </Step>
+            <Step href={hrefOf(page + 1)}>
+              Next <ChevronRight />
+            </Step>
           </Row>
         </nav>
       )}
