@@ -2,7 +2,6 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
 import { AccountField, confirmColumn, Person } from "@/app/_components/access/parts";
-import { Under } from "@/app/_components/access/under";
 import { ChangeList } from "@/app/_components/settings/change-list";
 import { BoardPage } from "@/app/_components/shell/board-page";
 import { ConfirmButton } from "@/app/_components/ui/confirm";
@@ -71,9 +70,7 @@ export default async function AdminPage(): Promise<ReactNode> {
         {users.length > 0 ? (
           <Table label="Accounts" columns={COLUMNS} items={users} />
         ) : (
-          <Under>
-            <p className="muted">There are none yet. Invite people on a project’s Members page.</p>
-          </Under>
+          <p className="muted inset">There are none yet. Invite people on a project’s Members page.</p>
         )}
       </Panel>
       {users.length > 0 && (

@@ -8,7 +8,6 @@ import { Table, type TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 import { ActionForm, type Told } from "./action-form";
 import { confirmColumn, MADE_BY } from "./parts";
-import { Under } from "./under";
 
 interface Props {
   title: string;
@@ -37,11 +36,11 @@ export function TokensPanel({ title, note, tokens, create, revoke }: Props): Rea
   return (
     <Panel title={title} note={note} flush>
       {tokens.length > 0 && <Table label={title} columns={columns} items={tokens} />}
-      <Under>
+      <div className="inset">
         <ActionForm action={create} button="Make a token">
           <Input label="Where it will be used" name="name" maxLength={MAX_NAME_LENGTH} autoComplete="off" required />
         </ActionForm>
-      </Under>
+      </div>
     </Panel>
   );
 }

@@ -3,7 +3,6 @@
 import { type ReactNode, useState } from "react";
 import type { Retirable, Retirement } from "@/app/_server/domains/manage/retirements";
 import type { ActionResult } from "@/app/_server/platform/http/action-result";
-import { Under } from "../access/under";
 import { clip } from "../format";
 import { ConfirmButton } from "../ui/confirm";
 import { Select } from "../ui/fields";
@@ -87,9 +86,9 @@ export function Retirements(props: Props): ReactNode {
   return (
     <Panel title="Retired targets and GPUs" note="Retire one that no longer runs, so that its findings can close" flush>
       {props.retired.length > 0 && <Table label="Retired" columns={columns} items={props.retired} />}
-      <Under>
+      <div className="inset">
         <RetireForm {...props} />
-      </Under>
+      </div>
     </Panel>
   );
 }

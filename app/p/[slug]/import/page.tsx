@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
-import { Under } from "@/app/_components/access/under";
 import { formatNumber, plural } from "@/app/_components/format";
 import { ImportPanel, RunPanel } from "@/app/_components/import/ways-in";
 import { RunsTable } from "@/app/_components/runs/runs-table";
@@ -28,11 +27,11 @@ async function Imported({ slug, runs }: { slug: string; runs: StoredRun[] }): Pr
     >
       <RunsTable slug={slug} runs={runs} />
       <IfMay need="admin">
-        <Under>
+        <div className="inset">
           <p className="muted">
             Not what you meant? <Link href={`/p/${slug}/runs/${runs[0]?.id}/upload`}>Take it back</Link>.
           </p>
-        </Under>
+        </div>
       </IfMay>
     </Panel>
   );

@@ -2,7 +2,6 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_components/access/action-form";
 import { SavedChoice } from "@/app/_components/access/saved-choice";
 import { AccountField, confirmColumn, MADE_BY, Person, RoleField, RoleOptions } from "@/app/_components/access/parts";
-import { Under } from "@/app/_components/access/under";
 import { TokensPanel } from "@/app/_components/access/tokens-panel";
 import { ROLE_MEANINGS } from "@/app/_components/access/words";
 import { capitalize } from "@/app/_components/format";
@@ -51,17 +50,15 @@ async function Members({ project }: { project: Project }): Promise<ReactNode> {
       {members.length > 0 ? (
         <Table label="People" columns={columns} items={members} />
       ) : (
-        <Under>
-          <p className="muted">Nobody has joined yet.</p>
-        </Under>
+        <p className="muted inset">Nobody has joined yet.</p>
       )}
       {others.length > 0 && (
-        <Under>
+        <div className="inset">
           <ActionForm action={addMemberAction.bind(null, slug)} button="Add">
             <AccountField users={others} />
             <RoleField />
           </ActionForm>
-        </Under>
+        </div>
       )}
     </Panel>
   );
@@ -82,12 +79,12 @@ async function Invitations({ project }: { project: Project }): Promise<ReactNode
   return (
     <Panel title="Invitations" note="A link for one person, good for a week" flush>
       {invitations.length > 0 && <Table label="Invitations" columns={columns} items={invitations} />}
-      <Under>
+      <div className="inset">
         <ActionForm action={inviteAction.bind(null, project.slug)} button="Make a link">
           <Input label="Whom it is for (optional)" name="note" maxLength={MAX_NAME_LENGTH} autoComplete="off" />
           <RoleField />
         </ActionForm>
-      </Under>
+      </div>
     </Panel>
   );
 }
