@@ -7,7 +7,7 @@ import type { Edit } from "@/app/_server/domains/review/edit";
 import { REVIEWS } from "@/core/schema/vocabulary";
 import { REVIEW_LOOKS } from "../labels/badges";
 import { Button } from "../ui/button";
-import { Form, Input, Select } from "../ui/fields";
+import { type Fields, Form, Input, Select } from "../ui/fields";
 import styles from "./triage.module.css";
 
 interface BulkBarProps {
@@ -18,22 +18,21 @@ interface BulkBarProps {
 }
 
 /** A field that is left empty changes nothing. */
+const editOf = (fields: Fields): Edit => Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+
 export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode {
-  const [draft, setDraft] = useState<Edit>({});
-  const ready = Object.values(draft).some(Boolean);
-  const set = (change: Edit) => setDraft({ ...draft, ...change });
+  const [ready, setReady] = useState(false);
 
   return (
     <Form
       className={clsx("floating", styles.bulk)}
       aria-label="Change the selected findings"
-      send={() => ready && edit(draft)}
+      autoComplete="off"
+      onChange={({ currentTarget }) => setReady([...new FormData(currentTarget).values()].some(Boolean))}
+      send={(fields) => ready && edit(editOf(fields))}
     >
       <strong>{count} selected</strong>
-      <Select
-        aria-label="Review"
-        onChange={({ target }) => set({ review: REVIEWS.find((review) => review === target.value) })}
-      >
+      <Select aria-label="Review" name="review">
         <option value="">Keep the review</option>
         {REVIEWS.map((review) => (
           <option key={review} value={review}>
@@ -41,17 +40,8 @@ export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode 
           </option>
         ))}
       </Select>
-      <Input
-        aria-label="Reason"
-        placeholder="Reason"
-        onChange={({ target }) => set({ reason: target.value || undefined })}
-      />
-      <Input
-        aria-label="Assignee"
-        placeholder="Assignee"
-        size={12}
-        onChange={({ target }) => set({ assignee: target.value || undefined })}
-      />
+      <Input aria-label="Reason" placeholder="Reason" name="reason" />
+      <Input aria-label="Assignee" placeholder="Assignee" size={12} name="assignee" />
       <Button type="submit" variant="primary" disabled={!ready}>
         Apply
       </Button>
