@@ -6,7 +6,7 @@ import { ProviderLink } from "@/app/_components/access/provider-link";
 import type { QueryProps } from "@/app/_components/list/params";
 import { Door } from "@/app/_components/shell/board-page";
 import { Input } from "@/app/_components/ui/fields";
-import { Notice } from "@/app/_components/ui/notice";
+import { Failure } from "@/app/_components/ui/notice";
 import { Panel } from "@/app/_components/ui/panel";
 import { getViewer } from "@/app/_server/domains/auth";
 import { MAX_NAME_LENGTH } from "@/app/_server/domains/auth/fields";
@@ -14,50 +14,35 @@ import { WINDOW_MINUTES } from "@/app/_server/domains/auth/throttle";
 import { hasPasswords } from "@/app/_server/domains/auth/passwords";
 import { onSitePath } from "@/app/_server/platform/http/urls";
 
-type Words = [title: string, advice: string];
-
-const ERRORS = new Map<string, Words>([
-  [
-    "link",
-    [
-      "That link or token is not valid",
-      "It may have expired, or belong to another board. Restart the board for a new link.",
-    ],
-  ],
-  [
-    "unauthorized",
-    [
-      "That e-mail address and password do not match",
-      "An owner of the board can make you a link that sets a new password.",
-    ],
-  ],
-  ["too-many", ["Too many failed attempts", `Try again in ${WINDOW_MINUTES} minutes.`]],
-  [
-    "account_not_linked",
-    [
-      "An account here has that e-mail address",
-      "If it is yours, sign in with its password, and connect the two on your account’s page.",
-    ],
-  ],
-]);
-const PROVIDER_FAILED: Words = [
-  "Single sign-on did not work",
-  "Try again. If it still fails, the board’s log has the cause.",
-];
+const FAILURES: Record<string, { title: string; error: string }> = {
+  link: {
+    title: "That link or token is not valid",
+    error: "It may have expired, or belong to another board. Restart the board for a new link.",
+  },
+  unauthorized: {
+    title: "That e-mail address and password do not match",
+    error: "An owner of the board can make you a link that sets a new password.",
+  },
+  "too-many": { title: "Too many failed attempts", error: `Try again in ${WINDOW_MINUTES} minutes.` },
+  account_not_linked: {
+    title: "An account here has that e-mail address",
+    error: "If it is yours, sign in with its password, and connect the two on your account’s page.",
+  },
+  provider: {
+    title: "Single sign-on did not work",
+    error: "Try again. If it still fails, the board’s log has the cause.",
+  },
+};
 
 export default async function SignInPage({ searchParams }: QueryProps): Promise<ReactNode> {
   const given = await searchParams;
   const next = onSitePath(given.next?.toString());
   if (await getViewer()) redirect(next);
-  const error = given.error && (ERRORS.get(given.error.toString()) ?? PROVIDER_FAILED);
+  const failure = Object.keys(FAILURES).find((name) => name === given.error) ?? "provider";
   const withPassword = await hasPasswords();
   return (
     <Door title="Sign in">
-      {error && (
-        <Notice tone="danger" title={error[0]}>
-          {error[1]}
-        </Notice>
-      )}
+      {given.error && <Failure {...FAILURES[failure]} />}
       <ProviderLink next={next} />
       {withPassword && (
         <Panel>
