@@ -22,15 +22,3 @@ export function findCredential(kind: CredentialKind, secret: string): Promise<{ 
   const where = { hash: hashSecret(secret), kind, expiresAt: { gt: new Date() } };
   return getDb().credential.findFirst({ where, select: { name: true } });
 }
-
-export async function nameSession(secret: string, name: string): Promise<void> {
-  await getDb().credential.updateMany({ where: { hash: hashSecret(secret), kind: "session" }, data: { name } });
-}
-
-export async function revokeCredential(secret: string): Promise<void> {
-  await getDb().credential.deleteMany({ where: { hash: hashSecret(secret) } });
-}
-
-export async function revokeCredentialsBut(secret: string): Promise<void> {
-  await getDb().credential.deleteMany({ where: { hash: { not: hashSecret(secret) } } });
-}

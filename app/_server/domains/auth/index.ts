@@ -5,8 +5,8 @@ import { cache } from "react";
 import { getDb } from "@/app/_server/platform/db";
 import { validate } from "@/app/_server/platform/http/refusal";
 import { onSitePath, REQUESTED_PATH_HEADER } from "@/app/_server/platform/http/urls";
+import { hashSecret } from "@/app/_server/platform/secrets";
 import { linkCookieName } from "./cookies";
-import { nameSession } from "./credentials";
 import { nameSchema } from "./fields";
 import { roleOf } from "./permit";
 import { type Principal, principalOfSession } from "./principal";
@@ -40,5 +40,6 @@ export async function renameViewer({ userId }: Principal, input: string): Promis
   const name = validate(nameSchema, input);
   const secret = (await cookies()).get(linkCookieName())?.value;
   if (userId) await getDb().user.updateMany({ where: { id: userId }, data: { name } });
-  else if (secret) await nameSession(secret, name);
+  else if (secret)
+    await getDb().credential.updateMany({ where: { hash: hashSecret(secret), kind: "session" }, data: { name } });
 }

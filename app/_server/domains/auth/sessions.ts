@@ -5,13 +5,7 @@ import { z } from "zod";
 import { getDb } from "@/app/_server/platform/db";
 import { Refusal, validate } from "@/app/_server/platform/http/refusal";
 import { accountCookieName, knownBrowserCookieName, linkCookieName, passCookies, setCookie } from "./cookies";
-import {
-  findCredential,
-  issueCredential,
-  LIFETIME_SECONDS,
-  revokeCredential,
-  revokeCredentialsBut,
-} from "./credentials";
+import { findCredential, issueCredential, LIFETIME_SECONDS } from "./credentials";
 import { emailSchema, nameSchema, passwordSchema } from "./fields";
 import { getAuth, getSessionSecret } from "./library";
 import { dropResetLinks, passwordHashOf } from "./passwords";
@@ -86,7 +80,8 @@ export async function changePassword(email: string, input: unknown): Promise<voi
 
 /** Ends every session that has no account, but for this browser's, and every link by which its holder could return. */
 export async function endOtherLinkSessions(): Promise<void> {
-  await revokeCredentialsBut((await cookies()).get(linkCookieName())?.value ?? "");
+  const own = hashSecret((await cookies()).get(linkCookieName())?.value ?? "");
+  await getDb().credential.deleteMany({ where: { hash: { not: own } } });
   await getDb().invitation.deleteMany({ where: { inviterId: null } });
   await dropResetLinks(getDb());
 }
@@ -101,7 +96,7 @@ export async function endLinkSession(): Promise<void> {
   const jar = await cookies();
   const secret = jar.get(linkCookieName())?.value;
   if (!secret) return;
-  await revokeCredential(secret);
+  await getDb().credential.deleteMany({ where: { hash: hashSecret(secret) } });
   jar.delete(linkCookieName());
 }
 
