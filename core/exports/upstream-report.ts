@@ -40,19 +40,20 @@ function sourceBlocks({ report, snippets }: UpstreamFinding): string[] {
   return blocks.length > 0 ? ["## Where", ...new Set(blocks)] : [];
 }
 
+const HEADINGS = {
+  gpu: "GPU",
+  computeCapability: "Compute capability",
+  driver: "Driver",
+  toolkit: "CUDA toolkit",
+  toolVersion: "Tool version",
+};
+
 function environmentBlocks({ machines }: UpstreamFinding): string[] {
+  const fields = Object.keys(HEADINGS) as (keyof typeof HEADINGS)[];
   const rows = machines
-    .map(({ gpu, computeCapability, driver, toolkit, toolVersion }) => [
-      gpu,
-      computeCapability,
-      driver,
-      toolkit,
-      toolVersion,
-    ])
-    .filter((cells) => cells.some(Boolean))
-    .map((cells) => cells.map((cell) => markdownCode(cell ?? "")));
-  const header = ["GPU", "Compute capability", "Driver", "CUDA toolkit", "Tool version"];
-  return rows.length > 0 ? ["## Seen on", markdownTable(header, rows)] : [];
+    .filter((machine) => fields.some((field) => machine[field]))
+    .map((machine) => fields.map((field) => markdownCode(machine[field] ?? "")));
+  return rows.length > 0 ? ["## Seen on", markdownTable(Object.values(HEADINGS), rows)] : [];
 }
 
 export function upstreamReport(finding: UpstreamFinding): string {

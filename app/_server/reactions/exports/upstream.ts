@@ -15,13 +15,5 @@ export async function findingMarkdown({ finding, shown, merged }: FindingDetail)
     SELECT DISTINCT gpu, compute_capability AS "computeCapability", driver, toolkit, tool_version AS "toolVersion"
     FROM runs WHERE ${sawAnyOf(ids)} ORDER BY gpu, toolkit LIMIT ${MAX_MACHINES}`;
   const reproduce = run.reproduce.length > 0 ? run.reproduce : run.command;
-  return upstreamReport({
-    title: finding.title,
-    count: finding.count,
-    report,
-    snippets,
-    reproduce,
-    commit: run.commit,
-    machines,
-  });
+  return upstreamReport({ ...finding, report, snippets, reproduce, commit: run.commit, machines });
 }
