@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { NodeItem } from "@/app/_server/domains/nodes/list";
 import { countModels } from "@/core/runs/gpu-models";
 import { RowLink } from "../ui/row-link";
-import { Table, type TableColumn } from "../ui/table";
+import type { TableColumn } from "../ui/table";
 import { Time } from "../ui/time";
 
 function Known({ value }: { value: string | null }): ReactNode {
@@ -14,7 +14,8 @@ function Known({ value }: { value: string | null }): ReactNode {
   );
 }
 
-const COLUMNS: TableColumn<NodeItem>[] = [
+/** Each row leads to the node's newest run. */
+export const NODE_COLUMNS: TableColumn<NodeItem>[] = [
   { header: "Node", cell: ({ name, url }) => <RowLink href={url}>{name}</RowLink> },
   { header: "GPUs", cell: ({ gpus }) => <Known value={countModels(gpus).join(", ")} /> },
   { header: "Driver", width: "sm", hideAt: "narrow", cell: ({ driver }) => <Known value={driver} /> },
@@ -23,8 +24,3 @@ const COLUMNS: TableColumn<NodeItem>[] = [
   { header: "Agent", width: "xs", hideAt: "medium", cell: ({ agent }) => <Known value={agent} /> },
   { header: "Last contact", width: "sm", numeric: true, cell: ({ lastContactAt }) => <Time value={lastContactAt} /> },
 ];
-
-/** Each row leads to the node's newest run. */
-export function NodesTable({ nodes }: { nodes: NodeItem[] }): ReactNode {
-  return <Table label="Nodes" columns={COLUMNS} items={nodes} />;
-}
