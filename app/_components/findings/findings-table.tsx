@@ -76,9 +76,9 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
             {maySelect && (
               <th scope="col" className={triage.select}>
                 <SelectBox
-                  label="Select all on this page"
+                  aria-label="Select all on this page"
                   checked={selected.length === findings.length}
-                  onChange={(all) => table.toggleAllRowsSelected(all)}
+                  onChange={({ target }) => table.toggleAllRowsSelected(target.checked)}
                 />
               </th>
             )}
@@ -106,9 +106,9 @@ export function FindingsTable({ findings }: { findings: FindingRow[] }): ReactNo
               {maySelect && (
                 <td className={triage.select}>
                   <SelectBox
-                    label={`Select #${row.id}`}
+                    aria-label={`Select #${row.id}`}
                     checked={row.getIsSelected()}
-                    onChange={(on) => row.toggleSelected(on)}
+                    onChange={({ target }) => row.toggleSelected(target.checked)}
                   />
                 </td>
               )}

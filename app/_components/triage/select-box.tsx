@@ -1,21 +1,10 @@
-import type { ReactNode } from "react";
-
-interface SelectBoxProps {
-  label: string;
-  checked: boolean;
-  onChange: (checked: boolean) => void;
-}
+import type { ComponentProps, ReactNode } from "react";
 
 /** The label fills its table cell, so that a near miss does not open the row's link. */
-export function SelectBox({ label, checked, onChange }: SelectBoxProps): ReactNode {
+export function SelectBox(input: ComponentProps<"input">): ReactNode {
   return (
     <label>
-      <input
-        type="checkbox"
-        aria-label={label}
-        checked={checked}
-        onChange={(event) => onChange(event.target.checked)}
-      />
+      <input type="checkbox" {...input} />
     </label>
   );
 }
