@@ -24,7 +24,7 @@ function titleOf({ id, url, sample, suppressed, title, part, location, review }:
         <span title={title}>{title}</span>
       </RowLink>
       {part && <SplitPart part={part} />}
-      <span className={styles.whenNarrow}>
+      <span className={`caption ${styles.whenNarrow}`}>
         {location ? `#${id} · ${fileName(location.file)}:${location.line}` : `#${id}`}
         {review !== "unreviewed" && ` · ${REVIEW_LOOKS[review].label}`}
       </span>

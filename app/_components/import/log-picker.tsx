@@ -52,7 +52,7 @@ export function LogPicker({ logs, onChange }: { logs: Logs; onChange: (logs: Log
       />
       <ul>
         {files.map((file, index) => (
-          <li key={index}>
+          <li key={index} className="with-icon">
             <FileText />
             <span className="truncate">{file.name}</span>
             <span className={styles.size}>{plural(file.size, "byte")}</span>
@@ -66,7 +66,7 @@ export function LogPicker({ logs, onChange }: { logs: Logs; onChange: (logs: Log
           </li>
         ))}
       </ul>
-      <div className={styles.chooser}>
+      <div className={`with-icon ${styles.chooser}`}>
         <FileButton multiple onChoose={add}>
           Choose files
         </FileButton>

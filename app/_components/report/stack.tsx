@@ -72,7 +72,7 @@ export function StackView({ stack, ...context }: Context & { stack: Stack }): Re
   const framesLeft = rest.reduce((sum, group) => sum + group.frames.length, 0);
   return (
     <div className={styles.stack}>
-      <h3>{capitalize(stack.label.replace(RESTATED_ACCESS, stack.role))}</h3>
+      <h3 className="caption">{capitalize(stack.label.replace(RESTATED_ACCESS, stack.role))}</h3>
       {groups.length === 0 && <p className="muted">The tool printed no frames.</p>}
       <ol>
         {groups.slice(0, ROWS_SHOWN).map((group) => renderGroup(group, context))}

@@ -19,13 +19,13 @@ export async function TopBar({ children }: { children?: ReactNode }): Promise<Re
       <a href="#content" className={styles.skip}>
         Skip to content
       </a>
-      <Link href="/" className={styles.brand} aria-label="Raceboard">
+      <Link href="/" className={`with-icon ${styles.brand}`} aria-label="Raceboard">
         {/* eslint-disable-next-line @next/next/no-img-element -- Image writes a style that the security policy forbids. */}
         <img src="/icon.svg" alt="" width={22} height={22} />
         <span>Raceboard</span>
       </Link>
       {children}
-      <div className={styles.tools}>
+      <div className={`with-icon ${styles.tools}`}>
         {viewer && <NameMenu viewer={viewer} />}
         <ThemeSwitch initial={theme} />
         {viewer && (

@@ -44,7 +44,7 @@ export function ReviewPicker({ finding, children }: ReviewPickerProps): ReactNod
           </label>
         ))}
       </div>
-      <p className={styles.reviewNote} role="status">
+      <p className="caption" role="status">
         {MEANINGS[shown]}
         <br />
         {saving ? "Saving…" : children}

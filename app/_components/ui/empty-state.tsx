@@ -14,9 +14,7 @@ interface EmptyStateProps {
 export function EmptyState({ icon: Icon, title, heading, children }: EmptyStateProps): ReactNode {
   return (
     <div className={styles.empty}>
-      <span className={styles.icon}>
-        <Icon />
-      </span>
+      <Icon className={styles.icon} />
       {heading ? <PageTitle>{title}</PageTitle> : <h2>{title}</h2>}
       {children}
     </div>

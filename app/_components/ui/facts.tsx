@@ -11,7 +11,7 @@ export function Facts({ facts, inline }: { facts: Fact[]; inline?: boolean }): R
     <dl className={inline ? styles.inline : styles.list}>
       {known.map(([name, value]) => (
         <div key={name}>
-          <dt>{name}</dt>
+          <dt className={inline ? "caption" : "muted"}>{name}</dt>
           <dd>{value}</dd>
         </div>
       ))}

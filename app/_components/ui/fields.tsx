@@ -24,7 +24,7 @@ function labelled(label: string | undefined, control: ReactNode): ReactNode {
   if (label === undefined) return control;
   return (
     <label className={styles.field}>
-      <span>{label}</span>
+      <span className="caption">{label}</span>
       {control}
     </label>
   );

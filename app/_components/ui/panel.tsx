@@ -19,7 +19,7 @@ export function Panel({ title, note, actions, flush, children }: PanelProps): Re
       {title && (
         <header className={styles.header}>
           <h2 id={titleId}>{title}</h2>
-          <span className={styles.note}>{note}</span>
+          <span className={clsx("caption", styles.note)}>{note}</span>
           {actions}
         </header>
       )}
