@@ -47,11 +47,9 @@ export class RankMeeting {
     if (!request.file || request.file.startsWith("/dev/")) return request;
     const { index } = this.rank;
     const claim = `file-${hashOf(resolve(request.file))}`;
-    const taken = await this.mark(claim, "wx").then(
-      () => false,
-      async (error: unknown) => hasCode(error, "EEXIST") && (await this.read(claim)) !== String(index),
-    );
-    if (!taken) return request;
+    const isTaken = await this.mark(claim, "wx").catch((error: unknown) => hasCode(error, "EEXIST"));
+    const holder = isTaken && (await readFile(join(this.folder, claim), "utf8").catch(() => ""));
+    if (!isTaken || holder === String(index)) return request;
     const { dir, name, ext } = parse(request.file);
     const file = format({ dir, name: `${name}.rank${index}`, ext });
     tell(`another rank writes ${request.file}, so rank ${index} writes ${file}`);
@@ -82,10 +80,6 @@ export class RankMeeting {
   private async mark(name: string, flag = "w"): Promise<void> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     await writeFile(join(this.folder, name), String(this.rank.index), { flag });
-  }
-
-  private read(name: string): Promise<string> {
-    return readFile(join(this.folder, name), "utf8").catch(() => "");
   }
 
   private async sweep(): Promise<void> {

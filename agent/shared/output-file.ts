@@ -14,11 +14,7 @@ export async function writeOutput(chunks: Chunks, file: string | undefined): Pro
     await pipeline(chunks, createWriteStream(file));
   } catch (error) {
     if (!file && hasCode(error, "EPIPE")) return;
-    if (file && (await isRegularFile(file))) await rm(file).catch(() => undefined);
+    if (file && (await lstat(file).catch(() => null))?.isFile()) await rm(file).catch(() => undefined);
     throw new UnfinishedError(`cannot write ${file ?? "the output"}: ${causeOf(error)}`);
   }
-}
-
-async function isRegularFile(path: string): Promise<boolean> {
-  return (await lstat(path).catch(() => null))?.isFile() ?? false;
 }

@@ -43,11 +43,9 @@ async function checkFolder(name: string, folder: string, setting: string): Promi
 export async function checkWaiting(spool: string): Promise<Check> {
   const [results, checkpoints] = await Promise.all([spoolFilesAt(spool).catch(() => []), checkpointsIn(spool)]);
   const waiting = [
-    ...(results.length > 0 ? [`${plural(results.length, "result")} not uploaded`] : []),
-    ...(checkpoints.length > 0
-      ? [`${plural(checkpoints.length, "checkpoint")} of agents that run or were killed`]
-      : []),
-  ];
+    results.length > 0 && `${plural(results.length, "result")} not uploaded`,
+    checkpoints.length > 0 && `${plural(checkpoints.length, "checkpoint")} of agents that run or were killed`,
+  ].filter(Boolean);
   if (waiting.length === 0) return ok("waiting", "nothing waits in the spool");
   return lacks("waiting", "warning", waiting.join(", "), "raceboard upload, here or where the board can be reached.");
 }

@@ -22,9 +22,7 @@ export interface Plan {
 
 export async function planList(options: RunOptions): Promise<Plan> {
   const shard = options.shard ? { ...options.shard, source: "--shard" } : scheduledShard(options);
-  const targets = (await readTargets(options)).map((target) =>
-    withVariables(withArguments(target, options.testArg), options.testEnv),
-  );
+  const targets = (await readTargets(options)).map((target) => withAdded(target, options));
   if (process.env.SLURM_ARRAY_TASK_ID && !options.shard && !options.shareList && !options.shardCount) {
     tell(
       "this task of a Slurm array runs its whole list; if all the tasks have this list, divide it with --share-list",
@@ -52,12 +50,9 @@ function jobOf(target: ListedTarget, choice: ToolChoice, { skip = [], toolArgFor
   return { target, choice: withOwnFlags(choice, own), skipped };
 }
 
-function withVariables(target: ListedTarget, added: ListOptions["testEnv"] = []): ListedTarget {
-  return { ...target, env: { ...target.env, ...Object.fromEntries(added) } };
-}
-
-/** The target's name does not hold them, and they may well choose among its tests. */
-function withArguments(target: ListedTarget, added: string[] = []): ListedTarget {
+/** The target's name does not hold the arguments, and they may well choose among its tests. */
+function withAdded(own: ListedTarget, { testArg: added = [], testEnv = [] }: ListOptions): ListedTarget {
+  const target = { ...own, env: { ...own.env, ...Object.fromEntries(testEnv) } };
   if (added.length === 0 || target.isFixture || target.command.length === 0) return target;
   return {
     ...target,
