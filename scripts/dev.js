@@ -12,7 +12,7 @@ const { values } = parseArgs({
   },
 });
 
-/** @type {{ runBoard: import("../core/schema/board-server").RunBoard }} */
+/** @type {import("../core/schema/board-server").BoardModule} */
 const { runBoard } = await import(pathToFileURL(join(ROOT, "dist", "board", "main.js")).href);
 await runBoard({
   root: ROOT,

@@ -25,15 +25,13 @@ export interface ReadyBoard {
   database: string;
 }
 
-/** Serves until SIGINT or SIGTERM. Rejects with a message for the user if it cannot start or go on. */
-export type RunBoard = (options: BoardOptions) => Promise<void>;
-
 /** Where the database is, unless DATABASE_URL names one. */
 export type DatabasePlace = Pick<BoardOptions, "root" | "data">;
 
 /** What the built board exports. Each rejects with a message for the user. */
 export interface BoardModule {
-  runBoard: RunBoard;
+  /** Serves until SIGINT or SIGTERM. */
+  runBoard: (options: BoardOptions) => Promise<void>;
   /** Hands the file's bytes to `save`. Resolves with where the database is. */
   backUp: (place: DatabasePlace, save: (bytes: Readable) => Promise<void>) => Promise<string>;
   restore: (place: DatabasePlace, bytes: Readable) => Promise<Restored>;

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import type { Pool } from "pg";
-import type { BoardOptions, RunBoard } from "@/core/schema/board-server";
+import type { BoardModule, BoardOptions } from "@/core/schema/board-server";
 import { issueCredential } from "@/app/_server/domains/auth/credentials";
 import { hashSecret, newSecret } from "@/app/_server/platform/secrets";
 import { addListeners } from "@/app/_server/domains/news";
@@ -16,6 +16,7 @@ import { migrate, migrationsFolder } from "@/app/_server/platform/db/migrate";
 import { openPostgres } from "@/app/_server/platform/db/postgres";
 import { DELIVERY_STATES } from "@/app/_server/platform/deliveries/queue";
 import { admitsPageWrite } from "@/app/_server/platform/http/cross-site";
+import { within } from "@/app/_server/platform/pace";
 import { setRuntime } from "@/app/_server/platform/runtime";
 import { captureConsole, configureLog, log, unblockLog } from "@/app/_server/platform/telemetry/log";
 import { startMetrics } from "@/app/_server/platform/telemetry/metrics";
@@ -25,14 +26,16 @@ import { webhookListener } from "@/app/_server/reactions/webhooks/requests";
 import { workUnasked } from "./background";
 import { listen, type Listener } from "./listen";
 import { readSettings, type Settings } from "./settings";
-import { drain, stopSignal, withinLimit } from "./stop";
+import { drain, stopSignal } from "./stop";
 
 export { backUp, restore } from "../backup";
 
 /** Bearer tokens may be tried at any rate. */
 const GUESSABLE_LENGTH = 16;
+/** For the database to close, beyond the time that requests get. */
+const CLOSE_LIMIT_MS = 10_000;
 
-export const runBoard: RunBoard = async (options) => {
+export const runBoard: BoardModule["runBoard"] = async (options) => {
   const { root, data, host, port } = options;
   const settings = readSettings();
   configureLog(settings.log);
@@ -61,13 +64,15 @@ export const runBoard: RunBoard = async (options) => {
     if (ending instanceof Error) throw ending;
     await drain(ending, settings.drainMs);
   } finally {
-    await withinLimit(settings.graceMs, async () => {
+    const stop = async (): Promise<void> => {
       // Requests and background work end first, then the database closes, and only then may another board have it.
       stopping.abort();
       await Promise.all([listener?.close(settings.graceMs), background]);
       await database?.close();
       unlock?.();
-    });
+    };
+    // It may hang on a database that does not answer. Ending with the rest undone is as safe as being killed.
+    if ((await within(settings.graceMs + CLOSE_LIMIT_MS, stop())) === null) log.warn("stopped with work unfinished");
   }
 };
 
