@@ -6,23 +6,13 @@ import { describeLaunches } from "@/core/runs/launch-counts";
 import { shellQuote } from "@/core/base/shell";
 import { describeSuite } from "@/core/schema/suite";
 import { formatDuration, formatNumber } from "../format";
-import { type Fact, Facts } from "../ui/facts";
+import { FactsPanel } from "../ui/facts";
 import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";
 
 const SOURCES = { run: "The agent", import: "An imported log", sample: "A sample recording" };
 
 const code = (text: string | null): ReactNode => text && <code>{text}</code>;
-
-function FactsPanel({ title, facts }: { title: string; facts: Fact[] }): ReactNode {
-  if (!facts.some(([, value]) => Boolean(value))) return null;
-  return (
-    <Panel title={title}>
-      <Facts facts={facts} />
-    </Panel>
-  );
-}
 
 /** What was run, where, and what the detector counted. A panel with nothing to say is left out. */
 export function RunFacts({ slug, run }: { slug: string; run: StoredRun }): ReactNode {

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import styles from "./facts.module.css";
+import { Panel } from "./panel";
 
 /** A name and its value. A fact with no value is left out; zero is a value. */
 export type Fact = [name: string, value: ReactNode];
@@ -16,5 +17,14 @@ export function Facts({ facts, inline }: { facts: Fact[]; inline?: boolean }): R
         </div>
       ))}
     </dl>
+  );
+}
+
+export function FactsPanel({ title, facts }: { title: string; facts: Fact[] }): ReactNode {
+  if (!facts.some(([, value]) => Boolean(value))) return null;
+  return (
+    <Panel title={title}>
+      <Facts facts={facts} />
+    </Panel>
   );
 }
