@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { configureLog, log, type LogSettings, withRequestId } from "@/app/_server/platform/telemetry/log";
+import { configureLog, log, type LogSettings, requestIds } from "@/app/_server/platform/telemetry/log";
 
 function written(settings: LogSettings, work: () => void) {
   const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
@@ -16,7 +16,7 @@ it("tells of an error without the row or the client that the database hangs on i
     client: { password: "secret" },
   });
   const [line] = written({ level: "info", format: "json" }, () =>
-    withRequestId("r1", () => log.error({ err }, "failed")),
+    requestIds.run("r1", () => log.error({ err }, "failed")),
   );
   expect(JSON.parse(`${line}`)).toMatchObject({ requestId: "r1", err: { code: "23505", message: "duplicate key" } });
   expect(line).not.toContain("secret");

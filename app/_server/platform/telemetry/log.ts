@@ -50,10 +50,8 @@ export function configureLog({ level, format }: LogSettings): void {
   logging.format = format;
 }
 
-/** Whatever `work` logs, now or later, names this request. */
-export function withRequestId(id: string, work: () => void): void {
-  logging.requestIds.run(id, work);
-}
+/** Whatever runs under an id, now or later, names that request in what it logs. */
+export const { requestIds } = logging;
 
 /** Next tells of a page that failed on the console, which would put plain text between the JSON lines. */
 export function captureConsole(): void {

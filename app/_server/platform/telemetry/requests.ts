@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import type { IncomingMessage, RequestListener } from "node:http";
 import { join } from "node:path";
 import { Gauge, Histogram } from "prom-client";
-import { log, withRequestId } from "./log";
+import { log, requestIds } from "./log";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const ASSETS = "/_next/*";
@@ -52,7 +52,7 @@ export function observeRequests(handler: RequestListener, pages: string | null):
       const fields = { requestId, method, route, project, status, durationMs: Math.round(ms * 10) / 10 };
       log[levelOf(route, status)](fields, "request");
     });
-    withRequestId(requestId, () => handler(request, response));
+    requestIds.run(requestId, () => handler(request, response));
   };
 }
 
