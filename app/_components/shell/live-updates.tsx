@@ -20,23 +20,17 @@ export function KeepFresh({ slug, activity }: { slug: string; activity?: string 
   const router = useRouter();
   useEffect(() => {
     const leaving = new AbortController();
-    let timer: ReturnType<typeof setTimeout>;
     async function poll(): Promise<void> {
-      try {
-        if (document.hidden) return;
-        const response = await fetch(`/api/v1/projects/${slug}/activity`, { signal: leaving.signal });
-        if (response.ok && ((await response.json()) as { activity: string }).activity !== activity) router.refresh();
-      } catch {
-        // The board may be restarting; the next poll will tell.
-      } finally {
-        if (!leaving.signal.aborted) timer = setTimeout(() => void poll(), POLL_MS);
-      }
+      if (document.hidden) return;
+      const response = await fetch(`/api/v1/projects/${slug}/activity`, { signal: leaving.signal });
+      if (response.ok && ((await response.json()) as { activity: string }).activity !== activity) router.refresh();
     }
-    timer = setTimeout(() => void poll(), POLL_MS);
-    return () => {
-      leaving.abort();
-      clearTimeout(timer);
-    };
+    function pollLater(): void {
+      // After a failure too: the board may be restarting, and the next poll will tell.
+      if (!leaving.signal.aborted) setTimeout(() => void poll().then(pollLater, pollLater), POLL_MS);
+    }
+    pollLater();
+    return () => leaving.abort();
   }, [activity, router, slug]);
   return null;
 }
