@@ -3,7 +3,6 @@
 // These only tidy a page. What a role may do is decided on the server, for every request.
 import { createContext, type ReactNode, use } from "react";
 import { meets, type ProjectNeed, type Role } from "@/app/_server/domains/auth/roles";
-import styles from "./access.module.css";
 
 const Context = createContext<Role>("viewer");
 
@@ -29,9 +28,5 @@ export function IfMay({ need, otherwise, children }: Guarded & { otherwise?: Rea
 export function DisabledUnless({ need, children }: Guarded): ReactNode {
   const may = useMay();
   if (may(need)) return children;
-  return (
-    <fieldset disabled className={styles.disabled}>
-      {children}
-    </fieldset>
-  );
+  return <fieldset disabled>{children}</fieldset>;
 }
