@@ -24,10 +24,10 @@ function titleOf({ id, url, sample, suppressed, title, part, location, review }:
         <span title={title}>{title}</span>
       </RowLink>
       {part && <SplitPart part={part} />}
-      <span className={`caption ${styles.whenNarrow}`}>
+      <div className={`caption ${styles.whenNarrow}`}>
         {location ? `#${id} · ${fileName(location.file)}:${location.line}` : `#${id}`}
         {review !== "unreviewed" && ` · ${REVIEW_LOOKS[review].label}`}
-      </span>
+      </div>
     </>
   );
 }
