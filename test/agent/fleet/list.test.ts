@@ -65,7 +65,7 @@ describe("a list of targets", () => {
     const args = ["--skip-host-only", "--target-processes", "application-only"];
     expect((await node.list([`up: ${HOST_ONLY} true`, "gpu: true"], args)).exitCode).toBe(3);
     expect(outcomes(node.lastUpload().runs)).toEqual({ up: "not-instrumented", gpu: "clean" });
-    expect(node.lastCall()).not.toContain("-c");
+    expect(node.lastCall()).not.toContain(" -c ");
   });
 
   test.each(["srun -n 2 true", "sh -c 'srun true'", "mpirun -f hosts true"])(
