@@ -23,7 +23,8 @@ function builderNode(recipe = "") {
   for (const file of ["sanitizer.h", "sanitizer_patching.h"]) {
     node.write(join(node.toolkit, "compute-sanitizer/include", file), "");
   }
-  return { ...node, built: () => (existsSync(log) ? readFileSync(log, "utf8").trim().split("\n") : []) };
+  // The libraries are built side by side, in no fixed order.
+  return { ...node, built: () => (existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").sort() : []) };
 }
 
 describeWith(["g++"], "CuSan's libraries", () => {
@@ -32,7 +33,7 @@ describeWith(["g++"], "CuSan's libraries", () => {
     const runs = await Promise.all([1, 2, 3].map(() => node.raceboard(SHOW)));
     for (const { all } of runs) expect(all).toMatch(/preload=\S+libCusan.so observer=\S+libCusanObserver.so/);
     expect(runs.filter(({ stderr }) => String(stderr).includes("building libCusan.so"))).toHaveLength(1);
-    expect(node.built()).toEqual(["runtime", "observer"]);
+    expect(node.built()).toEqual(["observer", "runtime"]);
     expect(node.lastRun().reasons).toEqual([
       { code: "not-instrumented", message: expect.stringContaining("No process used CUDA") },
     ]);
@@ -74,7 +75,7 @@ describeWith(["g++"], "CuSan's libraries", () => {
   test("that fail to build are tried once for a list, and the compiler's error is each run's reason", async () => {
     const node = builderNode("echo 'call.cpp:1: error: too old' >&2; exit 2");
     expect((await node.list(["a: true", "b: true"], ["--tool", "cusan"])).exitCode).toBe(3);
-    expect(node.built()).toEqual(["runtime", "observer"]);
+    expect(node.built()).toEqual(["observer", "runtime"]);
     const reasons = [{ message: expect.stringContaining("call.cpp:1: error: too old") }];
     expect(node.lastUpload().runs).toMatchObject([{ reasons }, { reasons }]);
   });
