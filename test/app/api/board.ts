@@ -1,4 +1,4 @@
-// The one board of this folder's suites, which take turns on it. Starting and warming one costs as much as most suites.
+// One board, with forges, for a test file and its suites. Starting and warming one costs as much as most suites.
 import { afterAll, beforeAll } from "vitest";
 import { type Board, cookieFrom, startBoard } from "../../support/board";
 import { startForges } from "../../support/forges";

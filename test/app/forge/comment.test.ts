@@ -1,24 +1,13 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { type Board, cookieFrom, startBoard } from "@/test/support/board";
-import { startForges } from "@/test/support/forges";
+import { afterAll, describe, expect, test } from "vitest";
 import { startLoopback } from "@/test/support/loopback";
 import { readMarkdown, sectionOf } from "@/test/support/markdown";
+import { board, cookie, forges, shareBoard } from "../api/board";
 import { flaw, runOf } from "../uploads";
 import { deliveriesOf, newCommit, openPull, settled, until } from "./support";
 
-let board: Board;
-let cookie: string;
-let forges: Awaited<ReturnType<typeof startForges>>;
-beforeAll(async () => {
-  forges = await startForges();
-  board = await startBoard({ env: forges.env });
-  cookie = await cookieFrom(board.signInUrl);
-});
-afterAll(async () => {
-  await board?.stop();
-  forges.stop();
-  expect(forges.github.faults).toEqual([]);
-});
+// Hooks end in reverse order, so this sees what the board sent as it stopped.
+afterAll(() => expect(forges.github.faults).toEqual([]));
+shareBoard();
 
 const CRASHED = { reasons: [{ code: "crashed" as const, message: "crashed with SIGSEGV" }] };
 const CREATE = /^POST .*\/(comments|notes)$/;
