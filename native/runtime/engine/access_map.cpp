@@ -41,7 +41,7 @@ std::vector<Conflict> AccessMap::record(const Region& region, const Access& acce
                                         const VectorClock& finished) {
   if (region.size() == 0) return {};
   ++records_;
-  if (intervals_.size() >= sweepAt_) sweep(finished);
+  if (intervals_.tree().size() >= sweepAt_) sweep(finished);
   Visit visit{region, access, clock, finished, {}};
   checkStrided(visit);
   if (region.dense()) {
@@ -68,30 +68,37 @@ void AccessMap::checkStrided(Visit& visit) {
 
 void AccessMap::checkIntervals(Visit& visit) {
   const Range hull = visit.region.hull();
-  auto it = intervals_.upper_bound(hull.begin);
-  if (it != intervals_.begin()) --it;
-  for (; it != intervals_.end() && it->first < hull.end; ++it) {
+  const auto& tree = intervals_.tree();
+  auto it = tree.upper_bound(hull.begin);
+  if (it != tree.begin()) --it;
+  for (; it != tree.end() && it->first < hull.end; ++it) {
     for (const Access& old : it->second.accesses) visit.check(old, Range{it->first, it->second.end});
   }
 }
 
 void AccessMap::addToIntervals(Visit& visit) {
   const Range range = visit.region.hull();
-  splitAt(range.end);
-  auto it = splitAt(range.begin);
-  for (uintptr_t at = range.begin; at < range.end; at = it->second.end, ++it) {
+  Interval* last = nullptr;
+  for (auto it = splitAt(range.begin);;) {
+    const uintptr_t at = last != nullptr ? last->end : range.begin;
     if (it == intervals_.end() || it->first > at) {
-      const uintptr_t gapEnd = it == intervals_.end() ? range.end : std::min(range.end, it->first);
-      it = intervals_.insert(it, {at, {gapEnd, {}}});
+      it = intervals_.insert(it, at, {it == intervals_.end() ? range.end : std::min(range.end, it->first), {}});
     }
+    if (it->second.end > range.end) split(it, range.end);
     auto& [end, accesses, age] = it->second;
     std::erase_if(accesses,
                   [&](const Access& old) { return visit.finished.covers(old.moment) || visit.supersedes(old); });
     for (const Access& old : accesses) visit.check(old, Range{at, end});
     accesses.push_back(visit.access);
     age = records_;
+    // Only those in the range have this access, so only they can have become equal.
+    const bool joins = last != nullptr && last->accesses == accesses;
+    if (!joins) last = &it->second;
+    last->end = end;
+    if (joins) it = intervals_.erase(it);
+    if (last->end == range.end) return;
+    if (!joins) ++it;
   }
-  coalesce(range);
 }
 
 void AccessMap::addToStrided(const Visit& visit) {
@@ -129,20 +136,22 @@ std::vector<Access> AccessMap::rivalsOf(const Region& region, Direction directio
   for (const Strided& old : strided_) {
     if (old.hull.meets(hull)) consider(old.access, old.region);
   }
-  auto it = intervals_.upper_bound(hull.begin);
-  if (it != intervals_.begin()) --it;
-  for (; it != intervals_.end() && it->first < hull.end; ++it) {
+  const auto& tree = intervals_.tree();
+  auto it = tree.upper_bound(hull.begin);
+  if (it != tree.begin()) --it;
+  for (; it != tree.end() && it->first < hull.end; ++it) {
     for (const Access& old : it->second.accesses) consider(old, Range{it->first, it->second.end});
   }
   return rivals;
 }
 
 Range AccessMap::around(Range range, Range bounds, size_t intervals) const {
-  auto first = intervals_.lower_bound(range.begin);
-  auto last = intervals_.lower_bound(range.end);
+  const auto& tree = intervals_.tree();
+  auto first = tree.lower_bound(range.begin);
+  auto last = tree.lower_bound(range.end);
   for (size_t step = 0; step < intervals; ++step) {
-    const bool down = first != intervals_.begin() && std::prev(first)->second.end > bounds.begin;
-    const bool up = last != intervals_.end() && last->first < bounds.end;
+    const bool down = first != tree.begin() && std::prev(first)->second.end > bounds.begin;
+    const bool up = last != tree.end() && last->first < bounds.end;
     if (!down && !up) return bounds;
     if (down) --first;
     if (down && step + 1 == intervals) bounds.begin = std::max(bounds.begin, first->first);
@@ -156,9 +165,10 @@ bool AccessMap::hasConcurrentAtomics(Range range, const VectorClock& clock) cons
   const auto isConcurrentAtomic = [&](const Access& it) {
     return it.direction == Direction::Atomic && !clock.covers(it.moment);
   };
+  const auto& tree = intervals_.tree();
   for (uintptr_t at = range.begin; at < range.end;) {
-    const auto after = intervals_.upper_bound(at);
-    if (after == intervals_.begin()) return false;
+    const auto after = tree.upper_bound(at);
+    if (after == tree.begin()) return false;
     const Interval& interval = std::prev(after)->second;
     if (interval.end <= at || std::ranges::none_of(interval.accesses, isConcurrentAtomic)) return false;
     at = interval.end;
@@ -168,45 +178,34 @@ bool AccessMap::hasConcurrentAtomics(Range range, const VectorClock& clock) cons
 
 void AccessMap::forget(Range range) {
   const auto last = splitAt(range.end);
-  intervals_.erase(splitAt(range.begin), last);
+  for (auto it = splitAt(range.begin); it != last;) it = intervals_.erase(it);
   std::erase_if(strided_, [&](const Strided& old) { return old.region.overlap(range).has_value(); });
 }
 
-AccessMap::Intervals::iterator AccessMap::splitAt(uintptr_t address) {
-  const auto next = intervals_.lower_bound(address);
-  if (next == intervals_.begin()) return next;
-  Interval& before = std::prev(next)->second;
-  if (before.end <= address) return next;
-  const auto tail = intervals_.insert(next, {address, before});
-  before.end = address;
-  return tail;
+AccessMap::Intervals::Place AccessMap::splitAt(uintptr_t address) {
+  const auto next = intervals_.from(address);
+  if (next == intervals_.begin() || (next != intervals_.end() && next->first == address)) return next;
+  const auto before = std::prev(next);
+  return before->second.end > address ? split(before, address) : next;
 }
 
-void AccessMap::coalesce(Range range) {
-  auto it = intervals_.lower_bound(range.begin);
-  if (it != intervals_.begin()) --it;
-  for (auto next = std::next(it); next != intervals_.end() && next->first <= range.end; next = std::next(it)) {
-    if (it->second.end == next->first && it->second.accesses == next->second.accesses) {
-      it->second.end = next->second.end;
-      it->second.age = std::max(it->second.age, next->second.age);
-      intervals_.erase(next);
-    } else {
-      it = next;
-    }
-  }
+AccessMap::Intervals::Place AccessMap::split(Intervals::Place interval, uintptr_t address) {
+  const auto rest = intervals_.insert(std::next(interval), address, interval->second);
+  interval->second.end = address;
+  return rest;
 }
 
 void AccessMap::sweep(const VectorClock& finished) {
-  std::erase_if(intervals_, [&](const auto& entry) {
+  intervals_.eraseIf([&](const auto& entry) {
     return std::ranges::all_of(entry.second.accesses, [&](const Access& old) { return finished.covers(old.moment); });
   });
-  if (intervals_.size() >= kMostIntervals) {
+  if (intervals_.tree().size() >= kMostIntervals) {
     std::vector<uint64_t> ages;
-    ages.reserve(intervals_.size());
-    for (const auto& entry : intervals_) ages.push_back(entry.second.age);
+    ages.reserve(intervals_.tree().size());
+    for (const auto& entry : intervals_.tree()) ages.push_back(entry.second.age);
     const auto median = ages.begin() + (std::ssize(ages) / 2);
     std::ranges::nth_element(ages, median);
-    std::erase_if(intervals_, [&](const auto& entry) {
+    intervals_.eraseIf([&](const auto& entry) {
       if (entry.second.age > *median) return false;
       for (const Access& old : entry.second.accesses) drop(old, {entry.first, entry.second.end});
       return true;
@@ -214,7 +213,7 @@ void AccessMap::sweep(const VectorClock& finished) {
   }
   // Sweeping only after growth in proportion keeps its cost for each access constant.
   constexpr size_t kLeastGrowth = 256;
-  sweepAt_ = intervals_.size() + std::max(kLeastGrowth, intervals_.size() / 2);
+  sweepAt_ = intervals_.tree().size() + std::max(kLeastGrowth, intervals_.tree().size() / 2);
 }
 
 }  // namespace cusan

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/engine/address_map.h"
 #include "runtime/engine/region.h"
 #include "runtime/engine/vector_clock.h"
 
@@ -54,12 +55,12 @@ class AccessMap {
   /// Some may come more than once, and some may have finished.
   void forEach(auto visit) const {
     for (const Strided& it : strided_) visit(it.access);
-    for (const auto& entry : intervals_) std::ranges::for_each(entry.second.accesses, visit);
+    for (const auto& entry : intervals_.tree()) std::ranges::for_each(entry.second.accesses, visit);
   }
   /// For memory that is freed.
   void forget(Range range);
 
-  [[nodiscard]] size_t intervalCount() const { return intervals_.size() + strided_.size(); }
+  [[nodiscard]] size_t intervalCount() const { return intervals_.tree().size() + strided_.size(); }
   /// How many pending intervals were dropped since the last call.
   uint64_t takeDropped() { return std::exchange(dropped_, 0); }
 
@@ -70,7 +71,7 @@ class AccessMap {
     /// When it was last touched, in calls of `record`.
     uint64_t age = 0;
   };
-  using Intervals = std::map<uintptr_t, Interval, std::less<>, LibcHeap<std::pair<const uintptr_t, Interval>>>;
+  using Intervals = AddressMap<Interval>;
   struct Strided {
     /// Most accesses lie elsewhere, and are told so by this alone.
     Range hull;
@@ -92,9 +93,9 @@ class AccessMap {
   void addToStrided(const Visit& visit);
   void drop(const Access& access, Range where);
   /// Makes `address` a boundary, and returns the first interval at or after it.
-  Intervals::iterator splitAt(uintptr_t address);
-  /// Joins equal neighbours, from the interval before `range` to the one after it.
-  void coalesce(Range range);
+  Intervals::Place splitAt(uintptr_t address);
+  /// Ends an interval at `address`, which lies inside it, and returns the rest.
+  Intervals::Place split(Intervals::Place interval, uintptr_t address);
   /// Removes what has finished, and then the oldest if there are still too many.
   void sweep(const VectorClock& finished);
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <optional>
 
 #include "runtime/common/lock.h"
+#include "runtime/engine/address_map.h"
 #include "runtime/engine/memory.h"
 #include "runtime/report/stack.h"
 
@@ -37,8 +37,7 @@ class Allocations {
   void add(const Allocation& allocation) {
     const std::scoped_lock hold(lock_);
     ByStart& layer = allocation.tensorSince ? tensors_ : whole_;
-    remove(layer, allocation.range);
-    layer.emplace(allocation.range.begin, allocation);
+    layer.insert(remove(layer, allocation.range), allocation.range.begin, allocation);
   }
 
   /// Removes all that overlap `range`.
@@ -50,7 +49,7 @@ class Allocations {
 
   void removeTensor(uintptr_t start) {
     const std::scoped_lock hold(lock_);
-    tensors_.erase(start);
+    if (const auto it = tensors_.from(start); it != tensors_.end() && it->first == start) tensors_.erase(it);
   }
 
   // The next three are for the thread that has the detector. What they return lasts until the next change.
@@ -67,40 +66,52 @@ class Allocations {
   }
 
   void forEachWhole(auto visit) const {
-    for (const auto& entry : whole_) visit(entry.second);
+    for (const auto& entry : whole_.tree()) visit(entry.second);
   }
 
   /// `find` for any thread. Gives up rather than wait: a writer may itself be waiting for the caller.
   std::optional<Allocation> tryFind(uintptr_t address) {
     const std::unique_lock hold(lock_, std::try_to_lock);
-    const Allocation* found = hold ? find(address) : nullptr;
-    return found != nullptr ? std::optional(*found) : std::nullopt;
+    if (!hold) return std::nullopt;
+    for (const ByStart* layer : {&tensors_, &whole_}) {
+      if (const Allocation* found = holder(*layer, layer->tree().lower_bound(address), address)) return *found;
+    }
+    return std::nullopt;
   }
 
  private:
-  using ByStart = std::map<uintptr_t, Allocation>;
+  using ByStart = AddressMap<Allocation>;
 
-  static const Allocation* find(const ByStart& layer, uintptr_t address) {
-    const auto next = layer.upper_bound(address);
-    if (next == layer.begin()) return nullptr;
-    const Allocation& before = std::prev(next)->second;
-    return address < before.range.end ? &before : nullptr;
+  /// `next` is the first at or after `address`.
+  static const Allocation* holder(const ByStart& layer, auto next, uintptr_t address) {
+    if (next == layer.tree().end() || next->first != address) {
+      if (next == layer.tree().begin()) return nullptr;
+      --next;
+    }
+    return address < next->second.range.end ? &next->second : nullptr;
   }
 
-  static uintptr_t boundaryAfter(const ByStart& layer, uintptr_t address) {
-    if (const Allocation* holder = find(layer, address)) return holder->range.end;
-    const auto next = layer.upper_bound(address);
-    return next == layer.end() ? UINTPTR_MAX : next->first;
+  static const Allocation* find(ByStart& layer, uintptr_t address) {
+    return holder(layer, layer.from(address), address);
   }
 
-  static void remove(ByStart& layer, Range range) {
-    const Allocation* first = find(layer, range.begin);
-    layer.erase(layer.lower_bound(first != nullptr ? first->range.begin : range.begin), layer.lower_bound(range.end));
+  static uintptr_t boundaryAfter(ByStart& layer, uintptr_t address) {
+    if (const Allocation* found = find(layer, address)) return found->range.end;
+    const auto next = layer.tree().upper_bound(address);
+    return next == layer.tree().end() ? UINTPTR_MAX : next->first;
+  }
+
+  /// Returns the first that is left after the range.
+  static ByStart::Place remove(ByStart& layer, Range range) {
+    auto it = layer.from(range.begin);
+    if (it != layer.begin() && std::prev(it)->second.range.end > range.begin) --it;
+    while (it != layer.end() && it->first < range.end) it = layer.erase(it);
+    return it;
   }
 
   SilentLock lock_;
-  ByStart whole_;
-  ByStart tensors_;
+  mutable ByStart whole_;
+  mutable ByStart tensors_;
 };
 
 }  // namespace cusan

@@ -6,6 +6,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "runtime/common/token.h"
 #include "runtime/report/stack.h"
 
 namespace cusan {
@@ -93,9 +94,12 @@ class Operations {
 
   /// Nothing once the table is full.
   std::optional<uint32_t> idOf(const Operation& operation) {
+    auto& recent = recent_[(Hash()(operation) * kGoldenRatio) >> (64 - kRecentBits)];
+    if (recent != nullptr && recent->first == operation) return recent->second;
     if (ids_.size() == kCapacity && !ids_.contains(operation)) return std::nullopt;
     const auto [it, added] = ids_.try_emplace(operation, static_cast<uint32_t>(ids_.size()));
     if (added) byId_[it->second] = &it->first;
+    recent = &*it;
     return it->second;
   }
 
@@ -110,7 +114,11 @@ class Operations {
     }
   };
 
+  static constexpr int kRecentBits = 12;
+
   std::unordered_map<Operation, uint32_t, Hash> ids_;
+  /// Spares the table's division, and two of its three loads from memory.
+  std::array<const std::pair<const Operation, uint32_t>*, 1 << kRecentBits> recent_{};
   std::array<const Operation*, kCapacity> byId_{};
 };
 

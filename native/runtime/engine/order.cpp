@@ -17,17 +17,22 @@ Lane Order::open(int device, LaneKind kind) {
     VectorClock clock = hosts_.callers();
     clock.include({lane, state.clock.at(lane)});
     state = {device, kind, true, std::move(clock)};
+    std::erase(entangled_, lane);
+    if (kind != LaneKind::NonBlocking) entangled_.push_back(lane);
     return lane;
   }
+  const auto lane = static_cast<Lane>(lanes_.size());
   lanes_.push_back({device, kind, true, {}});
-  return static_cast<Lane>(lanes_.size() - 1);
+  if (kind != LaneKind::NonBlocking) entangled_.push_back(lane);
+  return lane;
 }
 
 void Order::addImplicitPredecessors(const State& state, VectorClock& clock) const {
   clock.join(hosts_.callers());
   if (const auto floor = floors_.find(state.device); floor != floors_.end()) clock.join(floor->second);
   if (state.kind == LaneKind::NonBlocking) return;
-  for (const State& other : lanes_) {
+  for (const Lane lane : entangled_) {
+    const State& other = lanes_[lane];
     if (other.device == state.device && waitForEachOther(state.kind, other.kind)) clock.join(other.clock);
   }
 }

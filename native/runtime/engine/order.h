@@ -54,6 +54,8 @@ class Order {
   void addImplicitPredecessors(const State& state, VectorClock& clock) const;
 
   std::vector<State> lanes_;
+  /// The legacy and blocking ones. Frameworks make over a hundred of the other kind.
+  std::vector<Lane> entangled_;
   std::map<int, VectorClock> floors_;
   HostClocks hosts_;
 };

@@ -3,10 +3,12 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <bit>
 #include <optional>
 
 #include "runtime/report/frame_rule.h"
 #include "runtime/report/interned.h"
+#include "runtime/report/stack.h"
 
 namespace cusan {
 namespace {
@@ -54,29 +56,83 @@ uintptr_t withoutSignature(uintptr_t returnAddress) {
   return returnAddress;
 }
 
+/// All that a walk depends on, apart from words on the stack.
+struct Start {
+  Registers at;
+  Range stack;
+  Range stopAt;
+  size_t most;
+};
+
+/// A word that a walk went by.
+struct Clue {
+  const uintptr_t* place;
+  uintptr_t value;
+};
+
+/// A walk that was made before. Loops make the same ones in the same order, and checking a walk's clues takes a
+/// fraction of the time of finding them, since no load waits for another.
+struct Trail {
+  Start start;
+  /// Whether a rule used the first frame pointer.
+  bool fromFrame;
+  std::span<const Clue> clues;
+  std::span<const uintptr_t> pcs;
+  /// The walk that came after it the last time.
+  mutable const Trail* next = nullptr;
+
+  [[nodiscard]] bool holdsFrom(const Start& now) const {
+    if (fromFrame && now.at.frame != start.at.frame) return false;
+    return now.at.stack == start.at.stack && now.stack == start.stack && now.stopAt == start.stopAt &&
+           now.most == start.most && std::ranges::all_of(clues, [](const Clue& it) { return *it.place == it.value; });
+  }
+};
+constinit Interned<Trail, 1 << 12> trails;
+[[gnu::tls_model("initial-exec")]] constinit thread_local const Trail* lastTrail = nullptr;
+
+void noteTrail(const Start& start, bool fromFrame, std::span<const Clue> clues, std::span<const uintptr_t> pcs) {
+  uint64_t hash = mix(mix(start.at.stack, start.stack.end), start.stopAt.end + (fromFrame ? start.at.frame : 0));
+  for (const auto& [place, value] : clues) hash = mix(hash, value ^ std::rotl(reinterpret_cast<uintptr_t>(place), 32));
+  const Trail* trail = trails.get(hash, [&] { return Trail{start, fromFrame, lastingCopy(clues), lastingCopy(pcs)}; });
+  if (trail != nullptr && (trail->clues.size() != clues.size() || trail->pcs.size() != pcs.size())) trail = nullptr;
+  if (lastTrail != nullptr) __atomic_store_n(&lastTrail->next, trail, __ATOMIC_RELEASE);
+  lastTrail = trail;
+}
+
 /// Nothing if the full unwinder is needed.
-std::optional<size_t> walkByRules(Registers at, std::span<uintptr_t> pcs, Range stopAt) {
-  const Range stack = stackOfThisThread();
-  if (!holds(stack, at.stack)) return std::nullopt;
-  const Range words{at.stack, stack.end - sizeof(uintptr_t) + 1};
+std::optional<size_t> walkByRules(const Start& start, std::span<uintptr_t> pcs) {
+  Registers at = start.at;
+  if (!holds(start.stack, at.stack) || pcs.size() > Stack::kDepth) return std::nullopt;
+  const Range words{at.stack, start.stack.end - sizeof(uintptr_t) + 1};
+  std::array<Clue, 2 * Stack::kDepth> clues;
+  size_t found = 0;
+  const auto read = [&](const uintptr_t* place) { return (clues[found++] = {place, *place}).value; };
+  // Most code keeps anything at all in the frame pointer, so it counts only where a rule uses it.
+  const uintptr_t* savedFrame = nullptr;
+  bool fromFrame = false;
+  const auto frame = [&] {
+    fromFrame = fromFrame || savedFrame == nullptr;
+    return savedFrame != nullptr ? read(savedFrame) : start.at.frame;
+  };
   size_t count = 0;
   for (const Stop* stop = nullptr; count < pcs.size();) {
     stop = stopAfter(stop, at.pc);
     if (stop == nullptr || stop->rule.kind == FrameRule::Kind::Intricate) return std::nullopt;
     const FrameRule* rule = &stop->rule;
     if (rule->kind == FrameRule::Kind::Outermost) break;
-    const uintptr_t caller = (rule->kind == FrameRule::Kind::FromStackPointer ? at.stack : at.frame) + rule->size;
+    const uintptr_t caller = (rule->kind == FrameRule::Kind::FromStackPointer ? at.stack : frame()) + rule->size;
     const uintptr_t returnSlot = caller + rule->returnAddress;
     const uintptr_t frameSlot = caller + rule->framePointer;
     // A rule outlives its module, and another may have been loaded in that one's place.
     if (caller <= at.stack || !holds(words, returnSlot)) return std::nullopt;
     if (rule->framePointer != 0 && !holds(words, frameSlot)) return std::nullopt;
-    if (rule->framePointer != 0) at.frame = *reinterpret_cast<const uintptr_t*>(frameSlot);
-    at.pc = withoutSignature(*reinterpret_cast<const uintptr_t*>(returnSlot));
+    if (rule->framePointer != 0) savedFrame = reinterpret_cast<const uintptr_t*>(frameSlot);
+    at.pc = withoutSignature(read(reinterpret_cast<const uintptr_t*>(returnSlot)));
     at.stack = caller;
-    if (at.pc == 0 || holds(stopAt, at.pc)) break;
+    if (at.pc == 0 || holds(start.stopAt, at.pc)) break;
     pcs[count++] = at.pc;
   }
+  noteTrail(start, fromFrame, std::span(clues).first(found), pcs.first(count));
   return count;
 }
 
@@ -116,7 +172,10 @@ Range stackOfThisThread() {
 }
 
 [[gnu::noinline]] std::span<const uintptr_t> unwind(std::span<uintptr_t> pcs, Range stopAt) {
-  if (const auto count = walkByRules(currentRegisters(), pcs, stopAt)) return pcs.first(*count);
+  const Start start{currentRegisters(), stackOfThisThread(), stopAt, pcs.size()};
+  const Trail* likely = lastTrail != nullptr ? __atomic_load_n(&lastTrail->next, __ATOMIC_ACQUIRE) : nullptr;
+  if (likely != nullptr && likely->holdsFrom(start)) return (lastTrail = likely)->pcs;
+  if (const auto count = walkByRules(start, pcs)) return pcs.first(*count);
   return pcs.first(walkInFull(withoutSignature(reinterpret_cast<uintptr_t>(__builtin_return_address(0))), pcs, stopAt));
 }
 

@@ -7,8 +7,8 @@
 
 namespace cusan {
 
-/// Fills `pcs` with return addresses, innermost first, and stops before the first one in `stopAt`. Each place's rule
-/// is read from the unwind tables once, so a frame then costs a look-up and two loads.
+/// Return addresses, innermost first, up to the first one in `stopAt`. `pcs` is room for them. Each place's rule is
+/// read from the unwind tables once.
 std::span<const uintptr_t> unwind(std::span<uintptr_t> pcs, Range stopAt);
 
 /// The same from a signal handler, for the code that the signal interrupted at `pc`. The first entry is `pc + 1`,

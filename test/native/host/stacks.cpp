@@ -126,6 +126,8 @@ void descend(int depth) {
 int main(int count, char**) {
   if (count > 1) return std::printf("%.0f ns for 50 frames\n", timeAt(45)) < 0;
   std::signal(SIGUSR1, compare);
+  // Short walks come again and again, and part ways with earlier ones at any frame.
+  for (int i = 0; i < 5000; ++i) descend(i % 3);
   for (int i = 0; i < 2000; ++i) descend(i % 20);
   std::thread(descend, 10).join();
   std::printf("%d differences\n", differences);
