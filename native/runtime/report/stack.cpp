@@ -15,7 +15,8 @@ constexpr Stack kUnknown;
 
 const Stack* intern(std::span<const uintptr_t> pcs, const Script* script) {
   uint64_t hash = mix(0, script);
-  for (const uintptr_t pc : pcs) hash = mix(hash, pc);
+  // A sum, so that no frame's product waits for the last.
+  for (uint64_t seed = 0; const uintptr_t pc : pcs) hash += mix(seed += kGoldenRatio, pc);
   if (const Stack* stack = stacks.get(hash, [&] { return Stack{lastingCopy(pcs), script}; })) return stack;
   if (!overflowed.test_and_set()) writeNote("CuSan's table of stacks is full. Work from new places has no stack.");
   return &kUnknown;
