@@ -10,6 +10,7 @@
 #include "pass/device_module.h"
 #include "pass/extent_formula.h"
 #include "pass/flatten.h"
+#include "pass/unwatched_uses.h"
 #include "runtime/common/notes.h"
 
 using namespace llvm;
@@ -44,9 +45,12 @@ class Summary {
       }
     }
     for (GlobalVariable& variable : make_filter_range(flow_.kernel.getParent()->globals(), isSharedWithHost)) {
-      writePointer("variable " + variable.getName(), {.holders = {&variable}, .candidates = {}});
+      const bool isUsed = writePointer("variable " + variable.getName(), {.holders = {&variable}, .candidates = {}});
+      if (isUsed && variable.getAddressSpace() == 4) out_ << "constant " << variable.getName().str() << '\n';
     }
-    if (untraced_) out_ << "untraced\n";
+    for (const UnwatchedUse& use : unwatchedUsesOf(flow_, scope_)) out_ << "unwatched " << use << '\n';
+    if (callsOut_) out_ << "calls\n";
+    if (untraced_ || callsOut_) out_ << "untraced\n";
   }
 
  private:
@@ -57,29 +61,32 @@ class Summary {
       for (const Instruction& instruction : instructions(*scope_[i])) {
         const auto* call = dyn_cast<CallBase>(&instruction);
         if (call == nullptr) continue;
-        untraced_ |= leavesSight(*call);
+        callsOut_ |= leavesSight(*call);
         Function* callee = call->getCalledFunction();
         if (callee != nullptr && !callee->isDeclaration()) scope_.insert(callee);
       }
     }
   }
 
-  void writePointer(const Twine& source, const Field& field) {
+  /// False if nothing is done through it.
+  bool writePointer(const Twine& source, const Field& field) {
     unsigned anywhere = field.lost ? kReads | kWrites : 0;
     for (const MemoryUse& use : usesOf(field.candidates, scope_).memory) anywhere |= use.uses;
     const PointerUses uses = usesOf(field.holders, scope_);
-    if (uses.memory.empty() && anywhere == 0) return;
+    if (uses.memory.empty() && anywhere == 0) return false;
     out_ << source.str() << ' ' << FormulaWriter::write(flow_, field.holders, uses, anywhere) << '\n';
     for (const MemoryUse& use : uses.memory) {
       const bool loadsPointer = isa<LoadInst>(use.instruction) && use.instruction->getType()->isPointerTy();
       untraced_ |= loadsPointer && !usesOf({use.instruction}, scope_).memory.empty();
     }
+    return true;
   }
 
   ControlFlow flow_;
   std::ostream& out_;
   Functions scope_;
   bool untraced_ = false;
+  bool callsOut_ = false;
 };
 
 }  // namespace

@@ -3,7 +3,8 @@ add_compile_options(-fno-omit-frame-pointer)
 add_subdirectory(device)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS common/*.cpp cuda/*.cpp engine/*.cpp host/*.cpp kernels/*.cpp
-  libraries/*.cpp patched/absent.cpp probes/*.cpp report/*.cpp)
+  libraries/*.cpp probes/*.cpp report/*.cpp
+  patched/absent.cpp patched/cubin_uses.cpp patched/fat_binary.cpp patched/image_uses.cpp patched/vendors.cpp)
 # The first two are for the library that ../preload.mk builds.
 list(FILTER runtime_sources EXCLUDE REGEX "/host/plain/|/libraries/torch.cpp$|/libraries/vendors/")
 

@@ -18,6 +18,9 @@ inline constexpr std::string_view kNoteMagic = "CUSAN.NOTE ";
 ///     argument <parameter> <byte offset> <formula>
 ///     variable <mangled name> <formula>
 ///     untraced                                        it may also reach memory in a way that cannot be followed
-inline constexpr std::string_view kArgumentsTopic = "arguments.2";
+///     calls                                           it calls code that is not in its module
+///     constant <mangled name>                         that variable is `__constant__`
+///     unwatched <use>                                 unwatched_use.h explains <use>
+inline constexpr std::string_view kArgumentsTopic = "arguments.3";
 
 }  // namespace cusan

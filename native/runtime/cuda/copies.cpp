@@ -1,5 +1,5 @@
 // Copies and sets.
-#include "runtime/cuda/operands.h"
+#include "runtime/cuda/arrays.h"
 #include "runtime/cuda/waits.h"
 #include "runtime/libraries/library_call.h"
 
@@ -50,6 +50,11 @@ Transfer withinDevices(Word to, Word from, size_t size) {
   return {onDevice(bytesAt(to, size)), onDevice(bytesAt(from, size))};
 }
 
+/// Of an array of one dimension.
+Operand inArray(Context& cusan, CUarray array, size_t offset, size_t size) {
+  return onDevice(arrayOf(cusan, array).volume.box({offset, 0, 0}, {size, 1, 1}));
+}
+
 // The batches' own types, which toolkits before 12.8 lack.
 constexpr int kSourceReadDuringCall = 2;
 struct BatchAttributes {
@@ -59,10 +64,10 @@ struct BatchAttributes {
 struct BatchSide {
   static constexpr int kPointer = 1;
   int type;
+  /// A pointer or an array.
   Word start;
-  size_t rowLength;
-  size_t layerHeight;
-  Word hint;
+  /// In elements: for a pointer, the length of a row and the height of a layer, and for an array, the box's corner.
+  std::array<size_t, 3> place;
 };
 struct BatchBox {
   BatchSide from;
@@ -95,16 +100,20 @@ void copyBatch(Context& cusan, CUstream stream) {
   cusan->enqueue(cusan.stream(stream), std::move(batch));
 }
 
-/// With an array on one side the width is in elements. Taken as bytes, it may be too small but never too large.
+/// An element of a format that has no size counts as a byte. That may be too small, but never too large.
 void copyBoxes(Context& cusan, std::span<const BatchBox> boxes, CUstream stream) {
   Work batch;
   for (const BatchBox& box : boxes) {
+    const auto arrayAt = [&](const BatchSide& side) {
+      return side.type == BatchSide::kPointer ? Array() : arrayOf(cusan, hooks::as<CUarray>(side.start));
+    };
+    const size_t element = std::max({arrayAt(box.to).element, arrayAt(box.from).element, size_t{1}});
     const auto regionOf = [&](const BatchSide& side) {
       const auto [width, height, depth] = box.extent;
-      const size_t pitch = side.rowLength != 0 ? side.rowLength : width;
-      const size_t plane = pitch * (side.layerHeight != 0 ? side.layerHeight : height);
-      return side.type == BatchSide::kPointer ? rowsOf(side.start, pitch, width, height).repeated(depth, plane)
-                                              : Region();
+      const auto [x, y, z] = side.place;
+      const std::array extent{width * element, height, depth};
+      if (side.type != BatchSide::kPointer) return arrayAt(side).volume.box({x * element, y, z}, extent);
+      return Volume{side.start, (x != 0 ? x : width) * element, y != 0 ? y : height}.box({}, extent);
     };
     addToBatch(cusan, batch, regionOf(box.to), regionOf(box.from), box.sourceOrder);
   }
@@ -132,14 +141,16 @@ CUSAN_BOTH_FORMS(cuMemcpy3D, _v2, _v2, (const CUDA_MEMCPY3D* copy), transferAt(c
 CUSAN_AROUND(PTDS, cuMemcpy2DUnaligned_v2, (const CUDA_MEMCPY2D* copy),
              queue(cusan, transferAt(cusan, copy), nullptr, Blocking::Yes))
 
-// A CUDA array has no address, so only the other side is checked.
-CUSAN_BOTH_FORMS(cuMemcpyHtoA, _v2, _v2, (Word, Word, Word from, size_t size), Transfer{{}, onHost(bytesAt(from, size))})
-CUSAN_BOTH_FORMS(cuMemcpyAtoH, _v2, _v2, (Word to, Word, Word, size_t size), Transfer{onHost(bytesAt(to, size)), {}})
-CUSAN_AROUND(PTDS, cuMemcpyDtoA_v2, (Word, Word, Word from, size_t size),
-             queue(cusan, Transfer{{}, onDevice(bytesAt(from, size))}, nullptr, Blocking::Yes))
-CUSAN_AROUND(PTDS, cuMemcpyAtoD_v2, (Word to, Word, Word, size_t size),
-             queue(cusan, Transfer{onDevice(bytesAt(to, size)), {}}, nullptr, Blocking::Yes))
-CUSAN_AFTER(PTDS, cuMemcpyAtoA_v2, (), cusan->enqueue(cusan.stream(), {}))
+CUSAN_BOTH_FORMS(cuMemcpyHtoA, _v2, _v2, (CUarray to, size_t offset, Word from, size_t size),
+                 Transfer{inArray(cusan, to, offset, size), onHost(bytesAt(from, size))})
+CUSAN_BOTH_FORMS(cuMemcpyAtoH, _v2, _v2, (Word to, CUarray from, size_t offset, size_t size),
+                 Transfer{onHost(bytesAt(to, size)), inArray(cusan, from, offset, size)})
+CUSAN_AROUND(PTDS, cuMemcpyDtoA_v2, (CUarray to, size_t offset, Word from, size_t size),
+             queue(cusan, Transfer{inArray(cusan, to, offset, size), onDevice(bytesAt(from, size))}, nullptr, Blocking::Yes))
+CUSAN_AROUND(PTDS, cuMemcpyAtoD_v2, (Word to, CUarray from, size_t offset, size_t size),
+             queue(cusan, Transfer{onDevice(bytesAt(to, size)), inArray(cusan, from, offset, size)}, nullptr, Blocking::Yes))
+CUSAN_AROUND(PTDS, cuMemcpyAtoA_v2, (CUarray to, size_t toOffset, CUarray from, size_t fromOffset, size_t size),
+             queue(cusan, Transfer{inArray(cusan, to, toOffset, size), inArray(cusan, from, fromOffset, size)}, nullptr, Blocking::Yes))
 
 CUSAN_AFTER(PTDS, cuMemcpyPeer, (Word to, CUcontext target, Word from, CUcontext source, size_t size),
             serialize(cusan, withinDevices(to, from, size), target, source))

@@ -46,6 +46,8 @@ void launch(Context& cusan, const LaunchRequest& request, CUstream raw, const pr
   if (proved) plan.work.touches = std::move(*proved);
   if (!launchAsPlanned(cusan.call, plan, stream, forward)) return;
   count(plan.counter);
+  if (code != nullptr && code->hasUnwatched() && !described.inLibrary)
+    addUnwatched(cusan.call.detector(), described, plan.work);
   enqueue(cusan, stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work), code, overlap);
   probed.queued();
 }

@@ -3,7 +3,6 @@
 
 #include "runtime/cuda/operands.h"
 #include "runtime/cuda/waits.h"
-#include "runtime/kernels/unwatched_reads.h"
 
 namespace cusan {
 namespace {
@@ -39,19 +38,6 @@ void release(Context& cusan, Word start) {
   if (cusan.forward()) endWait(cusan, work);
 }
 
-void madeTexture(Context& cusan, CUtexObject handle, const CUDA_RESOURCE_DESC& resource) {
-  cusan.call.detector();
-  const auto& line = resource.res.linear;
-  const auto& plane = resource.res.pitch2D;
-  if (resource.resType == CU_RESOURCE_TYPE_LINEAR) addTexture(handle, bytesAt(line.devPtr, line.sizeInBytes));
-  if (resource.resType != CU_RESOURCE_TYPE_PITCH2D) return;
-  const bool isShort = plane.format == CU_AD_FORMAT_HALF || plane.format == CU_AD_FORMAT_SIGNED_INT16 ||
-                       plane.format == CU_AD_FORMAT_UNSIGNED_INT16;
-  const bool isByte = plane.format == CU_AD_FORMAT_SIGNED_INT8 || plane.format == CU_AD_FORMAT_UNSIGNED_INT8;
-  const size_t row = (plane.width * plane.numChannels * 4) >> (isByte ? 2 : static_cast<int>(isShort));
-  addTexture(handle, rowsOf(plane.devPtr, plane.pitchInBytes, std::min(row, plane.pitchInBytes), plane.height));
-}
-
 }  // namespace
 
 // clang-format off
@@ -73,10 +59,6 @@ CUSAN_AFTER(PTSZ, cuMemAllocFromPoolAsync, (Word* start, size_t size, Word, CUst
             allocateInOrder(cusan, bytesAt(*start, size), spaceInPool(*start), stream))
 CUSAN_AROUND(PTSZ, cuMemFreeAsync, (Word start, CUstream stream),
              cusan->releaseInOrder(cusan.origin, cusan.stream(stream), start); cusan.forward())
-
-CUSAN_AFTER(PLAIN, cuTexObjectCreate, (const CUtexObject* handle, const CUDA_RESOURCE_DESC* resource),
-            madeTexture(cusan, *handle, *resource))
-CUSAN_AROUND(PLAIN, cuTexObjectDestroy, (CUtexObject handle), cusan.call.detector(); removeTexture(handle); cusan.forward())
 
 CUSAN_AFTER(PLAIN, cuIpcGetMemHandle, (), noteSharing(cusan))
 CUSAN_AFTER(PLAIN, cuIpcOpenMemHandle_v2, (), noteSharing(cusan))

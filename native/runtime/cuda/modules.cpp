@@ -1,8 +1,10 @@
 // Where kernels and variables come from.
 #include "runtime/common/driver.h"
+#include "runtime/common/files.h"
 #include "runtime/cuda/hook.h"
 #include "runtime/kernels/codes.h"
 #include "runtime/kernels/tensor_maps.h"
+#include "runtime/patched/image_uses.h"
 #include "runtime/patched/loading.h"
 #include "runtime/probes/tilings.h"
 
@@ -19,12 +21,21 @@ patched::Load loader(Context& cusan, void** owner) {
 
 void loadImage(Context& cusan, void** owner, const void* image) {
   patched::loadImage(image, loader(cusan, owner));
-  if (cusan.result() == CUDA_SUCCESS) Codes::instance().loaded(*owner, image);
+  if (cusan.result() != CUDA_SUCCESS) return;
+  Codes::instance().loaded(*owner, image);
+  patched::addImage(*owner, image);
+}
+
+void loadFile(Context& cusan, void** owner, const char* path) {
+  const std::string image = path != nullptr ? readFile(path) : "";
+  patched::loadFile(path, image, loader(cusan, owner));
+  if (cusan.result() == CUDA_SUCCESS) patched::addImage(*owner, image.c_str());
 }
 
 void unload(Context& cusan, void* owner) {
   Codes::instance().unloaded(owner);
   patched::unloaded(owner);
+  patched::removeImage(owner);
   cusan.forward();
 }
 
@@ -33,6 +44,7 @@ void foundVariable(Context& cusan, void* owner, const char* name, Space space) {
   Word start = 0;
   size_t size = 0;
   if (callDriver(cusan.origin.call, &start, &size, owner, name) != 0) return;
+  patched::readVendor(owner);
   addVariable(cusan->allocations(), {start, start + size}, name, space);
 }
 
@@ -49,10 +61,10 @@ CUSAN_AROUND(ALWAYS, cuLibraryLoadData, (void** library, const void* image), loa
 CUSAN_AROUND(ALWAYS, cuModuleLoadData, (void** module, const void* image), loadImage(cusan, module, image))
 CUSAN_AROUND(ALWAYS, cuModuleLoadDataEx, (void** module, const void* image), loadImage(cusan, module, image))
 CUSAN_AROUND(ALWAYS, cuModuleLoadFatBinary, (void** module, const void* image), loadImage(cusan, module, image))
-CUSAN_AROUND(ALWAYS, cuLibraryLoadFromFile, (void** library, const char* path), patched::loadFile(path, loader(cusan, library)))
-CUSAN_AROUND(ALWAYS, cuModuleLoad, (void** module, const char* path), patched::loadFile(path, loader(cusan, module)))
+CUSAN_AROUND(ALWAYS, cuLibraryLoadFromFile, (void** library, const char* path), loadFile(cusan, library, path))
+CUSAN_AROUND(ALWAYS, cuModuleLoad, (void** module, const char* path), loadFile(cusan, module, path))
 CUSAN_AFTER(ALWAYS, cuLibraryGetModule, (void** module, void* library),
-            Codes::instance().madeFrom(*module, library); patched::madeFrom(*module, library))
+            Codes::instance().madeFrom(*module, library); patched::madeFrom(*module, library); patched::shareImage(*module, library))
 CUSAN_AFTER(ALWAYS, cuLibraryGetKernel, (void** kernel, void* library, const char* name),
             Codes::instance().named(*kernel, library, name, Codes::Kind::Kernel))
 CUSAN_AFTER(ALWAYS, cuModuleGetFunction, (void** function, void* module, const char* name),

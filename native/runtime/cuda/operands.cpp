@@ -1,26 +1,39 @@
 #include "runtime/cuda/operands.h"
 
 #include "runtime/common/driver.h"
+#include "runtime/cuda/arrays.h"
 
 namespace cusan {
 namespace {
 
-/// `region` starts at zero.
-Operand sideOf(Context& cusan, CUmemorytype type, const void* host, CUdeviceptr device, const Region& region) {
-  if (type == CU_MEMORYTYPE_ARRAY) return {};
-  if (type == CU_MEMORYTYPE_HOST) return onHost(region.shifted(reinterpret_cast<uintptr_t>(host)));
-  return type == CU_MEMORYTYPE_DEVICE ? onDevice(region.shifted(device)) : anywhere(cusan, region.shifted(device));
+/// One end of a copy in up to three dimensions.
+struct Side {
+  CUmemorytype type;
+  const void* host;
+  CUdeviceptr device;
+  CUarray array;
+  std::array<size_t, 3> corner;
+  size_t pitch;
+  size_t rows = 0;
+};
+
+Operand operandOf(Context& cusan, const Side& side, std::array<size_t, 3> extent) {
+  if (side.type == CU_MEMORYTYPE_ARRAY) return onDevice(arrayOf(cusan, side.array).volume.box(side.corner, extent));
+  const uintptr_t start = side.type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uintptr_t>(side.host) : side.device;
+  const Region region = Volume{start, side.pitch, side.rows}.box(side.corner, extent);
+  if (side.type == CU_MEMORYTYPE_HOST) return onHost(region);
+  return side.type == CU_MEMORYTYPE_DEVICE ? onDevice(region) : anywhere(cusan, region);
 }
 
 Transfer volumesOf(Context& cusan, const auto& copy) {
-  const auto box = [&](size_t x, size_t y, size_t z, size_t pitch, size_t height) {
-    return rowsOf(x + ((y + (z * height)) * pitch), pitch, copy.WidthInBytes, copy.Height)
-        .repeated(copy.Depth, pitch * height);
-  };
-  return {sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice,
-                 box(copy.dstXInBytes, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight)),
-          sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice,
-                 box(copy.srcXInBytes, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight))};
+  const Side to{
+      copy.dstMemoryType, copy.dstHost,  copy.dstDevice, copy.dstArray, {copy.dstXInBytes, copy.dstY, copy.dstZ},
+      copy.dstPitch,      copy.dstHeight};
+  const Side from{
+      copy.srcMemoryType, copy.srcHost,  copy.srcDevice, copy.srcArray, {copy.srcXInBytes, copy.srcY, copy.srcZ},
+      copy.srcPitch,      copy.srcHeight};
+  const std::array extent{copy.WidthInBytes, copy.Height, copy.Depth};
+  return {operandOf(cusan, to, extent), operandOf(cusan, from, extent)};
 }
 
 }  // namespace
@@ -45,13 +58,12 @@ Operand anywhere(Context& cusan, const Region& region) {
 }
 
 Transfer transferOf(Context& cusan, const CUDA_MEMCPY2D& copy) {
-  const auto rows = [&](size_t x, size_t y, size_t pitch) {
-    return rowsOf(x + (y * pitch), pitch, copy.WidthInBytes, copy.Height);
-  };
-  return {
-      sideOf(cusan, copy.dstMemoryType, copy.dstHost, copy.dstDevice, rows(copy.dstXInBytes, copy.dstY, copy.dstPitch)),
-      sideOf(cusan, copy.srcMemoryType, copy.srcHost, copy.srcDevice,
-             rows(copy.srcXInBytes, copy.srcY, copy.srcPitch))};
+  const Side to{copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray, {copy.dstXInBytes, copy.dstY},
+                copy.dstPitch};
+  const Side from{copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray, {copy.srcXInBytes, copy.srcY},
+                  copy.srcPitch};
+  const std::array<size_t, 3> extent{copy.WidthInBytes, copy.Height, 1};
+  return {operandOf(cusan, to, extent), operandOf(cusan, from, extent)};
 }
 
 Transfer transferOf(Context& cusan, const CUDA_MEMCPY3D& copy) { return volumesOf(cusan, copy); }

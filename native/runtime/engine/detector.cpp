@@ -99,7 +99,7 @@ void Detector::check(const Touch& touch, const Standing& standing) {
   const bool byCaller = touch.operation.stream.kind == StreamName::Kind::None;
   // What the caller does to host-visible memory counts as host code's, which is the watcher's to judge.
   if (!byCaller || touch.space == Space::Device) judge_.track(touch, *id, standing);
-  if (touch.space == Space::Device && !options().mirror) return;
+  if (touch.space == Space::Device && (!options().mirror || isInArray(touch.region.hull().begin))) return;
   if (byCaller) return watcher_.markOnHost(touch, *id);
   // Atomics are marked as writes. ThreadSanitizer would take two for a race, and watch those bytes no longer.
   if (touch.direction == Direction::Atomic &&

@@ -20,7 +20,7 @@ struct Origin {
   const char* call;
 };
 
-/// One side of a copy. It is empty for device memory that has no address, such as a CUDA array.
+/// One side of a copy.
 struct Operand {
   Region region;
   /// What the call says of it. Matters only for memory that no known allocation holds.

@@ -24,6 +24,10 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+/// CUDA arrays are given ranges from here on, far above all addresses.
+inline constexpr uintptr_t kFirstArray = uintptr_t{1} << 62;
+constexpr bool isInArray(uintptr_t address) { return address >= kFirstArray; }
+
 enum class Direction : uint8_t { Read, Write, Atomic };
 
 /// Reads agree with reads and atomics with atomics.

@@ -7,7 +7,7 @@
 
 #include "runtime/common/driver.h"
 #include "runtime/engine/streams.h"
-#include "runtime/patched/loading.h"
+#include "runtime/patched/image_uses.h"
 
 namespace cusan {
 namespace {
@@ -140,10 +140,13 @@ Code* Codes::find(void* handle) {
   auto code =
       std::make_unique<Code>(Code{shortName(entry->mangledName), entry->mangledName, handle, isKernel, entry->owner});
   code->parameters = parametersOf(handle, isKernel);
-  code->unwatchedReads = patched::unwatchedReadsOf(*code);
   hold.lock();
   const auto image = images_.find(entry->owner);
   code->formulas = notes_.find(image != images_.end() ? image->second : nullptr, entry->mangledName);
+  hold.unlock();
+  const bool isKnown = code->formulas != nullptr && !code->formulas->callsOut;
+  code->unwatched = isKnown ? code->formulas->unwatched : patched::unwatchedOf(*code);
+  hold.lock();
   Entry& kept = entries_.try_emplace(handle, *entry).first->second;
   if (kept.code == nullptr) kept.code = code.release();
   return kept.code;

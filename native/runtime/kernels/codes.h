@@ -9,7 +9,7 @@
 #include "runtime/common/lock.h"
 #include "runtime/kernels/formulas.h"
 #include "runtime/kernels/site.h"
-#include "runtime/kernels/unwatched_reads.h"
+#include "runtime/kernels/unwatched.h"
 
 namespace cusan {
 
@@ -32,7 +32,7 @@ struct Code {
   const Formulas* formulas = nullptr;
   /// Nothing with a driver before CUDA 12.4.
   std::optional<std::vector<Parameter>> parameters{};
-  std::vector<UnwatchedRead> unwatchedReads{};
+  std::shared_ptr<const KernelUses> unwatched{};
 
   // The detector's lock guards these.
   std::unordered_map<const Stack*, Site> sites{};
@@ -42,6 +42,7 @@ struct Code {
   std::map<size_t, bool> writesThroughMap{};
   uint32_t looksAtMaps = 0;
 
+  [[nodiscard]] bool hasUnwatched() const { return unwatched != nullptr && unwatched->any(); }
   /// In the current context, which loads it if need be. Empty if it cannot.
   [[nodiscard]] Loaded loaded() const;
   /// The current device's, by mangled name. Empty if there is none.

@@ -41,6 +41,16 @@ void addPointer(Formulas& kernel, std::string_view kind, std::istream& words) {
   if (!known) kernel.pointers.push_back({parameter, offset, variable, Extent(std::move(formula))});
 }
 
+/// Reads the rest of a `constant` or `unwatched` line.
+void addUse(Formulas& kernel, std::string_view kind, std::istream& words) {
+  UnwatchedUse use;
+  kind == "constant" ? words >> use.variable : words >> use;
+  UnwatchedUses uses = kernel.unwatched != nullptr ? kernel.unwatched->uses() : UnwatchedUses();
+  if (std::ranges::find(uses, use) == uses.end()) uses.push_back(use);
+  kernel.unwatched = std::make_shared<KernelUses>();
+  kernel.unwatched->set(std::move(uses));
+}
+
 }  // namespace
 
 std::string_view fatBinaryOf(const void* registration) {
@@ -91,6 +101,10 @@ void Notes::add(const void* registration) {
         kernel = kernels[word];
       } else if (kernel != nullptr && word == "untraced") {
         kernel->untraced = true;
+      } else if (kernel != nullptr && word == "calls") {
+        kernel->callsOut = true;
+      } else if (kernel != nullptr && (word == "constant" || word == "unwatched")) {
+        addUse(*kernel, word, lines);
       } else if (kernel != nullptr) {
         addPointer(*kernel, word, lines);
       }

@@ -10,6 +10,7 @@
 
 #include "runtime/engine/work.h"
 #include "runtime/kernels/extents/extent.h"
+#include "runtime/kernels/unwatched.h"
 
 namespace cusan {
 
@@ -28,6 +29,9 @@ struct Formulas {
   bool untraced = false;
   /// Its module has the kernel detector's probes, whose own accesses would count as the kernel's if it were watched.
   bool probed = false;
+  /// It calls code that the pass did not see, so only its image tells all its unwatched uses.
+  bool callsOut = false;
+  std::shared_ptr<KernelUses> unwatched{};
 };
 
 /// The addresses of a kernel's variables on the current device, by their mangled names.

@@ -33,8 +33,8 @@ struct KernelLaunch {
   bool proved = false;
   /// A library's operands stand for it.
   bool inLibrary = false;
-  /// What it may read where watching sees nothing.
-  Touches unwatched{};
+  /// Its reads of `__constant__` variables, which watching does not see.
+  Touches constants{};
 };
 
 }  // namespace cusan

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/common/driver.h"
+#include "runtime/kernels/loaded_pointers.h"
 #include "runtime/kernels/map_contents.h"
 #include "runtime/patched/loading.h"
 
@@ -132,6 +133,7 @@ bool launchWatching(Call& call, Targets& targets, StreamHandle stream, const For
       plan.launch->code->sites[plan.launch->stack].stalls = true;
       continue;
     }
+    if (sightings[tag].hidden == Sighting::Hidden::BehindIdlePointers) addLoadedPointers(call, stream, sightings[tag]);
     // With fewer others beside it in the table, it may fit next time.
     const bool whole = !sightings[tag].crowded || looks == 1;
     adopt(detector, plan, std::move(sightings[tag]), whole);
@@ -270,7 +272,10 @@ void launchGraph(Call& call, Handle handle, StreamHandle stream, const Forward& 
     for (size_t index = 0; index < nodes.size(); ++index) {
       if (plans[index].launch == nullptr) continue;
       count(plans[index].counter);
-      if (plans[index].launch->inLibrary) continue;
+      const KernelLaunch& launch = *plans[index].launch;
+      if (launch.inLibrary) continue;
+      if (launch.code != nullptr && launch.code->hasUnwatched())
+        addUnwatched(call.detector(), launch, plans[index].work);
       nodes[index].work.touches = std::move(plans[index].work.touches);
       nodes[index].work.unchecked = plans[index].work.unchecked;
     }

@@ -27,7 +27,6 @@ Touches touchesOf(Detector& detector, const KernelLaunch& launch, const Pattern&
   const auto& parameters = launch.code->parameters;
   auto touches = pattern.over(pointers, detector.allocations(),
                               parameters ? std::span(*parameters) : std::span<const Parameter>(), operation);
-  if (!launch.unwatched.empty()) addUnwatchedReads(touches, launch, operation);
   if (!launch.code->takesTensorMaps) return touches;
   for (const auto& [word, region] : TensorMaps::instance().in(pointers.words)) {
     const auto known = launch.code->writesThroughMap.find(word);
@@ -77,8 +76,9 @@ KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
   const Formulas* formulas = launch.code->formulas;
   if (formulas != nullptr && (request.arguments != nullptr || formulas->pointers.empty()))
     applyFormulas(call, launch, request);
-  if (!launch.proved) launch.words = launch.code->pack(request.arguments, request.extra);
-  if (!launch.proved && !launch.code->unwatchedReads.empty()) launch.unwatched = placeUnwatchedReads(call, launch);
+  const bool hasUnwatched = launch.code->hasUnwatched();
+  if (!launch.proved || hasUnwatched) launch.words = launch.code->pack(request.arguments, request.extra);
+  if (!launch.proved && hasUnwatched) launch.constants = placeConstants(call, launch);
   return launch;
 }
 

@@ -34,18 +34,26 @@ class TensorMaps {
     // Most are made anew for each launch, so few that are this old are still in use.
     constexpr size_t kMost = 1 << 16;
     if (recent_.size() == kMost) older_ = std::exchange(recent_, {});
-    recent_[hashOf(map)] = region;
+    if (recent_.empty()) std::erase_if(neverPassed_, [&](const auto& it) { return !older_.contains(it.first); });
+    const size_t hash = hashOf(map);
+    if (recent_.insert_or_assign(hash, region).second && !older_.contains(hash)) neverPassed_[hash] = region;
   }
 
+  /// What the maps cover that no launch has had among its arguments. Kernels may find those in memory.
+  [[nodiscard]] const std::map<size_t, Region>& neverPassed() const { return neverPassed_; }
+
   /// What the maps among a launch's arguments cover, by the words that they begin at.
-  [[nodiscard]] std::map<size_t, Region> in(std::span<const uint64_t> words) const {
+  [[nodiscard]] std::map<size_t, Region> in(std::span<const uint64_t> words) {
     std::map<size_t, Region> regions;
     // Their alignment is 64 bytes, but from the start of constant memory, where the arguments do not begin.
     for (size_t at = 0; !recent_.empty() && at + kWords <= words.size(); at += 2) {
       if (words[at] == 0) continue;
       const size_t hash = hashOf(&words[at]);
       const auto& holder = recent_.contains(hash) ? recent_ : older_;
-      if (const auto it = holder.find(hash); it != holder.end()) regions[at] = it->second;
+      const auto it = holder.find(hash);
+      if (it == holder.end()) continue;
+      regions[at] = it->second;
+      neverPassed_.erase(hash);
     }
     return regions;
   }
@@ -59,6 +67,7 @@ class TensorMaps {
 
   std::unordered_map<size_t, Region> recent_;
   std::unordered_map<size_t, Region> older_;
+  std::map<size_t, Region> neverPassed_;
 };
 
 }  // namespace cusan

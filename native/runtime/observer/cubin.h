@@ -4,10 +4,12 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cusan::observer {
 
@@ -97,5 +99,29 @@ class Elf {
   std::string_view bytes_;
   Elf64_Ehdr header_;
 };
+
+/// Empty if the image is no cubin. Like the driver, it trusts the sizes in the header.
+inline std::string_view cubinAt(const void* image) {
+  const auto* start = static_cast<const char*>(image);
+  if (std::strncmp(start, ELFMAG, SELFMAG) != 0) return {};
+  Elf64_Ehdr header;
+  std::memcpy(&header, start, sizeof header);
+  return {start, std::max(header.e_shoff + (size_t{header.e_shnum} * header.e_shentsize),
+                          header.e_phoff + (size_t{header.e_phnum} * header.e_phentsize))};
+}
+
+/// The first two words of each attribute of that kind, in a `.nv.info` section.
+inline std::vector<std::array<uint32_t, 2>> attributesIn(std::string_view section, uint8_t kind) {
+  constexpr uint8_t kSized = 4;
+  std::vector<std::array<uint32_t, 2>> found;
+  for (Reader in(section); in.at < section.size();) {
+    const auto [format, attribute] = in.take<std::array<uint8_t, 2>>();
+    const auto size = in.take<uint16_t>();
+    if (format != kSized) continue;
+    if (attribute == kind) found.push_back(Reader(section, in.at).take<std::array<uint32_t, 2>>());
+    in.at += size;
+  }
+  return found;
+}
 
 }  // namespace cusan::observer

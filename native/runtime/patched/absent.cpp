@@ -1,14 +1,15 @@
-// loading.h for rebuilt programs, whose kernels got their probes from the compiler.
+// What rebuilt programs have in place of the parts that read PTX. Their kernels got their probes from the compiler.
+#include "runtime/patched/image_uses.h"
 #include "runtime/patched/loading.h"
 
 namespace cusan::patched {
 
 void loadImage(const void* image, const Load& load) { load(image); }
-void loadFile(const char* path, const Load& load) { load(path); }
+void loadFile(const char* path, const std::string&, const Load& load) { load(path); }
 void madeFrom(void*, void*) {}
 void unloaded(void*) {}
 void prepare(const Code*) {}
-std::vector<UnwatchedRead> unwatchedReadsOf(const Code&) { return {}; }
+std::optional<UsesByKernel> usesInPtx(const void*, uint32_t) { return std::nullopt; }
 const Frame* lineAt(const Code&, uint64_t) { return nullptr; }
 
 }  // namespace cusan::patched

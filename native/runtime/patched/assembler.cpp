@@ -9,6 +9,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/common/files.h"
+
 #ifndef CUSAN_TOOLKIT_BIN
 #define CUSAN_TOOLKIT_BIN "/usr/local/cuda/bin"
 #endif

@@ -107,6 +107,16 @@ std::vector<FatBinary::Entry> FatBinary::entries() const {
   return found;
 }
 
+std::optional<FatBinary::Entry> FatBinary::cubinFor(uint32_t architecture) const {
+  std::optional<Entry> chosen;
+  for (const Entry& entry : entries()) {
+    const bool runs =
+        entry.isCubin && entry.architecture <= architecture && entry.architecture / 10 == architecture / 10;
+    if (runs && (!chosen || entry.rank() > chosen->rank())) chosen = entry;
+  }
+  return chosen;
+}
+
 std::vector<FatBinary> FatBinary::parts() const {
   if (parts_ == nullptr) return {*this};
   std::vector<FatBinary> found;

@@ -31,6 +31,8 @@ class FatBinary {
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::vector<Entry> entries() const;
+  /// The one that a device of that architecture would run.
+  [[nodiscard]] std::optional<Entry> cubinFor(uint32_t architecture) const;
   /// Those of its translation units if it was linked from relocatable code, and else itself.
   [[nodiscard]] std::vector<FatBinary> parts() const;
 

@@ -1,6 +1,5 @@
 #include "runtime/patched/images.h"
 
-#include <array>
 #include <charconv>
 
 #include "runtime/common/notes.h"
@@ -13,44 +12,15 @@ namespace {
 
 using observer::Elf;
 using observer::Lines;
-using observer::Reader;
 
 constexpr std::string_view kPtxSection = ".nv_debug_ptx_txt";
-constexpr std::string_view kConstantSection = ".nv.constant3";
-
-std::string_view cubinAt(const char* start) {
-  Elf64_Ehdr header;
-  std::memcpy(&header, start, sizeof header);
-  return {start, std::max(header.e_shoff + (size_t{header.e_shnum} * header.e_shentsize),
-                          header.e_phoff + (size_t{header.e_phnum} * header.e_phentsize))};
-}
 
 void readRegisters(std::string_view cubin, Contents& contents) {
-  constexpr uint8_t kSized = 4;
   constexpr uint8_t kRegisterCount = 0x2f;
   const Elf elf(cubin);
   const Elf64_Shdr symbols = elf.section(elf.indexOf(".symtab"));
-  const std::string_view attributes = elf.contents(".nv.info");
-  for (Reader in(attributes); in.at < attributes.size();) {
-    const auto format = in.take<uint8_t>();
-    const auto attribute = in.take<uint8_t>();
-    const auto size = in.take<uint16_t>();
-    if (format != kSized) continue;
-    const auto words = Reader(attributes, in.at).take<std::array<uint32_t, 2>>();
-    if (attribute == kRegisterCount) contents.registers[elf.symbol(symbols, words[0])] = words[1];
-    in.at += size;
-  }
-}
-
-void readConstants(std::string_view cubin, Contents& contents) {
-  const Elf elf(cubin);
-  const size_t constants = elf.indexOf(kConstantSection);
-  const Elf64_Shdr symbols = elf.section(elf.indexOf(".symtab"));
-  const std::string_view table = constants != 0 ? elf.contents(symbols) : "";
-  for (size_t index = 0; index < table.size() / sizeof(Elf64_Sym); ++index) {
-    const auto symbol = Reader(table, index * sizeof(Elf64_Sym)).take<Elf64_Sym>();
-    if (symbol.st_shndx == constants && symbol.st_size > 0) contents.constants.push_back(elf.symbol(symbols, index));
-  }
+  for (const auto [function, count] : observer::attributesIn(elf.contents(".nv.info"), kRegisterCount))
+    contents.registers[elf.symbol(symbols, function)] = count;
 }
 
 /// One for each row of a function.
@@ -109,24 +79,17 @@ std::string ptxIn(const FatBinary& fatBinary, uint32_t architecture, Contents& c
 }
 
 void readFatBinary(const FatBinary& fatBinary, uint32_t architecture, Locations& locations, Contents& contents) {
-  const FatBinary::Entry* chosen = nullptr;
-  const auto entries = fatBinary.entries();
-  for (const FatBinary::Entry& entry : entries) {
-    const bool runs =
-        entry.isCubin && entry.architecture <= architecture && entry.architecture / 10 == architecture / 10;
-    if (runs && (chosen == nullptr || entry.rank() > chosen->rank())) chosen = &entry;
-  }
-  const std::string cubin = chosen != nullptr ? chosen->unpack(contents.lack) : "";
+  const auto chosen = fatBinary.cubinFor(architecture);
+  const std::string cubin = chosen ? chosen->unpack(contents.lack) : "";
   readRegisters(cubin, contents);
-  readConstants(cubin, contents);
   for (const FatBinary& part : fatBinary.parts()) {
     std::string ptx = ptxIn(part, architecture, contents);
     if (!ptx.empty()) contents.units.push_back({std::move(ptx)});
   }
   // PTX for an older architecture may be other code than the cubin's, and does not stand for it.
   const Target target = contents.units.empty() ? Target{} : Target::of(contents.units[0].ptx);
-  const bool isTheCubins = chosen == nullptr || (target.number / 10 == chosen->architecture / 10 &&
-                                                 (target.suffix != 0 || !chosen->isSpecific));
+  const bool isTheCubins =
+      !chosen || (target.number / 10 == chosen->architecture / 10 && (target.suffix != 0 || !chosen->isSpecific));
   if (!isTheCubins) contents.units = unitsIn(cubin, locations);
 }
 
@@ -150,15 +113,13 @@ std::string Target::name() const { return "sm_" + std::to_string(number) + std::
 
 Contents contentsOf(const void* image, uint32_t architecture, Locations& locations) {
   Contents contents;
-  const auto* start = static_cast<const char*>(image);
   if (const auto fatBinary = FatBinary::at(image)) {
     readFatBinary(*fatBinary, architecture, locations, contents);
-  } else if (std::strncmp(start, ELFMAG, SELFMAG) == 0) {
-    readRegisters(cubinAt(start), contents);
-    readConstants(cubinAt(start), contents);
-    contents.units = unitsIn(cubinAt(start), locations);
+  } else if (const std::string_view cubin = observer::cubinAt(image); !cubin.empty()) {
+    readRegisters(cubin, contents);
+    contents.units = unitsIn(cubin, locations);
   } else {
-    contents.units.push_back({start});
+    contents.units.push_back({static_cast<const char*>(image)});
   }
   std::erase_if(contents.units, [&](const Unit& it) { return !Target::of(it.ptx).runsOn(architecture); });
   if (contents.units.empty() && contents.lack.empty()) {
@@ -167,11 +128,6 @@ Contents contentsOf(const void* image, uint32_t architecture, Locations& locatio
         "options)";
   }
   return contents;
-}
-
-bool isCubinWithoutConstants(const void* image) {
-  const auto* start = static_cast<const char*>(image);
-  return std::strncmp(start, ELFMAG, SELFMAG) == 0 && Elf(cubinAt(start)).indexOf(kConstantSection) == 0;
 }
 
 bool isRebuilt(const void* image) {

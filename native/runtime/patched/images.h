@@ -22,8 +22,6 @@ struct Contents {
   std::string lack;
   /// How many each kernel had, where there is a cubin to tell.
   std::map<std::string, uint32_t, std::less<>> registers;
-  /// The cubin's `__constant__` variables.
-  std::vector<std::string> constants;
 };
 
 /// Such as `sm_90a`.
@@ -41,9 +39,6 @@ struct Target {
 
 /// The code that a device of that architecture would run. Like the driver, it trusts the sizes in `image`.
 Contents contentsOf(const void* image, uint32_t architecture, Locations& locations);
-
-/// Quick to tell, unlike its contents.
-bool isCubinWithoutConstants(const void* image);
 
 /// Whether CuSan's compiler has given it probes already.
 bool isRebuilt(const void* image);

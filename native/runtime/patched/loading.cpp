@@ -9,14 +9,12 @@
 
 #include "runtime/kernels/codes.h"
 #include "runtime/patched/calls.h"
-#include "runtime/patched/fat_binary.h"
 #include "runtime/patched/image.h"
-#include "runtime/patched/named_reads.h"
+#include "runtime/patched/image_uses.h"
 #include "runtime/patched/vendors.h"
 #include "runtime/probes/device.h"
 #include "runtime/probes/session.h"
 #include "runtime/probes/stack_room.h"
-#include "runtime/report/modules.h"
 #include "runtime/report/records.h"
 
 namespace cusan::patched {
@@ -29,10 +27,6 @@ struct Owner {
   bool isLeftOut = false;
   /// The ids of the contexts that have its probes turned on. The session's lock guards them.
   std::set<uint64_t> contexts{};
-  /// Its image, if that lies in a loaded file. Any other is read at once, as the program may free it.
-  const void* lasting = nullptr;
-  std::once_flag isRead{};
-  std::optional<NamedReads> reads{};
 };
 
 class SharedSites final : public probes::Sites {
@@ -90,31 +84,14 @@ bool isLeftOut(const void* image) { return probes::sessionOptions().include.empt
 uint32_t architectureOfDevices() {
   int devices = 0;
   callDriver("cuDeviceGetCount", &devices);
-  std::set<int> found;
-  for (int device = 0; device < devices; ++device) {
-    int major = 0;
-    int minor = 0;
-    callDriver("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    callDriver("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    found.insert((10 * major) + minor);
-  }
+  std::set<uint32_t> found;
+  for (int device = 0; device < devices; ++device) found.insert(architectureOf(device));
   return found.size() == 1 ? *found.begin() : 0;
-}
-
-NamedReads readsIn(const void* image) {
-  if (isCubinWithoutConstants(image)) return {};
-  Locations locations;
-  return {contentsOf(image, architectureOfDevices(), locations), locations};
 }
 
 /// `loadProbed` and `loadOwn` return the handle, or null.
 void loadEither(const void* image, const auto& loadProbed, const auto& loadOwn) {
   const auto owner = std::make_shared<Owner>();
-  if (!isOfVendor(image)) {
-    const bool lasts = !moduleOf(reinterpret_cast<uintptr_t>(image)).path.empty() && FatBinary::at(image);
-    if (lasts) owner->lasting = image;
-    if (!lasts) owner->reads = readsIn(image);
-  }
   owner->isLeftOut = !isAsked() || isLeftOut(image) || isRebuilt(image);
   if (!owner->isLeftOut) {
     const uint32_t architecture = architectureOfDevices();
@@ -143,11 +120,7 @@ void turnOn(const Owner& owner, void* module, probes::Device& device) {
     device.addKernel(module, name, device::kernelKey(context.module, site));
 }
 
-std::shared_ptr<Owner> ownerOf(const Code& code) {
-  void* handle = code.owner;
-  if (handle == nullptr && code.isKernel) callDriver(CUSAN_DRIVER(cuKernelGetLibrary), &handle, code.handle);
-  return Owners::instance().find(handle != nullptr ? handle : code.loaded().module);
-}
+std::shared_ptr<Owner> ownerOf(const Code& code) { return Owners::instance().find(handleOfOwner(code)); }
 
 }  // namespace
 
@@ -156,8 +129,7 @@ void loadImage(const void* image, const Load& load) {
   loadEither(image, [&](const std::string& cubin) { return load(cubin.data()); }, [&] { return load(image); });
 }
 
-void loadFile(const char* path, const Load& load) {
-  const std::string bytes = path != nullptr ? readFile(path) : "";
+void loadFile(const char* path, const std::string& bytes, const Load& load) {
   if (bytes.empty()) return void(load(path));
   const auto loadProbed = [&](const std::string& cubin) {
     const int file = memfd_create("cusan", MFD_CLOEXEC);
@@ -199,13 +171,6 @@ void prepare(const Code* code) {
       turnOn(*owner, module, device);
     }
   });
-}
-
-std::vector<UnwatchedRead> unwatchedReadsOf(const Code& code) {
-  const std::shared_ptr<Owner> owner = isNamedByVendor(code.name) ? nullptr : ownerOf(code);
-  if (owner == nullptr) return {};
-  if (owner->lasting != nullptr) std::call_once(owner->isRead, [&] { owner->reads = readsIn(owner->lasting); });
-  return owner->reads ? owner->reads->of(code.mangledName) : std::vector<UnwatchedRead>();
 }
 
 const Frame* lineAt(const Code& code, uint64_t site) {

@@ -1,11 +1,10 @@
 // With CUSAN_KERNELS, a program that was not rebuilt has its modules' PTX given probes as they are loaded. The runtime
-// that is linked into rebuilt programs has absent.cpp in place of this folder.
+// that is linked into rebuilt programs has absent.cpp in place of this.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-
-#include "runtime/kernels/unwatched_reads.h"
+#include <string>
 
 namespace cusan {
 struct Code;
@@ -18,15 +17,13 @@ namespace cusan::patched {
 using Load = std::function<void*(const void*)>;
 
 void loadImage(const void* image, const Load& load);
-void loadFile(const char* path, const Load& load);
+/// `bytes` are what the file holds.
+void loadFile(const char* path, const std::string& bytes, const Load& load);
 void madeFrom(void* module, void* library);
 void unloaded(void* owner);
 
 /// Before a kernel is launched or put in a graph: turns its probes on in the current context, or says why it has none.
 void prepare(const Code* code);
-
-/// With or without CUSAN_KERNELS. None for a vendor's kernel, whose constants and textures are its own.
-std::vector<UnwatchedRead> unwatchedReadsOf(const Code& code);
 
 /// Probed code notes its own accesses for the stream detector, with a site in place of each instruction's address. This
 /// gives a site's line, which lasts as long as the process. Null for other code, or if there is no line.

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "runtime/common/files.h"
 #include "runtime/patched/sites.h"
 
 namespace cusan::patched {

@@ -3,11 +3,10 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
 #include <sstream>
 
+#include "runtime/common/files.h"
 #include "runtime/device/abi.h"
 #include "runtime/kernels/formulas.h"
 
@@ -23,13 +22,6 @@ std::string ownNameOf(const std::string& mangled) {
 }
 
 }  // namespace
-
-std::string readFile(const std::string& path) {
-  std::error_code ignored;
-  std::ostringstream text;
-  if (std::filesystem::is_regular_file(path, ignored)) text << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::move(text).str();
-}
 
 uint32_t SiteTable::add(Entry entry) {
   const auto next = static_cast<uint32_t>(entries_.size() + 1);

@@ -11,9 +11,6 @@
 
 namespace cusan::patched {
 
-/// The text of a file, or nothing.
-std::string readFile(const std::string& path);
-
 class SiteTable {
  public:
   struct Entry {

@@ -77,17 +77,22 @@ void addSide(Report& report, const RaceSide& side, const std::optional<Allocatio
 
 void addAllocation(Report& report, const Allocation& allocation) {
   report.allocation = allocation.range;
+  const bool isArray = isInArray(allocation.range.begin);
   ReportStack& stack = report.stacks.add();
   stack.role = "allocation";
   if (allocation.variable != nullptr) {
     report.allocationName << allocation.variable;
     stack.label << "Location is device variable '" << allocation.variable << "'";
   } else {
+    if (isArray) report.allocationName << "CUDA array";
     if (allocation.tensorSince) report.allocationName << "tensor";
-    if (!allocation.tensorSince) report.allocationName << nameOf(allocation.space) << " memory";
+    if (!isArray && !allocation.tensorSince) report.allocationName << nameOf(allocation.space) << " memory";
     stack.label << "Location is " << report.allocationName;
   }
-  stack.label << " of size " << allocation.range.size() << " at " << Hex{allocation.range.begin};
+  stack.label << " of size " << allocation.range.size();
+  if (!isArray) stack.label << " at " << Hex{allocation.range.begin};
+  if (isArray && report.overlap)
+    stack.label << ", from its byte " << report.overlap->begin - allocation.range.begin << ",";
   if (allocation.stack == nullptr) return;
   stack.label << " allocated at";
   stack.captured = allocation.stack;
@@ -97,7 +102,8 @@ bool Race::certain() const {
   const auto bounded = [](const RaceSide& side) {
     return side.operation && (side.operation->basis == Basis::Bounded || side.range.size() < side.operation->someOf);
   };
-  return !bounded(current) && !bounded(previous);
+  const auto partial = [](const RaceSide& side) { return side.operation && side.operation->someOf != 0; };
+  return !bounded(current) && !bounded(previous) && !(partial(current) && partial(previous));
 }
 
 Few<Race, 32> takeHeldRaces() {
@@ -136,8 +142,9 @@ void admitUnseenBytes(const Race& race) {
   const auto reused = [](const RaceSide& side) { return side.operation && side.operation->basis == Basis::Reused; };
   const bool curable = race.certain() && (reused(race.current) || reused(race.previous));
   writeGap(Gap::UncheckedWork, Words() << "Nothing orders " << describeBriefly(race.previous) << " and "
-                                       << describeBriefly(race.current)
-                                       << ". They could have raced: which bytes they touch was not seen."
+                                       << describeBriefly(race.current) << ". They could have raced: which bytes"
+                                       << (isInArray(race.current.range.begin) ? " of a CUDA array" : "")
+                                       << " they touch was not seen."
                                        << (curable ? " Run with CUSAN_OBSERVE=all to see them." : ""));
 }
 

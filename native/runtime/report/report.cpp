@@ -71,9 +71,15 @@ void writeIndex(Json& json, std::string_view key, const std::array<uint32_t, 3>&
   json.open(key, "[").field("", index[0]).field("", index[1]).field("", index[2]).close("]");
 }
 
+/// A CUDA array's range is no address.
+void writeRange(Json& json, Range range) {
+  if (!isInArray(range.begin)) json.field("address", Hex{range.begin});
+  json.field("size", range.size());
+}
+
 void writeAccess(Json& json, const ReportAccess& access) {
   json.open("", "{").field("direction", nameOf(access.direction)).optional("space", access.space);
-  json.field("address", Hex{access.range.begin}).field("size", access.range.size());
+  writeRange(json, access.range);
   json.optional("actor", access.actor).optional("stream", access.stream).optional("operation", access.operation);
   if (access.gpuThread) {
     writeIndex(json, "block", access.gpuThread->block);
@@ -91,13 +97,13 @@ void writeFacts(Json& json, const Report& report) {
   for (const ReportAccess& access : report.accesses) writeAccess(json, access);
   json.close("]");
   if (report.possible) json.literal("possible", "true");
-  if (report.overlap) {
+  if (report.overlap && !isInArray(report.overlap->begin)) {
     json.open("overlap", "{").field("address", Hex{report.overlap->begin});
     json.field("size", report.overlap->size()).close("}");
   }
   if (!report.allocation && report.allocationName.empty()) return;
   json.open("allocation", "{").optional("name", report.allocationName);
-  if (report.allocation) json.field("address", Hex{report.allocation->begin}).field("size", report.allocation->size());
+  if (report.allocation) writeRange(json, *report.allocation);
   json.close("}");
 }
 
@@ -108,7 +114,9 @@ Words headingOf(const ReportAccess& access, size_t index) {
   constexpr std::array<std::string_view, 3> kSecond = {"Previous read", "Previous write", "Previous atomic write"};
   Words heading;
   heading << (index == 0 ? kFirst : kSecond)[static_cast<size_t>(access.direction)] << " of size "
-          << access.range.size() << " at " << Hex{access.range.begin} << " by " << access.actor << access.stream;
+          << access.range.size();
+  if (!isInArray(access.range.begin)) heading << " at " << Hex{access.range.begin};
+  heading << " by " << access.actor << access.stream;
   if (!access.operation.empty()) heading << " (" << access.operation << ")";
   return heading;
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/common/files.h"
 #include "runtime/device/abi.h"
 #include "runtime/patched/assembler.h"
 #include "runtime/patched/events.h"
@@ -87,7 +88,7 @@ void list(const std::string& unit, SiteTable& sites) {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const std::string image = readFile(arguments[1]);
+  const std::string image = cusan::readFile(arguments[1]);
   const uint32_t architecture = numberIn(arguments[2]);
   const std::string excluded = count > 4 ? arguments[4] : "";
   SiteTable sites;

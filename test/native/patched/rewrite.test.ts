@@ -23,7 +23,7 @@ const lister = once(async () => {
     ),
   );
   const sources = [
-    ...filesIn(join(RUNTIME, "patched"), /(?<!absent|loading|named_reads|vendors)\.cpp$/),
+    ...filesIn(join(RUNTIME, "patched"), /(?<!absent|loading|_uses|vendors)\.cpp$/),
     ...filesIn(join(RUNTIME, "ptx"), /\.cpp$/),
     join(RUNTIME, "observer", "lines.cpp"),
     join(RUNTIME, "kernels", "formulas.cpp"),

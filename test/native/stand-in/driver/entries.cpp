@@ -1,4 +1,5 @@
 // Finding functions by name and version, and the devices' contexts.
+#include <cstdlib>
 #include <map>
 #include <string>
 #include <utility>
@@ -42,6 +43,13 @@ CUresult deviceOf(CUdevice* device, CUcontext context) {
   return context == nullptr ? CUDA_ERROR_INVALID_CONTEXT : give(device, context->device);
 }
 
+int attributeOfDevice(CUdevice_attribute attribute) {
+  const char* given = std::getenv("STAND_IN_ARCHITECTURE");
+  const int architecture = given != nullptr ? std::stoi(given) : 90;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return architecture / 10;
+  return attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture % 10 : 0;
+}
+
 }  // namespace
 
 Entry::Entry(std::string_view name, void* function) { entries()[name] = function; }
@@ -58,7 +66,7 @@ DEFINE(cuGetErrorString, (CUresult, const char** text), give(text, "the stand-in
 DEFINE(cuGetErrorName, (CUresult, const char** text), give(text, "CUDA_ERROR_UNKNOWN"))
 DEFINE(cuDeviceGetCount, (int* count), give(count, static_cast<int>(std::size(primaries))))
 DEFINE(cuDeviceGetAttribute, (int* value, CUdevice_attribute attribute, CUdevice),
-       give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0))
+       give(value, attributeOfDevice(attribute)))
 DEFINE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), give(context, &primaries[device]))
 DEFINE(cuDevicePrimaryCtxReset_v2, (CUdevice), drain())
 DEFINE(cuCtxSetCurrent, (CUcontext context), give(&current, context))

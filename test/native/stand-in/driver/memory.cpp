@@ -168,9 +168,6 @@ DEFINE(cuMemMap, (CUdeviceptr start, size_t size, size_t, CUmemGenericAllocation
        remember(start, size, Kind::Device))
 DEFINE(cuMemUnmap, (CUdeviceptr start, size_t), forget(start))
 
-DEFINE(cuTexObjectCreate, (CUtexObject* texture, const CUDA_RESOURCE_DESC*, const CUDA_TEXTURE_DESC*, const CUDA_RESOURCE_VIEW_DESC*),
-       give(texture, addressOf(new char)))
-
 DEFINE(cuPointerGetAttribute, (void* slot, CUpointer_attribute attribute, CUdeviceptr address),
        blockAt(address).size == 0 ? CUDA_ERROR_INVALID_VALUE : describe(slot, attribute, address))
 DEFINE(cuPointerGetAttributes, (unsigned count, CUpointer_attribute* attributes, void** slots, CUdeviceptr address),

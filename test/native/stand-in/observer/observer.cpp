@@ -61,6 +61,7 @@ const std::map<std::string_view, Twin> kTwins = {
     {"_Z3runv", [](const Thread& t) { t.write(*t.variable("functor") + t.index); }},
     {"_Z3runPi", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
     {"unwatched", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
+    {"grouped", [](const Thread& t) { t.read(t.pointer<int*>(1)), noted.flags[t.tag][kUsedCopyBarrier] = 1; }},
     {"_Z3sumPiPKi", [](const Thread& t) { for (int i = 1; i < 8; ++i) t.read(t.pointer(1) + i); t.write(t.pointer(0)); }},
 };
 // clang-format on
@@ -105,6 +106,7 @@ class StandInObserver final : public Observer {
     if (aimed == nullptr || !kTwins.contains(name)) return;
     const uint32_t tag = aimed->tagFor(launch.function, launch.node);
     if (tag == Aim::kNone || !isPatched(module)) return;
+    noted.flags[tag][kUsedCopyBarrier] = 0;
     noted.flags[tag][kOverflowed] = std::getenv("STAND_IN_OVERFLOW") != nullptr ? 1 : 0;
     if (noted.flags[tag][kOverflowed] != 0) return;
     for (unsigned block = 0; block < launch.blocks; ++block) {

@@ -1,0 +1,228 @@
+// Finds unwatched uses in PTX.
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <set>
+
+#include "runtime/patched/flow.h"
+#include "runtime/patched/image_uses.h"
+
+namespace cusan::patched {
+namespace {
+
+bool mayWriteGlobal(const ptx::Statement& it) {
+  return it.is({"call", "cp", "wmma", "multimem"}) ||
+         (it.is({"st", "atom", "red"}) && !it.has({"shared", "local", "param"}));
+}
+
+/// Of an operand such as `[table+16]`.
+uint64_t offsetIn(Text address) {
+  const size_t plus = address.find('+');
+  return plus == Text::npos ? 0 : std::strtoull(std::string(address.substr(plus + 1)).c_str(), nullptr, 0);
+}
+
+Text baseOf(Text address) {
+  const ptx::Texts names = namesIn(address);
+  return names.empty() ? Text() : names[0];
+}
+
+/// The functions and constants of all of an image's units.
+struct Names {
+  std::multimap<Text, const Function*> functions;
+  std::set<Text> constants;
+};
+
+/// The uses in one kernel's own body, and then of what it calls.
+class UsesInKernel {
+ public:
+  UsesInKernel(const Function& kernel, const Names& names) : kernel_(kernel), names_(names), flow_(kernel) {
+    for (size_t line = 0; line < kernel.lines.size(); ++line) readOwn(line);
+    readCallees(kernel);
+    if (launches_.areUnknown()) use({UnwatchedUse::Of::Anything});
+  }
+
+  [[nodiscard]] UnwatchedUses all() const {
+    using Happens = UnwatchedUse::Happens;
+    const auto ends = [&](size_t line) {
+      return flow_.at(line).is({"ret", "exit"}) || flow_.successorsOf(line).empty();
+    };
+    UnwatchedUses all;
+    for (const auto& [key, found] : uses_) {
+      UnwatchedUse& use = all.emplace_back(found.use);
+      if (!reaches([&](size_t line) { return mayWriteGlobal(flow_.at(line)); }, found.lines))
+        use.happens = Happens::BeforeWrites;
+      // A compiler may load a constant that the program has not asked for.
+      if (use.hasHandle() && !reaches(ends, found.lines)) use.happens = Happens::Always;
+    }
+    return all;
+  }
+
+ private:
+  struct Use {
+    UnwatchedUse use;
+    /// Those that make it for sure, if they run.
+    std::set<size_t> lines{};
+  };
+
+  Use& use(const UnwatchedUse& it) {
+    Use& found = uses_.try_emplace({it.of, it.direction, it.variable, it.parameter, it.offset}, Use{it}).first->second;
+    Range& bytes = found.use.bytes;
+    bytes = {std::min(bytes.begin, it.bytes.begin), std::max(bytes.end, it.bytes.end)};
+    return found;
+  }
+
+  Use& useConstant(Text name, Range bytes = {0, UINT32_MAX}) {
+    return use({.variable = std::string(name), .bytes = bytes});
+  }
+
+  void useAllNamedIn(const ptx::Statement& it) {
+    for (const Text operand : it.operands) {
+      for (const Text name : namesIn(operand)) {
+        if (names_.constants.contains(name)) useConstant(name);
+      }
+    }
+  }
+
+  void readOwn(size_t line) {
+    const ptx::Statement& it = flow_.at(line);
+    const Text base = baseOf(it.operand(1));
+    const bool loads = it.is({"ld"}) && it.has({"const"});
+    Use* used = nullptr;
+    if (loads && names_.constants.contains(base)) {
+      used = &useConstant(base, {offsetIn(it.operand(1)), offsetIn(it.operand(1)) + it.size()});
+    } else if (loads) {
+      used = useConstantBehind(base);
+    } else if (const auto kind = UnwatchedUse::ofInstruction(it.opcode)) {
+      used = kind->hasHandle() && !it.addresses().empty() ? useHandle(*kind, baseOf(it.addresses()[0])) : &use(*kind);
+    } else {
+      useAllNamedIn(it);
+    }
+    if (used != nullptr && it.predicate.empty()) used->lines.insert(line);
+  }
+
+  /// Null if the address may lead to several.
+  Use* useConstantBehind(Text address) {
+    std::set<Text> seen{address};
+    for (ptx::Texts pending{address}; !pending.empty();) {
+      const Text name = pending.back();
+      pending.pop_back();
+      for (const size_t writer : flow_.writersOf(name)) {
+        if (!onlyComputes(flow_.at(writer))) continue;
+        for (const Text operand : flow_.at(writer).operands) {
+          std::ranges::copy_if(namesIn(operand), std::back_inserter(pending),
+                               [&](Text it) { return seen.insert(it).second; });
+        }
+      }
+    }
+    std::erase_if(seen, [&](Text name) { return !names_.constants.contains(name); });
+    return seen.size() == 1 ? &useConstant(*seen.begin()) : nullptr;
+  }
+
+  /// Null unless the handle is one certain argument, or a field of one.
+  Use* useHandle(const UnwatchedUse& kind, Text handle) {
+    std::set<Use*> found;
+    std::set<Text> seen{handle};
+    for (ptx::Texts pending{handle}; !pending.empty();) {
+      const Flow::Lines& writers = flow_.writersOf(pending.back());
+      pending.pop_back();
+      if (writers.empty()) found.insert(&use(kind));
+      for (const size_t writer : writers) {
+        const ptx::Statement& it = flow_.at(writer);
+        const size_t sources = it.is({"selp"}) ? 2 : static_cast<size_t>(it.is({"mov"}));
+        if (sources == 0) found.insert(&use(placedBy(it, kind)));
+        for (size_t index = 1; index <= sources; ++index) {
+          if (seen.insert(it.operand(index)).second) pending.push_back(it.operand(index));
+        }
+      }
+    }
+    return found.size() == 1 && (*found.begin())->use.parameter ? *found.begin() : nullptr;
+  }
+
+  /// With its handle's place, if that is what loads it from the arguments.
+  [[nodiscard]] UnwatchedUse placedBy(const ptx::Statement& load, UnwatchedUse use) const {
+    const std::string stem = std::string(kernel_.heading.name) + "_param_";
+    const Text parameter = load.is({"ld"}) ? flow_.originOf(baseOf(load.operand(1))) : Text();
+    if (!parameter.starts_with(stem) || load.size() != sizeof(uint64_t)) return use;
+    use.parameter = std::strtoul(std::string(parameter.substr(stem.size())).c_str(), nullptr, 10);
+    use.offset = offsetIn(load.operand(1));
+    return use;
+  }
+
+  /// A kernel that it names is one that it launches.
+  void readCallees(const Function& caller) {
+    for (const Line& line : caller.lines) {
+      if (!line.statement.is({"call", "mov"})) continue;
+      const ptx::Texts names = namesIn(line.text);
+      const bool isDirect = std::ranges::any_of(names, [&](Text it) { return names_.functions.contains(it); });
+      for (const Text name : names) {
+        for (auto [it, end] = names_.functions.equal_range(name); it != end; ++it) readCallee(*it->second);
+      }
+      if (isDirect || !line.statement.is({"call"})) continue;
+      for (const auto& [name, callee] : names_.functions) {
+        if (!callee->isKernel && !callee->lines.empty()) readCallee(*callee);
+      }
+    }
+  }
+
+  void readCallee(const Function& callee) {
+    if (!callees_.insert(&callee).second) return;
+    launches_.meet(callee.heading.name, callee.isKernel);
+    for (const Line& line : callee.lines) {
+      useAllNamedIn(line.statement);
+      if (const auto kind = UnwatchedUse::ofInstruction(line.statement.opcode)) use(*kind);
+    }
+    readCallees(callee);
+  }
+
+  /// Whether a thread can come to a goal and pass none of those lines.
+  [[nodiscard]] bool reaches(auto isGoal, std::set<size_t> passed) const {
+    if (passed.empty()) return true;
+    for (Flow::Lines pending{0}; !pending.empty();) {
+      const size_t line = pending.back();
+      pending.pop_back();
+      if (!passed.insert(line).second) continue;
+      if (isGoal(line)) return true;
+      std::ranges::copy(flow_.successorsOf(line), std::back_inserter(pending));
+    }
+    return false;
+  }
+
+  const Function& kernel_;
+  const Names& names_;
+  Flow flow_;
+  std::map<std::tuple<UnwatchedUse::Of, Direction, std::string, std::optional<uint32_t>, uint64_t>, Use> uses_;
+  std::set<const Function*> callees_;
+  Launches launches_;
+};
+
+bool mayHaveUses(const Unit& unit) {
+  return std::ranges::any_of(ptx::Names{".const ", "tex.", "tld4.", "suld.", "sust.", "sured.", ".tensor.", "Launch"},
+                             [&](Text word) { return unit.ptx.find(word) != std::string::npos; });
+}
+
+}  // namespace
+
+std::optional<UsesByKernel> usesInPtx(const void* image, uint32_t architecture) {
+  Locations locations;
+  Contents contents = contentsOf(image, architecture, locations);
+  if (std::ranges::none_of(contents.units, mayHaveUses)) return std::nullopt;
+  std::deque<Module> modules;
+  for (Unit& unit : contents.units) modules.emplace_back(std::move(unit), locations);
+  if (!std::ranges::all_of(modules, &Module::isWhole)) return std::nullopt;
+  Names names;
+  std::vector<const Function*> kernels;
+  for (const Module& module : modules) {
+    for (const auto& [name, space] : module.variables) {
+      if (space == "const") names.constants.insert(name);
+    }
+    for (const auto& [text, function] : module.items) {
+      if (function) names.functions.emplace(function->heading.name, &*function);
+      if (function && function->isKernel && !function->lines.empty()) kernels.push_back(&*function);
+    }
+  }
+  UsesByKernel all;
+  for (const Function* kernel : kernels) all[std::string(kernel->heading.name)] = UsesInKernel(*kernel, names).all();
+  return all;
+}
+
+}  // namespace cusan::patched
