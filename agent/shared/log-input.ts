@@ -19,5 +19,5 @@ export async function* logBytes(file: string): AsyncGenerator<Uint8Array> {
 
 /** A small file that a person wrote: in UTF-8, unless a byte-order mark says UTF-16. */
 export async function readText(file: string): Promise<string> {
-  return legacyHookDecode(await buffer(logBytes(file)));
+  return legacyHookDecode(await buffer(logBytes(file))).replace(/\r(?!\n)/g, "\n");
 }

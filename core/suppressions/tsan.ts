@@ -18,7 +18,7 @@ const KINDS_OF: Record<string, Kind[]> = {
 export function readTsan(text: string): Candidate[] {
   let comment = "";
   let inComment = false;
-  return text.split("\n").flatMap((raw, index): Candidate | [] => {
+  return text.split(/\r\n?|\n/).flatMap((raw, index): Candidate | [] => {
     const line = raw.trim();
     const wasInComment = inComment;
     inComment = line.startsWith("#");

@@ -10,11 +10,12 @@ const folder = mkdtempSync(join(tmpdir(), "raceboard-saved-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 describe.each([
-  ["Notepad", "utf8"],
-  ["PowerShell", "utf16le"],
-] as const)("as %s saves it", (_, encoding) => {
+  ["Notepad", "utf8", "\r\n"],
+  ["PowerShell", "utf16le", "\r\n"],
+  ["an old Mac", "utf8", "\r"],
+] as const)("as %s saves it", (_, encoding, lineEnd) => {
   function saved(name: string, text: string) {
-    writeFileSync(join(folder, name), `\ufeff${text.replaceAll("\n", "\r\n")}`, encoding);
+    writeFileSync(join(folder, name), `\ufeff${text.replaceAll("\n", lineEnd)}`, encoding);
     return join(folder, name);
   }
 
@@ -27,7 +28,7 @@ describe.each([
   });
 
   test("a suppression file is read", async () => {
-    const { rules } = await importRuleFile(saved("tsan.supp", "race:café.cpp\n"));
+    const { rules } = await importRuleFile(saved("tsan.supp", "# known\nrace:café.cpp\n"));
     expect(rules).toMatchObject([{ tsan: "race:café.cpp" }]);
   });
 
