@@ -4,10 +4,10 @@ import { callFramesOf, framesOf, isLibraryFrame, libraryOf, locationFrame } from
 import { KINDS, type Kind } from "../schema/kinds";
 import type { Access, Frame, Report } from "../schema/report";
 import { baseName, fileName, nameParts } from "../base/symbols";
-import { clip, formatNumber, upperFirst } from "../base/words";
+import { clip, plural, upperFirst } from "../base/words";
 
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
-const bytes = (size: number): string => `${formatNumber(size)} ${size === 1 ? "byte" : "bytes"}`;
+const bytes = (size: number): string => plural(size, "byte");
 
 function functionName(frame: Frame | null | undefined): string | undefined {
   // Python's name for the top level of any script.
@@ -29,8 +29,9 @@ function placeOf(report: Report, access = 0): string | undefined {
   const device = framesOf(report, "device", access);
   const host = callFramesOf(report, access);
   const isOwn = (frame: Frame): boolean => frame.function !== null && !isLibraryFrame(frame);
-  const frame =
-    device.find(isOwn) ?? kernelOf(report, access) ?? locationFrame(report, access) ?? host.find(isOwn) ?? host[0];
+  // With no symbols at all, the user's module says more than the sanitizer's.
+  const onHost = host.find(isOwn) ?? host.find((frame) => host[0]?.function || !isLibraryFrame(frame)) ?? host[0];
+  const frame = device.find(isOwn) ?? kernelOf(report, access) ?? locationFrame(report, access) ?? onHost;
   return functionName(frame) ?? (frame?.module && fileName(frame.module));
 }
 

@@ -15,6 +15,16 @@ test.each([
   expect(bugsOf([overrun([`${symbol} a.cu:3`])])[0].title).toBe(`Out-of-bounds global write in ${name}`);
 });
 
+test("the title of a bug with no symbols names the user's module", () => {
+  const frames = ["/lib/libasan.so.8", "/src/app"].map((module) => ({
+    function: null,
+    file: null,
+    line: null,
+    module,
+  }));
+  expect(bugsOf([onHost("crash", ...frames)])[0].title).toBe("Crash in app");
+});
+
 describe("a call through the user's own helper", () => {
   const helper = "grab gpu.cu:2";
 
