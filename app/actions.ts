@@ -11,6 +11,6 @@ export async function signOutAction(): Promise<void> {
   redirect("/sign-in");
 }
 
-export const renameAction = boardAction("member", (by, name: string) => renameViewer(by, name));
+export const renameAction = boardAction("member", (by, { name = "" }: { name?: string }) => renameViewer(by, name));
 
 export const loadSamplesAction = boardAction("owner", async () => redirect(`/p/${await loadSamples()}/findings`));

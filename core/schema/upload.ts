@@ -116,10 +116,10 @@ export const uploadSchema = z.object({
   /** Set when nobody named the project: stands for the agent's token at the time, whose project it then goes to. */
   tokenMark: z.string().max(64).optional(),
   /** Null when unknown. */
-  branch: z.string().min(1).max(500).nullable(),
+  branch: z.string().trim().min(1).max(500).nullable(),
   /** Absent when the sender did not look for any. */
   proof: proofSchema.optional(),
-  commit: z.string().min(1).max(200).nullable(),
+  commit: z.string().trim().min(1).max(200).nullable(),
   committedAt: z.iso.datetime().optional(),
   /** Whether the checkout had uncommitted changes, or source files that git does not track. */
   dirty: z.boolean().optional(),

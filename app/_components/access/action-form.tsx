@@ -16,7 +16,7 @@ export interface Told {
 }
 
 interface Props {
-  action: (fields: Fields) => Promise<ActionResult<Told>>;
+  action: (fields: Fields) => Promise<ActionResult<Told | void>>;
   button: string;
   /** Named inputs. */
   children: ReactNode;
@@ -24,7 +24,7 @@ interface Props {
 
 /** A line of fields and their button. After a refusal they keep what was typed. */
 export function ActionForm({ action, button, children }: Props): ReactNode {
-  const { value, error, busy, start } = useChange<Told>();
+  const { value, error, busy, start } = useChange<Told | void>();
 
   function submit(fields: Fields, form: HTMLFormElement) {
     start(async () => {
@@ -43,7 +43,7 @@ export function ActionForm({ action, button, children }: Props): ReactNode {
         </Button>
       </FieldRow>
       <Failure error={error} />
-      {value && (
+      {value instanceof Object && (
         <div role="status">
           <Notice tone="success" title={value.title}>
             {value.secret && <Secret text={value.secret} />}

@@ -1,11 +1,11 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { type ReactNode, useEffect, useRef, useState, useTransition } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { TOOLS } from "@/core/schema/vocabulary";
-import type { Answer } from "../call-board";
+import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
-import { type Fields, Form, Input, Select } from "../ui/fields";
+import { Form, Input, Select } from "../ui/fields";
 import { Column, Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { LogPicker, type Logs } from "./log-picker";
@@ -43,32 +43,22 @@ function RunFields({ slug, asksTool }: { slug: string; asksTool: boolean }): Rea
 export function ImportForm({ slug }: { slug: string }): ReactNode {
   const router = useRouter();
   const [logs, setLogs] = useState<Logs>({ text: "", files: [] });
-  const [refused, setRefused] = useState<Answer<unknown>>({});
-  const [sending, startTransition] = useTransition();
-  const asksTool = refused.code === "tool-needed";
-
-  function submit(fields: Fields) {
-    const trimmed = Object.entries(fields).map(([name, value = ""]) => [name, value.trim()] as const);
-    const { project = slug, ...options } = Object.fromEntries(trimmed);
-    startTransition(async () => {
-      const { value: sent, ...refusal } = await sendLogs(project, logs, options);
-      setRefused(refusal);
-      if (!sent) return;
-      setLogs({ text: "", files: [] });
-      startTransition(() => router.push(`/p/${project}/import?runs=${sent.runs.map(({ id }) => id).join(",")}`));
-    });
-  }
+  const { error, code, busy, start } = useChange<string>((path = "") => {
+    setLogs({ text: "", files: [] });
+    router.push(path);
+  });
+  const asksTool = code === "tool-needed";
 
   return (
-    <Form send={submit}>
-      <fieldset disabled={sending}>
+    <Form send={(fields) => start(() => sendLogs(logs, fields))}>
+      <fieldset disabled={busy}>
         <Column>
-          <LogPicker logs={logs} onChange={sending ? () => undefined : setLogs} />
-          <RunFields slug={slug} asksTool={asksTool && !sending} />
-          <Failure title={asksTool ? "Which tool was it?" : "Nothing was imported"} error={refused.error} />
+          <LogPicker logs={logs} onChange={busy ? () => undefined : setLogs} />
+          <RunFields slug={slug} asksTool={asksTool && !busy} />
+          <Failure title={asksTool ? "Which tool was it?" : "Nothing was imported"} error={error} />
           <Row>
             <Button type="submit" variant="primary" disabled={!logs.text.trim() && logs.files.length === 0}>
-              {sending ? "Importing…" : "Import"}
+              {busy ? "Importing…" : "Import"}
             </Button>
           </Row>
         </Column>

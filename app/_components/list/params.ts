@@ -44,14 +44,9 @@ export function cleanParams(given: SearchParams, filters: Filter[], sortable: re
   return params;
 }
 
-export function pageHref(path: string, params: URLSearchParams, page: number): string {
-  const next = new URLSearchParams(params);
-  if (page > 1) next.set("page", String(page));
-  return next.size > 0 ? `${path}?${next}` : path;
-}
-
-export function sliceOf(page: number): { skip: number; take: number } {
-  return { skip: (page - 1) * PAGE_SIZE, take: PAGE_SIZE };
+/** The rows of the page that an address asks for. */
+export function sliceOf(given: SearchParams): { skip: number; take: number } {
+  return { skip: (pageOf(given) - 1) * PAGE_SIZE, take: PAGE_SIZE };
 }
 
 export const asOptions = (values: readonly string[]): Filter["options"] => values.map((value) => [value, value]);

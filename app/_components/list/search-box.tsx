@@ -1,7 +1,7 @@
 "use client";
 
 import { Search } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { Input } from "../ui/fields";
 import styles from "./list.module.css";
 import { MAX_SEARCH_LENGTH } from "./params";
@@ -15,15 +15,17 @@ export function SearchBox({ label, placeholder }: { label: string; placeholder: 
   // What is typed and not yet in the URL. At other times the box follows the URL, and so the back button.
   const [draft, setDraft] = useState<string | null>(null);
 
-  useEffect(() => {
+  const search = useCallback(() => {
     if (draft === null) return;
-    const timer = setTimeout(() => {
-      // A search is one step in the history, however many pauses it is typed with.
-      change({ q: draft ? [draft] : [] }, searched && draft ? "replace" : "push");
-      setDraft(null);
-    }, PAUSE_MS);
-    return () => clearTimeout(timer);
+    // A search is one step in the history, however many pauses it is typed with.
+    change({ q: draft ? [draft] : [] }, searched && draft ? "replace" : "push");
+    setDraft(null);
   }, [change, draft, searched]);
+
+  useEffect(() => {
+    const timer = setTimeout(search, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [search]);
 
   return (
     <div className={styles.search} role="search">
@@ -36,6 +38,7 @@ export function SearchBox({ label, placeholder }: { label: string; placeholder: 
         spellCheck={false}
         value={draft ?? searched}
         onChange={(event) => setDraft(event.target.value)}
+        onBlur={search}
       />
     </div>
   );

@@ -39,7 +39,7 @@ export function ChangeList({ items }: { items: ChangeItem[] }): ReactNode {
   return (
     <ol className={styles.changes}>
       {items.map(({ id, actor, at, change }) => (
-        <li key={id}>
+        <li key={id} className="rows inset">
           <div className="event">
             <p>
               <strong>{actor}</strong> {describeChange(change)}

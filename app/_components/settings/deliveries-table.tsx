@@ -30,7 +30,7 @@ function Summary(delivery: DeliveryItem): ReactNode {
   };
   const name = names[kind];
   return (
-    <div className={styles.delivery}>
+    <div className="rows">
       <Row>
         <span className={`with-icon ${styles.subject}`}>
           {kind === "webhook" ? <Webhook /> : <GitPullRequest />}

@@ -8,7 +8,6 @@ import { Form, Input } from "../ui/fields";
 import { Row } from "../ui/layout";
 import { Failure } from "../ui/notice";
 import { useChange } from "../ui/use-change";
-import styles from "./settings.module.css";
 import { nameOfCheck } from "./words";
 
 /** From this many on, the list can be searched. */
@@ -51,11 +50,11 @@ export function RequiredChecks(props: Props): ReactNode {
           onChange={({ target }) => setSearch(target.value)}
         />
       )}
-      <div className={styles.checks}>
+      <div className="scrolling">
         {choices
           .filter(([name]) => name.toLowerCase().includes(search.trim().toLowerCase()))
           .map(([name]) => (
-            <label key={name}>
+            <label key={name} className="with-icon">
               <input
                 type="checkbox"
                 checked={isTicked(name)}

@@ -1,8 +1,8 @@
 "use client";
 
-import { type ReactNode, useState, useTransition } from "react";
+import { type ReactNode, useState } from "react";
 import type { ActionResult } from "@/app/_server/platform/http/action-result";
-import { callAction } from "../call-board";
+import { useChange } from "../ui/use-change";
 import { Button } from "../ui/button";
 import { Secret } from "../ui/code";
 import { ConfirmDialog } from "../ui/confirm";
@@ -11,7 +11,7 @@ import { Row } from "../ui/layout";
 import { Failure, Notice } from "../ui/notice";
 
 /** It holds a secret only if the board made one up. */
-type SaveResult = ActionResult<{ webhookSecret?: string }>;
+type Saved = { webhookSecret?: string };
 
 interface SettingField {
   name: string;
@@ -28,31 +28,24 @@ interface SettingField {
 interface Props {
   fields: SettingField[];
   /** Given only the fields that were edited, so that it overwrites nobody's change to the others. */
-  save: (edits: Record<string, string>) => Promise<SaveResult>;
+  save: (edits: Record<string, string>) => Promise<ActionResult<Saved>>;
   /** Further buttons. */
   children?: ReactNode;
 }
 
 export function SettingsForm({ fields, save, children }: Props): ReactNode {
   const [edits, setEdits] = useState<Record<string, string>>({});
-  const [result, setResult] = useState<SaveResult>();
-  const [saving, startTransition] = useTransition();
+  const { value: saved, error, busy: saving, start } = useChange<Saved>(() => setEdits({}));
   const [asking, setAsking] = useState(false);
   const changed = fields.filter(({ name, value = "" }) => (edits[name] ?? value).trim() !== value);
-  const secret = result?.value?.webhookSecret;
+  const secret = saved?.webhookSecret;
   const isEdited = changed.length > 0;
   const grave = changed.filter(({ warning }) => warning);
 
   function send() {
     setAsking(false);
     const texts = Object.fromEntries(changed.map(({ name }) => [name, edits[name]?.trim() ?? ""]));
-    startTransition(async () => {
-      const answer = await callAction(() => save(texts));
-      startTransition(() => {
-        setResult(answer);
-        if (!answer.error) setEdits({});
-      });
-    });
+    start(() => save(texts));
   }
 
   return (
@@ -71,7 +64,7 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
           />
         ))}
       </Row>
-      <Failure title="Not saved" error={result?.error} />
+      <Failure title="Not saved" error={error} />
       {secret && (
         <Notice tone="accent" title="Messages are signed with this secret, which is shown only now">
           <Secret text={secret} />
@@ -83,7 +76,7 @@ export function SettingsForm({ fields, save, children }: Props): ReactNode {
         </Button>
         {children}
         <span role="status" className="muted">
-          {result && !result.error && Object.keys(edits).length === 0 && "Saved"}
+          {saved && Object.keys(edits).length === 0 && "Saved"}
         </span>
       </Row>
       {asking && (

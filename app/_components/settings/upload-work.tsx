@@ -32,7 +32,7 @@ function Transcripts({ transcripts }: Pick<UploadSummary, "transcripts">): React
 function Work({ work }: { work: UploadSummary["work"][number] }): ReactNode {
   const { id, title, review, reviewedBy, reason, assignee, trackerUrl, comments, transcripts, heir } = work;
   return (
-    <div className={styles.work}>
+    <div className={`rows ${styles.work}`}>
       <Row>
         <strong>
           #{id} {title}

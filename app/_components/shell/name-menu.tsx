@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import type { Principal } from "@/app/_server/domains/auth";
 import { renameAction } from "@/app/actions";
 import { clip } from "../format";
-import { NameForm } from "../triage/name-form";
+import { ActionForm } from "../access/action-form";
+import { Input } from "../ui/fields";
 import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
 
@@ -17,7 +18,9 @@ export function NameMenu({ viewer: { name, userId, owner } }: { viewer: Principa
   );
   return (
     <Menu key={name} label="You" variant="ghost" summary={summary}>
-      <NameForm label="Your name, for the history" save={renameAction} />
+      <ActionForm action={renameAction} button="Save">
+        <Input label="Your name, for the history" name="name" required />
+      </ActionForm>
       {userId && <Link href="/account">Your account</Link>}
       {owner && <Link href="/admin">Manage the board</Link>}
     </Menu>

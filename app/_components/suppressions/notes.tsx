@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
-import styles from "./suppressions.module.css";
 
 /** What was lost between two formats. It takes the focus so that the keyboard can scroll it. */
 export function Notes({ notes }: { notes: string[] }): ReactNode {
   return (
     notes.length > 0 && (
-      <ul className={styles.scrolling} tabIndex={0}>
+      <ul className="scrolling" tabIndex={0}>
         {notes.map((note, index) => (
           <li key={index}>{note}</li>
         ))}

@@ -20,7 +20,7 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
   // The rule as it stood when the typing began. A second save, after a refusal, overrules the other edit.
   const [seen, setSeen] = useState<RuleItem>();
   const { error, busy, start } = useChange(close);
-  const { reason, expires, ...now } = { ...rule, ...edited };
+  const { reason, expires } = { ...rule, ...edited };
 
   function edit(change: typeof edited) {
     setSeen(seen ?? rule);
@@ -41,8 +41,8 @@ export function RuleEditor({ slug, rule, close }: { slug: string; rule: RuleItem
             key={name}
             label={capitalize(name)}
             spellCheck={false}
-            value={now[name] ?? ""}
-            onChange={({ target }) => edit({ [name]: target.value || null })}
+            defaultValue={rule[name]}
+            onChange={({ target }) => edit({ [name]: target.value.trim() || null })}
           />
         ))}
       </FieldRow>

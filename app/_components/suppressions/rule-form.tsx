@@ -30,16 +30,6 @@ function selectorOf({ kind, function: name, file, library, code }: Texts): objec
   };
 }
 
-function Added({ findings, stillCounting }: RuleItem): ReactNode {
-  return (
-    <Notice tone={stillCounting > 0 ? "warning" : "success"}>
-      Added a rule that suppresses {plural(findings - stillCounting, "finding")}.
-      {stillCounting > 0 &&
-        ` It matches only a part of ${plural(stillCounting, "merged finding")}. Widen it, or add a rule for the rest.`}
-    </Notice>
-  );
-}
-
 export function RuleForm({ slug, suggested }: { slug: string; suggested?: Selector }): ReactNode {
   const [texts, setTexts] = useState(textsOf(suggested));
   const { value: added, error, busy, start } = useChange<RuleItem>(() => setTexts(textsOf()));
@@ -78,7 +68,11 @@ export function RuleForm({ slug, suggested }: { slug: string; suggested?: Select
           </Button>
         </FieldRow>
         <Failure title="The rule was not added" error={error} />
-        {added && <Added {...added} />}
+        {added && (
+          <Notice tone="success">
+            Added a rule that suppresses {plural(added.findings - added.stillCounting, "finding")}.
+          </Notice>
+        )}
       </Column>
     </Form>
   );

@@ -5,7 +5,6 @@ import type { Preview } from "@/app/_server/domains/suppressions/scan";
 import { postTo } from "../call-board";
 import { formatNumber, plural } from "../format";
 import { Link } from "../ui/link";
-import styles from "./suppressions.module.css";
 
 const PAUSE_MS = 300;
 
@@ -41,7 +40,7 @@ function Matches({ preview: { total, items } }: { preview: Preview }): ReactNode
   return (
     <div className="rows">
       <strong>Matches {plural(total, "finding")}</strong>
-      <ul className={styles.scrolling}>
+      <ul className="scrolling">
         {items.map(({ id, title, location, status, url }) => (
           <li key={id} className="truncate">
             <Link href={url} target="_blank">

@@ -6,7 +6,7 @@ import type { RuleItem } from "@/app/_server/domains/suppressions/list";
 import { KINDS } from "@/core/schema/kinds";
 import { frameFieldsOf, summaryOfRecord } from "@/core/schema/rule-scope";
 import { useMay } from "../access/role";
-import { formatNumber } from "../format";
+import { formatNumber, plural } from "../format";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Disclosure } from "../ui/disclosure";
@@ -14,6 +14,7 @@ import { Link } from "../ui/link";
 import { Table, type TableColumn } from "../ui/table";
 import { RuleEditor } from "./rule-editor";
 import styles from "./suppressions.module.css";
+import { Notice } from "../ui/notice";
 
 const STATES = {
   active: { tone: "accent", icon: BellOff, children: "Active" },
@@ -61,6 +62,12 @@ export function RulesTable({ slug, rules }: { slug: string; rules: RuleItem[] })
       cell: (rule) => (
         <>
           <Conditions rule={rule} />
+          {rule.stillCounting > 0 && (
+            <Notice tone="warning">
+              It fits only a part of {plural(rule.stillCounting, "merged finding")}, which is not suppressed. Widen it,
+              or add a rule for the rest.
+            </Notice>
+          )}
           {editing.includes(rule.id) ? (
             <RuleEditor slug={slug} rule={rule} close={() => close(rule.id)} />
           ) : (

@@ -1,5 +1,6 @@
 "use server";
 
+import { redirect } from "next/navigation";
 import { projectAction } from "@/app/_server/domains/auth/actions";
 import { addComment } from "@/app/_server/domains/review/comments";
 import { type Edit, editFindings, type FindingRef } from "@/app/_server/domains/review/edit";
@@ -7,7 +8,8 @@ import { mergeFindings, mergeWarning, unmergeFinding } from "@/app/_server/domai
 import { deleteFilter, type SavedFilter, saveFilter } from "@/app/_server/domains/review/saved-filters";
 import { splitFinding } from "@/app/_server/domains/review/split";
 import { undoAction } from "@/app/_server/domains/review/undo";
-import type { Part } from "@/core/identity/parts";
+import { findingPath } from "@/app/_server/platform/http/urls";
+import type { Fields } from "../ui/fields";
 
 /** On a page the reason stays through another review: one stray key would otherwise erase it. */
 export const editAction = projectAction("triage", ({ project, by }, findings: FindingRef[], edit: Edit) =>
@@ -24,9 +26,10 @@ export const mergeWarningAction = projectAction("triage", ({ project }, into: Fi
 
 export const unmergeAction = projectAction("triage", ({ project, by }, id: string) => unmergeFinding(project, id, by));
 
-export const splitAction = projectAction("triage", ({ project, by }, id: string, part: Part) =>
-  splitFinding(project, id, part, by),
-);
+export const splitAction = projectAction("triage", async ({ project, by }, id: string, { part = "" }: Fields) => {
+  const [kind, value] = part.split(/ (.*)/s);
+  redirect(findingPath(project.slug, await splitFinding(project, id, { by: kind, value }, by)));
+});
 
 export const takeBackAction = projectAction("triage", ({ project, by }, actionId: string) =>
   undoAction(project, actionId, by),

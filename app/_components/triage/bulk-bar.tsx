@@ -2,37 +2,40 @@
 
 import clsx from "clsx";
 import { Merge, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Edit } from "@/app/_server/domains/review/edit";
 import { REVIEWS } from "@/core/schema/vocabulary";
 import { REVIEW_LOOKS } from "../labels/badges";
 import { Button } from "../ui/button";
-import { type Fields, Form, Input, Select } from "../ui/fields";
+import { Form, Input, Select } from "../ui/fields";
 import styles from "./triage.module.css";
 
 interface BulkBarProps {
   count: number;
-  edit: (edit: Edit) => Promise<void>;
+  /** What its fields hold. */
+  typed: Edit;
+  setTyped: (typed: Edit) => void;
+  apply: () => Promise<void>;
   merge: () => Promise<void>;
   clear: () => void;
 }
 
 /** A field that is left empty changes nothing. */
-const editOf = (fields: Fields): Edit => Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+const editOf = (form: HTMLFormElement): Edit =>
+  Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
 
-export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode {
-  const [ready, setReady] = useState(false);
-
+export function BulkBar({ count, typed, setTyped, apply, merge, clear }: BulkBarProps): ReactNode {
+  const ready = Object.keys(typed).length > 0;
   return (
     <Form
       className={clsx("floating", styles.bulk)}
       aria-label="Change the selected findings"
       autoComplete="off"
-      onChange={({ currentTarget }) => setReady([...new FormData(currentTarget).values()].some(Boolean))}
-      send={(fields) => ready && edit(editOf(fields))}
+      onChange={({ currentTarget }) => setTyped(editOf(currentTarget))}
+      send={() => ready && apply()}
     >
       <strong>{count} selected</strong>
-      <Select aria-label="Review" name="review">
+      <Select aria-label="Review" name="review" defaultValue={typed.review}>
         <option value="">Keep the review</option>
         {REVIEWS.map((review) => (
           <option key={review} value={review}>
@@ -40,8 +43,14 @@ export function BulkBar({ count, edit, merge, clear }: BulkBarProps): ReactNode 
           </option>
         ))}
       </Select>
-      <Input aria-label="Reason" placeholder="Reason" name="reason" />
-      <Input aria-label="Assignee" placeholder="Assignee" size={12} name="assignee" />
+      <Input aria-label="Reason" placeholder="Reason" name="reason" defaultValue={typed.reason ?? ""} />
+      <Input
+        aria-label="Assignee"
+        placeholder="Assignee"
+        size={12}
+        name="assignee"
+        defaultValue={typed.assignee ?? ""}
+      />
       <Button type="submit" variant="primary" disabled={!ready}>
         Apply
       </Button>

@@ -8,13 +8,13 @@ import { listPath, neighbourPath } from "./trail";
 import { useTriage } from "./triage";
 
 export function FindingKeys({ finding }: { finding: FindingRef }): ReactNode {
-  const { slug, viewer, edit, undo, keys } = useTriage();
+  const { slug, viewer, edit, undo } = useTriage();
   const router = useRouter();
-  const go = (path: string) => keys.hold(() => router.push(path));
+
   const shortcuts: Shortcut[] = [
-    ["j", "Next finding of the list", () => go(neighbourPath(slug, finding.id, 1))],
-    ["k", "Previous finding of the list", () => go(neighbourPath(slug, finding.id, -1))],
-    ["u", "Back to the list, with its filters", () => go(listPath(slug))],
+    ["j", "Next finding of the list", () => router.push(neighbourPath(slug, finding.id, 1))],
+    ["k", "Previous finding of the list", () => router.push(neighbourPath(slug, finding.id, -1))],
+    ["u", "Back to the list, with its filters", () => router.push(listPath(slug))],
     ...REVIEW_KEYS.map(({ key, does, review }): Shortcut => [key, does, () => edit([finding], { review })]),
     ["a", "Assign to me", () => edit([finding], { assignee: viewer })],
     ["r", "Write the reason", () => focusOn('[aria-keyshortcuts="r"]')],

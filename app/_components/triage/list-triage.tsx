@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Edit, FindingRef } from "@/app/_server/domains/review/edit";
 import { BulkBar } from "./bulk-bar";
 import { focusOn, REVIEW_KEYS, type Shortcut, Shortcuts } from "./shortcuts";
@@ -24,6 +24,7 @@ const focusRow = (finding?: FindingRef): void => finding && focusOn(`[data-findi
 /** The keys and the bulk actions of a table whose rows are marked with `data-finding`. */
 export function ListTriage({ findings, selected, toggle, clear }: ListTriageProps): ReactNode {
   const triage = useTriage();
+  const [typed, setTyped] = useState<Edit>({});
   // Where a key last edited. If the filter then drops that row, the one that takes its place takes the focus.
   const editedAt = useRef<number>(null);
   const movedOnAt = useRef(-Infinity);
@@ -43,12 +44,18 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
     return findings.findIndex((finding) => finding.id === id);
   }
 
-  async function edit(change: Edit): Promise<void> {
+  function finish(): void {
+    setTyped({});
+    clear();
+  }
+
+  /** A key saves what is typed in the selection's bar too, which closes afterwards. */
+  async function edit(change: Edit = {}): Promise<void> {
     const focused = findings[focusedIndex()];
     movedOnAt.current = -Infinity;
     editedAt.current = focused ? focusedIndex() : null;
-    const targets = selected.length > 0 ? selected : [focused ?? []].flat();
-    if (targets.length > 0 && (await triage.edit(targets, change)) && selected.length > 0) clear();
+    if (selected.length === 0) return void (focused && (await triage.edit([focused], change)));
+    if (await triage.edit(selected, { ...typed, ...change })) finish();
   }
 
   async function merge(): Promise<void> {
@@ -88,7 +95,9 @@ export function ListTriage({ findings, selected, toggle, clear }: ListTriageProp
   return (
     <div className={styles.listFoot}>
       <Shortcuts page="list" shortcuts={shortcuts} />
-      {selected.length > 0 && <BulkBar count={selected.length} edit={edit} merge={merge} clear={clear} />}
+      {selected.length > 0 && (
+        <BulkBar count={selected.length} {...{ typed, setTyped, merge }} apply={edit} clear={finish} />
+      )}
     </div>
   );
 }

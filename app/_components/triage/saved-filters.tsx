@@ -9,7 +9,8 @@ import { clip } from "../format";
 import { ConfirmButton } from "../ui/confirm";
 import { Link } from "../ui/link";
 import { Menu } from "../ui/menu";
-import { NameForm } from "./name-form";
+import { ActionForm } from "../access/action-form";
+import { Input } from "../ui/fields";
 import styles from "./triage.module.css";
 
 interface SavedFiltersProps {
@@ -43,7 +44,9 @@ export function SavedFilters({ slug, saved, query }: SavedFiltersProps): ReactNo
       <IfMay need="triage">
         {query === "" && <p className="muted">Search or filter the list, then save that view here for the team.</p>}
         {query !== "" && !active && (
-          <NameForm label="Save this view as" save={(name) => saveFilterAction(slug, { name, query })} />
+          <ActionForm action={({ name = "" }) => saveFilterAction(slug, { name, query })} button="Save">
+            <Input label="Save this view as" name="name" required />
+          </ActionForm>
         )}
       </IfMay>
     </Menu>

@@ -31,7 +31,10 @@ function typeInto(element: Element | null, key: string): boolean {
   if (element instanceof HTMLAnchorElement && key === "Enter") element.click();
   if (!(element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement) || !element.matches(TYPED_IN))
     return false;
-  element.setRangeText(key === "Enter" ? "\n" : key, element.value.length, element.value.length, "end");
+  const end = element.value.length;
+  if (key === "Escape") element.blur();
+  else if (key === "Backspace") element.setRangeText("", Math.max(0, end - 1), end, "end");
+  else element.setRangeText(key === "Enter" ? "\n" : key, end, end, "end");
   element.dispatchEvent(new Event("input", { bubbles: true }));
   return true;
 }
@@ -49,9 +52,15 @@ export function Shortcuts({ page, shortcuts: all }: Pick<Listener, "page"> & { s
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog[open]"))
       return;
     const field = event.target instanceof Element && event.target.closest<HTMLElement>(TYPED_IN);
-    if (field) return event.key === "Escape" ? field.blur() : undefined;
+    if (field) {
+      if (event.key !== "Escape") return;
+      // The browser would empty a search box.
+      event.preventDefault();
+      return field.blur();
+    }
     const stroke = { key: event.key, at: event.timeStamp };
-    if (/^(.|Enter)$/u.test(event.key) && keys.defer(stroke, event.repeat)) return event.preventDefault();
+    if (/^(.|Enter|Escape|Backspace)$/u.test(event.key) && keys.defer(stroke, event.repeat))
+      return event.preventDefault();
     const run = runOf(event.key);
     if (!run) return;
     event.preventDefault();

@@ -73,8 +73,8 @@ export function TriageArea({
         if (changed) ownVersions.current.add(`${id} ${version}`);
       }
       setRefusal(failed, error);
-      // A key that changed nothing leaves the last change open to undo.
-      if (value?.actionId === null && undoable.current) return true;
+      // A key that changed nothing, or was refused, leaves the last change open to undo.
+      if (!undoing && !value?.actionId && undoable.current) return !error;
       undoable.current = undoing ? null : (value?.actionId ?? null);
       setMessage(error ? null : { text: done, actionId: undoable.current });
       return !error;
@@ -94,7 +94,9 @@ export function TriageArea({
     async merge(into, findings) {
       const what = `${named(findings)} into #${into.id}`;
       await queue.current;
-      const { value: warning } = await callAction(() => mergeWarningAction(slug, into, findings));
+      const { value: warning, error } = await callAction(() => mergeWarningAction(slug, into, findings));
+      setRefusal("Nothing was merged", error);
+      if (error) return false;
       const agreed = !warning || (await new Promise<boolean>((answer) => setQuestion({ warning, what, answer })));
       setQuestion(undefined);
       return (

@@ -1,5 +1,6 @@
 // Keys that are typed while the page is about to change are meant for the page that comes, so they wait for it.
-import { useEffect, useRef, useState, useTransition } from "react";
+import { useCallback, useEffect, useRef, useState, useTransition } from "react";
+import { NAVIGATION } from "../ui/input-guards";
 
 export interface Keystroke {
   key: string;
@@ -26,8 +27,21 @@ export function useTypeAhead(): TypeAhead {
   const [changing, startTransition] = useTransition();
   const [replayed, setReplayed] = useState(0);
   const isHeld = useRef(false);
-  const waiting = useRef<(Keystroke & Pick<Listener, "page">)[]>([]);
+  const waiting = useRef<Keystroke[]>([]);
   const listener = useRef<Listener>(null);
+  const lastPage = useRef<Listener["page"]>(null);
+
+  const hold: TypeAhead["hold"] = useCallback((work) => {
+    isHeld.current = true;
+    startTransition(async () => void (await work()));
+  }, []);
+
+  useEffect(() => {
+    // Transitions that start in one event end together, so this one lasts as long as the navigation.
+    const wait = () => hold(() => undefined);
+    window.addEventListener(NAVIGATION, wait);
+    return () => window.removeEventListener(NAVIGATION, wait);
+  }, [hold]);
 
   // One key for each render, since each acts on what the one before left.
   useEffect(() => {
@@ -35,23 +49,21 @@ export function useTypeAhead(): TypeAhead {
     isHeld.current = false;
     const next = waiting.current.shift();
     if (!next) return;
-    // Stepping past the last finding leads to the list, where the same keys would review its first row.
-    if (listener.current?.page === next.page) listener.current.press(next);
+    listener.current?.press(next);
     setReplayed(replayed + 1);
   }, [changing, replayed]);
 
   return {
-    hold(work) {
-      isHeld.current = true;
-      startTransition(async () => void (await work()));
-    },
+    hold,
     defer(stroke, isRepeat) {
-      if (!listener.current || (!isHeld.current && waiting.current.length === 0)) return false;
-      if (!isRepeat) waiting.current.push({ ...stroke, page: listener.current.page });
+      if (!isHeld.current && waiting.current.length === 0) return false;
+      if (!isRepeat) waiting.current.push(stroke);
       return true;
     },
     listen(own) {
-      listener.current = own;
+      // Stepping past the last finding leads to the list, where the same keys would review its first row.
+      if (lastPage.current === "finding" && own.page === "list") waiting.current = [];
+      [listener.current, lastPage.current] = [own, own.page];
       return () => void (listener.current === own && (listener.current = null));
     },
   };

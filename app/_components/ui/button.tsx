@@ -1,5 +1,3 @@
-"use client";
-
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 import styles from "./button.module.css";
@@ -9,21 +7,8 @@ interface Look {
   variant?: "primary" | "secondary" | "ghost";
 }
 
-/** Takes no second click of a double click, which would act twice, or on whatever the first has put under the pointer. */
-export function Button({
-  variant = "secondary",
-  className,
-  onClick,
-  ...props
-}: Look & ComponentProps<"button">): ReactNode {
-  return (
-    <button
-      type="button"
-      className={clsx(styles.button, styles[variant], className)}
-      onClick={(click) => (click.detail > 1 ? click.preventDefault() : onClick?.(click))}
-      {...props}
-    />
-  );
+export function Button({ variant = "secondary", className, ...props }: Look & ComponentProps<"button">): ReactNode {
+  return <button type="button" className={clsx(styles.button, styles[variant], className)} {...props} />;
 }
 
 export function ButtonLink({ variant = "secondary", ...props }: Look & ComponentProps<typeof Link>): ReactNode {

@@ -26,13 +26,17 @@ export function surprises(session: Session, unavailable: () => string) {
   const open = (url: string) => visit(session.page, url);
 
   /** Types with no request answered before the last key, so that it tests the same on a machine of any speed. */
-  async function typeAhead(keys: string) {
+  async function typeAhead(keys: string, first?: () => Promise<void>) {
     let typing;
     await session.page.route("**", async (route) => {
       await typing;
       await route.continue().catch(() => {});
     });
-    await (typing = session.page.keyboard.type(keys));
+    const type = async () => {
+      await first?.();
+      for (const key of keys.match(/<\w+>|./g)) await session.page.keyboard.press(key.replace(/^<|>$/g, ""));
+    };
+    await (typing = type());
   }
 
   test("keys typed ahead of a slow line review the findings that they were meant for, and none past the end", async () => {
@@ -58,13 +62,46 @@ export function surprises(session: Session, unavailable: () => string) {
     },
   );
 
-  test("a comment typed ahead is text, not keys", async () => {
+  test("a comment typed ahead is text, not keys, whether a step or the list's Enter opens its finding", async () => {
     const { slug, findings, reviews } = await seed(["a", "b"]);
     await open(`/p/${slug}/findings?sort=id`);
+    await typeAhead("j<Enter>csame as #4<Backspace>3<Escape>2jcsee #5");
+
+    await session.page.waitForURL(findings[1].url);
+    await eventually(() => field("Comment").inputValue()).toBe("see #5");
+    await eventually(reviews).toEqual(["confirmed", "unreviewed"]);
     await open(findings[0].url);
-    await typeAhead("jcsee #3");
-    await eventually(() => field("Comment").inputValue()).toBe("see #3");
-    expect([session.page.url(), await reviews()]).toEqual([findings[1].url, ["unreviewed", "unreviewed"]]);
+    await eventually(() => field("Comment").inputValue()).toBe("same as #3");
+  });
+
+  test("keys typed ahead of a new order or a search act on the list that comes, and Escape keeps the search", async () => {
+    const { slug, reviews } = await seed(["first", "second", "third"]);
+    await open(`/p/${slug}/findings?sort=id`);
+    await typeAhead("j2", () => button("Id").click());
+    await eventually(reviews).toEqual(["unreviewed", "unreviewed", "confirmed"]);
+    await session.page.getByRole("row", { name: "Confirmed" }).waitFor();
+
+    await typeAhead("/second<Escape>j4");
+    await eventually(reviews).toEqual(["unreviewed", "intended", "confirmed"]);
+    expect(await session.page.getByRole("searchbox").inputValue()).toBe("second");
+  });
+
+  test("a key that reviews the selection saves the reason typed for it, and a refusal leaves the undo", async () => {
+    const { page } = session;
+    const { slug, items, reviews } = await seed(["a", "b"]);
+    await open(`/p/${slug}/findings?sort=id`);
+    await page.keyboard.type("jxjx");
+    await field("Reason").fill("Both are probes");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("4");
+    await eventually(items).toMatchObject(Array(2).fill({ review: "intended", reason: "Both are probes" }));
+
+    await page.locator("tbody a").first().click();
+    await field("Tracker").fill("no address");
+    await page.keyboard.press("Enter");
+    await page.getByText("The review was not saved").waitFor();
+    await button("Undo").click();
+    await eventually(reviews).toEqual(["unreviewed", "unreviewed"]);
   });
 
   test("a reason outlasts other reviews, and the undo a key that changes nothing and a step to the next", async () => {
@@ -190,20 +227,21 @@ export function surprises(session: Session, unavailable: () => string) {
     await eventually(reviews).toEqual(["unreviewed", "false-positive", "confirmed"]);
   });
 
-  test("merging a confirmed bug into a dismissed finding asks first", async () => {
+  test("merging a confirmed bug into a dismissed finding asks first, and keeps its reason in view", async () => {
     const { page } = session;
     const { findings, items, api } = await seed(["a", "b"]);
     await api("PATCH", `/findings/${findings[0].id}`, { review: "intended" });
-    await api("PATCH", `/findings/${findings[1].id}`, { review: "confirmed" });
+    await api("PATCH", `/findings/${findings[1].id}`, { review: "confirmed", reason: "Off by one" });
     await open(findings[0].url);
-    await field("Merge a duplicate").fill(findings[1].id);
+    await field("Merge a duplicate").fill(`${findings[1].url}#aside`);
     await button("Merge").click();
     expect(await page.getByRole("dialog").innerText()).toContain(`#${findings[1].id} is a confirmed bug`);
     await button("Cancel").click();
     expect(await items()).toHaveLength(2);
     await button("Merge").click();
     await page.getByRole("button", { name: "Confirm" }).click();
-    await eventually(items).toHaveLength(1);
+    await panel(page, "Merge and split").getByText("Confirmed · Off by one").waitFor();
+    expect(await items()).toHaveLength(1);
   });
 
   test("a rule that matches a part of a merged finding says so, and can be widened", async () => {
@@ -213,9 +251,11 @@ export function surprises(session: Session, unavailable: () => string) {
     await open(`/p/${slug}/suppressions?finding=${findings[0].id}`);
     await field("Reason").fill("Vendored");
     await button("Add rule").click();
-    await page.getByText("suppresses 0 findings. It matches only a part of 1 merged finding").waitFor();
+    await page.getByText("suppresses 0 findings").waitFor();
+    await open(`/p/${slug}/suppressions`);
+    await panel(page, "Rules").getByText("only a part of 1 merged finding, which is not suppressed").waitFor();
     await button("Edit").click();
-    await panel(page, "Rules").getByLabel("Function").fill("pool*");
+    await panel(page, "Rules").getByLabel("Function").fill("pool* ");
     await button("Save").click();
     await eventually(items).toMatchObject([{ suppressed: true }]);
   });
@@ -244,6 +284,32 @@ export function surprises(session: Session, unavailable: () => string) {
     await page.getByRole("radio", { name: "Confirmed" }).click();
     await page.getByText("Set by owner").waitFor();
     expect(await items()).toHaveLength(2);
+  });
+
+  test("the second click of a double click on a row does not review the finding that it opens", async () => {
+    const { page } = session;
+    const { slug, findings, items } = await seed(["a"]);
+    await open(`/p/${slug}/findings`);
+    await page.locator("tbody a").click();
+    await page.waitForURL(findings[0].url);
+    await panel(page, "Review").getByText("False positive").hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+
+    await page.keyboard.press("a");
+    await eventually(items).toMatchObject([{ assignee: "owner", review: "unreviewed" }]);
+  });
+
+  test("a branch or a commit with a stray space is the same one", async () => {
+    const slug = newSlug();
+    const { findings } = await send(
+      session.board,
+      uploadOf(slug, [runOf([fault("a")])], { branch: "main ", commit: "c1\r" }),
+    );
+    await open(findings[0].url);
+    expect(await panel(session.page, "Status").innerText()).toContain("1 more clean run on main");
+    await open(`/p/${slug}/compare?before=c1&after=main`);
+    await session.page.getByText("1 in both").waitFor();
   });
 
   test("a double click makes an account once, and lets its holder in", async () => {

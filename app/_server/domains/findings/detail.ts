@@ -1,7 +1,7 @@
 import { noSuch } from "@/app/_server/platform/http/refusal";
 import type { Part } from "@/core/identity/parts";
 import type { Site, Snippet } from "@/core/schema/report";
-import type { Location } from "@/core/schema/upload";
+import type { Review } from "@/core/schema/vocabulary";
 import { type Comment, getDb, type Project, type Site as IndexedSite } from "@/app/_server/platform/db";
 import { parseId } from "@/app/_server/platform/db/storable";
 import { type StoredRun, typedRun } from "../runs";
@@ -24,7 +24,7 @@ export interface FindingDetail {
   sites: { items: BuiltSite[]; total: number };
   comments: Comment[];
   /** The findings that were merged into it. Their runs, sites and comments are among the above. */
-  merged: { id: string; title: string; location: Location | null }[];
+  merged: Pick<FindingItem, "id" | "title" | "location" | "review" | "reason" | "assignee" | "trackerUrl">[];
 }
 
 /** A site, with what names its build. */
@@ -78,9 +78,10 @@ async function listSites(ids: number[]): Promise<FindingDetail["sites"]> {
 }
 
 async function listMerged(mergedIntoId: number): Promise<FindingDetail["merged"]> {
-  const select = { id: true, title: true, file: true, line: true };
+  const decided = { review: true, reason: true, assignee: true, trackerUrl: true };
+  const select = { id: true, title: true, file: true, line: true, ...decided };
   const rows = await getDb().finding.findMany({ where: { mergedIntoId }, select, orderBy: { id: "asc" } });
-  return rows.map(({ id, title, ...place }) => ({ id: String(id), title, location: locationOf(place) }));
+  return rows.map((row) => ({ ...row, id: String(row.id), location: locationOf(row), review: row.review as Review }));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { History } from "lucide-react";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { ChangeList } from "@/app/_components/settings/change-list";
 import { EmptyState } from "@/app/_components/ui/empty-state";
 import { Page, PageHeader } from "@/app/_components/ui/layout";
@@ -11,8 +11,8 @@ import { openProject, type ProjectPageProps } from "../open-project";
 
 export default async function ChangesPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
-  const page = pageOf(await searchParams);
-  const { items, total } = await listChanges(project, sliceOf(page));
+  const given = await searchParams;
+  const { items, total } = await listChanges(project, sliceOf(given));
   return (
     <Page narrow>
       <PageHeader title="Changes to the project" />
@@ -25,7 +25,7 @@ export default async function ChangesPage({ params, searchParams }: ProjectPageP
           </EmptyState>
         )}
       </Panel>
-      {total > 0 && <Pager path={`/p/${project.slug}/changes`} page={page} total={total} noun="change" />}
+      {total > 0 && <Pager given={given} total={total} noun="change" />}
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { shortCommit } from "@/app/_components/format";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { CheckFindings, CheckGaps, GROUP_TITLES } from "@/app/_components/overview/check";
 import { ButtonLink, ViewLink } from "@/app/_components/ui/button";
 import { Page, PageHeader, Row } from "@/app/_components/ui/layout";
@@ -18,11 +18,9 @@ export default async function CheckPage({ params, searchParams }: ProjectPagePro
   const given = await searchParams;
   const commit = given.commit ? storableText(given.commit.toString()) : null;
   const pr = parseId(given.pr?.toString() ?? "");
-  const page = pageOf(given);
-  const check = await checkCommit({ project, origin: "", sourceBrowser: "", commit, pr, rows: sliceOf(page) });
+  const check = await checkCommit({ project, origin: "", sourceBrowser: "", commit, pr, rows: sliceOf(given) });
   const groups = GROUPS.filter((group) => check.findings[group].total > 0);
   const group = groups.find((each) => each === given.group) ?? groups[0];
-  const [path = "", query] = check.url.split("?");
   const subject = [pr && `pull request ${pr}`, commit && `commit ${shortCommit(commit)}`].filter(Boolean).join(", ");
 
   const compare = commit && (
@@ -49,13 +47,7 @@ export default async function CheckPage({ params, searchParams }: ProjectPagePro
           <Panel flush>
             <CheckFindings group={group} findings={check.findings[group].shown} />
           </Panel>
-          <Pager
-            path={path}
-            params={new URLSearchParams(`${query}&group=${group}`)}
-            page={page}
-            total={check.findings[group].total}
-            noun="finding"
-          />
+          <Pager given={given} total={check.findings[group].total} noun="finding" />
         </>
       )}
       <CheckGaps check={check} />

@@ -3,7 +3,7 @@ import Form from "next/form";
 import type { ReactNode } from "react";
 import { plural, shortCommit } from "@/app/_components/format";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { type SearchParams, sliceOf } from "@/app/_components/list/params";
 import { ChangeCounts, CHANGES, ComparisonTable } from "@/app/_components/overview/comparison";
 import styles from "@/app/_components/overview/overview.module.css";
 import { Revision } from "@/app/_components/runs/revision";
@@ -62,14 +62,22 @@ const labelOf = ({ branch, pr, startedAt }: CommitName): string =>
     .filter(Boolean)
     .join(", ");
 
-async function Result({ project, names, page }: { project: Project; names: Names; page: number }): Promise<ReactNode> {
+async function Result({
+  project,
+  names,
+  given,
+}: {
+  project: Project;
+  names: Names;
+  given: SearchParams;
+}): Promise<ReactNode> {
   const [before, after] = await Promise.all([findSide(project, names.before), findSide(project, names.after)]);
   if ("problem" in before) return <Notice tone="danger">{before.problem}</Notice>;
   if ("problem" in after) return <Notice tone="danger">{after.problem}</Notice>;
   const order = Object.keys(CHANGES);
   const findings = await compareRuns(before.runs, after.runs);
   findings.sort((a, b) => order.indexOf(a.change) - order.indexOf(b.change));
-  const { skip, take } = sliceOf(page);
+  const { skip, take } = sliceOf(given);
   return (
     <>
       <Facts
@@ -88,13 +96,7 @@ async function Result({ project, names, page }: { project: Project; names: Names
           </EmptyState>
         )}
       </Panel>
-      <Pager
-        path={`/p/${project.slug}/compare`}
-        params={new URLSearchParams({ ...names })}
-        page={page}
-        total={findings.length}
-        noun="finding"
-      />
+      <Pager given={{ ...given, ...names }} total={findings.length} noun="finding" />
     </>
   );
 }
@@ -139,7 +141,7 @@ export default async function ComparePage({ params, searchParams }: ProjectPageP
           ))}
         </datalist>
       </Form>
-      {names.before && names.after && <Result project={project} names={names} page={pageOf(given)} />}
+      {names.before && names.after && <Result project={project} names={names} given={given} />}
     </Page>
   );
 }

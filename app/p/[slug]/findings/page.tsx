@@ -8,7 +8,7 @@ import { NothingYet } from "@/app/_components/import/nothing-yet";
 import { dateFilters } from "@/app/_components/list/date-filters";
 import { Filters } from "@/app/_components/list/filters";
 import { Pager } from "@/app/_components/list/pager";
-import { asOptions, cleanParams, type Filter, pageOf, sliceOf } from "@/app/_components/list/params";
+import { asOptions, cleanParams, type Filter, sliceOf } from "@/app/_components/list/params";
 import { runFilters } from "@/app/_components/list/run-filters";
 import { SearchBox } from "@/app/_components/list/search-box";
 import { UrlList } from "@/app/_components/list/url-state";
@@ -75,8 +75,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
     ...dateFilters(given),
   ];
   const query = cleanParams(given, filters, SORT_COLUMNS);
-  const page = pageOf(given);
-  const { skip: offset, take: limit } = sliceOf(page);
+  const { skip: offset, take: limit } = sliceOf(given);
   const listed = await listFindings(project, { ...queryOfParams(query), offset, limit }).catch((error: unknown) => {
     if (error instanceof TooBroad) return error;
     throw error;
@@ -109,9 +108,7 @@ export default async function FindingsPage({ params, searchParams }: ProjectPage
             <NoFindings project={project} filtered={[...query.keys()].some((name) => name !== "sort")} />
           )}
         </Panel>
-        {"total" in listed && (
-          <Pager path={`/p/${project.slug}/findings`} params={query} page={page} total={listed.total} noun="finding" />
-        )}
+        {"total" in listed && <Pager given={given} total={listed.total} noun="finding" />}
       </UrlList>
     </Page>
   );

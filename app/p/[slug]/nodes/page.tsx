@@ -1,7 +1,7 @@
 import { Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { NODE_COLUMNS } from "@/app/_components/nodes/node-columns";
 import { Command } from "@/app/_components/ui/code";
 import { EmptyState } from "@/app/_components/ui/empty-state";
@@ -13,8 +13,8 @@ import { openProject, type ProjectPageProps } from "../open-project";
 
 export default async function NodesPage({ params, searchParams }: ProjectPageProps): Promise<ReactNode> {
   const project = await openProject((await params).slug, "view");
-  const page = pageOf(await searchParams);
-  const { items, total } = await listNodes(project, sliceOf(page));
+  const given = await searchParams;
+  const { items, total } = await listNodes(project, sliceOf(given));
   return (
     <Page>
       <PageHeader title="Nodes" />
@@ -28,7 +28,7 @@ export default async function NodesPage({ params, searchParams }: ProjectPagePro
           </EmptyState>
         )}
       </Panel>
-      <Pager path={`/p/${project.slug}/nodes`} page={page} total={total} noun="node" />
+      <Pager given={given} total={total} noun="node" />
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { Activity } from "lucide-react";
 import type { ReactNode } from "react";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { CoverageTable } from "@/app/_components/overview/coverage-table";
 import { TrendChart } from "@/app/_components/overview/trend-chart";
 import { TrendTotals } from "@/app/_components/overview/trend-totals";
@@ -19,14 +19,11 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
   const project = await openProject((await params).slug, "view");
   const given = await searchParams;
   const period = PERIODS.find((days) => `${days}` === given.days) ?? PERIODS[0];
-  const page = pageOf(given);
-  const [trend, coverage] = await Promise.all([trendOf(project, period), coverageOf(project, sliceOf(page))]);
-  const path = `/p/${project.slug}/overview`;
-
+  const [trend, coverage] = await Promise.all([trendOf(project, period), coverageOf(project, sliceOf(given))]);
   const periods = (
     <Row>
       {PERIODS.map((each) => (
-        <ViewLink key={each} href={`${path}?days=${each}`} current={each === period}>
+        <ViewLink key={each} href={`?days=${each}`} current={each === period}>
           {each} days
         </ViewLink>
       ))}
@@ -51,13 +48,7 @@ export default async function OverviewPage({ params, searchParams }: ProjectPage
           </EmptyState>
         )}
       </Panel>
-      <Pager
-        path={path}
-        params={new URLSearchParams({ days: `${period}` })}
-        page={page}
-        total={coverage.total}
-        noun="target"
-      />
+      <Pager given={given} total={coverage.total} noun="target" />
     </Page>
   );
 }

@@ -4,7 +4,7 @@ import { capitalize } from "@/app/_components/format";
 import { NothingYet } from "@/app/_components/import/nothing-yet";
 import { Filters } from "@/app/_components/list/filters";
 import { Pager } from "@/app/_components/list/pager";
-import { cleanParams, type Filter, pageOf, sliceOf } from "@/app/_components/list/params";
+import { cleanParams, type Filter, sliceOf } from "@/app/_components/list/params";
 import { runFilters } from "@/app/_components/list/run-filters";
 import { UrlList } from "@/app/_components/list/url-state";
 import { RunsTable } from "@/app/_components/runs/runs-table";
@@ -26,14 +26,13 @@ export default async function RunsPage({ params, searchParams }: ProjectPageProp
   const given = await searchParams;
   const filters = [OUTCOME, ...(await runFilters(project))];
   const query = cleanParams({ ...given, q: undefined }, filters);
-  const page = pageOf(given);
   const wanted = {
     outcome: OUTCOMES.filter((outcome) => query.has("outcome", outcome)),
     tool: query.getAll("tool"),
     target: query.getAll("target"),
     branch: query.getAll("branch"),
   };
-  const { items, total } = await listRuns(project, wanted, sliceOf(page));
+  const { items, total } = await listRuns(project, wanted, sliceOf(given));
 
   const empty =
     query.size === 0 ? (
@@ -51,7 +50,7 @@ export default async function RunsPage({ params, searchParams }: ProjectPageProp
           <Filters filters={filters} />
         </Row>
         <Panel flush>{total > 0 ? <RunsTable slug={project.slug} runs={items} /> : empty}</Panel>
-        <Pager path={`/p/${project.slug}/runs`} params={query} page={page} total={total} noun="run" />
+        <Pager given={given} total={total} noun="run" />
       </UrlList>
     </Page>
   );

@@ -17,7 +17,8 @@ import { Evidence } from "@/app/_components/status/evidence";
 import { MachineMatrix } from "@/app/_components/status/machine-matrix";
 import { Suppressors } from "@/app/_components/suppressions/suppressors";
 import { FindingKeys } from "@/app/_components/triage/finding-keys";
-import { MergedList, MergeForm, SplitForm } from "@/app/_components/triage/grouping";
+import { MergedList, MergeForm } from "@/app/_components/triage/merging";
+import { SplitForm } from "@/app/_components/triage/split-form";
 import { ReviewDetails } from "@/app/_components/triage/review-details";
 import { Timeline } from "@/app/_components/triage/timeline";
 import { BackLink } from "@/app/_components/ui/back-link";
@@ -26,7 +27,6 @@ import { Panel } from "@/app/_components/ui/panel";
 import { Time } from "@/app/_components/ui/time";
 import { findFindingDetail } from "@/app/_server/domains/findings/detail";
 import { listHistory } from "@/app/_server/domains/review/history";
-import { listParts } from "@/app/_server/domains/review/split";
 import { readEvidence } from "@/app/_server/domains/status/evidence";
 import { sentenceOf } from "@/core/identity/describe";
 import { indexSnippets } from "@/core/identity/snippets";
@@ -45,11 +45,7 @@ export default async function FindingPage({
   const { finding, reviewed, shown, comments } = detail;
   // Not a permanent redirect: a merge can be taken back.
   if (finding.id !== id) redirect(finding.url + (run ? `?${new URLSearchParams({ run })}` : ""));
-  const [evidence, events, parts] = await Promise.all([
-    readEvidence(project, finding),
-    listHistory(finding.id),
-    listParts(Number(finding.id)),
-  ]);
+  const [evidence, events] = await Promise.all([readEvidence(project, finding), listHistory(finding.id)]);
   const mergedIds = detail.merged.map(({ id }) => id);
   const report = shown.sites[0]?.report;
 
@@ -89,7 +85,7 @@ export default async function FindingPage({
         <Panel title="Merge and split">
           <MergedList merged={detail.merged} />
           <MergeForm finding={finding} />
-          <SplitForm id={finding.id} parts={parts} />
+          <SplitForm slug={slug} id={finding.id} />
         </Panel>
       </IfMay>
     </>

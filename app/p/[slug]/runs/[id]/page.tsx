@@ -2,7 +2,7 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { DebugRun } from "@/app/_components/debugger/debug-run";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { OutcomeBadges, OutcomeNotices } from "@/app/_components/runs/outcome";
 import { Reproduce } from "@/app/_components/runs/reproduce";
 import { RunFacts } from "@/app/_components/runs/run-facts";
@@ -25,8 +25,8 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
   const { slug, id } = await params;
   const [run] = await findRuns(await openProject(slug, "view"), [id]);
   if (!run) notFound();
-  const page = pageOf(await searchParams);
-  const findings = await listRunFindings(run.id, sliceOf(page));
+  const given = await searchParams;
+  const findings = await listRunFindings(run.id, sliceOf(given));
   const earlier = await runBefore(run);
 
   const above = (
@@ -58,9 +58,7 @@ export default async function RunPage({ params, searchParams }: Props): Promise<
             <RunFindings slug={slug} findings={findings} />
           </Panel>
         )}
-        {findings.length < run.findingCount && (
-          <Pager path={runPath(slug, run.id)} page={page} total={run.findingCount} noun="finding" />
-        )}
+        {findings.length < run.findingCount && <Pager given={given} total={run.findingCount} noun="finding" />}
         <DebugRun slug={slug} run={run} />
         <Reproduce run={run} />
         {run.notes.length > 0 && (

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { IfMay } from "@/app/_components/access/role";
 import { plural } from "@/app/_components/format";
 import { Pager } from "@/app/_components/list/pager";
-import { pageOf, sliceOf } from "@/app/_components/list/params";
+import { sliceOf } from "@/app/_components/list/params";
 import { RunsTable } from "@/app/_components/runs/runs-table";
 import { describeUpload, UploadWork } from "@/app/_components/settings/upload-work";
 import { BackLink } from "@/app/_components/ui/back-link";
@@ -35,8 +35,8 @@ export default async function UploadPage({
   const { slug, id } = await params;
   const project = await openProject(slug, "view");
   const { summary, runIds } = (await readUploadOfRun(project, id)) ?? notFound();
-  const page = pageOf(await searchParams);
-  const { skip, take } = sliceOf(page);
+  const given = await searchParams;
+  const { skip, take } = sliceOf(given);
   const runs = await findRuns(project, runIds.slice(skip, skip + take).map(String));
   return (
     <Page>
@@ -55,9 +55,7 @@ export default async function UploadPage({
       <Panel title="Runs" flush>
         <RunsTable slug={slug} runs={runs} />
       </Panel>
-      {runs.length < runIds.length && (
-        <Pager path={`${runPath(slug, id)}/upload`} page={page} total={runIds.length} noun="run" />
-      )}
+      {runs.length < runIds.length && <Pager given={given} total={runIds.length} noun="run" />}
       <Panel title="Remove this upload" note="If it was sent to the wrong project, branch or target">
         <p>{consequencesOf(summary)}</p>
         <UploadWork {...summary} />
