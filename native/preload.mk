@@ -10,7 +10,7 @@ MPICXX ?= mpicxx
 CXXFLAGS ?= -O2
 
 CUDA_INCLUDE := $(patsubst %/cuda.h,%,$(firstword $(wildcard $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))
-FLAGS := -std=c++20 -fPIC -fno-exceptions -fno-semantic-interposition -Wall -Wextra -MMD -I$(HERE) -isystem $(CUDA_INCLUDE)
+FLAGS := -std=c++20 -fPIC -fno-exceptions -fno-semantic-interposition -Wall -Wextra -MMD -MP -I$(HERE) -isystem $(CUDA_INCLUDE)
 # The process may bring an older C++ library, as conda's Python does.
 LINK := -shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL
 
