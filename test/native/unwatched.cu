@@ -189,6 +189,7 @@ Works worksOnArrays() {
       {"batch", [] { uploadInBatch(arrays[which], stream); }},
       {"row", [] { check(cuMemcpyHtoAAsync(arrays[0], which * 8, pinnedInts(), 8, stream)); }},
       {"level", [=] { copy(uploadTo(levelOf(mipmap.res.mipmap.hMipmappedArray, which), 0, 0, kSide >> which)); }},
+      {"elsewhere", [] { check(cudaSetDevice(1)), textureOf(resourceOf(newArray())), check(cudaSetDevice(0)); }},
       {"renew", [] { check(cuArrayDestroy(arrays[0])), arrays[0] = newArray(); }},
   };
 }

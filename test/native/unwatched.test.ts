@@ -91,6 +91,7 @@ describeWith(["g++", "CUDA"], "by a kernel's PTX,", () => {
     ...SURE,
     ["first weights", "variable weights"],
     ["any weights", "variable weights"],
+    ["elsewhere sample0 upload0", "argument 2"],
     ["replay0 upload0", "argument 2, in graph 1"],
   ]);
   testIncomplete(run, [
@@ -137,6 +138,8 @@ describeWith(["g++", "CUDA"], "by a vendor's machine code", () => {
       ["first texture pixels", "argument 2"],
       ["weights launch", "unwatchedLaunch"],
     ]));
+  describe("that is not there for this GPU,", () =>
+    testIncomplete(runner(machineCode, observingEnv, { STAND_IN_ARCHITECTURE: "80" }), [["sample0 upload0", ARRAY]]));
 });
 
 describeWith(["clang", "CUDA"], "in a rebuilt program", () => {

@@ -35,6 +35,8 @@ struct KernelLaunch {
   bool inLibrary = false;
   /// Its reads of `__constant__` variables, which watching does not see.
   Touches constants{};
+  /// Whose textures and surfaces its handles name, if it has unwatched uses. A graph may be launched from another.
+  std::optional<int> device{};
 };
 
 }  // namespace cusan

@@ -78,7 +78,9 @@ KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
     applyFormulas(call, launch, request);
   const bool hasUnwatched = launch.code->hasUnwatched();
   if (!launch.proved || hasUnwatched) launch.words = launch.code->pack(request.arguments, request.extra);
-  if (!launch.proved && hasUnwatched) launch.constants = placeConstants(call, launch);
+  if (!hasUnwatched) return launch;
+  launch.device = Streams::currentDevice();
+  if (!launch.proved) launch.constants = placeConstants(call, launch);
   return launch;
 }
 

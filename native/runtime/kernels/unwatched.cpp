@@ -10,10 +10,12 @@ namespace {
 using Of = UnwatchedUse::Of;
 using Happens = UnwatchedUse::Happens;
 
-/// Never destroyed: programs call CUDA from static destructors.
-std::map<uint64_t, std::vector<Region>>& objectsOf(Of kind) {
-  static auto* all = new std::array<std::map<uint64_t, std::vector<Region>>, 2>;
-  return (*all)[kind == Of::Texture ? 0 : 1];
+using Objects = std::map<uint64_t, std::vector<Region>>;
+
+/// Each device numbers its own. Never destroyed: programs call CUDA from static destructors.
+Objects& objectsOf(Of kind, int device = Streams::currentDevice()) {
+  static auto* all = new std::map<std::pair<Of, int>, Objects>;
+  return (*all)[{kind, device}];
 }
 
 Operation boundOf(const KernelLaunch& launch) {
@@ -38,7 +40,7 @@ class Additions {
   }
 
   void addObjects(const UnwatchedUse& use) {
-    const auto& objects = objectsOf(use.of);
+    const auto& objects = objectsOf(use.of, launch_.device.value_or(Streams::currentDevice()));
     const auto& parameters = launch_.code->parameters;
     const bool isNamed = use.parameter && launch_.words && parameters && *use.parameter < parameters->size();
     const size_t at = isNamed ? (*parameters)[*use.parameter].offset + use.offset : 0;

@@ -31,7 +31,7 @@ class KernelUses {
   std::atomic<bool> any_ = false;
 };
 
-// The detector's lock guards the textures and surfaces. One of a mipmapped array has a region for each level.
+// The detector's lock guards the current device's textures and surfaces. A mipmap's has a region for each level.
 void addObject(UnwatchedUse::Of kind, uint64_t handle, std::vector<Region> regions);
 void removeObject(UnwatchedUse::Of kind, uint64_t handle);
 

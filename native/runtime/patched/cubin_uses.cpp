@@ -74,7 +74,7 @@ class MachineCode {
 
   /// `arguments` is where they begin in their bank, or 0 if this is no kernel.
   [[nodiscard]] UnwatchedUses uses(uint64_t arguments) const {
-    if (!isUnderstood_) return {{UnwatchedUse::Of::Texture}, {UnwatchedUse::Of::Surface, Direction::Write}};
+    if (!isUnderstood_) return usesOfAnyObject();
     UnwatchedUses uses;
     for (size_t at = 0; at < code_.size(); ++at) {
       auto use = code_[at].use();

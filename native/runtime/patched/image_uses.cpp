@@ -26,7 +26,10 @@ UsesByKernel usesIn(const void* image, bool isVendors) {
   UsesByKernel uses = usesInCubin(cubin, architecture);
   // PTX is slow to read, and only makes them more exact.
   if (!cubin.empty() && (uses.empty() || isVendors)) return uses;
-  return usesInPtx(image, architecture).value_or(std::move(uses));
+  auto exact = usesInPtx(image, architecture);
+  if (!exact) return cubin.empty() ? UsesByKernel{{"", usesOfAnyObject()}} : uses;
+  exact->merge(uses);
+  return *exact;
 }
 
 /// Has a lock of its own, since reading may load a library, and loading one may add an image.
@@ -57,7 +60,8 @@ class Source {
   void answer() {
     for (const auto& [kernel, unwatched] : std::exchange(waiting_, {})) {
       read();
-      if (const auto found = uses_.find(kernel); found != uses_.end()) unwatched->set(found->second);
+      const auto found = uses_.find(uses_.contains(kernel) ? kernel : "");
+      if (found != uses_.end()) unwatched->set(found->second);
     }
   }
 

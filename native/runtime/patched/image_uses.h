@@ -8,7 +8,7 @@
 
 namespace cusan::patched {
 
-/// By mangled name.
+/// By mangled name. Those under the empty name are for any other kernel.
 using UsesByKernel = std::map<std::string, UnwatchedUses, std::less<>>;
 
 /// Told of each function that a kernel leads to, it says whether the kernel launches work whose code is unknown.
@@ -27,7 +27,13 @@ class Launches {
   bool namesKernel_ = false;
 };
 
+/// For code that cannot be read.
+inline UnwatchedUses usesOfAnyObject() {
+  return {{UnwatchedUse::Of::Texture}, {UnwatchedUse::Of::Surface, Direction::Write}};
+}
+
 /// Nothing if the image has no PTX that stands for its code, and in a rebuilt program, which has no reader of PTX.
+/// Leaves out the kernels that call code with no PTX.
 std::optional<UsesByKernel> usesInPtx(const void* image, uint32_t architecture);
 /// Less exact: no use is sure to happen, and a kernel that reads one constant may read all. Has only kernels with uses.
 UsesByKernel usesInCubin(std::string_view cubin, uint32_t architecture);

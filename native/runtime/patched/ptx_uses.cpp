@@ -57,6 +57,16 @@ class UsesInKernel {
     return all;
   }
 
+  /// Whether it has seen all that the kernel calls, but for CUDA's own functions.
+  [[nodiscard]] bool isWhole() const {
+    return std::ranges::all_of(callees_, [&](const Function* callee) {
+      const Text name = callee->heading.name;
+      const auto [first, last] = names_.functions.equal_range(name);
+      return name.starts_with("__") || name.starts_with("cuda") || name == "vprintf" || name == "malloc" ||
+             name == "free" || std::any_of(first, last, [](const auto& it) { return !it.second->lines.empty(); });
+    });
+  }
+
  private:
   struct Use {
     UnwatchedUse use;
@@ -205,7 +215,8 @@ bool mayHaveUses(const Unit& unit) {
 std::optional<UsesByKernel> usesInPtx(const void* image, uint32_t architecture) {
   Locations locations;
   Contents contents = contentsOf(image, architecture, locations);
-  if (std::ranges::none_of(contents.units, mayHaveUses)) return std::nullopt;
+  if (contents.units.empty()) return std::nullopt;
+  if (std::ranges::none_of(contents.units, mayHaveUses)) return UsesByKernel();
   std::deque<Module> modules;
   for (Unit& unit : contents.units) modules.emplace_back(std::move(unit), locations);
   if (!std::ranges::all_of(modules, &Module::isWhole)) return std::nullopt;
@@ -221,7 +232,10 @@ std::optional<UsesByKernel> usesInPtx(const void* image, uint32_t architecture) 
     }
   }
   UsesByKernel all;
-  for (const Function* kernel : kernels) all[std::string(kernel->heading.name)] = UsesInKernel(*kernel, names).all();
+  for (const Function* kernel : kernels) {
+    const UsesInKernel uses(*kernel, names);
+    if (uses.isWhole()) all[std::string(kernel->heading.name)] = uses.all();
+  }
   return all;
 }
 

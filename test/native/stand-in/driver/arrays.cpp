@@ -1,4 +1,5 @@
 // CUDA arrays, which hold no data, and the handles of textures, surfaces and tensor maps.
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -16,9 +17,9 @@ namespace {
 
 /// The next array gets the handle of the last one that was destroyed.
 CUarray spare = nullptr;
-/// As the real driver's, their handles are small numbers.
-unsigned long long textures = 0;
-unsigned long long surfaces = 0;
+/// As the real driver's, their handles are small numbers, which each context counts for itself.
+auto& textures = *new std::map<CUcontext, CUtexObject>;
+auto& surfaces = *new std::map<CUcontext, CUsurfObject>;
 
 CUresult makeArray(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR& shape) {
   *array = spare != nullptr ? std::exchange(spare, nullptr) : new CUarray_st{shape};
@@ -44,8 +45,8 @@ DEFINE(cuMipmappedArrayGetLevel, (CUarray* array, CUmipmappedArray mipmap, unsig
        level < mipmap->levels.size() ? give(array, &mipmap->levels[level]) : CUDA_ERROR_INVALID_VALUE)
 
 DEFINE(cuTexObjectCreate, (CUtexObject* texture, const CUDA_RESOURCE_DESC*, const CUDA_TEXTURE_DESC*, const CUDA_RESOURCE_VIEW_DESC*),
-       give(texture, ++textures))
-DEFINE(cuSurfObjectCreate, (CUsurfObject* surface, const CUDA_RESOURCE_DESC*), give(surface, ++surfaces))
+       give(texture, ++textures[currentContext()]))
+DEFINE(cuSurfObjectCreate, (CUsurfObject* surface, const CUDA_RESOURCE_DESC*), give(surface, ++surfaces[currentContext()]))
 DEFINE(cuTensorMapEncodeTiled,
        (CUtensorMap* map, CUtensorMapDataType, cuuint32_t, void* start, const cuuint64_t*, const cuuint64_t*, const cuuint32_t*,
         const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle, CUtensorMapL2promotion, CUtensorMapFloatOOBfill),
