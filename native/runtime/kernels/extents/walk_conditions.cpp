@@ -16,10 +16,9 @@ Walk::Truth Walk::test(StepId id, Truth wanted) {
   const Step& step = steps_[id];
   Truth holds;
   if (slots_[id] != kUnseen || step.op < Op::Less || step.op > Op::While) {
-    const Value bit = integerOf(id, false);
-    holds = bit ? isNonNegative(bit->plus(-1), wanted) : std::nullopt;
+    if (const Value bit = integerOf(id, false)) holds = isNonNegative(bit->plus(-1), wanted);
   } else {
-    holds = deserted_ ? std::nullopt : compare(step, wanted);
+    if (!deserted_) holds = compare(step, wanted);
     remember(id, holds ? Value(Linear{*holds ? 1 : 0}) : std::nullopt);
   }
   if (wanted) exact_ &= holds.has_value();
