@@ -5,24 +5,25 @@
 #include <string>
 
 #include "runtime/libraries/library_call.h"
+#include "runtime/report/callers.h"
 #include "runtime/report/modules.h"
 #include "runtime/report/stack.h"
 
 namespace cusan::patched {
 namespace {
 
+/// Beside those of `isNvidiaLibrary`.
 constexpr auto kLibraries = std::to_array<std::string_view>(
-    {"libcublas",   "libcudnn",      "libcufft",    "libcurand",       "libcusolver",   "libcusparse",
-     "libcutensor", "libcufile",     "libnccl",     "libnpp",          "libnvjpeg",     "libnvshmem",
-     "libnvinfer",  "libtorch_cuda", "libc10_cuda", "xla_cuda_plugin", "libtensorflow", "libonnxruntime",
-     "libmpi",      "libopen-pal",   "libuct",      "libucc"});
+    {"libcufile", "libnccl", "libnvshmem", "libtorch_cuda", "libc10_cuda", "xla_cuda_plugin", "libtensorflow",
+     "libonnxruntime", "libmpi", "libopen-pal", "libuct", "libucc"});
 
 /// Of Python, with kernels in modules of many names.
 constexpr auto kPackages = std::to_array<std::string_view>(
     {"-packages/torchvision/", "-packages/torchaudio/", "-packages/cupy/", "-packages/cupyx/"});
 
 bool isVendors(const cusan::Module& module) {
-  return std::ranges::any_of(kLibraries, [&](std::string_view it) { return module.name().starts_with(it); }) ||
+  return isNvidiaLibrary(module) ||
+         std::ranges::any_of(kLibraries, [&](std::string_view it) { return module.name().starts_with(it); }) ||
          std::ranges::any_of(kPackages, [&](std::string_view it) { return module.path.find(it) != it.npos; });
 }
 

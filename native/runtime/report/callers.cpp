@@ -4,8 +4,6 @@
 #include <array>
 #include <unordered_map>
 
-#include "runtime/report/modules.h"
-
 namespace cusan {
 namespace {
 
@@ -26,9 +24,8 @@ constexpr auto kTorchFunctions = std::to_array<std::pair<std::string_view, Calle
 
 Caller callerAt(uintptr_t pc) {
   const Module module = moduleOf(pc);
-  const auto isIt = [&](std::string_view library) { return module.name().starts_with(library); };
-  if (std::ranges::any_of(kNvidiaLibraries, isIt)) return Caller::NvidiaLibrary;
-  if (!isIt("libtorch_c")) return Caller::Program;
+  if (isNvidiaLibrary(module)) return Caller::NvidiaLibrary;
+  if (!module.name().starts_with("libtorch_c")) return Caller::Program;
   const std::string_view name = exportedNameAt(module, pc);
   for (const auto& [part, caller] : kTorchFunctions) {
     if (name.starts_with("_ZN2at") && name.find(part) != std::string_view::npos) return caller;
@@ -37,6 +34,10 @@ Caller callerAt(uintptr_t pc) {
 }
 
 }  // namespace
+
+bool isNvidiaLibrary(const Module& module) {
+  return std::ranges::any_of(kNvidiaLibraries, [&](std::string_view it) { return module.name().starts_with(it); });
+}
 
 Caller callerOf(const Stack* stack) {
   // Never destroyed: programs call CUDA from static destructors.

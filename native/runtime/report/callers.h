@@ -1,7 +1,8 @@
 // Work and waits that a framework or a library makes for itself, and that the program neither wrote nor can change.
-// Their stacks tell them. The detector's lock guards these functions.
+// Their stacks tell them.
 #pragma once
 
+#include "runtime/report/modules.h"
 #include "runtime/report/stack.h"
 
 namespace cusan {
@@ -17,6 +18,10 @@ enum class Caller : uint8_t {
   CaptureSetUp,
 };
 
+/// Whether its calls count as `Caller::NvidiaLibrary`.
+bool isNvidiaLibrary(const Module& module);
+
+/// The detector's lock guards it.
 Caller callerOf(const Stack* stack);
 
 }  // namespace cusan
