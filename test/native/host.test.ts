@@ -87,6 +87,19 @@ describeWith(["g++", "CUDA"], "page guards", () => {
       expect(await runAlone(deed)).toMatchObject({ exitCode: 66, stdout: "near" });
     });
 
+    test("see the end of a worker that the program stops with SIGTERM, which still ends it", async () => {
+      const inShell = ["sh", "-c", '"$@"; test $? = 143', "sh", ...(await command("terminate"))];
+      const { sites, reasons, counters, output } = await detect(inShell, await standInEnv());
+      expect({ sites, reasons, counters }, output).toMatchObject({
+        sites: [{}],
+        reasons: [],
+        counters: { reports: 1 },
+      });
+      expect(await detect(await command("terminate"), await standInEnv())).toMatchObject({
+        reasons: [{ code: "crashed", message: "The program was killed by SIGTERM." }],
+      });
+    });
+
     test("leave a correct program alone", async () => {
       expect(await runAlone("wait")).toMatchObject({ exitCode: 0, stdout: "near", stderr: "" });
     });

@@ -9,6 +9,8 @@ bool active();
 /// Opens the records. Only the first call does anything.
 void startProcess();
 bool processStarted();
+/// As it starts. An unmodified process then also finishes when the program ends it with SIGTERM.
+void watchForTermination();
 /// Whether it was forked from a process that was using CUDA, and so cannot.
 bool inForkedChild();
 /// Settles what the detector has held back and closes the records, if the process has started and not yet finished.

@@ -73,6 +73,7 @@ void startProcess() {
   if (mirror) writeSetting("CUSAN_MIRROR", "1");
   writeSetting("host", Watcher::instance().name());
   stage = Stage::Started;
+  watchForTermination();
 }
 
 bool processStarted() { return stage.load(std::memory_order_acquire) >= Stage::Started; }

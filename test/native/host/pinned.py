@@ -3,6 +3,7 @@
 import ctypes
 import faulthandler
 import os
+import signal
 import subprocess
 import sys
 from ctypes import byref, c_size_t, c_void_p
@@ -32,3 +33,7 @@ if deed == "crash":
 first = view[63]  # the read
 if deed == "_exit":
     os._exit(0)
+if deed == "terminate":
+    action = (c_void_p * 32)()
+    assert ctypes.CDLL(None).sigaction(signal.SIGTERM, None, action) == 0 and action[0] is None
+    os.kill(os.getpid(), signal.SIGTERM)

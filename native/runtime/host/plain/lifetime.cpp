@@ -1,4 +1,6 @@
 // The end of a process that this library is preloaded into.
+#include "runtime/host/plain/lifetime.h"
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -18,7 +20,14 @@ constexpr int kReported = 66;
 /// The child of a vfork shares this memory, and its end is not ours. Zero once the end has been seen to.
 constinit std::atomic<pid_t> process = 0;
 
-int finish(int status) {
+/// Registered before the program starts, so it runs after all its destructors. glibc lets it call exit again.
+void atExit(int status, void*) {
+  if (const int wanted = finishWith(status); wanted != status) std::exit(wanted);
+}
+
+}  // namespace
+
+int finishWith(int status) {
   pid_t self = getpid();
   if (!processStarted() || !process.compare_exchange_strong(self, 0)) return status;
   finishProcess();
@@ -28,17 +37,12 @@ int finish(int status) {
   return reports > 0 && !recordsWanted() ? kReported : status;
 }
 
-/// Registered before the program starts, so it runs after all its destructors. glibc lets it call exit again.
-void atExit(int status, void*) {
-  if (const int wanted = finish(status); wanted != status) std::exit(wanted);
-}
-
-}  // namespace
+bool isEnding() { return process == 0; }
 
 // Python's multiprocessing ends its workers this way.
-CUSAN_INTERPOSE(void, _exit, (int status)) { next__exit.as<void(int)>()(finish(status)); }
-CUSAN_INTERPOSE(void, _Exit, (int status)) { next__Exit.as<void(int)>()(finish(status)); }
-CUSAN_INTERPOSE(void, quick_exit, (int status)) { next_quick_exit.as<void(int)>()(finish(status)); }
+CUSAN_INTERPOSE(void, _exit, (int status)) { next__exit.as<void(int)>()(finishWith(status)); }
+CUSAN_INTERPOSE(void, _Exit, (int status)) { next__Exit.as<void(int)>()(finishWith(status)); }
+CUSAN_INTERPOSE(void, quick_exit, (int status)) { next_quick_exit.as<void(int)>()(finishWith(status)); }
 
 namespace {
 

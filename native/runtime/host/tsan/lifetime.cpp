@@ -41,6 +41,10 @@ namespace {
 bool isExecutable(const char* path) { return syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0; }
 
 }  // namespace
+
+/// ThreadSanitizer puts a handler off until its thread calls libc, so the signal might no longer end the process.
+void watchForTermination() {}
+
 }  // namespace cusan
 
 extern "C" [[noreturn]] void __interceptor__exit(int status);
