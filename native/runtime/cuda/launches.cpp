@@ -7,9 +7,12 @@
 namespace cusan {
 namespace {
 
-Work workInLibrary(Context& cusan, StreamHandle stream) {
+Work workInLibrary(Context& cusan, StreamHandle stream, const Code* code, const LaunchRequest& request) {
   LibraryCall* library = LibraryCall::current();
-  return library != nullptr ? library->innerWork(cusan.call.detector(), stream) : Work{};
+  if (library == nullptr) return {};
+  Work work = library->innerWork(cusan.call.detector(), stream);
+  if (code != nullptr) library->addWorkspace(work, cusan.call.detector(), *code, request.arguments, request.extra);
+  return work;
 }
 
 /// Gives the kernel its place in the order. Its events may fire while it runs, so they come before it.
@@ -35,7 +38,7 @@ void launch(Context& cusan, const LaunchRequest& request, CUstream raw, const pr
   const auto forward = [&] { return probed.around([&] { return cusan.forward(); }); };
   if (cusan->capturing(stream)) {
     if (!forward()) return;
-    Work work = workInLibrary(cusan, stream);
+    Work work = workInLibrary(cusan, stream, code, request);
     work.kernel = std::make_shared<const KernelLaunch>(std::move(described));
     enqueue(cusan, stream, std::move(work), code, overlap);
     return probed.queued();
@@ -48,7 +51,8 @@ void launch(Context& cusan, const LaunchRequest& request, CUstream raw, const pr
   count(plan.counter);
   if (code != nullptr && code->hasUnwatched() && !described.inLibrary)
     addUnwatched(cusan.call.detector(), described, plan.work);
-  enqueue(cusan, stream, described.inLibrary ? workInLibrary(cusan, stream) : std::move(plan.work), code, overlap);
+  enqueue(cusan, stream, described.inLibrary ? workInLibrary(cusan, stream, code, request) : std::move(plan.work), code,
+          overlap);
   probed.queued();
 }
 

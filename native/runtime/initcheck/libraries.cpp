@@ -4,6 +4,7 @@
 #include "runtime/host/watcher.h"
 #include "runtime/initcheck/marks.h"
 #include "runtime/libraries/library_call.h"
+#include "runtime/libraries/pointer_table.h"
 
 namespace cusan {
 
@@ -11,6 +12,9 @@ bool active() { return true; }
 bool Call::inProgress() { return false; }
 void ignoreAccesses() {}
 void watchAccesses() {}
+
+/// initcheck would take the copy of a table for the program's.
+std::optional<std::vector<Spaced>> addressesIn(uintptr_t, size_t, StreamHandle) { return std::nullopt; }
 
 LibraryCall::LibraryCall(std::vector<Operands> operands) : operands_(std::move(operands)), outermost_(true) {}
 

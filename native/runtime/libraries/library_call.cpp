@@ -1,6 +1,9 @@
 #include "runtime/libraries/library_call.h"
 
 #include "runtime/cuda/captures.h"
+#include "runtime/kernels/codes.h"
+#include "runtime/report/advice.h"
+#include "runtime/report/callers.h"
 
 namespace cusan {
 namespace {
@@ -16,6 +19,7 @@ LibraryCall::LibraryCall(std::vector<Operands> operands)
   for (Operands& it : operands_) {
     if (it.stack == nullptr) it.stack = Stacks::here();
   }
+  if (!operands_.empty()) stack_ = operands_.front().stack;
 }
 
 LibraryCall::~LibraryCall() {
@@ -45,6 +49,23 @@ Work LibraryCall::innerWork(const Detector& detector, StreamHandle stream) {
     return true;
   });
   return work;
+}
+
+// Most products leave their workspace alone. One that is split along k leaves its partial sums there, and the kernel
+// that adds them up is given the first as its second argument.
+void LibraryCall::addWorkspace(Work& work, Detector& detector, const Code& code, void* const* arguments,
+                               void* const* extra) const {
+  if (!code.name.ends_with("splitKreduce_kernel") || !code.parameters || code.parameters->size() < 2) return;
+  const auto words = code.pack(arguments, extra);
+  const size_t index = (*code.parameters)[1].offset / sizeof(uint64_t);
+  if (!words || index >= words->size()) return;
+  const uintptr_t sums = (*words)[index];
+  const Allocation* holder = detector.allocations().findWhole(sums);
+  if (holder == nullptr || callerOf(holder->stack) == Caller::NvidiaLibrary) return;
+  work.touches.push_back({Range{sums, sums + sizeof(uint16_t)},
+                          holder->space,
+                          Direction::Write,
+                          {.stack = stack_, .name = kWorkspaceUse}});
 }
 
 }  // namespace cusan

@@ -6,6 +6,8 @@
 
 namespace cusan {
 
+struct Code;
+
 /// Spans a call into a library whose operands are known. They stand for all that its kernels and copies touch, so that
 /// tensor copies hide nothing, and its own workspaces and flags make no noise. Its waits and events count as ever.
 class LibraryCall {
@@ -40,10 +42,14 @@ class LibraryCall {
 
   /// What a launch or a copy by the library counts as. The first in an operand's stream has that operand's accesses.
   Work innerWork(const Detector& detector, StreamHandle stream);
+  /// Adds the use of the program's workspace that one of the library's launches proves, if any.
+  void addWorkspace(Work& work, Detector& detector, const Code& code, void* const* arguments, void* const* extra) const;
 
  private:
   std::vector<Operands> operands_;
   bool outermost_;
+  /// Of the first operands.
+  const Stack* stack_ = nullptr;
 };
 
 }  // namespace cusan

@@ -37,6 +37,10 @@ bool frees(const RaceSide& side) {
   return side.operation != nullptr && std::string_view(side.operation->name) == "cuMemFreeAsync";
 }
 
+bool inWorkspace(const RaceSide& side) {
+  return side.operation != nullptr && std::string_view(side.operation->name) == kWorkspaceUse;
+}
+
 bool seemsToBlock(const Operation& operation) {
   const std::string_view name = operation.name;
   return name.starts_with("cuMem") && name.find("Async") == std::string_view::npos;
@@ -85,6 +89,11 @@ void advise(Report& report, const Race& race) {
   } else if (dialect == Dialect::Torch && frees(race.current)) {
     hint << "A tensor is freed in the stream that made it (" << later << ") while the earlier work (" << earlier
          << ") may still use it. Call tensor.record_stream(stream) before it is freed, or wait for that stream first.";
+  } else if (inWorkspace(race.current) && inWorkspace(race.previous)) {
+    hint << "Two matrix products that may run at once share one workspace. "
+         << (dialect == Dialect::Torch ? "PyTorch keeps one for each stream, and a graph keeps that of its capture: "
+                                         "capture each graph with torch.cuda.graph(graph, stream=its_own)."
+                                       : "Give each stream, and each graph, its own.");
   } else if (inOneGraph(race.current, race.previous)) {
     hint << "Make one of the two nodes depend on the other: "
          << (dialect == Dialect::Cuda ? "with cudaGraphAddDependencies, or during capture with cudaEventRecord and "

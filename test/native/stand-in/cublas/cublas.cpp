@@ -6,6 +6,7 @@ namespace {
 struct Handle {
   CUkernel kernel = nullptr;
   CUstream stream = nullptr;
+  void (*afterProduct)(CUstream) = nullptr;
 };
 
 }  // namespace
@@ -23,8 +24,14 @@ int cublasSetStream_v2(Handle* handle, CUstream stream) { return handle->stream 
 int cublasGetStream_v2(Handle* handle, CUstream* stream) { return *stream = handle->stream, 0; }
 int cublasGetPointerMode_v2(Handle*, int* mode) { return *mode = 0, 0; }
 
+/// Its own addition, by which a program plays the kernels that would follow the first.
+int standInAfterProduct(Handle* handle, void (*launch)(CUstream)) { return handle->afterProduct = launch, 0; }
+
 int cublasSgemm_v2(Handle* handle) {
-  return cuLaunchKernel(reinterpret_cast<CUfunction>(handle->kernel), 1, 1, 1, 1, 1, 1, 0, handle->stream, nullptr,
-                        nullptr);
+  const CUresult result = cuLaunchKernel(reinterpret_cast<CUfunction>(handle->kernel), 1, 1, 1, 1, 1, 1, 0,
+                                         handle->stream, nullptr, nullptr);
+  if (handle->afterProduct != nullptr) handle->afterProduct(handle->stream);
+  return result;
 }
+int cublasSgemmBatched(Handle* handle) { return cublasSgemm_v2(handle); }
 }
