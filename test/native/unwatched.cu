@@ -19,6 +19,7 @@ struct Image {
 };
 
 __device__ __noinline__ int weightOf(unsigned index) { return weights[index]; }
+__device__ __noinline__ int pixelOf(int row, Image image) { return tex2D<int>(image.pixels, 1, 1) + image.width + row; }
 __device__ int column() { return static_cast<int>(threadIdx.x % kSide * sizeof(int)); }
 
 extern "C" {
@@ -39,6 +40,9 @@ __global__ void unwatchedTexture(int* out, Image image) {
 }
 __global__ void unwatchedSample(int* out, cudaTextureObject_t image, size_t count) {
   if (threadIdx.x < count) out[threadIdx.x] = tex2D<int>(image, 1, 1);
+}
+__global__ void unwatchedPassed(int* out, cudaTextureObject_t image) {
+  out[threadIdx.x] = pixelOf(out[0], {out[1], image});
 }
 __global__ void unwatchedChoose(int* out, cudaTextureObject_t one, cudaTextureObject_t other, int rounds) {
 #pragma unroll 1
@@ -180,6 +184,7 @@ Works worksOnArrays() {
       {"replay", [=] { inGraph(stream, [&] { launch(unwatchedSample, textures[which], size_t{1}); }); }},
       {"mipmap", [=] { launch(unwatchedSample, textureOf(mipmap), size_t{1}); }},
       {"choose", [=] { launch(unwatchedChoose, textures[0], textures[1], 2); }},
+      {"passed", [=] { launch(unwatchedPassed, textures[which]); }},
       {"loaded", [=] { launch(unwatchedLoaded, loaded); }},
       {"blit", [=] { launch(unwatchedBlit, surfaceOf(newArray()), surfaces[which]); }},
       {"draw", [=] { launch(unwatchedBlit, surfaces[which], surfaceOf(newArray())); }},

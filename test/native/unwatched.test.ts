@@ -101,6 +101,7 @@ describeWith(["g++", "CUDA"], "by a kernel's PTX,", () => {
     ["maybe weights", "variable weights"],
     ["callee weights", "variable weights"],
     ["sample0 tile0", ARRAY],
+    ["passed0 upload0", "unwatchedPassed, argument 2"],
     ["mipmap level1", ARRAY],
     ["loaded upload0", ARRAY],
     ["tensor pixels", "unwatchedTensor"],
@@ -109,7 +110,7 @@ describeWith(["g++", "CUDA"], "by a kernel's PTX,", () => {
   ]);
   testClean(run, [
     APART,
-    "sample0 upload1 first pixels",
+    "sample0 passed0 upload1 first pixels",
     "grouped others",
     "first tail",
     "any callee spare",

@@ -30,13 +30,127 @@ Text baseOf(Text address) {
 struct Names {
   std::multimap<Text, const Function*> functions;
   std::set<Text> constants;
+
+  /// Those that a line calls or names. A kernel that it names is one that it launches.
+  [[nodiscard]] std::vector<const Function*> calleesOf(const Line& line) const {
+    std::vector<const Function*> callees;
+    for (const Text name : line.statement.is({"call", "mov"}) ? namesIn(line.text) : ptx::Texts()) {
+      for (auto [it, end] = functions.equal_range(name); it != end; ++it) callees.push_back(it->second);
+    }
+    if (!callees.empty() || !line.statement.is({"call"})) return callees;
+    for (const auto& [name, callee] : functions) {
+      if (!callee->isKernel && !callee->lines.empty()) callees.push_back(callee);
+    }
+    return callees;
+  }
+};
+
+/// Follows the handles of textures and surfaces back to a function's parameters, through its calls too.
+class Handles {
+ public:
+  explicit Handles(const Names& names) : names_(names) {
+    for (const auto& [name, function] : names.functions) {
+      for (const Line& line : function->lines) {
+        const auto kind = UnwatchedUse::ofInstruction(line.statement.opcode);
+        if (kind && kind->hasHandle()) add(kinds_, *kind);
+      }
+    }
+  }
+
+  /// The uses that one line makes or leads to.
+  UnwatchedUses at(const Function& function, const Flow& flow, size_t line) {
+    UnwatchedUses uses;
+    if (kinds_.empty()) return uses;
+    const ptx::Statement& it = flow.at(line);
+    if (const auto kind = UnwatchedUse::ofInstruction(it.opcode); kind && kind->hasHandle())
+      trace(function, flow, *kind, it.addresses().empty() ? Text() : baseOf(it.addresses()[0]), uses);
+    for (const Function* callee : names_.calleesOf(function.lines[line])) {
+      for (const UnwatchedUse& use : of(*callee))
+        trace(function, flow, {use.of, use.direction}, passedFor(use, function, flow, line), uses);
+    }
+    return uses;
+  }
+
+ private:
+  static void add(UnwatchedUses& uses, const UnwatchedUse& use) {
+    if (std::ranges::find(uses, use) == uses.end()) uses.push_back(use);
+  }
+
+  const UnwatchedUses& of(const Function& function) {
+    // Meanwhile, a call that leads back here may use any handle.
+    const auto [known, isNew] = known_.try_emplace(&function, kinds_);
+    if (!isNew) return known->second;
+    const Flow flow(function);
+    UnwatchedUses uses;
+    for (size_t line = 0; line < function.lines.size(); ++line) {
+      for (const UnwatchedUse& use : at(function, flow, line)) add(uses, use);
+    }
+    return known->second = uses;
+  }
+
+  /// The register that a call passes for its callee's handle, or nothing.
+  static Text passedFor(const UnwatchedUse& use, const Function& function, const Flow& flow, size_t call) {
+    const Text text = function.lines[call].text;
+    const bool hasList = flow.at(call).is({"call"}) && text.find('(') != Text::npos;
+    const ptx::Texts arguments = hasList ? namesIn(text.substr(text.rfind('('))) : ptx::Texts();
+    if (!use.parameter || *use.parameter >= arguments.size()) return {};
+    for (size_t line = call; line > 0 && flow.scopeAt(line) == flow.scopeAt(call); --line) {
+      const ptx::Statement& store = flow.at(line);
+      if (store.is({"st"}) && baseOf(store.operand(0)) == arguments[*use.parameter] &&
+          offsetIn(store.operand(0)) == use.offset)
+        return store.operand(1);
+    }
+    return {};
+  }
+
+  /// Adds a use for each place that the register's value may come from.
+  static void trace(const Function& function, const Flow& flow, const UnwatchedUse& kind, Text handle,
+                    UnwatchedUses& uses) {
+    std::set<Text> seen{handle};
+    for (ptx::Texts pending{handle}; !pending.empty();) {
+      const Flow::Lines& writers = flow.writersOf(pending.back());
+      pending.pop_back();
+      if (writers.empty()) add(uses, kind);
+      for (const size_t writer : writers) {
+        const ptx::Statement& it = flow.at(writer);
+        const size_t sources = it.is({"selp"}) ? 2 : static_cast<size_t>(it.is({"mov"}));
+        if (sources == 0) add(uses, placedBy(function, flow, it, kind));
+        for (size_t index = 1; index <= sources; ++index) {
+          if (seen.insert(it.operand(index)).second) pending.push_back(it.operand(index));
+        }
+      }
+    }
+  }
+
+  /// With its handle's place, if that is what loads it from the parameters.
+  static UnwatchedUse placedBy(const Function& function, const Flow& flow, const ptx::Statement& load,
+                               UnwatchedUse use) {
+    const std::string stem = std::string(function.heading.name) + "_param_";
+    const Text parameter = load.is({"ld"}) ? flow.originOf(baseOf(load.operand(1))) : Text();
+    if (!parameter.starts_with(stem) || load.size() != sizeof(uint64_t)) return use;
+    use.parameter = std::strtoul(std::string(parameter.substr(stem.size())).c_str(), nullptr, 10);
+    use.offset = offsetIn(load.operand(1));
+    return use;
+  }
+
+  const Names& names_;
+  /// All that the image has, with no place.
+  UnwatchedUses kinds_;
+  std::map<const Function*, UnwatchedUses> known_;
 };
 
 /// The uses in one kernel's own body, and then of what it calls.
 class UsesInKernel {
  public:
-  UsesInKernel(const Function& kernel, const Names& names) : kernel_(kernel), names_(names), flow_(kernel) {
-    for (size_t line = 0; line < kernel.lines.size(); ++line) readOwn(line);
+  UsesInKernel(const Function& kernel, const Names& names, Handles& handles) : names_(names), flow_(kernel) {
+    for (size_t line = 0; line < kernel.lines.size(); ++line) {
+      readOwn(line);
+      const UnwatchedUses uses = handles.at(kernel, flow_, line);
+      const bool isSure =
+          uses.size() == 1 && uses[0].parameter && !flow_.at(line).is({"call"}) && flow_.at(line).predicate.empty();
+      for (const UnwatchedUse& it : uses) use(it);
+      if (isSure) use(uses[0]).lines.insert(line);
+    }
     readCallees(kernel);
     if (launches_.areUnknown()) use({UnwatchedUse::Of::Anything});
   }
@@ -85,7 +199,9 @@ class UsesInKernel {
     return use({.variable = std::string(name), .bytes = bytes});
   }
 
-  void useAllNamedIn(const ptx::Statement& it) {
+  /// For a statement of which nothing is known but that it may run.
+  void readAnywhere(const ptx::Statement& it) {
+    if (const auto kind = UnwatchedUse::ofInstruction(it.opcode); kind && !kind->hasHandle()) use(*kind);
     for (const Text operand : it.operands) {
       for (const Text name : namesIn(operand)) {
         if (names_.constants.contains(name)) useConstant(name);
@@ -102,10 +218,8 @@ class UsesInKernel {
       used = &useConstant(base, {offsetIn(it.operand(1)), offsetIn(it.operand(1)) + it.size()});
     } else if (loads) {
       used = useConstantBehind(base);
-    } else if (const auto kind = UnwatchedUse::ofInstruction(it.opcode)) {
-      used = kind->hasHandle() && !it.addresses().empty() ? useHandle(*kind, baseOf(it.addresses()[0])) : &use(*kind);
     } else {
-      useAllNamedIn(it);
+      readAnywhere(it);
     }
     if (used != nullptr && it.predicate.empty()) used->lines.insert(line);
   }
@@ -128,60 +242,15 @@ class UsesInKernel {
     return seen.size() == 1 ? &useConstant(*seen.begin()) : nullptr;
   }
 
-  /// Null unless the handle is one certain argument, or a field of one.
-  Use* useHandle(const UnwatchedUse& kind, Text handle) {
-    std::set<Use*> found;
-    std::set<Text> seen{handle};
-    for (ptx::Texts pending{handle}; !pending.empty();) {
-      const Flow::Lines& writers = flow_.writersOf(pending.back());
-      pending.pop_back();
-      if (writers.empty()) found.insert(&use(kind));
-      for (const size_t writer : writers) {
-        const ptx::Statement& it = flow_.at(writer);
-        const size_t sources = it.is({"selp"}) ? 2 : static_cast<size_t>(it.is({"mov"}));
-        if (sources == 0) found.insert(&use(placedBy(it, kind)));
-        for (size_t index = 1; index <= sources; ++index) {
-          if (seen.insert(it.operand(index)).second) pending.push_back(it.operand(index));
-        }
-      }
-    }
-    return found.size() == 1 && (*found.begin())->use.parameter ? *found.begin() : nullptr;
-  }
-
-  /// With its handle's place, if that is what loads it from the arguments.
-  [[nodiscard]] UnwatchedUse placedBy(const ptx::Statement& load, UnwatchedUse use) const {
-    const std::string stem = std::string(kernel_.heading.name) + "_param_";
-    const Text parameter = load.is({"ld"}) ? flow_.originOf(baseOf(load.operand(1))) : Text();
-    if (!parameter.starts_with(stem) || load.size() != sizeof(uint64_t)) return use;
-    use.parameter = std::strtoul(std::string(parameter.substr(stem.size())).c_str(), nullptr, 10);
-    use.offset = offsetIn(load.operand(1));
-    return use;
-  }
-
-  /// A kernel that it names is one that it launches.
   void readCallees(const Function& caller) {
     for (const Line& line : caller.lines) {
-      if (!line.statement.is({"call", "mov"})) continue;
-      const ptx::Texts names = namesIn(line.text);
-      const bool isDirect = std::ranges::any_of(names, [&](Text it) { return names_.functions.contains(it); });
-      for (const Text name : names) {
-        for (auto [it, end] = names_.functions.equal_range(name); it != end; ++it) readCallee(*it->second);
-      }
-      if (isDirect || !line.statement.is({"call"})) continue;
-      for (const auto& [name, callee] : names_.functions) {
-        if (!callee->isKernel && !callee->lines.empty()) readCallee(*callee);
+      for (const Function* callee : names_.calleesOf(line)) {
+        if (!callees_.insert(callee).second) continue;
+        launches_.meet(callee->heading.name, callee->isKernel);
+        for (const Line& inner : callee->lines) readAnywhere(inner.statement);
+        readCallees(*callee);
       }
     }
-  }
-
-  void readCallee(const Function& callee) {
-    if (!callees_.insert(&callee).second) return;
-    launches_.meet(callee.heading.name, callee.isKernel);
-    for (const Line& line : callee.lines) {
-      useAllNamedIn(line.statement);
-      if (const auto kind = UnwatchedUse::ofInstruction(line.statement.opcode)) use(*kind);
-    }
-    readCallees(callee);
   }
 
   /// Whether a thread can come to a goal and pass none of those lines.
@@ -197,7 +266,6 @@ class UsesInKernel {
     return false;
   }
 
-  const Function& kernel_;
   const Names& names_;
   Flow flow_;
   std::map<std::tuple<UnwatchedUse::Of, Direction, std::string, std::optional<uint32_t>, uint64_t>, Use> uses_;
@@ -231,9 +299,10 @@ std::optional<UsesByKernel> usesInPtx(const void* image, uint32_t architecture) 
       if (function && function->isKernel && !function->lines.empty()) kernels.push_back(&*function);
     }
   }
+  Handles handles(names);
   UsesByKernel all;
   for (const Function* kernel : kernels) {
-    const UsesInKernel uses(*kernel, names);
+    const UsesInKernel uses(*kernel, names, handles);
     if (uses.isWhole()) all[std::string(kernel->heading.name)] = uses.all();
   }
   return all;
