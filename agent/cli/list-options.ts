@@ -2,11 +2,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { RUN_TOOLS } from "@/core/schema/vocabulary";
 import type { ListOptions } from "../run/options";
+import { wholeNumber } from "./options";
 
-function parseCount(text: string): number {
-  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Use a number from 1 to 9999.");
-  return Number(text);
-}
+const parseCount = wholeNumber(1, 9999);
 
 function parseFactor(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Use a number above zero.");

@@ -5,7 +5,7 @@ import { KERNEL_MODES } from "../run/cusan/kernels";
 import { causeOf, EXIT, UnfinishedError, UsageError } from "../shared/exit";
 import { lazy } from "./lazy";
 import { collect, withListOptions } from "./list-options";
-import { parsePort, parseTools, projectOption, withDeliveryOptions, withResultOptions } from "./options";
+import { parseTools, projectOption, wholeNumber, withDeliveryOptions, withResultOptions } from "./options";
 import { parseDuration } from "../shared/duration";
 import { tell } from "../shared/terminal";
 import { addDebug, addExport, addSuppressions } from "./triage-commands";
@@ -27,7 +27,7 @@ program
   .description("serve the board")
   .option("--data <dir>", "where the embedded database lives")
   .option("--host <address>", "the address to listen on", "127.0.0.1")
-  .option("--port <number>", "the port to listen on", parsePort, 3000)
+  .option("--port <number>", "the port to listen on", wholeNumber(0, 65535), 3000)
   .action(lazy(() => import("./commands/serve"), "serve"));
 
 const runCommand = withResultOptions(

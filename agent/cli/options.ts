@@ -5,11 +5,11 @@ import { EXPORT_FORMATS, MAX_SHARDS, RUN_TOOLS, type RunTool } from "@/core/sche
 import type { ExportRequest } from "../delivery/export-result";
 import { parseDuration } from "../shared/duration";
 
-const MAX_INT32 = 2 ** 31 - 1;
-
-export function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
-  return Number(text);
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Use a number from ${least} to ${most}.`);
+  };
 }
 
 export function parseTools(text: string, earlier: RunTool[] = []): RunTool[] {
@@ -22,11 +22,7 @@ export function parseTools(text: string, earlier: RunTool[] = []): RunTool[] {
 }
 
 /** An empty value, as from an unset CI variable, counts as not given. */
-function parsePullRequest(text: string): number | undefined {
-  if (text === "") return undefined;
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_INT32) throw new InvalidArgumentError("Use a positive number.");
-  return Number(text);
-}
+const parsePullRequest = (text: string): number | undefined => (text ? wholeNumber(1, 2 ** 31 - 1)(text) : undefined);
 
 function parseShard(text: string): Shard | undefined {
   if (text === "") return undefined;

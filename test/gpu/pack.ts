@@ -3,11 +3,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { findBuildTools } from "@/agent/run/cusan/build-tools";
 import { provideLibrary } from "@/agent/run/cusan/libraries";
-import { collectRecords } from "@/agent/run/runners/cusan";
 import { shellQuote } from "@/core/base/shell";
 import { buildProgram, toolchain } from "../native/harness/build";
 import type { Program, Variant } from "../native/harness/labels";
-import { scratchFolder, type Outcome } from "../native/harness/run";
+import { collectRecords, scratchFolder, type Outcome } from "../native/harness/run";
 import { copyMpi, MPI_HOME } from "./mpi";
 
 /** An archive that needs nothing of a node but the driver, bash and addr2line. */

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
 import { endsWithMarker } from "@/agent/run/cusan/instrumented";
-import { collectRecords, cusanRunner, isInstrumented } from "@/agent/run/runners/cusan";
+import { cusanRunner, isInstrumented } from "@/agent/run/runners/cusan";
 import type { Detection } from "@/agent/run/runners/runner";
 import { describeWith } from "../support/needs";
 import { buildProgram, PREFIX } from "./harness/build";
 import { standInEnv } from "./harness/stand-in";
 import { PROGRAMS, readProgram } from "./harness/labels";
-import { detect, scratchFolder } from "./harness/run";
+import { collectRecords, detect, scratchFolder } from "./harness/run";
 
 const codesOf = ({ reasons }: Detection) => reasons.map(({ code }) => code);
 

@@ -9,7 +9,7 @@ import { ask, tryProgram } from "@/agent/shared/programs";
 import { buildLibrary } from "./build-library";
 import { type BuildTools, headersOf } from "./build-tools";
 
-export const LIBRARY_FILES = {
+const LIBRARY_FILES = {
   runtime: "libCusan.so",
   observer: "libCusanObserver.so",
   mpi: "libCusanMPIInterceptor.so",

@@ -55,11 +55,6 @@ function reproduceOf({ command, toolArgs, kernels, environment = process.env }: 
   return [...start, "raceboard", "run", "--tool", "cusan", ...flags, "--", ...command];
 }
 
-/** What the processes of one run wrote to `folder`. */
-export async function collectRecords(folder: string, exit: Exit): Promise<Detection> {
-  return detectionOf(await readRecords(folder), exit);
-}
-
 export function detectionOf(processes: ProcessRecords[], exit: Exit, noRuntime?: string): Detection {
   const collector = new SiteCollector();
   const counters = new Map([["processes", processes.length]]);

@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { cusanRunner } from "@/agent/run/runners/cusan";
+import { readRecords } from "@/agent/run/cusan/records";
+import { cusanRunner, detectionOf } from "@/agent/run/runners/cusan";
 import type { Detection } from "@/agent/run/runners/runner";
 import type { Report } from "@/core/schema/report";
 import { buildProgram } from "./build";
@@ -75,3 +76,7 @@ export function testPrograms(
 export async function runProgram(program: Program, variant: Variant, env: Record<string, string> = {}) {
   return detect([...program.launcher, await buildProgram(program)], { ...env, VARIANT: variant });
 }
+
+/** What the processes of one run wrote to `folder`. */
+export const collectRecords = async (folder: string, exit: Parameters<typeof detectionOf>[1]) =>
+  detectionOf(await readRecords(folder), exit);

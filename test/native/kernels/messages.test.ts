@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
-import { collectRecords } from "@/agent/run/runners/cusan";
 import { describeWith } from "../../support/needs";
 import { PREFIX, toolchain } from "../harness/build";
-import { scratchFolder } from "../harness/run";
+import { collectRecords, scratchFolder } from "../harness/run";
 
 describeWith(["clang", "CUDA"], "a kernel's message", () => {
   let program: string;

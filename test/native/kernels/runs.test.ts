@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { collectRecords, cusanRunner } from "@/agent/run/runners/cusan";
+import { cusanRunner } from "@/agent/run/runners/cusan";
 import type { Detection } from "@/agent/run/runners/runner";
 import { chooseTools } from "@/agent/run/runners/tools";
 import { groupSites } from "@/core/identity/bugs";
@@ -10,7 +10,7 @@ import { describeWith } from "../../support/needs";
 import { buildProgram } from "../harness/build";
 import { standInEnv } from "../harness/stand-in";
 import { readProgram } from "../harness/labels";
-import { detect, scratchFolder } from "../harness/run";
+import { collectRecords, detect, scratchFolder } from "../harness/run";
 
 const EXITED = { code: 0, signal: null };
 const codesOf = ({ reasons }: Detection) => reasons.map(({ code }) => code);
