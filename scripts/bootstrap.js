@@ -31,7 +31,7 @@ function buildIfStale(name, folder, sources) {
   if (existsSync(join(ROOT, "dist", folder))) output.record();
 }
 
-export function bootstrap({ board = true } = {}) {
+export function bootstrap({ addon = true, board = true } = {}) {
   if (!isInstalled()) {
     console.log("Installing dependencies…");
     // NODE_ENV=production would leave out the build's tools. No package needs its install script, and Prisma's
@@ -39,7 +39,7 @@ export function bootstrap({ board = true } = {}) {
     run(["npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
   }
   buildIfStale("agent", "agent", ["agent", "core", "package.json"]);
-  buildIfStale("addon", "addon", ["native"]);
+  if (addon) buildIfStale("addon", "addon", ["native"]);
   const serverIsBuilt = ["dist/board", "app/_server/platform/db/generated"].every((path) =>
     existsSync(join(ROOT, path)),
   );
