@@ -37,12 +37,22 @@ export async function buildProgram(program: Pick<Program, "source" | "flags" | "
   const { compileKey, linkKey } = await toolchain();
   const name = basename(source, ".cu");
   const command = [join(PREFIX, "bin", wrapper), `--cuda-gpu-arch=${ARCH}`, "-O1", "-I", PROGRAMS];
-  const object = await cached(`${name}.o`, hashOf([source], [compileKey]), [...command, "-c", source, ...flags]);
+  const own = flags.length > 0 ? flags : await precompiledHeaders(command, compileKey);
+  const object = await cached(`${name}.o`, hashOf([source], [compileKey]), [...command, "-c", source, ...own]);
   const others = [];
   for (const unit of units) {
     others.push(await cached(`${basename(unit)}.o`, compileKey, [...command, "-c", "-x", "cuda", unit, ...flags]));
   }
   return cached(name, linkKey, [...command, object, ...others, ...flags, ...(await driverFor(program))]);
+}
+
+/**
+ * Flags that spare `command` the CUDA headers which clang reads ahead of any source: most of a small program's time.
+ * They hold only for that very command, so a program with flags of its own does without.
+ */
+async function precompiledHeaders(command: string[], key: string) {
+  const script = join(import.meta.dirname, "precompile.sh");
+  return ["-include-pch", await cached("headers", hashOf([script], [key]), [script, ...command])];
 }
 
 /** Not every toolkit has a stub of the driver. The stand-in has its name, so the program runs on either. */

@@ -1,6 +1,7 @@
 // What tests build is kept under build/programs, named by the hash of what made it.
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { findBuildTools, headersOf } from "@/agent/run/cusan/build-tools";
@@ -31,10 +32,14 @@ export async function cached(name: string, key: string, [compiler, ...args]: str
   mkdirSync(dirname(output), { recursive: true });
   const draft = `${output}.${randomUUID()}`;
   try {
-    await execa(compiler, [...args, "-o", draft]);
-    renameSync(draft, output);
+    // In a UTF-8 locale, the linker spends a quarter of its time on widening the names that it matches.
+    await execa(compiler, [...args, "-o", draft], { env: { LC_ALL: "C" } });
+    // A folder cannot replace the one that another test file has made meanwhile.
+    await rename(draft, output).catch((error) => {
+      if (error.code !== "ENOTEMPTY") throw error;
+    });
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(draft, { force: true, recursive: true });
   }
   return output;
 }
