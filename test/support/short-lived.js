@@ -1,6 +1,6 @@
 /** V8's flags for a test file or a board, which lives for seconds and would spend half of them warming up. */
 export const SHORT_LIVED = [
-  "--wasm-tiering-budget=200000000",
+  "--liftoff-only",
   "--wasm-lazy-validation",
   "--min-semi-space-size=16",
   "--initial-old-space-size=400",
