@@ -17,6 +17,8 @@ struct HostFunction {
     Moment moment;
     VectorClock clock;
     std::optional<uint32_t> operation;
+    /// For page guards: what was over for the host as it was queued, by a wait or by another function's start.
+    VectorClock finished{};
   };
 
   void* function = nullptr;

@@ -281,6 +281,14 @@ CASE(registeredMemory) {
   CHECK(at(large.data()) == 0 && oneRace(Read, bytes(large.data(), 1)) && gaps().empty());
   release(large.data(), large.size());
 
+  // As PyTorch aligns a tensor.
+  auto* aligned = static_cast<char*>(std::aligned_alloc(64, 2 << 20));
+  allocate(aligned, 2 << 20, true);
+  queue(bytes(aligned, 2 << 20), Write);
+  CHECK(at(aligned) == 0 && oneRace(Read, bytes(aligned, 1)) && gaps().empty());
+  release(aligned, 2 << 20);
+  std::free(aligned);
+
   alignas(kPage) std::array<char, kPage> local{};
   allocate(local.data(), kPage, true);
   queue(bytes(local.data(), kPage), Write);
@@ -395,6 +403,23 @@ CASE(libraries) {
   queue(bytes(data, 5000), Read, 1, StreamName::Kind::Request);
   queue(bytes(data + 5000, 5000), Write, 2, StreamName::Kind::Request);
   CHECK(isReadable(data + 4999) && !isReadable(data + 9000) && !gaps().empty());
+}
+
+CASE(bufferHandedOnByFunction) {
+  shared = pinned(kPage);
+  const auto run = [](HostFunction& function) {
+    const auto read = [](void*) { CHECK(at(shared) == 0); };
+    std::thread([&] { Watcher::instance().runHostFunction(function, read, nullptr); }).join();
+  };
+  HostFunction idle, first, second;
+  queue(idle, 2);
+  queue(bytes(shared, kPage), Write);
+  queue(first, 0);
+  run(first);
+  queue(bytes(shared, kPage), Write, 1);
+  queue(second, 1);
+  run(second);
+  CHECK(races().empty());
 }
 
 CASE(hostFunctions) {

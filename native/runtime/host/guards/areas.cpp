@@ -36,13 +36,16 @@ Mapping mappingOf(Range range) {
   return plain == range.size() ? Mapping::Plain : Mapping::Other;
 }
 
-/// glibc gives a large block a mapping of its own, and puts before it only a zero and the size with a flag.
+/// glibc gives a large block a mapping of its own. The two words before the block say how much of the mapping was left
+/// out to align it, and how much follows, with a flag.
 bool hasOwnMapping(Range range) {
   constexpr uintptr_t kHeader = 16, kMapped = 2;
-  if (range.begin % pageSize() != kHeader) return false;
+  const uintptr_t offset = range.begin % pageSize();
+  if (offset < kHeader || offset % kHeader != 0) return false;
   const auto* header = reinterpret_cast<const uintptr_t*>(range.begin - kHeader);
-  const uintptr_t size = pagesAround(range).size();
-  return header[0] == 0 && (header[1] == (size | kMapped) || header[1] == ((size + pageSize()) | kMapped));
+  const uintptr_t size = pagesAround(range).size() - header[0];
+  return header[0] == offset - kHeader &&
+         (header[1] == (size | kMapped) || header[1] == ((size + pageSize()) | kMapped));
 }
 
 }  // namespace

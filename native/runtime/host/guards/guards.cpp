@@ -204,7 +204,7 @@ void leaveLibrary() {
   hold->pages.settle();
 }
 
-void functionQueued(const HostFunction::Turn& turn) {
+void functionQueued(HostFunction::Turn& turn) {
   start();
   Hold()->pending.functionQueued(turn);
 }

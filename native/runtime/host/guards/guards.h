@@ -29,7 +29,7 @@ void beforeNewThread();
 void enterLibrary();
 void leaveLibrary();
 
-void functionQueued(const HostFunction::Turn& turn);
+void functionQueued(HostFunction::Turn& turn);
 
 /// Spans one run of a host function on the calling thread.
 class InFunction {

@@ -60,10 +60,12 @@ void Pending::spend(Access& access) {
   access.spent = true;
 }
 
-void Pending::functionQueued(const HostFunction::Turn& turn) {
+void Pending::functionQueued(HostFunction::Turn& turn) {
   Functions& functions = functions_[turn.moment.lane];
   ++functions.count;
+  // It stands for the earlier functions of its lane too, so it is kept without what has finished since.
   functions.latest = turn;
+  turn.finished = finished_;
 }
 
 void Pending::functionEnded(const HostFunction::Turn& turn) {

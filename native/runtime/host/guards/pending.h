@@ -29,7 +29,8 @@ struct Access {
 
   /// With the run of a host function, or with the host if that is null.
   [[nodiscard]] bool isConcurrent(const HostFunction::Turn* turn) const {
-    return turn == nullptr ? !over : !turn->clock.covers(moment) && !clock.covers(turn->moment);
+    if (turn == nullptr) return !over;
+    return !turn->clock.covers(moment) && !turn->finished.covers(moment) && !clock.covers(turn->moment);
   }
 };
 
@@ -43,7 +44,7 @@ class Pending {
   void forget(Range range);
   void spend(Access& access);
 
-  void functionQueued(const HostFunction::Turn& turn);
+  void functionQueued(HostFunction::Turn& turn);
   void functionEnded(const HostFunction::Turn& turn);
 
   /// Calls `visit` with each access that may have bytes in `range`. Never uses the heap.
