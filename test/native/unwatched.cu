@@ -71,6 +71,8 @@ __global__ void grouped(int*, int* const*) {}
 __global__ void unwatchedLaunch(int* out, cudaGraphExec_t graph) {
   out[threadIdx.x] = cudaGraphLaunch(graph, cudaStreamGraphFireAndForget);
 }
+/// Its twin writes through the first argument, which stands for the block.
+__global__ void unwatchedHeap(int*, void** block) { *block = malloc(kBytes); }
 #endif
 }
 
@@ -162,6 +164,7 @@ Works worksOnMemory() {
       {"grouped", [=] { launch(grouped, table->data()); }},
 #ifndef __clang__
       {"launch", [] { launch(unwatchedLaunch, cudaGraphExec_t{}); }},
+      {"heap", [] { static std::array<int, kCount> block; unwatchedHeap<<<1, kCount, 0, stream>>>(block.data(), nullptr); }},
 #endif
       {"weights", [] { set(weights, 0); }},
       {"tail", [] { set(weights, 2 * sizeof(int)); }},

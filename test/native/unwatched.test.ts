@@ -107,6 +107,7 @@ describeWith(["g++", "CUDA"], "by a kernel's PTX,", () => {
     ["tensor pixels", "unwatchedTensor"],
     ["grouped pixels", "kernel grouped"],
     ["launch others", "unwatchedLaunch"],
+    ["heap heap", "unwatchedHeap"],
   ]);
   testClean(run, [
     APART,
@@ -129,6 +130,7 @@ describeWith(["g++", "CUDA"], "by a vendor's machine code", () => {
       ["choose upload1", ARRAY],
       ["loaded upload0", ARRAY],
       ["first weights", "variable weights"],
+      ["heap heap", "unwatchedHeap"],
     ]);
     if (architecture !== "75") testIncomplete(run, [["tensor pixels", "unwatchedTensor"]]);
     testClean(run, [`${APART} weights`]);

@@ -20,6 +20,8 @@ struct UnwatchedUse {
     TensorMap,
     /// It launches a graph, or a kernel that it does not name.
     Anything,
+    /// It calls `malloc`, which orders a block's new use after the old where no patch sees it.
+    Heap,
   };
   /// From the least certain to the most.
   enum class Happens : uint8_t {

@@ -71,6 +71,14 @@ class Additions {
     for (const auto& [key, region] : given.empty() ? maps.neverPassed() : given) add(region, direction);
   }
 
+  /// The device's heap is no known allocation, and the same address in it may be another block each time.
+  void doubtHeap() {
+    for (Touch& touch : touches_) {
+      if (detector_.allocations().findWhole(touch.region.hull().begin) == nullptr)
+        touch.operation.basis = Basis::Bounded;
+    }
+  }
+
  private:
   /// Null if that memory has been freed.
   Touch* add(const Region& region, Direction direction) {
@@ -128,6 +136,7 @@ void addUnwatched(Detector& detector, const KernelLaunch& launch, Work& work) {
   for (const UnwatchedUse& use : launch.code->unwatched->uses()) {
     if (use.hasHandle()) additions.addObjects(use);
     if (use.of == Of::TensorMap) additions.addTensorMaps(use.direction);
+    if (use.of == Of::Heap) additions.doubtHeap();
     if (use.of == Of::Anything && work.unchecked == nullptr) {
       work.unchecked = detector.noteOnce("the work that kernel " + launch.code->name + " launches was not checked.");
     }

@@ -202,6 +202,7 @@ class Functions {
       }
       const auto body = bodies_.find(function);
       if (function != kernel) launches.meet(nameOf(function), body != bodies_.end() && body->second.isKernel);
+      if (body == bodies_.end() && allocatesOnHeap(nameOf(function))) uses.push_back({UnwatchedUse::Of::Heap});
       if (body == bodies_.end()) continue;
       readsVariables |= body->second.readsVariables;
       for (const UnwatchedUse& use : body->second.uses)

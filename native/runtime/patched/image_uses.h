@@ -27,6 +27,10 @@ class Launches {
   bool namesKernel_ = false;
 };
 
+inline bool allocatesOnHeap(std::string_view function) {
+  return function == "malloc" || function.starts_with("__nv_aligned_device_malloc");
+}
+
 /// For code that cannot be read.
 inline UnwatchedUses usesOfAnyObject() {
   return {{UnwatchedUse::Of::Texture}, {UnwatchedUse::Of::Surface, Direction::Write}};

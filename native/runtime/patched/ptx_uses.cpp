@@ -247,6 +247,7 @@ class UsesInKernel {
       for (const Function* callee : names_.calleesOf(line)) {
         if (!callees_.insert(callee).second) continue;
         launches_.meet(callee->heading.name, callee->isKernel);
+        if (allocatesOnHeap(callee->heading.name)) use({UnwatchedUse::Of::Heap});
         for (const Line& inner : callee->lines) readAnywhere(inner.statement);
         readCallees(*callee);
       }
@@ -274,8 +275,9 @@ class UsesInKernel {
 };
 
 bool mayHaveUses(const Unit& unit) {
-  return std::ranges::any_of(ptx::Names{".const ", "tex.", "tld4.", "suld.", "sust.", "sured.", ".tensor.", "Launch"},
-                             [&](Text word) { return unit.ptx.find(word) != std::string::npos; });
+  return std::ranges::any_of(
+      ptx::Names{".const ", "tex.", "tld4.", "suld.", "sust.", "sured.", ".tensor.", "Launch", "malloc"},
+      [&](Text word) { return unit.ptx.find(word) != std::string::npos; });
 }
 
 }  // namespace
