@@ -25,6 +25,10 @@ void CUDAGraph::capture_begin(CUdeviceptr seed, CUstream stream) { cuMemsetD8Asy
 
 }  // namespace at
 
+static void pollFromDepth(CUevent event, int depth) {
+  depth > 0 ? pollFromDepth(event, depth - 1) : void(cuEventQuery(event));
+}
+
 int main(int, char** argv) {
   const std::string_view first = argv[1];
   const std::string_view second = argv[2];
@@ -50,12 +54,19 @@ int main(int, char** argv) {
     at::CUDAGraph::capture_begin(tensor, earlier);
   } else if (first == "table") {
     cuMemcpyHtoD(tensor = other, std::array<char, kBytes>().data(), kBytes);
+  } else if (first == "launch") {
+    CUlibrary library = nullptr;
+    CUkernel kernel = nullptr;
+    cuLibraryLoadData(&library, ".version 8.0", nullptr, nullptr, 0, nullptr, nullptr, 0);
+    cuLibraryGetKernel(&kernel, library, argv[3]);
+    cuLaunchKernel(reinterpret_cast<CUfunction>(kernel), 1, 1, 1, 1, 1, 1, 0, earlier, nullptr, nullptr);
   } else {
     cuMemcpyDtoHAsync(pinned, tensor, kBytes, earlier);
     cuEventRecord(event, earlier);
   }
   if (first == "device-pool") at::empty_cuda(event);
   if (first == "pinned-pool") at::empty_cpu(event);
+  if (first == "deep") pollFromDepth(event, 1);
   if (first == "program") cuEventQuery(event);
 
   if (second == "new-tensor") reportMemory(tensor, kBytes, 0, 0, 1);

@@ -8,14 +8,15 @@ import { standInDriver, standInEnv } from "./harness/stand-in";
 
 const SOURCE = join(import.meta.dirname, "frameworks.cpp");
 
-async function hintsIn(name: string, steps: string[]) {
+async function runAs(name: string, steps: string[]) {
   const compile = ["g++", "-std=c++20", "-shared", "-fPIC", "-isystem", (await toolkit()).include];
   const library = await cached(name, hashOf([SOURCE]), [...compile, SOURCE, await standInDriver()]);
   const link = ["g++", library, "-Wl,--allow-shlib-undefined", `-Wl,-rpath,${dirname(library)}`];
-  const { sites, reasons, output } = await detect(
-    [await cached("program", library, link), ...steps],
-    await standInEnv(),
-  );
+  return detect([await cached("program", library, link), ...steps], await standInEnv());
+}
+
+async function hintsIn(name: string, steps: string[]) {
+  const { sites, reasons, output } = await runAs(name, steps);
   expect(reasons, output).toEqual([]);
   return sites.map(({ report }) => report.hint);
 }
@@ -34,6 +35,28 @@ describeWith(["g++", "CUDA"], "a framework's own calls", () => {
     ["program", "host", 0],
   ])("after a poll by PyTorch's %s, the access '%s' has %i races", async (poller, access, races) => {
     expect(await hintsIn("libtorch_cuda.so", [poller, access])).toHaveLength(races);
+  });
+
+  test("PyTorch's allocator orders nothing, however it is reached, and its library's query of an event does", async () => {
+    expect(await hintsIn("libc10_cuda.so", ["deep", "tensor"])).toHaveLength(1);
+    expect(await hintsIn("libc10_cuda.so", ["deep", "new-tensor"])).toEqual([]);
+    expect(await hintsIn("libc10_cuda.so", ["program", "tensor"])).toEqual([]);
+  });
+
+  test("CuPy's pinned pool orders only pinned memory", async () => {
+    expect(await hintsIn("pinned_memory.cpython.so", ["program", "tensor"])).toHaveLength(1);
+    expect(await hintsIn("pinned_memory.cpython.so", ["program", "host"])).toEqual([]);
+  });
+
+  test("XLA's delay kernel touches nothing that is checked", async () => {
+    const steps = ["launch", "tensor", "_ZN15stream_executor3gpu12_GLOBAL__N_111DelayKernelEPVii"];
+    expect(await runAs("libsolver.so", steps)).toMatchObject({ reasons: [], counters: { provedLaunches: 1 } });
+  });
+
+  test("a kernel whose name is too long to demangle, as CUTLASS's are, is named by its start", async () => {
+    const name = `_ZN7cutlass13device_kernelI${"N4cute5tupleIJiiiEEE".repeat(200)}EEvv`;
+    const { notes } = await runAs("libsolver.so", ["launch", "tensor", name]);
+    expect(notes).toContainEqual(expect.stringContaining("kernel cutlass::device_kernel was not checked"));
   });
 
   test("PyTorch's seeding for a capture races with nothing", async () => {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <sstream>
 
 #include "runtime/common/notes.h"
@@ -59,9 +60,28 @@ std::string_view fatBinaryOf(const void* registration) {
   return {reinterpret_cast<const char*>(header), header->headerSize + header->size};
 }
 
+namespace {
+
+/// The demangler refuses a very long name, as CUTLASS's are. It begins with its parts, each after its length.
+std::string leadingName(const std::string& mangled) {
+  std::string name;
+  const char* at = mangled.c_str() + (mangled.starts_with("_ZN") ? 3 : 2);
+  while (*at >= '1' && *at <= '9') {
+    char* part = nullptr;
+    const size_t length = std::strtoul(at, &part, 10);
+    if (length > std::strlen(part)) return mangled;
+    if (!std::string_view(part).starts_with("_GLOBAL__N")) name.append(name.empty() ? "" : "::").append(part, length);
+    at = part + length;
+  }
+  return name.empty() ? mangled : name;
+}
+
+}  // namespace
+
 std::string shortName(const std::string& mangled) {
-  char* full = mangled.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr;
-  if (full == nullptr) return mangled;
+  if (!mangled.starts_with("_Z")) return mangled;
+  char* full = abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr);
+  if (full == nullptr) return leadingName(mangled);
   std::string name;
   int depth = 0;
   for (const char letter : std::string_view(full)) {

@@ -73,6 +73,9 @@ KernelLaunch describeLaunch(Call& call, const LaunchRequest& request) {
   launch.inLibrary = LibraryCall::current() != nullptr;
   if (launch.code == nullptr || launch.inLibrary) return launch;
   launch.stack = Stacks::here();
+  // While it tunes, XLA holds a stream back with this kernel, which only polls a flag that the host polls too.
+  launch.proved = launch.code->name == std::string_view("stream_executor::gpu::DelayKernel");
+  if (launch.proved) return launch;
   const Formulas* formulas = launch.code->formulas;
   if (formulas != nullptr && (request.arguments != nullptr || formulas->pointers.empty()))
     applyFormulas(call, launch, request);

@@ -25,6 +25,9 @@ constexpr auto kTorchFunctions = std::to_array<std::pair<std::string_view, Calle
 Caller callerAt(uintptr_t pc) {
   const Module module = moduleOf(pc);
   if (isNvidiaLibrary(module)) return Caller::NvidiaLibrary;
+  if (module.name().starts_with("libc10_cuda")) return Caller::AllocatorsLibrary;
+  // CuPy's.
+  if (module.name().starts_with("pinned_memory.cpython")) return Caller::PinnedAllocator;
   if (!module.name().starts_with("libtorch_c")) return Caller::Program;
   const std::string_view name = exportedNameAt(module, pc);
   for (const auto& [part, caller] : kTorchFunctions) {
@@ -42,10 +45,15 @@ bool isNvidiaLibrary(const Module& module) {
 Caller callerOf(const Stack* stack) {
   // Never destroyed: programs call CUDA from static destructors.
   static auto* known = new std::unordered_map<uintptr_t, Caller>;
+  // That library answers the program's own query of an event in one call. Its allocator polls from further down.
+  constexpr unsigned kDepthOfAllocator = 3;
+  unsigned depth = 0;
   for (const uintptr_t pc : stack != nullptr ? stack->pcs : std::span<const uintptr_t>()) {
     const auto [found, added] = known->try_emplace(pc);
     if (added) found->second = callerAt(pc);
-    if (found->second != Caller::Program) return found->second;
+    const Caller caller = found->second;
+    if (caller == Caller::AllocatorsLibrary && ++depth == kDepthOfAllocator) return Caller::DeviceAllocator;
+    if (caller != Caller::AllocatorsLibrary && caller != Caller::Program) return caller;
   }
   return Caller::Program;
 }

@@ -11,11 +11,13 @@ enum class Caller : uint8_t {
   Program,
   /// cuFFT, cuBLAS and the like.
   NvidiaLibrary,
-  /// PyTorch, as it allocates a tensor on the device or in pinned memory.
+  /// PyTorch, as it allocates on the device or in pinned memory. CuPy too, for the latter.
   DeviceAllocator,
   PinnedAllocator,
   /// PyTorch, as it readies its random generators for a capture.
   CaptureSetUp,
+  /// Of one frame, and never of a whole stack: the library that holds PyTorch's device allocator.
+  AllocatorsLibrary,
 };
 
 /// Whether its calls count as `Caller::NvidiaLibrary`.
