@@ -65,7 +65,7 @@ __global__ void unwatchedTensor(int* out, const CUtensorMap* map) {
 #endif
   out[threadIdx.x] = 0;
 }
-/// Its twin reads the first pointer, and waits for a tensor copy.
+/// Its twin reads the first and the last of 20,000 pointers, and waits for a tensor copy.
 __global__ void grouped(int*, int* const*) {}
 #ifndef __clang__
 __global__ void unwatchedLaunch(int* out, cudaGraphExec_t graph) {
@@ -86,10 +86,11 @@ Image imageOf(int* pixels) {
 
 template <typename T>
 const T* onDevice(const T& value) {
-  int* copy = deviceInts();
+  T* copy = nullptr;
+  check(cudaMalloc(&copy, sizeof value));
   check(cudaMemcpy(copy, &value, sizeof value, cudaMemcpyHostToDevice));
   check(cudaDeviceSynchronize());
-  return reinterpret_cast<T*>(copy);
+  return copy;
 }
 
 CUtensorMap mapOf(int* cells) {
@@ -151,7 +152,9 @@ Works worksOnMemory() {
   int* others = deviceInts();
   const CUtensorMap* map = onDevice(mapOf(pixels));
   const int* zero = onDevice(0);
-  const auto* table = onDevice(std::array{pixels, others});
+  std::array<int*, 20000> pointers{nullptr, others};
+  pointers.back() = pixels;
+  const auto* table = onDevice(pointers);
   return {
       {"first", [] { launch(unwatchedFirst); }},
       {"any", [] { launch(unwatchedAny, kCount); }},

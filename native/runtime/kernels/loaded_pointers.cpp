@@ -5,8 +5,8 @@
 namespace cusan {
 namespace {
 
-/// Reads that span more of an allocation than this are of data.
-constexpr uint64_t kLargestTable = 64 << 10;
+/// How much is copied at once. Reads that lie closer than this are taken to be of one array.
+constexpr uint64_t kWindow = 64 << 10;
 
 /// Empty if the driver will not copy them.
 std::vector<uint64_t> wordsIn(Range range, StreamHandle stream) {
@@ -16,6 +16,35 @@ std::vector<uint64_t> wordsIn(Range range, StreamHandle stream) {
                                    words.size() * sizeof(uint64_t), stream) == 0 &&
                         callDriver(CUSAN_DRIVER(cuStreamSynchronize), stream) == 0;
   return isCopied ? words : std::vector<uint64_t>();
+}
+
+/// The allocations that the words of `reads` point into. An array is data from its first window that has no pointer.
+std::vector<Range> targetsOf(Call& call, StreamHandle stream, std::vector<Range> reads) {
+  std::ranges::sort(reads, {}, &Range::begin);
+  std::vector<Range> targets;
+  uintptr_t copied = 0;
+  for (auto next = reads.begin(); next != reads.end();) {
+    const uintptr_t begin = std::max(copied, next->begin);
+    const auto last = std::find_if(next, reads.end(), [&](Range it) { return it.begin >= begin + kWindow; });
+    copied = std::min(begin + kWindow, std::ranges::max(std::span(next, last), {}, &Range::end).end);
+    const Range window{begin, copied};
+    call.unlock();
+    const auto words = wordsIn(window, stream);
+    const Allocations& allocations = call.detector().allocations();
+    const size_t known = targets.size();
+    for (const Range read : words.empty() ? std::span<const Range>() : std::span(next, last)) {
+      const Range part = read.within(window);
+      for (uintptr_t at = part.begin; at < part.end; at += sizeof(uint64_t)) {
+        const uint64_t value = words[(at - window.begin) / sizeof(uint64_t)];
+        if (const Allocation* target = isInArray(value) ? nullptr : allocations.find(value))
+          targets.push_back(target->range);
+      }
+    }
+    const bool isData = targets.size() == known;
+    for (; next != reads.end() && (next->end <= copied || (isData && next->begin < copied + kWindow)); ++next)
+      copied = std::max(copied, next->end);
+  }
+  return targets;
 }
 
 }  // namespace
@@ -31,23 +60,12 @@ void addLoadedPointers(Call& call, StreamHandle stream, Sighting& sighting) {
     if (seen.direction == Direction::Read && (seen.range.begin | seen.range.end) % sizeof(uint64_t) == 0)
       reads.push_back(seen.range);
   }
-  call.unlock();
-  std::set<uint64_t> values;
-  for (const auto& [start, reads] : touched) {
-    if (reads.empty()) continue;
-    const Range table{std::ranges::min(reads, {}, &Range::begin).begin, std::ranges::max(reads, {}, &Range::end).end};
-    const auto words = table.size() <= kLargestTable ? wordsIn(table, stream) : std::vector<uint64_t>();
-    for (const Range read : words.empty() ? std::span<const Range>() : reads) {
-      const auto part =
-          std::span(words).subspan((read.begin - table.begin) / sizeof(uint64_t), read.size() / sizeof(uint64_t));
-      values.insert(part.begin(), part.end());
+  std::set<uintptr_t> bounded;
+  for (auto& [start, reads] : touched) {
+    for (const Range target : targetsOf(call, stream, std::move(reads))) {
+      if (!touched.contains(target.begin) && bounded.insert(target.begin).second)
+        sighting.bytes.push_back({target, Direction::Write, false});
     }
-  }
-  call.detector();
-  for (const uint64_t value : values) {
-    const Allocation* target = isInArray(value) ? nullptr : allocations.find(value);
-    if (target != nullptr && touched.try_emplace(target->range.begin).second)
-      sighting.bytes.push_back({target->range, Direction::Write, false});
   }
 }
 

@@ -55,7 +55,7 @@ Access Reader::bulkSide(size_t side) const {
   const Texts items = itemsOf(it_.operand(side));
   const bool isGlobal = items.size() == 2;
   access.form = isGlobal ? Form::Tensor : Form::Box;
-  access.size = "0";
+  access.size = std::to_string(0);
   access.map = address(isGlobal ? side : 1 - side, SIZE_MAX);
   if (!isGlobal) return access;
   access.address = {};

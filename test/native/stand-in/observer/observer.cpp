@@ -61,7 +61,7 @@ const std::map<std::string_view, Twin> kTwins = {
     {"_Z3runv", [](const Thread& t) { t.write(*t.variable("functor") + t.index); }},
     {"_Z3runPi", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
     {"unwatched", [](const Thread& t) { t.write(t.pointer(0) + t.index); }},
-    {"grouped", [](const Thread& t) { t.read(t.pointer<int*>(1)), noted.flags[t.tag][kUsedCopyBarrier] = 1; }},
+    {"grouped", [](const Thread& t) { for (int i : {0, 19999}) t.read(t.pointer<int*>(1) + i); noted.flags[t.tag][kUsedCopyBarrier] = 1; }},
     {"_Z3sumPiPKi", [](const Thread& t) { for (int i = 1; i < 8; ++i) t.read(t.pointer(1) + i); t.write(t.pointer(0)); }},
 };
 // clang-format on
