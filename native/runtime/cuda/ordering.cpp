@@ -60,7 +60,7 @@ void sawDone(Context& cusan, const VectorClock& work) {
   }
   if (role == Role::Watchdog) return cusan->frameworkSees(work);
   if (cusan->isFinished(work)) return cusan->hostWaits(work);
-  const Caller caller = callerOf(Stacks::here());
+  const Caller caller = callerOfPoll();
   if (caller == Caller::DeviceAllocator) return cusan->frameworkSees(work);
   caller == Caller::PinnedAllocator ? cusan->pinnedPoolSees(work) : endWait(cusan, work);
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "runtime/report/unwind.h"
+
 namespace cusan {
 namespace {
 
@@ -56,6 +58,16 @@ Caller callerOf(const Stack* stack) {
     if (caller != Caller::AllocatorsLibrary && caller != Caller::Program) return caller;
   }
   return Caller::Program;
+}
+
+Caller callerOfPoll() {
+  const Stack* stack = Stacks::here();
+  const Caller caller = callerOf(stack);
+  if (caller != Caller::Program || stack->script == nullptr) return caller;
+  // Stacks end at the interpreter, and CuPy's pool reads `Event.done` through it.
+  std::array<uintptr_t, 32> room;
+  const Stack whole{unwind(room, {})};
+  return callerOf(&whole) == Caller::PinnedAllocator ? Caller::PinnedAllocator : Caller::Program;
 }
 
 }  // namespace cusan

@@ -25,5 +25,7 @@ bool isNvidiaLibrary(const Module& module);
 
 /// The detector's lock guards it.
 Caller callerOf(const Stack* stack);
+/// The same for the calling thread's query of an event.
+Caller callerOfPoll();
 
 }  // namespace cusan
