@@ -19,4 +19,4 @@ with second:
     y = cp.asarray(ones)
     y += x  # RACE
 cp.cuda.Device().synchronize()
-expect(float(y.sum()), 2 * COUNT)
+expect(y, 2)
