@@ -39,11 +39,14 @@ export async function pack(upload: Upload): Promise<Parcel> {
   return { id, project, tokenMark, body: await promisify(gzip)(JSON.stringify(upload)) };
 }
 
+export async function unpack({ body }: Parcel): Promise<Upload> {
+  return JSON.parse((await promisify(gunzip)(body)).toString()) as Upload;
+}
+
 /** The same result, for another project. */
 export async function readdress(parcel: Parcel, project: string): Promise<Parcel> {
   if (project === parcel.project) return { ...parcel, tokenMark: undefined };
-  const upload = JSON.parse((await promisify(gunzip)(parcel.body)).toString()) as Upload;
-  return { ...(await pack({ ...upload, project })), tokenMark: undefined };
+  return { ...(await pack({ ...(await unpack(parcel)), project })), tokenMark: undefined };
 }
 
 export const timeStamp = (): string => new Date().toISOString().replace(/[-:.]/g, "");

@@ -74,6 +74,15 @@ test("a result from an offline node counts once, however often it is uploaded", 
   expect(await findingsOf("offline")).toMatchObject([{ count: 3 }]);
 });
 
+test("upload does not let a crashed run with no findings pass for a clean one", async () => {
+  const node = gpuNode();
+  const logs = ["memcheck-clean.log", "memcheck-segv.log"].map(recording);
+  await node.raceboard(["import", "--project", "crashed-offline", "--tool", "memcheck", ...logs]);
+  const env = { RACEBOARD_URL: board.url, RACEBOARD_TOKEN: ADMIN_TOKEN };
+  const { stdout } = await node.raceboard(["upload"], { env });
+  expect(stdout).toMatch(/: 0 findings\n {2}\S+\/runs\/\d+\n {2}\S+\/runs\/\d+ \(incomplete\)\n/);
+});
+
 test("a symbol of 100 KB and 500 frames go through import and the database to the finding's page", async () => {
   // Numbered, so that the database cannot compress them to the size of an index entry.
   const types = Array.from({ length: 7000 }, (_, i) => `type_${i * 7919}`).join(", ");

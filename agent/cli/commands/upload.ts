@@ -1,3 +1,4 @@
+import { verdictOf } from "@/core/runs/verdict";
 import { slugSchema } from "@/core/schema/upload";
 import { type Board, findBoard, NO_BOARD } from "@/agent/delivery/board";
 import { recoverCheckpoints } from "@/agent/delivery/checkpoint";
@@ -10,6 +11,7 @@ import {
   release,
   spoolDirectory,
   spoolFilesAt,
+  unpack,
   type DeliveryOptions,
 } from "@/agent/delivery/spool";
 import { causeOf, EXIT, hasCode, UsageError } from "@/agent/shared/exit";
@@ -85,6 +87,8 @@ async function uploadFile(file: string, board: Board, options: UploadOptions): P
     return "sent";
   }
   const what = `${sending.project}: ${plural(findings.length, "finding")}${duplicate ? ", on the board already" : ""}`;
-  process.stdout.write(`${[what, ...runs.map(({ url }) => `  ${printable(url)}`)].join("\n")}\n`);
+  const isComplete = (await unpack(parcel)).runs.map((run) => verdictOf(run).complete);
+  const links = runs.map(({ url }, index) => `  ${printable(url)}${isComplete[index] ? "" : " (incomplete)"}`);
+  process.stdout.write(`${[what, ...links].join("\n")}\n`);
   return "sent";
 }
