@@ -46,7 +46,7 @@ export const STREAM_RACE: Partial<Run> = {
   durationMs: 1840,
   exit: { code: 66, signal: null },
   machine: { host: "node-7", gpu: "NVIDIA H100", driver: "580.95", toolkit: "13.0" },
-  counters: { launches: 12_000 },
+  counters: { launches: 12_000, mpiCalls: 0 },
   notes: ["One call was not understood."],
   sites: [
     siteOf({

@@ -60,7 +60,7 @@ export function RunFacts({ slug, run }: { slug: string; run: StoredRun }): React
       />
       <FactsPanel
         title="Counters"
-        facts={Object.entries(run.counters).map(([name, value]) => [name, formatNumber(value)])}
+        facts={Object.entries(run.counters).map(([name, value]) => [name, value !== 0 && formatNumber(value)])}
       />
       <FactsPanel title="Settings" facts={Object.entries(run.settings).map(([name, value]) => [name, code(value)])} />
     </>

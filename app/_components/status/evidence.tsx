@@ -75,7 +75,7 @@ function testsNeeded(watches: WatchEvidence[]): string {
 
 function summaryOf({ status }: FindingItem, { watches, onDefaultBranch }: FindingEvidence, branch: string): string {
   if (status === "retired") return "Only targets or GPUs that no longer run have seen it, so nothing checks for it.";
-  if (status === "fixed") return `Whole checks on ${branch} of everything that saw it no longer do.`;
+  if (status === "fixed") return `Every target that showed it has since run on ${branch} without it.`;
   if (watches.length === 0) return `Not seen on ${branch}. Only runs of ${branch} change a status.`;
   if (!onDefaultBranch) {
     return `Seen only in code that nothing proves to be ${branch}'s, such as local changes, so it is not known there. A whole check of a later commit of ${branch} closes it.`;

@@ -97,7 +97,7 @@ export function lists(session: Session) {
     await visit(page, (await uploadRun(session.board, "told", STREAM_RACE)).run);
     expect(await panel(page, "Machine").innerText()).toMatch(/node-7.*NVIDIA H100.*580\.95/s);
     expect(await panel(page, "Details").innerText()).toMatch(/\.\/halo --size '64 x 64'.*1\.8 s.*Code 66/s);
-    expect(await panel(page, "Counters").innerText()).toMatch(/launches\s+12,000/);
+    expect(await panel(page, "Counters").innerText()).toMatch(/^Counters\s+launches\s+12,000$/);
     expect(await panel(page, "Notes").innerText()).toContain("One call was not understood.");
   });
 }
