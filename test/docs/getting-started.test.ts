@@ -1,10 +1,11 @@
 // Types the commands of the getting-started page, and expects what the page shows. Only the GPU is a stand-in.
-import { cpSync, mkdirSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { gpuNode } from "../agent/support/node";
 import { cookieFrom, ROOT, userEnv } from "../support/board";
+import { findProgram } from "../support/needs";
 import { emptyDatabase } from "../support/templates";
 import { read, tokensOf } from "./pages";
 
@@ -20,7 +21,7 @@ function patternOf(shown: string) {
   return new RegExp(parts.join("[^]*").replace(/\s+/g, "\\s+").replaceAll(":3000", ":\\d+"));
 }
 
-test("the getting-started page leads from a clone to a known race", async () => {
+test("the getting-started page leads from a clone to a race that is known, and then fixed", async () => {
   const node = gpuNode();
   const clone = join(node.home, "raceboard");
   for (const folder of ["examples", "samples"]) cpSync(join(ROOT, folder), join(node.cwd, folder), { recursive: true });
@@ -32,13 +33,17 @@ test("the getting-started page leads from a clone to a known race", async () => 
     join(node.tmp, "records"),
     read("test/fixtures/missing-wait.jsonl").replaceAll("/work/solver", clone),
   );
-  node.write(join(node.bin, "python"), `#!/bin/sh\ncat ${records} > "$CUSAN_RECORDS/1.jsonl"\n`, 0o755);
+  const replay = `grep -q '^# Missing' "$1" || edit='/"type":"report"/d; s/"reports":1/"reports":0/'
+sed "$edit" ${records} > "$CUSAN_RECORDS/1.jsonl"`;
+  node.write(join(node.bin, "python"), `#!/bin/sh\n${replay}\n`, 0o755);
+  for (const tool of ["grep", "sed"]) symlinkSync(findProgram([tool]), join(node.bin, tool));
+  node.write(join(node.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
   const prefix = join(node.home, "npm");
   mkdirSync(join(prefix, "lib"), { recursive: true });
   const user = { ...userEnv(node.home), npm_config_prefix: prefix, npm_config_offline: "true" };
   cpSync(await emptyDatabase(), join(user.XDG_STATE_HOME, "raceboard/data/postgres"), { recursive: true });
 
-  // npm works in this checkout, which is built already. The agent works in the clone, which has no changes.
+  // npm works in this checkout, which is built already. The agent works in the clone.
   const options = { shell: true, extendEnv: false, reject: false, all: true };
   const npm = (command: string) => execa(command, { ...options, cwd: ROOT, env: user });
   const PATH = [join(prefix, "bin"), node.bin].join(delimiter);
@@ -61,6 +66,7 @@ test("the getting-started page leads from a clone to a known race", async () => 
   expect(linked.exitCode, linked.all).toBe(0);
 
   const exitCodes = [];
+  let readFinding;
   for (const [command, shown] of runs) {
     const { all, exitCode } = await agent(command);
     expect(all).toMatch(patternOf(shown));
@@ -72,6 +78,8 @@ test("the getting-started page leads from a clone to a known race", async () => 
     expect(await (await fetch(page, { headers })).text()).toContain("wait_stream(earlier)");
     const body = JSON.stringify({ review: "confirmed" });
     await fetch(page.href.replace("/p/", "/api/v1/projects/"), { method: "PATCH", headers, body });
+    readFinding = async () => (await fetch(page, { headers })).text();
   }
-  expect(exitCodes).toEqual([1, 1, 0]);
+  expect(exitCodes).toEqual([1, 1, 0, 0, 0, 0]);
+  expect(await readFinding()).toContain("has since run on main without it");
 });
