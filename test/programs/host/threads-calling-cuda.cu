@@ -5,8 +5,8 @@
 
 #include "program.h"
 
-static int shared = 0;
-static int turn = 0;
+alignas(8) static int shared = 0;
+alignas(8) static int turn = 0;
 
 int main() {
   int* data = deviceInts();
