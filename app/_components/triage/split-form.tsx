@@ -11,7 +11,8 @@ export async function SplitForm({ slug, id }: { slug: string; id: string }): Pro
       {by} {clip(value, 100)} ({plural(runs, "run")})
     </option>
   ));
-  if (parts.length === 0) return <p className="muted">Its own reports share one target, function and line: there is nothing to split.</p>;
+  if (parts.length === 0)
+    return <p className="muted">Its own reports share one target, function and line: there is nothing to split.</p>;
   return (
     <ActionForm action={splitAction.bind(null, slug, id)} button="Split">
       <Select label="Split off another bug" name="part" required>
