@@ -54,6 +54,14 @@ int main(int, char** argv) {
     at::CUDAGraph::capture_begin(tensor, earlier);
   } else if (first == "table") {
     cuMemcpyHtoD(tensor = other, std::array<char, kBytes>().data(), kBytes);
+  } else if (first == "green") {
+    // The digits of the last argument name the contexts that record and wait.
+    const auto green = [](char digit) { return reinterpret_cast<CUgreenCtx>(static_cast<uintptr_t>(digit)); };
+    cuGreenCtxStreamCreate(&earlier, green('1'), CU_STREAM_NON_BLOCKING, 0);
+    cuGreenCtxStreamCreate(&later, green('2'), CU_STREAM_NON_BLOCKING, 0);
+    cuMemsetD8Async(tensor, 0, kBytes, earlier);
+    cuGreenCtxRecordEvent(green(argv[3][0]), event);
+    cuGreenCtxWaitEvent(green(argv[3][1]), event);
   } else if (first == "launch") {
     CUlibrary library = nullptr;
     CUkernel kernel = nullptr;

@@ -48,6 +48,14 @@ describeWith(["g++", "CUDA"], "a framework's own calls", () => {
     expect(await hintsIn("pinned_memory.cpython.so", ["program", "host"])).toEqual([]);
   });
 
+  test.each([
+    ["12", 0],
+    ["22", 1],
+    ["11", 1],
+  ])("an event that green contexts %s record and wait for leaves %i races from 1 to 2", async (contexts, races) => {
+    expect(await hintsIn("libsolver.so", ["green", "tensor", contexts])).toHaveLength(races);
+  });
+
   test("XLA's delay kernel touches nothing that is checked", async () => {
     const steps = ["launch", "tensor", "_ZN15stream_executor3gpu12_GLOBAL__N_111DelayKernelEPVii"];
     expect(await runAs("libsolver.so", steps)).toMatchObject({ reasons: [], counters: { provedLaunches: 1 } });

@@ -17,9 +17,9 @@ void initialize(Context& cusan) {
   if (cusan.forward()) driverWorks();
 }
 
-void createStream(Context& cusan, CUstream stream, unsigned flags) {
+void createStream(Context& cusan, CUstream stream, unsigned flags, Part part = nullptr) {
   const bool nonBlocking = (flags & CU_STREAM_NON_BLOCKING) != 0;
-  cusan->streams().create(cusan.stream(stream), nonBlocking ? LaneKind::NonBlocking : LaneKind::Blocking);
+  cusan->streams().create(cusan.stream(stream), nonBlocking ? LaneKind::NonBlocking : LaneKind::Blocking, part);
 }
 
 External externalIn(unsigned flags) {
@@ -32,9 +32,9 @@ void recordEvent(Context& cusan, CUevent event, CUstream stream, External extern
   cusan->recordEvent(event, cusan.stream(stream), external);
 }
 
-void recordAfterDevice(Context& cusan, CUevent event, int device) {
+void recordAfterDevice(Context& cusan, CUevent event, int device, Part part = nullptr) {
   forgetProgrammaticEvent(cusan.call.detector(), event);
-  cusan->recordEventAfterDevice(event, device);
+  cusan->recordEventAfterDevice(event, device, part);
 }
 
 void streamWaits(Context& cusan, CUstream stream, CUevent event, External external) {
@@ -158,15 +158,16 @@ CUSAN_AFTER(PLAIN, cuCtxRecordEvent, (CUcontext context, CUevent event),
             recordAfterDevice(cusan, event, deviceOf(context)))
 CUSAN_AFTER(PLAIN, cuCtxWaitEvent, (CUcontext context, CUevent event),
             const int device = deviceOf(context); cusan->deviceWaitsForEvent(device, event))
-// A green context counts as its whole device.
-CUSAN_AFTER(PLAIN, cuGreenCtxRecordEvent, (Word, CUevent event),
-            recordAfterDevice(cusan, event, Streams::currentDevice()))
-CUSAN_AFTER(PLAIN, cuGreenCtxWaitEvent, (Word, CUevent event),
-            cusan->deviceWaitsForEvent(Streams::currentDevice(), event))
+// A stream that cuGreenCtxStreamCreate did not make may be any green context's.
+CUSAN_AFTER(PLAIN, cuGreenCtxRecordEvent, (Part part, CUevent event),
+            recordAfterDevice(cusan, event, Streams::currentDevice(), part))
+CUSAN_AFTER(PLAIN, cuGreenCtxWaitEvent, (Part part, CUevent event),
+            cusan->deviceWaitsForEvent(Streams::currentDevice(), event, part))
 
 CUSAN_AFTER(PLAIN, cuStreamCreate, (CUstream* stream, unsigned flags), createStream(cusan, *stream, flags))
 CUSAN_AFTER(PLAIN, cuStreamCreateWithPriority, (CUstream* stream, unsigned flags), createStream(cusan, *stream, flags))
-CUSAN_AFTER(PLAIN, cuGreenCtxStreamCreate, (CUstream* stream, Word, unsigned flags), createStream(cusan, *stream, flags))
+CUSAN_AFTER(PLAIN, cuGreenCtxStreamCreate, (CUstream* stream, Part part, unsigned flags),
+            createStream(cusan, *stream, flags, part))
 // A handle is given back first: by the time the call returns, CUDA may have handed it to another thread.
 CUSAN_AROUND(PLAIN, cuStreamDestroy_v2, (CUstream stream), cusan->streams().destroy(cusan.stream(stream)); cusan.forward())
 CUSAN_AROUND(PTSZ, cuStreamSynchronize, (CUstream stream), waitFor(cusan, cusan->workIn(cusan.stream(stream))))

@@ -119,12 +119,14 @@ class Detector {
   // Waiting.
 
   void recordEvent(Handle event, StreamHandle stream, External external = External::No);
-  void recordEventAfterDevice(Handle event, int device) { events_[event] = order_.queuedOn(device); }
+  void recordEventAfterDevice(Handle event, int device, Part part) { events_[event] = order_.queuedOn(device, part); }
   /// Another process has the event too, and may wait for it.
   void shareEvent(Handle event);
   void destroyEvent(Handle event);
   void streamWaitsForEvent(StreamHandle stream, Handle event, External external = External::No);
-  void deviceWaitsForEvent(int device, Handle event) { order_.deviceWaits(device, events_[event]); }
+  void deviceWaitsForEvent(int device, Handle event, Part part = nullptr) {
+    order_.deviceWaits(device, events_[event], part);
+  }
   /// Puts `work` after all that is queued on `devices`, and before all that will be.
   void serialize(StreamHandle stream, Work work, std::span<const int> devices);
 

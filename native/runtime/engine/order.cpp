@@ -7,6 +7,8 @@ bool waitForEachOther(LaneKind a, LaneKind b) {
   return (a == LaneKind::Legacy && b == LaneKind::Blocking) || (a == LaneKind::Blocking && b == LaneKind::Legacy);
 }
 
+bool meet(Part a, Part b) { return a == nullptr || b == nullptr || a == b; }
+
 }  // namespace
 
 Lane Order::open(int device, LaneKind kind) {
@@ -27,9 +29,15 @@ Lane Order::open(int device, LaneKind kind) {
   return lane;
 }
 
+void Order::addFloors(std::optional<int> device, Part part, VectorClock& clock) const {
+  for (const auto& [owner, floor] : floors_) {
+    if (device.value_or(owner.first) == owner.first && meet(part, owner.second)) clock.join(floor);
+  }
+}
+
 void Order::addImplicitPredecessors(const State& state, VectorClock& clock) const {
   clock.join(hosts_.callers());
-  if (const auto floor = floors_.find(state.device); floor != floors_.end()) clock.join(floor->second);
+  addFloors(state.device, state.part, clock);
   if (state.kind == LaneKind::NonBlocking) return;
   for (const Lane lane : entangled_) {
     const State& other = lanes_[lane];
@@ -58,20 +66,18 @@ VectorClock Order::awaitedIn(Lane lane) const {
   const State& state = lanes_[lane];
   VectorClock all = state.clock;
   if (state.kind != LaneKind::Legacy) return all;
-  if (const auto floor = floors_.find(state.device); floor != floors_.end()) all.join(floor->second);
+  addFloors(state.device, state.part, all);
   for (const State& other : lanes_) {
     if (other.device == state.device && other.kind == LaneKind::Blocking) all.join(other.clock);
   }
   return all;
 }
 
-VectorClock Order::queuedOn(std::optional<int> device) const {
+VectorClock Order::queuedOn(std::optional<int> device, Part part) const {
   VectorClock all;
-  for (const auto& [owner, floor] : floors_) {
-    if (device.value_or(owner) == owner) all.join(floor);
-  }
+  addFloors(device, part, all);
   for (const State& state : lanes_) {
-    if (device ? state.device == *device : state.device != kNoDevice) all.join(state.clock);
+    if ((device ? state.device == *device : state.device != kNoDevice) && meet(part, state.part)) all.join(state.clock);
   }
   return all;
 }

@@ -54,9 +54,9 @@ void Streams::endThread() {
   });
 }
 
-void Streams::create(StreamHandle handle, LaneKind kind) {
+void Streams::create(StreamHandle handle, LaneKind kind, Part part) {
   destroy(handle);
-  open(handle, kind, StreamName::Kind::Created);
+  order_.confine(open(handle, kind, StreamName::Kind::Created).lane, part);
 }
 
 void Streams::destroy(StreamHandle handle) {

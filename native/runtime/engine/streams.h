@@ -28,7 +28,7 @@ class Streams {
  public:
   explicit Streams(Order& order) : order_(order) {}
 
-  void create(StreamHandle handle, LaneKind kind);
+  void create(StreamHandle handle, LaneKind kind, Part part = nullptr);
   void destroy(StreamHandle handle);
   /// Closes the calling thread's per-thread streams. Their work stays pending.
   void endThread();

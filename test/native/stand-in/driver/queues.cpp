@@ -186,6 +186,9 @@ CUresult drain() {
 // clang-format off
 DEFINE(cuStreamCreate, (CUstream* stream, unsigned flags), createStream(stream, flags))
 DEFINE(cuStreamCreateWithPriority, (CUstream* stream, unsigned flags, int), createStream(stream, flags))
+DEFINE(cuGreenCtxStreamCreate, (CUstream* stream, CUgreenCtx, unsigned flags, int), createStream(stream, flags))
+DEFINE(cuGreenCtxRecordEvent, (CUgreenCtx, CUevent), CUDA_SUCCESS)
+DEFINE(cuGreenCtxWaitEvent, (CUgreenCtx, CUevent), CUDA_SUCCESS)
 DEFINE(cuStreamDestroy_v2, (CUstream stream), destroyStream(stream))
 DEFINE_TWINS(cuStreamGetFlags, _ptsz, (CUstream stream, unsigned* flags), give(flags, isDefault(stream) ? 0 : stream->flags))
 DEFINE_TWINS(cuStreamGetCtx, _ptsz, (CUstream stream, CUcontext* context),
