@@ -1,6 +1,7 @@
 // The runtime's own calls to the driver. They go round its hooks, so that no detector sees them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace cusan {
@@ -53,3 +54,14 @@ class BesideCapture {
     __atomic_store_n(&known, function, __ATOMIC_RELAXED);                 \
     return function;                                                      \
   }()
+
+namespace cusan {
+
+/// Reads memory that the device can reach, once the stream's work has ended. False if the driver will not copy it.
+inline bool readAfter(auto stream, void* to, uintptr_t from, size_t size) {
+  const BesideCapture beside;
+  return callDriver(CUSAN_DRIVER(cuMemcpyAsync), to, from, size, stream) == 0 &&
+         callDriver(CUSAN_DRIVER(cuStreamSynchronize), stream) == 0;
+}
+
+}  // namespace cusan

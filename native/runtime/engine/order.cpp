@@ -12,19 +12,18 @@ bool meet(Part a, Part b) { return a == nullptr || b == nullptr || a == b; }
 }  // namespace
 
 Lane Order::open(int device, LaneKind kind) {
-  for (Lane lane = 0; lane < lanes_.size(); ++lane) {
-    State& state = lanes_[lane];
-    if (state.open || !finished().covers(Moment{lane, state.clock.at(lane)})) continue;
+  Lane lane = 0;
+  const auto last = [&] { return Moment{lane, lanes_[lane].clock.at(lane)}; };
+  while (lane < lanes_.size() && (lanes_[lane].open || !finished().covers(last()))) ++lane;
+  if (lane == lanes_.size()) {
+    lanes_.push_back({device, kind, true, {}});
+  } else {
     // Ticks go on from where they were, so clocks that name the old stream stay true.
     VectorClock clock = hosts_.callers();
-    clock.include({lane, state.clock.at(lane)});
-    state = {device, kind, true, std::move(clock)};
-    std::erase(entangled_, lane);
-    if (kind != LaneKind::NonBlocking) entangled_.push_back(lane);
-    return lane;
+    clock.include(last());
+    lanes_[lane] = {device, kind, true, std::move(clock)};
   }
-  const auto lane = static_cast<Lane>(lanes_.size());
-  lanes_.push_back({device, kind, true, {}});
+  std::erase(entangled_, lane);
   if (kind != LaneKind::NonBlocking) entangled_.push_back(lane);
   return lane;
 }

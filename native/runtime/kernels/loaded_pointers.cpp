@@ -8,16 +8,6 @@ namespace {
 /// How much is copied at once. Reads that lie closer than this are taken to be of one array.
 constexpr uint64_t kWindow = 64 << 10;
 
-/// Empty if the driver will not copy them.
-std::vector<uint64_t> wordsIn(Range range, StreamHandle stream) {
-  const BesideCapture beside;
-  std::vector<uint64_t> words(range.size() / sizeof(uint64_t));
-  const bool isCopied = callDriver(CUSAN_DRIVER(cuMemcpyAsync), words.data(), range.begin,
-                                   words.size() * sizeof(uint64_t), stream) == 0 &&
-                        callDriver(CUSAN_DRIVER(cuStreamSynchronize), stream) == 0;
-  return isCopied ? words : std::vector<uint64_t>();
-}
-
 /// The allocations that the words of `reads` point into. An array is data from its first window that has no pointer.
 std::vector<Range> targetsOf(Call& call, StreamHandle stream, std::vector<Range> reads) {
   std::ranges::sort(reads, {}, &Range::begin);
@@ -29,10 +19,11 @@ std::vector<Range> targetsOf(Call& call, StreamHandle stream, std::vector<Range>
     copied = std::min(begin + kWindow, std::ranges::max(std::span(next, last), {}, &Range::end).end);
     const Range window{begin, copied};
     call.unlock();
-    const auto words = wordsIn(window, stream);
+    std::vector<uint64_t> words(window.size() / sizeof(uint64_t));
+    const bool isRead = readAfter(stream, words.data(), window.begin, window.size());
     const Allocations& allocations = call.detector().allocations();
     const size_t known = targets.size();
-    for (const Range read : words.empty() ? std::span<const Range>() : std::span(next, last)) {
+    for (const Range read : std::span(next, isRead ? last : next)) {
       const Range part = read.within(window);
       for (uintptr_t at = part.begin; at < part.end; at += sizeof(uint64_t)) {
         const uint64_t value = words[(at - window.begin) / sizeof(uint64_t)];

@@ -52,11 +52,8 @@ std::optional<std::vector<Spaced>> addressesIn(uintptr_t table, size_t count, St
   call.unlock();
   const BesideCapture beside;
   std::vector<uintptr_t> addresses(count);
-  if (!comesToRest(stream) ||
-      callDriver(CUSAN_DRIVER(cuMemcpyAsync), addresses.data(), table, count * sizeof(uintptr_t), stream) != 0 ||
-      callDriver(CUSAN_DRIVER(cuStreamSynchronize), stream) != 0) {
+  if (!comesToRest(stream) || !readAfter(stream, addresses.data(), table, count * sizeof(uintptr_t)))
     return std::nullopt;
-  }
   return spacedIn(std::move(addresses), call.detector().allocations());
 }
 
