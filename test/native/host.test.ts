@@ -87,6 +87,12 @@ describeWith(["g++", "CUDA"], "page guards", () => {
       expect(await runAlone(deed)).toMatchObject({ exitCode: 66, stdout: "near" });
     });
 
+    test("take a SIGTERM from another program for a run that was cut short, though a script hides it", async () => {
+      const inShell = ["sh", "-c", '"$@"; test $? = 143', "sh", ...(await command("timed-out"))];
+      const { reasons, output } = await detect(inShell, await standInEnv());
+      expect(reasons, output).toMatchObject([{ message: expect.stringContaining("did not reach its end") }]);
+    });
+
     test("see the end of a worker that the program stops with SIGTERM, which still ends it", async () => {
       const inShell = ["sh", "-c", '"$@"; test $? = 143', "sh", ...(await command("terminate"))];
       const { sites, reasons, counters, output } = await detect(inShell, await standInEnv());

@@ -33,6 +33,8 @@ if deed == "crash":
 first = view[63]  # the read
 if deed == "_exit":
     os._exit(0)
+if deed == "timed-out":
+    os.system(f"kill {os.getpid()}; sleep 1")
 if deed == "terminate":
     action = (c_void_p * 32)()
     assert ctypes.CDLL(None).sigaction(signal.SIGTERM, None, action) == 0 and action[0] is None

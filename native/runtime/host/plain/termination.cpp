@@ -1,5 +1,6 @@
 #include "runtime/host/plain/termination.h"
 
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "runtime/common/process.h"
 #include "runtime/host/guards/signals.h"
 #include "runtime/host/plain/lifetime.h"
+#include "runtime/report/text.h"
 
 namespace cusan {
 namespace {
@@ -23,10 +25,19 @@ void repeatLater(int signal) {
     syscall(SYS_timer_settime, timer, 0, &kLater, nullptr);
 }
 
+bool runsThisProgram(pid_t process) {
+  Text<32> path;
+  path << "/proc/" << process << "/exe";
+  struct stat its{};
+  struct stat own{};
+  return stat(std::string_view(path).begin(), &its) == 0 && stat("/proc/self/exe", &own) == 0 &&
+         its.st_dev == own.st_dev && its.st_ino == own.st_ino;
+}
+
 void onTermination(int signal, siginfo_t* info, void*) {
-  // From outside, as from a scheduler, it cuts the program's work short.
+  // From another program, such as a scheduler or `timeout`, it cuts the program's work short.
   const pid_t sender = info->si_code <= 0 ? info->si_pid : 0;
-  if (sender > 0 && (sender == getppid() || getsid(sender) == getsid(0))) {
+  if (sender > 0 && (sender == getppid() || getsid(sender) == getsid(0)) && runsThisProgram(sender)) {
     repeatLater(signal);
     // It is about to exit by itself, and may be writing its last record.
     if (isEnding()) return;
